@@ -1,0 +1,52 @@
+//! Printing, and exit codes.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use famfile::Error;
+use famfile::internal::{Exit, Report, json, printable};
+
+pub fn report(report: &Report) -> ExitCode {
+    // Only output with colour in it needs the stream that knows whether to strip it.
+    let written = if report.output.contains('\x1b') {
+        write(anstream::stdout(), &report.output)
+    } else {
+        write(io::stdout(), &report.output)
+    };
+    for warning in &report.warnings {
+        say("warning", AnsiColor::Yellow, warning);
+    }
+    match written {
+        // A reader that has seen enough, such as `head`, does not change the answer.
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            say("error", AnsiColor::Red, &format!("cannot print the answer: {cause}"));
+            code(Exit::CannotTell)
+        }
+        _ => code(report.exit),
+    }
+}
+
+pub fn failure(error: &Error, as_json: bool) -> ExitCode {
+    let exit = if error.kind().is_refusal() { Exit::No } else { Exit::CannotTell };
+    if as_json {
+        return report(&Report { exit, ..Report::json(&json::error(error)) });
+    }
+    say("error", AnsiColor::Red, &error.to_string());
+    code(exit)
+}
+
+fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
+    stream.write_all(text.as_bytes())?;
+    stream.flush()
+}
+
+fn say(label: &str, colour: AnsiColor, message: &str) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    // There is nowhere left to report a failure of standard error.
+    let _ = write(anstream::stderr(), &format!("{style}{label}:{style:#} {}\n", printable(message)));
+}
+
+fn code(exit: Exit) -> ExitCode {
+    ExitCode::from(exit as u8)
+}

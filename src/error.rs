@@ -1,0 +1,138 @@
+//! The library's one error type.
+
+use std::fmt;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// The cause of an [`Error`], for a program to branch on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The id belongs to another child.
+    IdTaken,
+    /// The family's state forbids the change.
+    Refused,
+    /// An argument makes no sense.
+    Usage,
+    /// No row has this id.
+    UnknownId,
+    /// The family file does not exist.
+    MissingFile,
+    /// Several families could be meant.
+    AmbiguousFamily,
+    /// The file shows no sign of being a family.
+    ForeignFile,
+    /// The file's bytes are malformed.
+    NotUtf8,
+    /// Part of the file is not understood, and the change depends on it.
+    Doubt,
+    /// A size, depth or length is past its limit.
+    Limit,
+    /// Another writer kept the file for too long.
+    LockTimeout,
+    /// The edited text would not have read back as intended, so it was not saved.
+    Unverified,
+    /// The file system refused.
+    Io,
+}
+
+impl ErrorKind {
+    /// The name that stands in JSON as the error's `code`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::IdTaken => "id-taken",
+            Self::Refused => "refused",
+            Self::Usage => "usage",
+            Self::UnknownId => "unknown-id",
+            Self::MissingFile => "missing-file",
+            Self::AmbiguousFamily => "ambiguous-family",
+            Self::ForeignFile => "foreign-file",
+            Self::NotUtf8 => "not-utf8",
+            Self::Doubt => "doubt",
+            Self::Limit => "limit",
+            Self::LockTimeout => "lock-timeout",
+            Self::Unverified => "unverified",
+            Self::Io => "io",
+        }
+    }
+
+    /// Whether the request was understood and the answer is no, as opposed to a fault.
+    pub fn is_refusal(self) -> bool {
+        matches!(self, Self::IdTaken | Self::Refused)
+    }
+}
+
+/// Why something could not be done. It displays as `file:line: cause; next step`.
+#[derive(Debug, Clone)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    hint: Option<String>,
+    path: Option<PathBuf>,
+    line: Option<usize>,
+}
+
+impl Error {
+    /// An error with a cause and no place.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), hint: None, path: None, line: None }
+    }
+
+    /// Adds what to do next.
+    #[must_use]
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    /// Names the file, unless the error already names one.
+    #[must_use]
+    pub fn in_file(mut self, path: &Path) -> Self {
+        self.path.get_or_insert_with(|| path.to_owned());
+        self
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn at_line(mut self, line: usize) -> Self {
+        self.line = Some(line);
+        self
+    }
+
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, message)
+    }
+
+    pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
+        let hint = match cause.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+                "free some space and run the command again"
+            }
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+                "check the permissions of the file and its folder"
+            }
+            _ => "check the path and run the command again",
+        };
+        Self::new(ErrorKind::Io, format!("cannot {action}: {cause}")).in_file(path).hint(hint)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.path, self.line) {
+            (Some(path), Some(line)) => write!(f, "{}:{line}: ", path.display())?,
+            (Some(path), None) => write!(f, "{}: ", path.display())?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.message)?;
+        self.hint.as_ref().map_or(Ok(()), |hint| write!(f, "; {hint}"))
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,78 @@
+//! The archive beside a family. It is parsed only when a question needs its rows.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::error::{Error, Result};
+use crate::sheet::Sheet;
+use crate::sheet::id::Id;
+
+pub const USUAL_NAME: &str = "subagents.archive.md";
+
+#[derive(Debug)]
+pub struct Archive {
+    /// Its file name, for the summary's link.
+    pub name: String,
+    text: Option<Result<Arc<String>>>,
+    sheet: OnceLock<Result<Sheet>>,
+}
+
+impl Archive {
+    /// `text` is `None` if there is no archive, and an error if there is one that cannot be read.
+    pub fn new(name: impl Into<String>, text: Option<Result<String>>) -> Self {
+        Self { name: name.into(), text: text.map(|text| text.map(Arc::new)), sheet: OnceLock::new() }
+    }
+
+    pub fn with_sheet(&self, sheet: Sheet) -> Self {
+        Self {
+            name: self.name.clone(),
+            text: Some(Ok(sheet.shared_text())),
+            sheet: OnceLock::from(Ok(sheet)),
+        }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.text.is_some()
+    }
+
+    fn parsed(&self) -> Option<&Result<Sheet>> {
+        let text = self.text.as_ref()?;
+        Some(self.sheet.get_or_init(|| Sheet::parse(text.clone()?)))
+    }
+
+    pub fn sheet(&self) -> Option<&Sheet> {
+        self.parsed()?.as_ref().ok()
+    }
+
+    /// Why an archive that is there cannot be read.
+    pub fn fault(&self) -> Option<&Error> {
+        self.text.as_ref()?.as_ref().err()
+    }
+
+    /// Whether a row has this id, be it only the copy of a live one.
+    pub fn holds(&self, id: &Id) -> bool {
+        self.sheet().is_some_and(|sheet| sheet.rows.iter().any(|row| row.id == *id))
+    }
+
+    /// False only if no row can have this id. It searches the bytes, so that a write's cost does not follow the archive's size.
+    pub fn may_hold(&self, id: &Id) -> bool {
+        let Some(Ok(text)) = &self.text else { return false };
+        if self.sheet.get().is_some() {
+            return true;
+        }
+        let (bytes, id) = (text.as_bytes(), id.as_str());
+        let is_word =
+            |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'-');
+        let fills_a_cell = |at: usize| {
+            !is_word(bytes[..at].iter().rfind(|&&byte| byte != b' '))
+                && !is_word(bytes[at + id.len()..].iter().find(|&&byte| byte != b' '))
+        };
+        let may_be_escaped = || {
+            memchr::memchr_iter(b'\\', bytes).any(|at| {
+                bytes
+                    .get(at + 1)
+                    .is_some_and(|next| next.is_ascii_punctuation() && id.as_bytes().contains(next))
+            })
+        };
+        !id.is_empty() && (memchr::memmem::find_iter(bytes, id).any(fills_a_cell) || may_be_escaped())
+    }
+}

@@ -1,0 +1,201 @@
+//! One child of a family, live or folded.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::time::Duration;
+
+use super::Family;
+use super::tree::{Node, Tree};
+use crate::sheet::Sheet;
+use crate::sheet::column::Column;
+use crate::sheet::id::{Id, is_void};
+use crate::sheet::marker::Standing;
+use crate::sheet::record::Record;
+use crate::sheet::stamp::{Stamp, Time};
+use crate::sheet::status::{State, Status};
+use crate::sheet::table::Row;
+use crate::syntax::escape::unescape;
+
+/// One row of a [`Family`], live or folded.
+#[derive(Clone, Copy)]
+pub struct Child<'a> {
+    pub(crate) family: &'a Family,
+    /// Its number in the tree. For a live row, that is its place among the file's rows.
+    pub(crate) at: usize,
+    pub(crate) sheet: &'a Sheet,
+    pub(crate) row: &'a Row,
+}
+
+impl<'a> Child<'a> {
+    /// Its id.
+    pub fn id(self) -> &'a Id {
+        &self.row.id
+    }
+
+    /// The child that started it, unless it is top-level.
+    pub fn parent(self) -> Option<Self> {
+        self.node().parent.map(|at| self.family.child(at))
+    }
+
+    /// 1 for a top-level row.
+    pub fn depth(self) -> usize {
+        self.node().depth
+    }
+
+    /// What its status cell says.
+    pub fn status(self) -> Status {
+        self.row.by_status.status()
+    }
+
+    /// What its status and its result's marker say together.
+    pub fn state(self) -> State {
+        self.standing().state
+    }
+
+    /// Counted from 1.
+    pub fn attempt(self) -> u32 {
+        self.standing().attempt
+    }
+
+    /// Whether it is open and, by its own marker or an ancestor's, does not hold the gate.
+    pub fn is_detached(self) -> bool {
+        self.is_open() && self.node().is_detached
+    }
+
+    /// What it was asked to do.
+    pub fn brief(self) -> Cow<'a, str> {
+        unescape(self.markdown(&Column::Brief))
+    }
+
+    /// Its result or latest note, without the state marker.
+    pub fn result(self) -> Option<Cow<'a, str>> {
+        Some(unescape(self.sheet.standing(self.row).1)).filter(|result| !result.is_empty())
+    }
+
+    /// When it was started, if its cell holds a time.
+    pub fn spawned_at(self) -> Option<Stamp> {
+        Time::parse(self.markdown(&Column::Spawned))?.resolve(self.family.last_updated)
+    }
+
+    /// Its line in the family file or the archive, counted from 1.
+    pub fn line(self) -> usize {
+        self.row.line().number
+    }
+
+    /// Whether it has been folded into the archive.
+    pub fn is_archived(self) -> bool {
+        self.at >= self.family.sheet.rows.len()
+    }
+
+    /// The name and text of each filled cell in a column that famfile does not know.
+    pub fn extra(self) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
+        self.sheet
+            .cells(self.row)
+            .filter(|(column, _)| matches!(column, Column::Extra(_)))
+            .map(|(column, cell)| (column.name(), unescape(cell)))
+    }
+
+    pub(crate) fn is_open(self) -> bool {
+        self.status() == Status::Open
+    }
+
+    /// Whether it was started longer than `limit` ago and is still open.
+    pub(crate) fn is_stale(self, now: Stamp, limit: Duration) -> bool {
+        self.is_open()
+            && self.state() != State::Allocated
+            && self.spawned_at().is_some_and(|spawned| spawned.age(now) > limit)
+    }
+
+    /// The parent's id, also where no row has it.
+    pub(crate) fn parent_id(self) -> Option<&'a Id> {
+        self.row.parent.as_ref().filter(|_| self.node().parent.is_some() || self.node().is_doubtful)
+    }
+
+    pub(crate) fn standing(self) -> Standing {
+        self.sheet.standing(self.row).0
+    }
+
+    pub(crate) fn markdown(self, column: &Column) -> &'a str {
+        self.sheet.cell(self.row, column)
+    }
+
+    /// The text of an optional cell, unless it is empty or a dash.
+    pub(crate) fn optional(self, column: &Column) -> Option<Cow<'a, str>> {
+        Some(self.markdown(column)).filter(|cell| !is_void(cell)).map(unescape)
+    }
+
+    /// The items of a cell that holds a list between commas.
+    pub(crate) fn items(self, column: &Column) -> Vec<String> {
+        split_list(&self.optional(column).unwrap_or_default())
+    }
+
+    /// Whether it keeps others from what it owns: from its start until it is accepted or released.
+    pub(crate) fn holds_claim(self) -> bool {
+        self.optional(&Column::Owns).is_some() && !matches!(self.state(), State::Allocated | State::Accepted)
+    }
+
+    pub(crate) fn record(self) -> Record {
+        self.sheet.record(self.row)
+    }
+
+    /// Whether a doubt concerns this very row.
+    pub(crate) fn is_doubtful(self) -> bool {
+        self.row.is_garbled || self.node().is_doubtful || self.status() == Status::Unknown
+    }
+
+    /// Nearest first.
+    pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |child| child.parent())
+    }
+
+    pub(crate) fn is_under(self, other: Self) -> bool {
+        self.ancestors().any(|ancestor| ancestor == other)
+    }
+
+    /// Folded ones too.
+    pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
+        self.family.whole().descendants(self.at).iter().map(move |&at| self.family.child(at))
+    }
+
+    pub(crate) fn live_descendants(self) -> impl Iterator<Item = Self> {
+        self.tree()
+            .descendants(self.at)
+            .iter()
+            .map(move |&at| self.family.child(at))
+            .filter(|child| !child.is_archived())
+    }
+
+    fn tree(self) -> &'a Tree {
+        if self.is_archived() { self.family.whole() } else { self.family.near() }
+    }
+
+    fn node(self) -> Node {
+        self.tree().nodes[self.at]
+    }
+}
+
+/// The items between commas, less any backticks or `**` around each.
+pub fn split_list(text: &str) -> Vec<String> {
+    let bare = |item: &str| {
+        let item = item.trim();
+        ["**", "`"]
+            .iter()
+            .fold(item, |item, mark| {
+                item.strip_prefix(mark).and_then(|rest| rest.strip_suffix(mark)).unwrap_or(item)
+            })
+            .to_owned()
+    };
+    text.split(',').map(bare).filter(|item| !item.is_empty()).collect()
+}
+
+impl PartialEq for Child<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.row, other.row)
+    }
+}
+
+impl fmt::Debug for Child<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Child").field("id", self.id()).field("state", &self.state()).finish_non_exhaustive()
+    }
+}

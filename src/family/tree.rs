@@ -1,0 +1,205 @@
+//! Who stands under whom. Rows are numbered through the live file and on into the archive.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use crate::limits;
+use crate::sheet::Sheet;
+use crate::sheet::column::Column;
+use crate::sheet::doubt::{Cause, Doubt};
+use crate::sheet::fields::Label;
+use crate::sheet::id::Id;
+use crate::sheet::stamp::Time;
+use crate::sheet::table::Row;
+use crate::text::{closest, shorten};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Node {
+    pub parent: Option<usize>,
+    /// From 1; 0 for an archived copy of a live row, which is not in the tree.
+    pub depth: usize,
+    /// Its place in `Tree::order`, and the end of its descendants there.
+    position: usize,
+    end: usize,
+    /// Whether its id or its parent is in question.
+    pub is_doubtful: bool,
+    /// Whether it or an ancestor is marked detached.
+    pub is_detached: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Tree {
+    pub nodes: Vec<Node>,
+    /// Each parent before its children; among siblings, folded rows and then live ones, each in file order.
+    pub order: Vec<usize>,
+    /// The first live row with each id, else the last archived one.
+    pub by_id: HashMap<Id, usize>,
+    pub doubts: Vec<Doubt>,
+    /// Archived rows that share their id with another child.
+    pub namesakes: Vec<usize>,
+}
+
+/// The rows of both files under one numbering.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub live: &'a Sheet,
+    pub archive: Option<&'a Sheet>,
+}
+
+impl<'a> Rows<'a> {
+    fn len(self) -> usize {
+        self.live.rows.len() + self.archive.map_or(0, |archive| archive.rows.len())
+    }
+
+    pub fn get(self, at: usize) -> (&'a Sheet, &'a Row) {
+        match (at.checked_sub(self.live.rows.len()), self.archive) {
+            (Some(at), Some(archive)) => (archive, &archive.rows[at]),
+            _ => (self.live, &self.live.rows[at]),
+        }
+    }
+
+    fn spawned(self, at: usize) -> &'a str {
+        let (sheet, row) = self.get(at);
+        sheet.cell(row, &Column::Spawned)
+    }
+}
+
+impl Tree {
+    pub fn build(rows: Rows<'_>) -> Self {
+        let mut tree = Self {
+            nodes: vec![Node::default(); rows.len()],
+            by_id: HashMap::with_capacity(rows.len()),
+            ..Self::default()
+        };
+        let members = tree.index(rows);
+        tree.link(rows, &members);
+        tree.break_cycles(rows, &members);
+        tree.arrange(rows, &members);
+        tree
+    }
+
+    pub fn descendants(&self, at: usize) -> &[usize] {
+        let node = self.nodes[at];
+        self.order.get(node.position + 1..node.end).unwrap_or_default()
+    }
+
+    pub fn too_deep(&self) -> Option<usize> {
+        self.order.iter().copied().find(|&at| self.nodes[at].depth > limits::DEPTH)
+    }
+
+    fn doubt(&mut self, rows: Rows<'_>, at: usize, cause: Cause, message: String) {
+        let (sheet, row) = rows.get(at);
+        self.nodes[at].is_doubtful = true;
+        let in_archive = at >= rows.live.rows.len();
+        self.doubts.push(Doubt {
+            span: sheet.cell_span(row, &Column::Id),
+            in_archive,
+            ..Doubt::new(cause, row.line(), message)
+        });
+    }
+
+    /// Fills `by_id`, and lists the rows that count, in the order of siblings.
+    fn index(&mut self, rows: Rows<'_>) -> Vec<usize> {
+        let live = rows.live.rows.len();
+        for (at, row) in rows.live.rows.iter().enumerate() {
+            let first = *self.by_id.entry(row.id.clone()).or_insert(at);
+            if first != at {
+                self.nodes[first].is_doubtful = true;
+                let message =
+                    format!("the id `{}` is on line {} too", row.id, rows.live.rows[first].line().number);
+                self.doubt(rows, at, Cause::DuplicateId, message);
+            }
+        }
+        let mut members = Vec::with_capacity(rows.len());
+        for at in (live..rows.len()).rev() {
+            match self.by_id.entry(rows.get(at).1.id.clone()) {
+                Entry::Vacant(free) => _ = free.insert(at),
+                Entry::Occupied(taken)
+                    if *taken.get() < live
+                        && Time::cells_match(rows.spawned(*taken.get()), rows.spawned(at)) =>
+                {
+                    continue;
+                }
+                Entry::Occupied(_) => self.namesakes.push(at),
+            }
+            members.push(at);
+        }
+        members.reverse();
+        members.extend(0..live);
+        members
+    }
+
+    fn link(&mut self, rows: Rows<'_>, members: &[usize]) {
+        // A guess compares with every id, so only the first few unknown parents get one.
+        const GUESSES: usize = 8;
+        let thread = rows.live.field(Label::Parent);
+        for &at in members {
+            let row = rows.get(at).1;
+            let Some(parent) = &row.parent else { continue };
+            self.nodes[at].parent = self.by_id.get(parent).copied();
+            if self.nodes[at].parent.is_none() && thread.as_deref() != Some(parent.as_str()) {
+                let ids =
+                    rows.live.rows.iter().map(|row| row.id.as_str()).filter(|id| *id != row.id.as_str());
+                let guess = if self.doubts.len() < GUESSES { closest(parent.as_str(), ids) } else { None };
+                let guess = guess.map(|id| format!(" (did you mean `{id}`?)")).unwrap_or_default();
+                let message = format!(
+                    "`{}` stands under `{}`, which has no row{guess}",
+                    row.id,
+                    shorten(parent.as_str(), limits::ID_CHARS)
+                );
+                self.doubt(rows, at, Cause::UnknownParent, message);
+            }
+        }
+    }
+
+    /// Cuts each cycle at one row, so that all its rows are still listed.
+    fn break_cycles(&mut self, rows: Rows<'_>, members: &[usize]) {
+        let mut reached_from = vec![None; self.nodes.len()];
+        for &start in members {
+            let mut next = Some(start);
+            while let Some(at) = next.filter(|&at| reached_from[at].is_none()) {
+                reached_from[at] = Some(start);
+                next = self.nodes[at].parent;
+            }
+            if let Some(cut) = next.filter(|&at| reached_from[at] == Some(start)) {
+                let mut member = self.nodes[cut].parent.take();
+                while let Some(at) = member {
+                    self.nodes[at].is_doubtful = true;
+                    member = self.nodes[at].parent;
+                }
+                self.doubt(
+                    rows,
+                    cut,
+                    Cause::ParentCycle,
+                    format!("`{}` is its own ancestor", rows.get(cut).1.id),
+                );
+            }
+        }
+    }
+
+    fn arrange(&mut self, rows: Rows<'_>, members: &[usize]) {
+        let mut sizes = vec![1; self.nodes.len()];
+        let mut children: Vec<Vec<usize>> = vec![Vec::new(); self.nodes.len()];
+        let mut stack = Vec::new();
+        for &at in members.iter().rev() {
+            self.nodes[at].parent.map_or(&mut stack, |parent| &mut children[parent]).push(at);
+        }
+        while let Some(at) = stack.pop() {
+            let above = self.nodes[at].parent.map(|parent| self.nodes[parent]).unwrap_or_default();
+            let (sheet, row) = rows.get(at);
+            let node = &mut self.nodes[at];
+            node.depth = above.depth + 1;
+            node.position = self.order.len();
+            node.is_detached = above.is_detached || sheet.standing(row).0.detached;
+            self.order.push(at);
+            stack.append(&mut children[at]);
+        }
+        for &at in self.order.iter().rev() {
+            let node = &mut self.nodes[at];
+            node.end = node.position + sizes[at];
+            if let Some(parent) = node.parent {
+                sizes[parent] += sizes[at];
+            }
+        }
+    }
+}

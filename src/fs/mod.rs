@@ -1,0 +1,75 @@
+//! The file system: bounded reads, the lock, and the atomic save.
+
+pub mod lock;
+mod platform;
+pub mod save;
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
+
+/// A file's bytes and its metadata, as of one moment.
+pub struct Contents {
+    pub bytes: Vec<u8>,
+    pub metadata: Metadata,
+}
+
+/// Where `path` really is, so that every writer locks and replaces the same file. A missing file is where it says.
+pub fn resolve(path: &Path) -> Result<PathBuf> {
+    if !path.is_symlink() {
+        return Ok(path.to_owned());
+    }
+    fs::canonicalize(path).map_err(|cause| match cause.kind() {
+        io::ErrorKind::NotFound => Error::new(ErrorKind::Io, "this is a link to a file that does not exist")
+            .in_file(path)
+            .hint("mend or remove the link"),
+        _ => Error::io("follow the link", path, &cause),
+    })
+}
+
+/// Opens a regular file. It never follows a symlink, which a cloned repository could aim anywhere, and never waits on a pipe.
+pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<(File, Metadata)> {
+    let refuse = || {
+        io::Error::other(if path.is_symlink() {
+            "it is a symlink, which is not followed"
+        } else {
+            "it is not a regular file"
+        })
+    };
+    let file = platform::no_follow(options)
+        .open(path)
+        .map_err(|cause| if path.is_symlink() { refuse() } else { cause })?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata)) } else { Err(refuse()) }
+}
+
+/// A whole file within the size limit, or `None` if there is none.
+pub fn read(path: &Path) -> Result<Option<Contents>> {
+    let failed = |cause: io::Error| Error::io("read the file", path, &cause);
+    let (file, metadata) = match open(path, OpenOptions::new().read(true)) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+        opened => opened.map_err(failed)?,
+    };
+    let size = usize::try_from(metadata.len()).ok().filter(|&size| size <= limits::FILE_BYTES);
+    let mut bytes = Vec::with_capacity(size.ok_or_else(|| limits::file_too_large().in_file(path))? + 1);
+    file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
+    Ok(Some(Contents { bytes, metadata }))
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|cause| Error::io("create the folder", folder, &cause))
+}
+
+/// `.NAME.suffix` beside `path`.
+fn hidden_beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = std::ffi::OsString::from(".");
+    name.extend([path.file_name().unwrap_or_default(), ".".as_ref(), suffix.as_ref()]);
+    path.with_file_name(name)
+}

@@ -1,0 +1,91 @@
+//! Corrections, to a row or to the family's head.
+
+use super::plan::{Plan, refusal};
+use super::{Correction, Setup};
+use crate::error::{Error, ErrorKind, Result};
+use crate::family::Child;
+use crate::sheet::column::Column;
+use crate::sheet::doubt::Cause;
+use crate::sheet::id::Id;
+use crate::sheet::record::Record;
+use crate::sheet::suspicion::is_value;
+use crate::syntax::escape::escape;
+use crate::syntax::key;
+use crate::text::Text;
+
+pub fn init(plan: &mut Plan<'_>, setup: &Setup) -> Result<()> {
+    if let Some(title) = &setup.title
+        && plan.family.title().as_deref() != Some(title.required("title")?)
+    {
+        plan.changes.title = Some(title.to_string());
+    }
+    Ok(())
+}
+
+pub fn update(plan: &mut Plan<'_>, id: &Id, correction: &Correction) -> Result<()> {
+    let mended: &[Cause] =
+        if correction.parent.is_some() { &[Cause::UnknownParent, Cause::ParentCycle] } else { &[] };
+    let child = plan.row_despite(id, mended)?;
+    let mut record = child.record();
+    if let Some(brief) = &correction.brief {
+        set_text(&mut record, child, Column::Brief, brief.required("brief")?);
+    }
+    if let Some(result) =
+        correction.result.as_ref().filter(|result| child.result().unwrap_or_default() != result.as_str())
+    {
+        record.set(Column::Result, child.standing().cell(&escape(result.as_str())));
+    }
+    for (name, text) in &correction.cells {
+        set_text(&mut record, child, settable_column(child, name)?, text.as_str());
+    }
+    if let Some(parent) = correction.parent.as_ref().filter(|parent| parent.as_ref() != child.parent_id()) {
+        move_under(plan, child, parent.as_ref())?;
+        record.parent = parent.clone();
+    }
+    plan.put(child, record);
+    Ok(())
+}
+
+/// Sets a cell, unless it reads as `text` already, however it is spelt.
+pub fn set_text(record: &mut Record, child: Child<'_>, column: Column, text: &str) {
+    if crate::syntax::escape::unescape(child.markdown(&column)) != text {
+        record.set_text(column, text);
+    }
+}
+
+/// Prepares to put `child` under `parent`, unless that makes a cycle.
+pub fn move_under<'a>(plan: &mut Plan<'a>, child: Child<'a>, parent: Option<&Id>) -> Result<()> {
+    let Some(parent) = plan.parent(parent)? else { return Ok(()) };
+    if parent == child || parent.is_under(child) {
+        let message =
+            format!("{} cannot stand under {}: it would be its own ancestor", child.id(), parent.id());
+        return Err(refusal(ErrorKind::Refused, child, message).hint("choose a parent outside its subtree"));
+    }
+    plan.restore(parent);
+    Ok(())
+}
+
+/// The column that `--set NAME=…` means: one that the row's table has, an optional one, or a new one.
+fn settable_column(child: Child<'_>, name: &Text) -> Result<Column> {
+    let name = name.required("column's name")?;
+    let wanted = key(name);
+    let columns = child.sheet.tables[child.row.table].columns.list();
+    let extras = || columns.iter().filter(|column| matches!(column, Column::Extra(_)));
+    let known = Column::known(name);
+    let own = extras()
+        .find(|column| column.name() == name)
+        .or_else(|| extras().find(|column| key(column.name()) == wanted));
+    match (own, known) {
+        (Some(own), None | Some((_, 1..))) => Ok(own.clone()),
+        (_, Some((column, _))) if column == Column::Parent || Column::FIVE.contains(&column) => Err(
+            Error::usage(format!("`{name}` is the {} column, which --set does not change", column.name()))
+                .hint("use --brief, --result or --parent, or `famfile close`"),
+        ),
+        (_, Some((column, _))) => Ok(column),
+        (None, None) if is_value(name) => {
+            Err(Error::usage(format!("`{name}` cannot name a column: the header would read as a row"))
+                .hint("choose a name that is not a status"))
+        }
+        (None, None) => Ok(Column::Extra(name.into())),
+    }
+}

@@ -1,0 +1,66 @@
+//! Which section a row stands in, given its indentation.
+
+/// A section that a row may still belong to.
+#[derive(Debug, Clone, Copy)]
+pub struct Frame {
+    pub section: usize,
+    /// That of its first row or header; until it has one, that of its heading.
+    pub indent: usize,
+    /// Its latest table.
+    pub table: Option<usize>,
+    /// False once prose or another table has ended that table.
+    pub is_running: bool,
+}
+
+/// The top-level section and the `Children of` sections open within it, each indented more than the last.
+pub struct Nesting {
+    top: Frame,
+    inner: Vec<Frame>,
+}
+
+impl Nesting {
+    pub fn new(section: usize) -> Self {
+        Self { top: Frame { section, indent: 0, table: None, is_running: false }, inner: Vec::new() }
+    }
+
+    pub fn current(&mut self) -> &mut Frame {
+        self.inner.last_mut().unwrap_or(&mut self.top)
+    }
+
+    /// Opens a `Children of` section whose heading is at `indent`.
+    pub fn open(&mut self, section: usize, indent: usize) {
+        self.inner.pop_if(|empty| empty.table.is_none() && empty.indent >= indent);
+        self.inner.push(Frame { section, indent, table: None, is_running: false });
+    }
+
+    /// The frame that a row at `indent` would stand in.
+    pub fn frame_at(&self, indent: usize) -> Frame {
+        self.inner.iter().rfind(|frame| frame.indent <= indent).copied().unwrap_or(self.top)
+    }
+
+    /// Ends the sections that a row at `indent` stands outside of.
+    pub fn return_to(&mut self, indent: usize) {
+        while self.inner.pop_if(|frame| frame.indent > indent).is_some() {}
+    }
+
+    /// Starts a table in the current section. The first one fixes the section's indentation.
+    pub fn start_table(&mut self, table: usize, indent: usize) {
+        if let Some(first) = self.inner.pop_if(|frame| frame.table.is_none()) {
+            while self.inner.pop_if(|frame| frame.indent >= indent).is_some() {}
+            self.inner.push(Frame { indent, ..first });
+        }
+        let frame = self.current();
+        frame.table = Some(table);
+        frame.is_running = true;
+    }
+
+    /// Ends the current table, and those around it that text at `indent` does not stand inside of.
+    pub fn interrupt(&mut self, indent: usize) {
+        self.current().is_running = false;
+        for frame in
+            self.inner.iter_mut().rev().chain([&mut self.top]).take_while(|frame| frame.indent >= indent)
+        {
+            frame.is_running = false;
+        }
+    }
+}

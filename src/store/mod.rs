@@ -1,0 +1,162 @@
+//! A family on disk: where it is, how it is read, and the one way in which it is written.
+
+pub mod locate;
+mod save;
+pub mod update;
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::family::Family;
+use crate::family::archive::Archive;
+use crate::fs;
+use crate::sheet::Sheet;
+use crate::sheet::stamp::Stamp;
+use crate::source::Source;
+use crate::text::one_line;
+
+pub const FILE_NAME: &str = "subagents.md";
+
+/// A family file and the files beside it. Readers take no lock; writers take turns.
+#[derive(Debug, Clone)]
+pub struct Store {
+    path: PathBuf,
+    /// The folder of threads' families, if this is one of them.
+    root: Option<PathBuf>,
+    lock_timeout: Duration,
+    clock: Option<Stamp>,
+    max_lines: Option<usize>,
+    is_dry: bool,
+}
+
+/// A family as it was on disk.
+pub struct Loaded {
+    pub family: Family,
+    /// The family file, with its symlinks resolved.
+    pub real: PathBuf,
+    /// `None` if the file is missing, in which case the family is blank.
+    pub metadata: Option<Metadata>,
+    archive_metadata: Option<Metadata>,
+    was_utf16: bool,
+}
+
+impl Store {
+    /// The family at `path`, which need not exist yet.
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self {
+            path: path.into(),
+            root: None,
+            lock_timeout: Duration::from_secs(10),
+            clock: None,
+            max_lines: None,
+            is_dry: false,
+        }
+    }
+
+    /// Sets how long a write waits for another writer: 10 seconds unless set.
+    #[must_use]
+    pub fn with_lock_timeout(self, lock_timeout: Duration) -> Self {
+        Self { lock_timeout, ..self }
+    }
+
+    /// Stops the clock at `now`.
+    #[must_use]
+    pub fn with_clock(self, now: Stamp) -> Self {
+        Self { clock: Some(now), ..self }
+    }
+
+    /// Sets the length past which a write folds, in place of the file's own setting or 80. 0 means never.
+    #[must_use]
+    pub fn with_max_lines(self, max_lines: usize) -> Self {
+        Self { max_lines: Some(max_lines), ..self }
+    }
+
+    /// Makes writes work out their result and save nothing.
+    #[must_use]
+    pub fn dry_run(self) -> Self {
+        Self { is_dry: true, ..self }
+    }
+
+    /// The family file's path.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Reads the family and its archive.
+    ///
+    /// # Errors
+    ///
+    /// If the file is missing, unreadable, not UTF-8 or past a limit. A fault of the archive is a doubt instead.
+    pub fn read(&self) -> Result<Family> {
+        let loaded = self.load()?;
+        if loaded.metadata.is_some() { Ok(loaded.family) } else { Err(self.missing()) }
+    }
+
+    pub(crate) fn now(&self) -> Stamp {
+        self.clock.unwrap_or_else(Stamp::now)
+    }
+
+    pub(crate) fn missing(&self) -> Error {
+        Error::new(ErrorKind::MissingFile, "there is no family file")
+            .in_file(&self.path)
+            .hint("`famfile spawn ID BRIEF` starts one")
+    }
+
+    /// What a new family is named after: its folder, which for a thread's family is the thread.
+    pub(crate) fn name(&self) -> String {
+        let folder = fs::folder_of(&self.path);
+        let folder = if folder.file_name().is_some() {
+            folder.to_owned()
+        } else {
+            folder.canonicalize().unwrap_or_default()
+        };
+        Some(one_line(&folder.file_name().unwrap_or_default().to_string_lossy()))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| "untitled".to_owned())
+    }
+
+    pub(crate) fn load(&self) -> Result<Loaded> {
+        self.load_from(fs::resolve(&self.path)?)
+    }
+
+    /// The archive is read second and saved first, so a row that a fold moves meanwhile is seen in at least one file.
+    fn load_from(&self, real: PathBuf) -> Result<Loaded> {
+        let (bytes, metadata) =
+            fs::read(&real)?.map_or((Vec::new(), None), |contents| (contents.bytes, Some(contents.metadata)));
+        let path = archive_path(&real);
+        let contents = fs::read(&path).transpose();
+        let archive_metadata =
+            contents.as_ref().and_then(|contents| Some(contents.as_ref().ok()?.metadata.clone()));
+        let text =
+            contents.map(|contents| Ok(decode(contents?.bytes).map_err(|error| error.in_file(&path))?.text));
+        let archive = Archive::new(path.file_name().unwrap_or_default().to_string_lossy(), text);
+        let parse = || {
+            let Source { text, was_utf16 } = decode(bytes)?;
+            Ok((Family::new(Sheet::parse(text)?, archive)?, was_utf16))
+        };
+        let (family, was_utf16) = parse().map_err(|error: Error| error.in_file(&self.path))?;
+        Ok(Loaded { family, real, metadata, archive_metadata, was_utf16 })
+    }
+}
+
+/// UTF-16 can grow past the limit as it is decoded.
+fn decode(bytes: Vec<u8>) -> Result<Source> {
+    let source = Source::decode(bytes)?;
+    if source.text.len() > crate::limits::FILE_BYTES {
+        Err(crate::limits::file_too_large())
+    } else {
+        Ok(source)
+    }
+}
+
+/// `NAME.suffix` beside `NAME.md`.
+fn beside(real: &Path, suffix: &str) -> PathBuf {
+    let is_markdown = real.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+    if is_markdown { real.with_extension(suffix) } else { real.with_added_extension(suffix) }
+}
+
+pub fn archive_path(real: &Path) -> PathBuf {
+    beside(real, "archive.md")
+}

@@ -1,0 +1,12 @@
+//! Git's conflict markers, also as formatters disguise them in cells, headings and quotes.
+
+/// Whether `content`, a trimmed line, opens, divides or closes a conflict.
+pub fn is_marker(content: &str) -> bool {
+    let mut signs = content.chars().filter(|&c| !matches!(c, '|' | '#' | '\\') && !c.is_whitespace());
+    let Some(symbol @ ('<' | '=' | '>')) = signs.next() else {
+        return content.strip_prefix("||||||| ").is_some_and(|label| !label.contains('|'));
+    };
+    let length = 1 + signs.take_while(|&c| c == symbol).count();
+    // A longer line of `=` is someone's ruler.
+    length == 7 || (length > 7 && symbol != '=')
+}

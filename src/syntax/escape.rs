@@ -1,0 +1,109 @@
+//! Text to a cell's Markdown and back. `unescape(escape(text)) == text`, and GitHub shows the same.
+
+use std::borrow::Cow;
+
+use super::code_span::{Backslash, code_spans, parts};
+
+/// Undoes backslash escapes and nothing else. Inside a code span that is only `\|`.
+pub fn unescape(markdown: &str) -> Cow<'_, str> {
+    if !markdown.contains('\\') {
+        return Cow::Borrowed(markdown);
+    }
+    let mut out = String::with_capacity(markdown.len());
+    for (part, is_code) in parts(markdown, &code_spans(markdown, Backslash::Escapes)) {
+        let mut chars = part.chars().peekable();
+        while let Some(c) = chars.next() {
+            let escaped = chars.next_if(|next| {
+                c == '\\' && if is_code { *next == '|' } else { next.is_ascii_punctuation() }
+            });
+            out.push(escaped.unwrap_or(c));
+        }
+    }
+    Cow::Owned(out)
+}
+
+/// Escapes what would otherwise be markup, and keeps code spans.
+pub fn escape(text: &str) -> String {
+    let mut spans = code_spans(text, Backslash::IsText);
+    // Escaping the pipe of `\|` would leave an even run of backslashes, on which parsers disagree.
+    spans.retain(|span| !text[span.clone()].contains("\\|"));
+    let mut marks: Vec<Mark> = parts(text, &spans)
+        .flat_map(|(part, in_code)| part.chars().map(move |c| Mark { c, in_code, escaped: c == '|' }))
+        .collect();
+    let has_link = ["](", "][", "[^"].iter().any(|sign| text.contains(sign));
+    for at in 0..marks.len() {
+        let rest = &marks[at + 1..];
+        let is_markup = match marks[at].c {
+            '<' | '`' => true,
+            '[' => has_link,
+            '\\' => rest.first().is_some_and(|next| next.c.is_ascii_punctuation()),
+            '&' => rest
+                .iter()
+                .take(40)
+                .find(|mark| !mark.c.is_ascii_alphanumeric() && mark.c != '#')
+                .is_some_and(|end| end.c == ';'),
+            _ => false,
+        };
+        marks[at].escaped |= is_markup && !marks[at].in_code;
+    }
+    for symbol in ['*', '_', '~', '$'] {
+        escape_pairs(&mut marks, symbol);
+    }
+    break_autolinks(&mut marks);
+    marks.iter().flat_map(|mark| mark.escaped.then_some('\\').into_iter().chain([mark.c])).collect()
+}
+
+struct Mark {
+    c: char,
+    in_code: bool,
+    escaped: bool,
+}
+
+/// Escapes the runs of `symbol` if one of them could open emphasis, strikethrough or math and a later one close it.
+fn escape_pairs(marks: &mut [Mark], symbol: char) {
+    let is_symbol = |mark: &Mark| mark.c == symbol && !mark.in_code;
+    let (mut runs, mut opened, mut paired) = (Vec::new(), false, false);
+    let mut at = 0;
+    while let Some(start) = marks[at..].iter().position(is_symbol).map(|found| at + found) {
+        at = start + marks[start..].iter().take_while(|mark| is_symbol(mark)).count();
+        let before = start.checked_sub(1).map_or(' ', |before| marks[before].c);
+        let after = marks.get(at).map_or(' ', |mark| mark.c);
+        let within_words = matches!(symbol, '*' | '~');
+        let opens = after != ' ' && (within_words || !before.is_alphanumeric());
+        let closes = before != ' ' && (within_words || !after.is_alphanumeric());
+        paired |= opened && closes;
+        opened |= opens;
+        if opens || closes {
+            runs.push(start..at);
+        }
+    }
+    if paired {
+        runs.into_iter().flatten().for_each(|at| marks[at].escaped = true);
+    }
+}
+
+/// GitHub takes a bare address as typed, backslashes and backticks too. One that holds either must not be an address.
+fn break_autolinks(marks: &mut [Mark]) {
+    for word in marks.split_mut(|mark| mark.c == ' ') {
+        let Some(last) = word.iter().rposition(|mark| mark.escaped || mark.in_code) else { continue };
+        let reads = |marks: &[Mark], sign: &str| {
+            marks.iter().map(|mark| mark.c.to_ascii_lowercase()).take(sign.len()).eq(sign.chars())
+        };
+        for at in 0..last {
+            let starts_address = reads(&word[at..], "://") || (at >= 3 && reads(&word[at - 3..], "www."));
+            word[at].escaped |= starts_address && !word[at].in_code;
+        }
+    }
+}
+
+/// `markdown` less the `**` or backticks that wrap it, and unescaped.
+pub fn unwrapped(markdown: &str) -> Cow<'_, str> {
+    fn inside<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
+        text.strip_prefix(mark)?.strip_suffix(mark).map(str::trim)
+    }
+    let plain = inside(markdown, "**").unwrap_or(markdown);
+    match inside(plain, "`") {
+        Some(code) => Cow::Borrowed(inside(code, "**").unwrap_or(code)),
+        None => unescape(plain),
+    }
+}

@@ -1,0 +1,24 @@
+//! Pure scanners of Markdown. They know lines, cells and headings, and nothing of families.
+
+pub mod cells;
+pub mod code_span;
+pub mod conflict;
+pub mod escape;
+pub mod heading;
+pub mod line;
+pub mod visible;
+
+/// A name as it is compared: in lower case, without emphasis, backticks, `_`, `-` or spaces.
+pub fn key(name: &str) -> String {
+    name.chars().filter(|&c| !is_decoration(c)).flat_map(char::to_lowercase).collect()
+}
+
+pub fn is_decoration(c: char) -> bool {
+    matches!(c, '*' | '_' | '`' | '-' | '\\') || c.is_whitespace()
+}
+
+/// `text` less `prefix`, whatever its ASCII case.
+pub fn strip_word<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.eq_ignore_ascii_case(prefix).then_some(rest)
+}

@@ -1,0 +1,116 @@
+//! What a write says: one line, a diff for a dry run, or JSON.
+
+use std::path::Path;
+
+use serde_json::json;
+use similar::TextDiff;
+
+use super::{Report, doubt_lines, json};
+use crate::family::{Child, Family};
+use crate::op::Op;
+use crate::sheet::Sheet;
+use crate::sheet::id::Id;
+use crate::store::update::Update;
+use crate::store::{Store, archive_path};
+use crate::text::{count, printable, shorten};
+
+pub fn unified_diff(path: &Path, old: &str, new: &str) -> String {
+    let name = path.to_string_lossy();
+    printable(&TextDiff::from_lines(old, new).unified_diff().header(&name, &name).to_string()).into_owned()
+}
+
+/// The changes to the family file and to its archive.
+pub fn diff(path: &Path, update: &Update) -> String {
+    fn archive(family: &Family) -> &str {
+        family.archive.sheet().map_or("", Sheet::text)
+    }
+    let of_archive = (update.folded > 0)
+        .then(|| unified_diff(&archive_path(&update.real), archive(&update.before), archive(&update.family)));
+    unified_diff(path, update.before.text(), update.family.text()) + &of_archive.unwrap_or_default()
+}
+
+/// The past tense of `op`, and the rows that it names.
+fn deed(op: &Op) -> (&'static str, Vec<&Id>) {
+    match op {
+        Op::Init(_) => ("set up", Vec::new()),
+        Op::Spawn(assignment) => ("spawned", vec![&assignment.id]),
+        Op::Close(id, _) => ("closed", vec![id]),
+        Op::Update(id, _) => ("updated", vec![id]),
+    }
+}
+
+fn sentence(op: &Op, rows: &[Child<'_>], path: &Path) -> String {
+    let verb = deed(op).0;
+    match (op, rows) {
+        (Op::Close(..), [child]) => {
+            let outcome = if child.state() == crate::sheet::status::State::Accepted {
+                String::new()
+            } else {
+                format!(" as {}", child.state())
+            };
+            format!("{verb} {}{outcome}: {}", child.id(), shorten(&child.result().unwrap_or_default(), 80))
+        }
+        (_, [child]) => format!("{verb} {}: {}", child.id(), shorten(&child.brief(), 80)),
+        _ => format!("{verb} {}", path.display()),
+    }
+}
+
+/// The phrase of `check`, if this write closed the last child and `check` would say it.
+pub fn closed_the_last(update: &Update) -> Option<&'static str> {
+    let holds_the_gate =
+        |family: &Family| family.rows().any(|child| !child.status().is_closed() && !child.is_detached());
+    let open = |family: &Family| family.rows().filter(|child| !child.status().is_closed()).count();
+    let is_last = !holds_the_gate(&update.family)
+        && (holds_the_gate(&update.before) || open(&update.family) < open(&update.before));
+    is_last.then(|| update.family.verdict().all_closed()).flatten()
+}
+
+pub fn open_count(family: &Family) -> usize {
+    family.rows().filter(|child| child.is_open()).count()
+}
+
+/// The report of `op`, or of a fold if there is none.
+pub fn written(store: &Store, op: Option<&Op>, update: &Update, is_dry: bool, as_json: bool) -> Report {
+    let (family, path) = (&update.family, store.path());
+    let rows: Vec<Child<'_>> =
+        op.map(deed).into_iter().flat_map(|(_, ids)| ids).filter_map(|id| family.get(id)).collect();
+    let is_new = update.changed && update.before.sheet.is_blank();
+    let warnings: Vec<String> =
+        update.warnings.iter().cloned().chain(doubt_lines(family, path, &family.live_doubts())).collect();
+    let phrase = closed_the_last(update);
+    if as_json {
+        let answer = json!({
+            "path": path.to_string_lossy(),
+            "changed": update.changed,
+            "created": is_new,
+            "rows": rows.iter().copied().map(json::Row::from).collect::<Vec<_>>(),
+            "open": open_count(family),
+            "all_closed": phrase.is_some(),
+            "folded": update.folded,
+            "warnings": warnings,
+            "diff": is_dry.then(|| diff(path, update)),
+        });
+        return Report { warnings, ..Report::json(&answer) };
+    }
+    let mut report = Report { warnings, ..Report::default() };
+    if is_dry {
+        report.output = diff(path, update);
+        return report;
+    }
+    if is_new {
+        report.line(format!("created {}\n\n{}", path.display(), family.text()));
+    }
+    let folded = format!("folded {} into {}", count(update.folded, "row"), family.archive.name);
+    let mut line = match (op, update.changed) {
+        (Some(op), true) => sentence(op, &rows, path),
+        (Some(op), false) => format!("already {}", sentence(op, &rows, path)),
+        (None, _) if update.folded > 0 => folded.clone(),
+        (None, true) => "nothing to fold; wrote the summary anew".to_owned(),
+        (None, false) => "nothing to fold".to_owned(),
+    };
+    line += &format!(" ({} open)", open_count(family));
+    line.extend((op.is_some() && update.folded > 0).then(|| format!("; {folded}")));
+    line.extend(phrase.map(|phrase| format!("; {phrase}")));
+    report.line(line);
+    report
+}

@@ -1,0 +1,184 @@
+//! Folding, the archive and the summary.
+
+use serde_json::json;
+
+use crate::reading::TREE;
+use crate::support::*;
+
+const ARCHIVE: &str = "subagents.archive.md";
+
+#[test]
+fn a_write_past_the_limit_folds_the_oldest_rows_to_three_quarters() {
+    let oldest = closed("oldest").replace(EARLIER, "2026-03-01T00:00:00Z");
+    let project = Project::with(family(&[numbered(69, closed), vec![oldest]].concat()));
+    project.ok("spawn eighty Work").omits("folded");
+    project.ok("spawn past Other").says("folded");
+    assert_eq!(project.text().lines().count(), 60);
+    assert_eq!(
+        [project.show("oldest"), project.show("t0"), project.show("t68")].map(|row| row["archived"] == true),
+        [true, true, false]
+    );
+    assert_eq!(project.family().all_rows().count(), 72);
+}
+
+#[test]
+fn the_limit_can_be_set_and_the_changed_row_waits() {
+    let project =
+        Project::with(family(&[open("a"), open("b"), closed("c")]) + "\n<!-- famfile: max-lines 5 -->\n");
+    project.ok("close a ok --max-lines 0").omits("folded");
+    project.ok("close b ok");
+    assert_eq!(project.family().rows().map(|child| child.id().as_str()).collect::<Vec<_>>(), ["b"]);
+}
+
+#[test]
+fn the_summary_has_the_totals_then_failures_then_the_newest() {
+    let project = Project::with(
+        family(&[vec![row("bad", "closed-failed", "timed | out")], numbered(9, closed)].concat())
+            + "\n## Notes\n\nMine.\n",
+    );
+    project.ok("fold").says("folded 10 rows");
+    let bullets: String = (2..9).rev().map(|n| format!("- t{n} (closed): Work on t{n} — ok\n")).collect();
+    let summary = format!(
+        "{HEADER}\n## Completed (summary)\n\n9 closed, 1 closed-failed. Full rows: [{ARCHIVE}]({ARCHIVE})\n\n\
+         - bad (closed-failed): Work on bad — timed \\| out\n{bullets}\n## Notes\n\nMine.\n"
+    );
+    assert!(project.text().ends_with(&summary), "{}", project.text());
+    project.unchanged("fold", 0);
+    project.ok("list").says("10 folded rows");
+}
+
+#[test]
+fn a_persons_words_in_the_summary_and_in_sections_stay() {
+    let sections = section("a", &[closed("a1")])
+        + "\nAsk about a1.\n"
+        + &section("b (flaky)", &[closed("b1")])
+        + &section("c", &[closed("c1")]);
+    let project = Project::with(family(&[closed("a"), closed("b"), closed("c"), open("d")]) + &sections);
+    project.ok("fold");
+    project.write(
+        "subagents.md",
+        project.text().replace(".md)\n", ".md) Nice.\n") + "- by-hand (closed): mine\n\nThe end.\n",
+    );
+    project.ok("close d ok");
+    project.ok("fold");
+    for words in
+        ["Ask about a1.", "Children of b (flaky)", ".md) Nice.", "- by-hand (closed): mine\n\nThe end.\n"]
+    {
+        assert!(project.text().contains(words), "{words} in {}", project.text());
+    }
+    assert!(!project.text().contains("Children of c"));
+    project.ok("check");
+}
+
+#[test]
+fn every_form_folds_away_and_keeps_its_values() {
+    for (name, text) in fixtures("readable") {
+        let project = Project::with(text);
+        project.ok("fold").says("nothing to fold");
+        assert_eq!(outline(&project.family()), TREE);
+        project.ok("close links ok");
+        let values = || {
+            ["docs", "links"].map(|id| {
+                ["parent", "brief", "result", "spawned_at", "extra"].map(|key| project.show(id)[key].clone())
+            })
+        };
+        let before = values();
+        project.ok("fold");
+        assert_eq!(values(), before, "{name}");
+        assert_eq!(project.family().rows().count(), 1, "{name}");
+        assert_eq!(project.run("check --json").exits(1).json()["open"], json!(["perf"]), "{name}");
+    }
+}
+
+#[test]
+fn ancestors_of_open_rows_claims_and_doubts_stay() {
+    let claim = "\n## Claims\n\n| id | status | owns |\n|---|---|---|\n| held | failed | src |\n| free | closed | src |\n";
+    let text = family(&[closed("a"), closed("twice"), closed("twice")])
+        + &section("a", &[open("a1"), closed("a2")])
+        + claim;
+    let project = Project::with(text);
+    project.ok("fold");
+    assert_eq!(
+        project.family().rows().map(|child| child.id().as_str()).collect::<Vec<_>>(),
+        ["a", "a1", "twice", "twice", "held"]
+    );
+}
+
+#[test]
+fn folded_ids_stay_taken_and_come_back_with_their_ancestors() {
+    let project = Project::with(family(&[closed("a")]) + &section("a", &[closed("\\_a1\\_")]));
+    project.ok("fold");
+    project.unchanged("spawn _a1_ Other", 1);
+    project.unchanged("close a ok", 0);
+    project.ok("spawn deep Work --parent _a1_");
+    assert_eq!(project.family().rows().count(), 3);
+    project.ok("close deep ok");
+    project.ok("close a 'no good' --failed --amend");
+    project.ok("fold");
+    assert_eq!(outline(&project.family()), ["_a1_/deep:closed", "a/_a1_:closed", "a:closed-failed"]);
+    assert_eq!(project.read(ARCHIVE).lines().count(), 7);
+}
+
+#[test]
+fn a_crash_between_the_two_saves_counts_each_row_once() {
+    let text = family(&[closed("a").replace(EARLIER, "09:00"), open("b")]);
+    let project = Project::with(&text);
+    project.ok("fold");
+    project.write("subagents.md", &text);
+    assert_eq!(project.family().all_rows().count(), 2);
+    project.ok("fold");
+    assert!(project.text().contains("1 closed, 0 closed-failed"));
+}
+
+#[test]
+fn the_same_id_at_another_time_is_another_child() {
+    let project = Project::with(family(&[closed("a")]));
+    project.ok("fold");
+    project.write("subagents.md", family(&[closed("a").replace(EARLIER, NOW)]));
+    project.ok("list --all").says("two children have the id `a`");
+    project.ok("fold");
+    assert_eq!(project.family().all_rows().count(), 2);
+}
+
+#[test]
+fn the_archive_counts_for_the_gate() {
+    let project = Project::with(family(&[closed("a"), open("b")]));
+    project.ok("fold");
+    let archive = project.read(ARCHIVE);
+    project.write(ARCHIVE, archive.replace("| closed |", "| open |"));
+    project.ok("close b ok").omits("all children closed");
+    project.run("check").exits(1);
+    for broken in [
+        archive.replace("| closed |", "| oepn |").into_bytes(),
+        b"\xff".to_vec(),
+        Vec::new(),
+        archive.replace(" | |", " | ghost |").into_bytes(),
+    ] {
+        project.write(ARCHIVE, broken);
+        project.run("check").exits(2).says("archive");
+    }
+}
+
+#[test]
+fn a_failed_automatic_fold_does_not_stop_the_write() {
+    let project = Project::with(family(&numbered(90, closed)));
+    project.write(ARCHIVE, b"\xff");
+    project.ok("spawn new Work").says("not folded");
+    assert_eq!(project.family().rows().count(), 91);
+    project.unchanged("fold", 2);
+}
+
+#[test]
+fn the_totals_of_a_missing_archive_are_carried_forward() {
+    let project = Project::with(family(&[closed("a"), row("b", "closed-failed", "broke"), open("c")]));
+    project.ok("fold");
+    std::fs::remove_file(project.root.join(ARCHIVE)).unwrap();
+    project.ok("close c ok").says("all children closed");
+    project.run("check --strict").exits(1);
+    project.ok("fold");
+    assert!(
+        project.text().contains("2 closed, 1 closed-failed.")
+            && project.read(ARCHIVE).contains("Work on b — broke")
+    );
+    assert_eq!(project.ok("list --json").json()["folded"], 3);
+}

@@ -1,0 +1,80 @@
+//! `list`, `show`, `status` and `digest`.
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn nested() -> Project {
+    let top = family(&[closed("a"), row("b", "open", "(submitted) draft")]);
+    Project::with(
+        top + &section("a", &[open("a1"), row("a2", "closed-failed", "broke")])
+            + &section("a1", &[open("a11")]),
+    )
+}
+
+#[test]
+fn filters_list_the_matching_rows_alone_in_tree_order() {
+    let project = nested();
+    for (filter, ids) in [
+        ("", "a a1 a11 a2 b"),
+        ("--status open", "a1 a11 b"),
+        ("--state submitted,failed", "a2 b"),
+        ("--under a --depth 1", "a1 a2"),
+        ("--depth 1", "a b"),
+        ("--grep '^(broke|a11)$'", "a11 a2"),
+    ] {
+        let listing = project.ok(&format!("list --json {filter}")).json();
+        let listed: Vec<&str> =
+            listing["rows"].as_array().unwrap().iter().map(|row| row["id"].as_str().unwrap()).collect();
+        assert_eq!(listed.join(" "), ids);
+    }
+    project.run("list --grep '('").exits(2);
+}
+
+#[test]
+fn a_row_has_every_field_of_the_contract() {
+    let row = &nested().ok("list --json --state failed").json()["rows"][0];
+    let expected = json!({
+        "id": "a2", "parent": "a", "depth": 2, "status": "closed-failed", "state": "failed", "attempt": 1, "percent": null,
+        "detached": false, "brief": "Work on a2", "result": "broke", "spawned_at": EARLIER, "line": 18, "archived": false,
+        "role": null, "worker": null, "after": [], "owns": [], "artifact": null, "extra": {},
+    });
+    assert_eq!(row, &expected);
+}
+
+#[test]
+fn status_flags_age_and_does_not_grow_with_closed_rows() {
+    let project = Project::with(family(&[numbered(300, closed), vec![open("slow")]].concat()));
+    assert!(project.ok("status").says("1 open, 300 closed").says("45m").omits("stale").out.len() < 400);
+    project.ok("status --stale-after 30m").says("stale");
+}
+
+#[test]
+fn the_digest_is_short_puts_urgent_rows_first_and_counts_the_rest() {
+    let project = Project::with(family(
+        &[numbered(300, open), vec![row("urgent", "open", "(submitted) draft")]].concat(),
+    ));
+    let digest = project.ok("digest").says(project.file().to_str().unwrap()).omits("|").out;
+    let listed: Vec<&str> = digest.lines().filter(|line| line.starts_with("- ")).collect();
+    assert!(digest.len() <= 1500 && listed[0].starts_with("- urgent (submitted)"));
+    assert!(digest.contains(&format!("{} more open", 301 - listed.len())));
+}
+
+#[test]
+fn control_characters_in_the_file_do_not_reach_the_terminal() {
+    let project =
+        Project::with(family(&[row("a\x1b[2J", "open", "\x1b]0;x\x07 \u{9b}1m"), row("b", "\x1b[5m", "")]));
+    for command in ["list", "status", "tree", "digest", "check", "spawn c Work --dry-run"] {
+        let ran = Ran::of(project.command(command).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"), b"");
+        assert!(!(ran.out + &ran.err).contains(|c: char| c.is_control() && c != '\n'), "{command}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_keeps_the_exit_code() {
+    let project = Project::with(family(&numbered(5000, open)));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = project.command("check").stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
+}

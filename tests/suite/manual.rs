@@ -1,0 +1,80 @@
+//! The commands in the manual run as written.
+
+use std::fs;
+
+use crate::support::*;
+
+/// The text of each fenced block of `language` in a page.
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
+    let text = fs::read_to_string(repository().join(page)).unwrap();
+    let opener = format!("```{language}\n");
+    text.split(&opener).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+}
+
+/// Runs a page's `console` blocks in one project. Each `$` line must print the lines below it, and exit
+/// as its `# exit N` comment says, or else with 0.
+fn run_transcripts(page: &str) -> usize {
+    let project = Project::new();
+    let transcript = format!("\n{}", blocks(page, "console").concat());
+    let steps: Vec<&str> = transcript.split("\n$ ").skip(1).collect();
+    for step in &steps {
+        let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
+        let code = command.split_once("# exit ").map_or(0, |(_, code)| code[..1].parse().unwrap());
+        let ran =
+            Ran::of(project.program("sh").args(["-c", &format!("exec 2>&1; {command}")]), b"").exits(code);
+        if !expected.trim().is_empty() {
+            assert_eq!(
+                ran.out.replace(project.root.to_str().unwrap(), "/project").trim_end(),
+                expected.trim_end(),
+                "{page}: {command}"
+            );
+        }
+    }
+    steps.len()
+}
+
+#[cfg(unix)]
+#[test]
+fn the_transcripts_in_the_manual_are_true() {
+    let pages = fs::read_dir(repository().join("docs"))
+        .unwrap()
+        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    let ran: usize = pages.filter(|page| page.ends_with(".md")).map(|page| run_transcripts(&page)).sum();
+    assert!(ran + run_transcripts("README.md") > 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_skills_commands_run_in_order() {
+    let script = blocks("SKILL.md", "sh").concat();
+    Ran::of(Project::new().program("sh").args(["-ec", &script]), b"").exits(0).says("all children closed");
+    assert!(fs::read(repository().join("SKILL.md")).unwrap().len() <= 5000);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_readmes_demo_runs_a_fan_out() {
+    assert!(blocks("README.md", "sh").concat().contains("examples/fan-out.sh"));
+    let project = Project::new();
+    let mut demo = project.program("sh");
+    demo.arg(repository().join("examples/fan-out.sh")).env("FAMFILE", BIN);
+    Ran::of(&mut demo, b"").exits(0).says("3 still open").says("all children closed");
+}
+
+#[test]
+fn the_example_files_are_read_without_a_doubt() {
+    for page in ["README.md", "docs/format.md"] {
+        let families: Vec<String> = blocks(page, "markdown")
+            .into_iter()
+            .filter(|block| block.starts_with("# Sub-agent family"))
+            .collect();
+        assert!(!families.is_empty());
+        for text in families {
+            assert_eq!(
+                famfile::Family::parse(text).unwrap().verdict().answer(),
+                famfile::Answer::Open,
+                "{page}"
+            );
+        }
+    }
+}

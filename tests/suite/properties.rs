@@ -1,0 +1,139 @@
+//! Properties of single edits, of text in cells, and of the gate under damage.
+
+use comrak::nodes::NodeValue;
+use famfile::{Answer, Assignment, Closing, Correction, Family, Op, Outcome, Text};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use crate::support::*;
+
+/// Text that is dense in whatever Markdown or famfile could take for markup.
+pub fn tricky_text() -> impl Strategy<Value = String> {
+    let signs = "| \\ ` `` * ** _ __ ~ ~~ < > <b> <!-- --> [ ] ( ) ]( ! & &amp; &#35; # $ : ｜ a b 1 é 字 👩‍🔬 . - www. http://a.io/ me@a.io (pending) (attempt open";
+    let mut pieces: Vec<&str> = signs.split(' ').collect();
+    pieces.extend([" ", " ", " ", " 2)", "\n", "\t", "\u{a0}", "\x1b[0m"]);
+    prop_oneof![9 => prop::collection::vec(select(pieces), 1..14).prop_map(|pieces| pieces.concat()), 1 => ".{1,20}"]
+}
+
+/// What GitHub shows in each cell of the last table row, with backticks and spaces taken out,
+/// since a code span shows without its own.
+fn rendered_cells(markdown: &str) -> Vec<String> {
+    let mut options = comrak::Options::default();
+    options.extension.table = true;
+    options.extension.strikethrough = true;
+    options.extension.autolink = true;
+    let arena = comrak::Arena::new();
+    let document = comrak::parse_document(&arena, markdown, &options);
+    let row = document
+        .descendants()
+        .filter(|node| matches!(node.data().value, NodeValue::TableRow(_)))
+        .last()
+        .unwrap();
+    let shown = |node: comrak::Node<'_>| match &node.data().value {
+        NodeValue::Text(text) => text.to_string(),
+        NodeValue::Code(code) => code.literal.clone(),
+        NodeValue::TableCell | NodeValue::Link(_) => String::new(),
+        markup => format!("MARKUP {markup:?}"),
+    };
+    row.children()
+        .map(|cell| cell.descendants().map(shown).collect::<String>().replace(['`', ' '], ""))
+        .collect()
+}
+
+fn close(id: &str, result: Text) -> Op {
+    Op::Close(id.into(), Closing::new(Outcome::Accepted, result))
+}
+
+fn readable() -> impl Strategy<Value = String> {
+    select(fixtures("readable").into_iter().map(|(_, text)| text).collect::<Vec<_>>())
+}
+
+/// One way to damage one line. None of them deletes a row, hides one or writes a closed status.
+fn damaged(lines: &[&str], at: usize, kind: u8, place: Index, sign: &str) -> String {
+    let line = lines[at];
+    let bounds: Vec<usize> = line.char_indices().map(|(at, _)| at).collect();
+    let (before, after) = line.split_at(*place.get(&bounds));
+    let rest = &after[after.chars().next().unwrap().len_utf8()..];
+    let new = match kind {
+        0 => format!("{before}{rest}"),
+        1 => format!("{before}{sign}{after}"),
+        2 => format!("{before}{sign}{rest}"),
+        3 => format!("{sign}{line}"),
+        4 => format!("{} ", line.trim_end()),
+        5 => line.repeat(2),
+        6 => line.replace('|', sign),
+        7 => String::new(),
+        _ => format!("{line}{sign}\n"),
+    };
+    [&lines[..at].concat(), new.as_str(), &lines[at + 1..].concat()].concat()
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn any_text_reads_back_and_renders_as_it_went_in(text in tricky_text()) {
+        let text: Text = text.parse().unwrap();
+        prop_assume!(!text.as_str().is_empty());
+        let family = Family::parse("").unwrap().apply(&Op::Spawn(Assignment::new("a".into(), text.clone())), now()).unwrap();
+        let family = family.apply(&close("a", text.clone()), now()).unwrap();
+        let child = family.rows().next().unwrap();
+        prop_assert_eq!((child.brief(), child.result().unwrap()), (text.as_str().into(), text.as_str().into()));
+        prop_assert_eq!(family.verdict().answer(), Answer::Closed);
+        let shown = text.as_str().replace(['`', ' '], "");
+        prop_assert_eq!(rendered_cells(family.text()), ["a", NOW, &shown, "closed", &shown], "{}", family.text());
+    }
+
+    #[test]
+    fn any_valid_id_can_be_a_parent(id in "[a-c_~&;:()\\[\\]#$!.é（=-]{1,6}") {
+        let spawn = |family: &Family, id: &str, parent: Option<&str>| {
+            let mut child = Assignment::new(id.into(), "Work".parse().unwrap());
+            child.parent = parent.map(Into::into);
+            family.apply(&Op::Spawn(child), now())
+        };
+        match spawn(&Family::parse("").unwrap(), &id, None) {
+            Ok(family) => prop_assert!(outline(&spawn(&family, "kid", Some(&id)).unwrap()).contains(&[&id, "/kid:open"].concat())),
+            Err(error) => prop_assert!(error.to_string().contains("placeholder"), "{}", error),
+        }
+    }
+
+    #[test]
+    fn an_edit_changes_only_its_row_and_the_stamp(before in readable(), id in select(vec!["perf", "links"]), text in tricky_text(), closes: bool) {
+        let text: Text = format!("x{text}").parse().unwrap();
+        let mut correction = Correction::default();
+        correction.brief = Some(text.clone());
+        let op = if closes { close(id, text) } else { Op::Update(id.into(), correction) };
+        let family = Family::parse(before.as_str()).unwrap();
+        let after = family.apply(&op, now()).unwrap();
+        let row = family.get(&id.into()).unwrap().line();
+        prop_assert_eq!(before.lines().count(), after.text().lines().count());
+        for (at, (old, new)) in before.lines().zip(after.text().lines()).enumerate() {
+            prop_assert_eq!(old != new, at + 1 == row || old.contains("Last updated"), "{}", old);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(6000))]
+
+    #[test]
+    fn no_damage_to_one_line_lets_an_open_row_pass(
+        text in readable(),
+        survivor in select(vec!["perf", "links"]),
+        line: Index,
+        kind in 0u8..9,
+        place: Index,
+        sign in select(vec!["|", "｜", "\\", "`", " ", "    ", "\t", "\n", "\n\n", "#", "## ", "> ", "- ", "x", "-", "*", "(", "|---|---|---|---|---|", "===", "---"]),
+    ) {
+        let other = if survivor == "perf" { "links" } else { "perf" };
+        let family = Family::parse(text).unwrap().apply(&close(other, "ok".parse().unwrap()), now()).unwrap();
+        let row = family.get(&survivor.into()).unwrap().line() - 1;
+        let lines: Vec<&str> = family.text().split_inclusive('\n').collect();
+        let at = line.index(lines.len());
+        // Deleting the row is no damage, and a row with neither pipes nor a marker is a sentence.
+        prop_assume!(at != row || !(kind == 7 || kind == 6 && !(["\t", " ", "｜"].contains(&sign) && lines[at].contains("| open | (pending)"))));
+        let text = damaged(&lines, at, kind, place, sign);
+        let family = Family::parse(text.as_str()).unwrap();
+        prop_assert_ne!(family.verdict().answer(), Answer::Closed, "{}", text);
+    }
+}

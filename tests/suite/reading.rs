@@ -1,0 +1,181 @@
+//! Every form of the file gives its tree, and every doubt keeps the gate from passing.
+
+use famfile::{Answer, Family, State};
+use serde_json::json;
+
+use crate::support::*;
+
+pub const TREE: [&str; 3] = ["docs/links:open", "docs:closed", "perf:open"];
+
+/// A text as Windows and editors save it.
+pub fn as_saved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let crlf = text.replace('\n', "\r\n");
+    let utf16 =
+        |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{crlf}").encode_utf16().flat_map(bytes).collect();
+    let mixed =
+        text.split_inclusive('\n').enumerate().map(|(n, line)| line.replace('\n', ["\n", "\r\n"][n % 2]));
+    vec![
+        ("as is", text.into()),
+        ("CRLF", crlf.clone().into()),
+        ("CR", text.replace('\n', "\r").into()),
+        ("mixed endings", mixed.collect::<String>().into()),
+        ("BOM", format!("\u{feff}{text}").into()),
+        ("no final newline", text.trim_end().into()),
+        ("trailing spaces", text.replace('\n', " \t\n").into()),
+        ("no-break spaces", text.replace(" | ", "\u{a0}|\u{a0}").into()),
+        ("UTF-16LE", utf16(u16::to_le_bytes)),
+        ("UTF-16BE", utf16(u16::to_be_bytes)),
+    ]
+}
+
+#[test]
+fn every_form_gives_the_same_family_however_it_is_saved() {
+    for (name, text) in fixtures("readable") {
+        for (how, bytes) in as_saved(&text) {
+            let family = Project::with(bytes).family();
+            assert_eq!(outline(&family), TREE, "{name}, {how}");
+            assert_eq!(
+                family.verdict().answer(),
+                Answer::Open,
+                "{name}, {how}: {:?}",
+                family.verdict().doubts
+            );
+            assert_eq!(
+                (family.title().unwrap(), family.thread().unwrap()),
+                ("Release 4.2".into(), "thread-7f".into())
+            );
+            assert_eq!(family.get(&"docs".into()).unwrap().brief(), "Rewrite the café guide");
+            assert!(
+                family.rows().all(|child| child.spawned_at().unwrap().to_string() == EARLIER),
+                "{name}, {how}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_doubt_is_named_however_the_file_is_saved() {
+    for (name, text) in fixtures("doubtful") {
+        for (how, bytes) in as_saved(&text) {
+            let family = Project::with(bytes).family();
+            let verdict = family.verdict();
+            assert_eq!(verdict.answer(), Answer::Unknown, "{name}, {how}");
+            assert!(
+                verdict.doubts.iter().all(|doubt| name.starts_with(doubt.rule())),
+                "{name}, {how}: {:?}",
+                verdict.doubts
+            );
+        }
+    }
+}
+
+#[test]
+fn a_doubt_outranks_open_rows_and_gives_its_line_and_cause() {
+    let project = Project::with(family(&[open("a"), row("b", "clsoed", "ok")]));
+    project.run("check").exits(2).says("subagents.md:11: unknown status `clsoed` (did you mean `closed`?)");
+    let answer = project.run("check --json").exits(2).json();
+    assert_eq!((&answer["verdict"], &answer["open"]), (&json!("unknown"), &json!(["a"])));
+    assert_eq!(
+        (&answer["doubts"][0]["line"], &answer["doubts"][0]["rule"]),
+        (&json!(11), &json!("unknown-status"))
+    );
+    assert!(project.ok("list").err.contains("clsoed"));
+}
+
+#[test]
+fn indented_rows_return_to_the_nearest_enclosing_table() {
+    let text = [
+        closed("a"),
+        "  ## Children of a\n  ".into(),
+        closed("a1"),
+        "\t### Children of **a1**: slow\n\t".into(),
+        open("a11"),
+        "  ".into(),
+        closed("a2"),
+        "    ## Children of a2\n".into(),
+        closed("b"),
+    ];
+    let family = Family::parse(family(&text)).unwrap();
+    assert_eq!(outline(&family), ["a/a1:closed", "a/a2:closed", "a1/a11:open", "a:closed", "b:closed"]);
+    assert_eq!(family.rows().map(|child| child.depth()).collect::<Vec<_>>(), [1, 2, 3, 2, 1]);
+}
+
+#[test]
+fn the_status_wins_over_the_marker() {
+    for (status, cell, state, attempt, result) in [
+        ("open", "", State::Running, 1, None),
+        ("open", "(pending, 40%) reading", State::Running, 1, Some("reading")),
+        ("open", "(submitted, attempt 2, detached) draft", State::Submitted, 2, Some("draft")),
+        ("open", "(partial) half", State::Running, 1, Some("half")),
+        ("indeterminate", "(pending)", State::Indeterminate, 1, None),
+        ("closed", "(submitted) draft", State::Accepted, 1, Some("draft")),
+        ("closed", "(attempt 3) ok", State::Accepted, 3, Some("ok")),
+        ("closed", "(see notes) ok", State::Accepted, 1, Some("(see notes) ok")),
+        ("closed", "(40%) faster", State::Accepted, 1, Some("(40%) faster")),
+        ("closed-failed", "(cancelled) moot", State::Cancelled, 1, Some("moot")),
+        ("**Closed Failed**", "broke", State::Failed, 1, Some("broke")),
+        ("❌", "broke", State::Failed, 1, Some("broke")),
+        ("部分完成", "half", State::Partial, 1, Some("half")),
+        ("not done", "x", State::Unknown, 1, Some("x")),
+        ("~~closed~~", "x", State::Unknown, 1, Some("x")),
+    ] {
+        let family = Family::parse(family(&[row("a", status, cell)])).unwrap();
+        let child = family.rows().next().unwrap();
+        assert_eq!(
+            (child.state(), child.attempt(), child.result().as_deref()),
+            (state, attempt, result),
+            "{status} {cell}"
+        );
+    }
+}
+
+#[test]
+fn times_are_read_as_people_write_them() {
+    for (cell, meant) in [
+        ("2026-03-10T10:15:30+01:00", Some("2026-03-10T09:15:30Z")),
+        ("2026-03-10 09:15", Some("2026-03-10T09:15:00Z")),
+        ("2026-03-10T09:15:30.5", Some("2026-03-10T09:15:30Z")),
+        ("2026-03-09", Some("2026-03-09T00:00:00Z")),
+        ("09:30", Some("2026-03-10T09:30:00Z")),
+        ("09:31:00Z", Some("2026-03-09T09:31:00Z")),
+        ("03/10/2026", None),
+        ("10-03-26", None),
+        ("noon", None),
+    ] {
+        let family = Family::parse(family(&[open("a").replace(EARLIER, cell)])).unwrap();
+        assert_eq!(
+            family.rows().next().unwrap().spawned_at().map(|at| at.to_string()).as_deref(),
+            meant,
+            "{cell}"
+        );
+        assert_eq!(family.verdict().answer(), Answer::Open);
+    }
+}
+
+#[test]
+fn pipes_in_code_and_in_the_last_cell_are_text() {
+    let text = family(&[format!(
+        "| a | {EARLIER} | try `p || q` on __init__.py \\| sort | closed | 3 kept | 2 dropped |\n"
+    )]);
+    let family = Family::parse(text).unwrap();
+    let child = family.rows().next().unwrap();
+    assert_eq!(
+        (child.brief(), child.result().unwrap()),
+        ("try `p || q` on __init__.py | sort".into(), "3 kept | 2 dropped".into())
+    );
+    assert_eq!(family.verdict().answer(), Answer::Closed);
+}
+
+#[test]
+fn a_comment_hides_nothing_past_its_end() {
+    let family = Family::parse(family(&[closed("a"), format!("<!-- one\ntwo --> {}", open("b"))])).unwrap();
+    assert_eq!(outline(&family), ["a:closed", "b:open"]);
+}
+
+#[test]
+fn malformed_bytes_are_refused_with_their_line() {
+    let project = Project::with([family(&[open("a")]).as_bytes(), b"caf\xe9\n"].concat());
+    for command in ["check", "list", "close a ok"] {
+        project.unchanged(command, 2).says("subagents.md:11: the file is not UTF-8");
+    }
+}

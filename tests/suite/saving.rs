@@ -1,0 +1,121 @@
+//! The lock, the atomic save and the limits.
+
+use std::fs::File;
+
+use crate::support::*;
+
+#[test]
+fn thirty_two_writers_at_once_lose_nothing_and_leave_nothing() {
+    let project = Project::new();
+    at_once(32, |n| project.ok(&format!("spawn t{n} 'Work {n}'")));
+    at_once(32, |n| project.ok(&format!("close t{n} ok")));
+    assert_eq!(project.family().rows().filter(|child| child.status().is_closed()).count(), 32);
+    assert!(project.files().keys().all(|name| !name.starts_with('.')));
+}
+
+#[test]
+fn a_held_lock_times_out_writers_and_not_readers() {
+    let project = Project::with(family(&[open("a")]));
+    let lock = File::create(project.root.join(".subagents.md.lock")).unwrap();
+    lock.lock().unwrap();
+    assert_eq!(
+        project.run("close a ok --lock-timeout 50ms --json").exits(2).json()["error"]["code"],
+        "lock-timeout"
+    );
+    project.run("check").exits(1);
+    drop(lock);
+    project.ok("close a ok");
+}
+
+#[test]
+fn an_editors_save_during_a_write_is_kept() {
+    let project = Project::with(family(&[open("a")]));
+    let mut edit = Some(family(&[open("a"), open("by-hand")]));
+    let close = famfile::Op::Close(
+        "a".into(),
+        famfile::Closing::new(famfile::Outcome::Accepted, "ok".parse().unwrap()),
+    );
+    let write = famfile::Store::at(project.file()).update(|_| {
+        edit.take().inspect(|text| project.write("subagents.md", text));
+        Ok(vec![close.clone()])
+    });
+    assert_eq!(outline(&write.unwrap().family), ["a:closed", "by-hand:open"]);
+    assert_eq!(outline(&project.family()), ["a:closed", "by-hand:open"]);
+}
+
+#[test]
+fn a_file_or_a_tree_past_its_limit_is_refused() {
+    let project = Project::new();
+    File::create(project.file()).unwrap().set_len((64 << 20) + 1).unwrap();
+    project.run("check").exits(2).says("64 MiB");
+    let chain: String =
+        (1..256).map(|n| section(&format!("t{}", n - 1), &[open(&format!("t{n}"))])).collect();
+    project.write("subagents.md", family(&[open("t0")]) + &chain);
+    project.run("check").exits(1);
+    project.unchanged("spawn deeper Work --parent t255", 2).says("256");
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use crate::support::*;
+
+    #[test]
+    fn a_symlink_and_the_mode_survive_and_the_archive_is_beside_the_real_file() {
+        let project = Project::new();
+        project.write("real/team.md", family(&[closed("a")]));
+        fs::set_permissions(project.root.join("real/team.md"), Permissions::from_mode(0o640)).unwrap();
+        symlink("real/team.md", project.file()).unwrap();
+        at_once(8, |n| {
+            project.ok(&format!("spawn t{n} 'Work {n}' --file {}", ["subagents.md", "real/team.md"][n % 2]))
+        });
+        project.ok("fold");
+        assert!(project.file().is_symlink());
+        assert_eq!(project.family().all_rows().count(), 9);
+        for name in ["real/team.md", "real/team.archive.md"] {
+            assert_eq!(fs::metadata(project.root.join(name)).unwrap().permissions().mode() & 0o777, 0o640);
+        }
+    }
+
+    #[test]
+    fn files_beside_the_family_are_never_followed_as_symlinks() {
+        for (name, code) in [
+            (".subagents.md.lock", 2),
+            (".subagents.md.tmp", 0),
+            ("subagents.archive.md", 2),
+            ("subagents.history.jsonl", 0),
+        ] {
+            let project = Project::with(family(&[closed("a"), open("b")]));
+            project.write("private.txt", "private\n");
+            symlink("private.txt", project.root.join(name)).unwrap();
+            project.run("close b ok");
+            project.run("fold").exits(code);
+            assert_eq!(project.read("private.txt"), "private\n");
+        }
+    }
+
+    #[test]
+    fn what_is_read_only_irregular_or_dangling_is_refused() {
+        let project = Project::with(family(&[open("a")]));
+        fs::set_permissions(project.file(), Permissions::from_mode(0o444)).unwrap();
+        project.unchanged("close a ok", 2).says("read-only");
+        symlink("nowhere", project.root.join("dangling.md")).unwrap();
+        project.unchanged("spawn a Work --file dangling.md", 2).says("does not exist");
+        Ran::of(project.program("mkfifo").arg("pipe.md"), b"").exits(0);
+        project.unchanged("check --file pipe.md", 2).says("not a regular file");
+    }
+
+    #[test]
+    fn a_disk_with_no_room_leaves_every_file_as_it_was() {
+        let project = Project::with(family(&[numbered(90, closed), vec![open("a")]].concat()));
+        let before = project.files();
+        for command in ["close a ok", "fold"] {
+            let script = format!("trap '' XFSZ; ulimit -f 1; famfile {command}");
+            Ran::of(project.program("sh").args(["-c", &script]), b"").exits(2).says("free some space");
+            assert!(project.files() == before);
+        }
+        project.ok("close a ok");
+    }
+}

@@ -1,0 +1,247 @@
+//! A scratch project, a way to run famfile in it, and builders of family files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use famfile::{Family, Stamp};
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+
+pub const BIN: &str = env!("CARGO_BIN_EXE_famfile");
+pub const EARLIER: &str = "2026-03-10T09:00:00Z";
+pub const NOW: &str = "2026-03-10T09:45:00Z";
+pub const HEAD: &str = "# Sub-agent family — Release 4.2\n\n**Parent (you)**: thread-7f\n**Last updated**: 2026-03-10T09:30:00Z\n\n";
+pub const HEADER: &str = "| id | spawned_at | brief | status | result_summary |\n|----|------------|-------|--------|----------------|\n";
+
+pub fn now() -> Stamp {
+    NOW.parse().unwrap()
+}
+
+pub fn row(id: &str, status: &str, result: &str) -> String {
+    format!("| {id} | {EARLIER} | Work on {id} | {status} | {result} |\n")
+}
+
+pub fn open(id: &str) -> String {
+    row(id, "open", "(pending)")
+}
+
+pub fn closed(id: &str) -> String {
+    row(id, "closed", "ok")
+}
+
+pub fn family(rows: &[String]) -> String {
+    format!("{HEAD}## Children\n\n{HEADER}{}", rows.concat())
+}
+
+pub fn section(parent: &str, rows: &[String]) -> String {
+    format!("\n## Children of {parent}\n\n{HEADER}{}", rows.concat())
+}
+
+pub fn numbered(count: usize, row: fn(&str) -> String) -> Vec<String> {
+    (0..count).map(|n| row(&format!("t{n}"))).collect()
+}
+
+/// Each row as `parent/id:status`, sorted.
+pub fn outline(family: &Family) -> Vec<String> {
+    let line = |child: famfile::Child<'_>| {
+        format!(
+            "{}{}:{}",
+            child.parent().map(|parent| format!("{}/", parent.id())).unwrap_or_default(),
+            child.id(),
+            child.status()
+        )
+    };
+    let mut lines: Vec<String> = family.all_rows().map(line).collect();
+    lines.sort();
+    lines
+}
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The name and text of each Markdown file in a folder of `fixtures/`.
+pub fn fixtures(folder: &str) -> Vec<(String, String)> {
+    let paths =
+        fs::read_dir(repository().join("fixtures").join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<(String, String)> = paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .map(|path| {
+            (path.file_stem().unwrap().to_str().unwrap().to_owned(), fs::read_to_string(path).unwrap())
+        })
+        .collect();
+    files.sort();
+    assert!(!files.is_empty(), "no fixtures in {folder}");
+    files
+}
+
+/// The same cases on every run. `PROPTEST_CASES` asks for more.
+pub fn seeded(cases: u32) -> Config {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(20_260_310),
+        failure_persistence: None,
+        max_global_rejects: cases,
+        ..Config::default()
+    }
+}
+
+/// Runs `job` for each of `0..count`, all at the same time.
+pub fn at_once<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let job = &job;
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..count).map(|n| scope.spawn(move || job(n))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // A command that refuses its input early closes the pipe.
+        let _ = child.stdin.take().unwrap().write_all(stdin);
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(
+            self.out.contains(words) || self.err.contains(words),
+            "no {words:?} in:\n{}{}",
+            self.out,
+            self.err
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn omits(self, words: &str) -> Self {
+        assert!(
+            !self.out.contains(words) && !self.err.contains(words),
+            "{words:?} in:\n{}{}",
+            self.out,
+            self.err
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
+    }
+}
+
+/// A temporary folder that passes for a git repository.
+pub struct Project {
+    _folder: tempfile::TempDir,
+    pub root: PathBuf,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap().join("project");
+        fs::create_dir_all(root.join(".git")).unwrap();
+        Self { _folder: folder, root }
+    }
+
+    pub fn with(text: impl AsRef<[u8]>) -> Self {
+        let project = Self::new();
+        project.write("subagents.md", text);
+        project
+    }
+
+    pub fn file(&self) -> PathBuf {
+        self.root.join("subagents.md")
+    }
+
+    pub fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        let path = self.root.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.root.join(name)).unwrap()
+    }
+
+    pub fn text(&self) -> String {
+        self.read("subagents.md")
+    }
+
+    pub fn family(&self) -> Family {
+        famfile::Store::at(self.file()).read().unwrap()
+    }
+
+    /// A program in the project, with famfile on its path and nothing of the user's environment.
+    pub fn program(&self, name: &str) -> Command {
+        let path = std::env::var_os("PATH").unwrap();
+        let path =
+            [Path::new(BIN).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&path));
+        let mut command = Command::new(name);
+        command.current_dir(&self.root).env_clear().env("PATH", std::env::join_paths(path).unwrap());
+        command.env("HOME", self.root.join("home")).env("FAMFILE_NOW", NOW);
+        command
+    }
+
+    /// famfile with `words`, which are split as a shell would.
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = self.program(BIN);
+        command.args(shlex::split(words).unwrap());
+        command
+    }
+
+    pub fn run(&self, words: &str) -> Ran {
+        Ran::of(&mut self.command(words), b"")
+    }
+
+    #[track_caller]
+    pub fn ok(&self, words: &str) -> Ran {
+        self.run(words).exits(0)
+    }
+
+    /// Runs a command at a later time, and asserts that no file changes.
+    #[track_caller]
+    pub fn unchanged(&self, words: &str, code: i32) -> Ran {
+        let before = self.files();
+        let ran = Ran::of(self.command(words).env("FAMFILE_NOW", "2026-03-10T09:50:00Z"), b"").exits(code);
+        assert!(self.files() == before, "`{words}` changed a file");
+        ran
+    }
+
+    /// The bytes of each file in the project's own folder.
+    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+        let paths = fs::read_dir(&self.root)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .filter(|path| path.is_file());
+        paths
+            .map(|path| (path.file_name().unwrap().to_str().unwrap().to_owned(), fs::read(path).unwrap()))
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn show(&self, id: &str) -> Value {
+        self.ok(&format!("show {id} --json")).json()
+    }
+}
