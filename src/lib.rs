@@ -29,22 +29,32 @@
 mod edit;
 mod error;
 mod family;
+mod fmt;
 mod fold;
 mod fs;
+#[allow(missing_docs)]
+mod install;
+#[allow(missing_docs)]
 mod layout;
 mod limits;
+#[allow(missing_docs)]
+mod lint;
+#[allow(missing_docs)]
+mod merge;
 mod op;
 mod sheet;
+#[allow(missing_docs)]
 mod source;
 mod store;
 mod syntax;
 mod text;
-#[doc(hidden)]
+#[allow(missing_docs)]
 mod view;
 
 pub use error::{Error, ErrorKind};
 pub use family::verdict::{Answer, Verdict};
 pub use family::{Child, Family};
+pub use lint::finding::{Finding, Severity};
 pub use op::{Assignment, Closing, Correction, Op, Outcome, Setup};
 pub use sheet::doubt::Doubt;
 pub use sheet::id::Id;
@@ -57,7 +67,18 @@ pub use text::Text;
 /// What the `famfile` binary needs beyond the API. It is not part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::limits::TEXT_BYTES;
+    pub use crate::fs::read_text;
+    pub use crate::install::{Installation, Request as InstallRequest, Target};
+    pub use crate::layout::reflow::Style;
+    pub use crate::limits::{FILE_BYTES, TEXT_BYTES};
+    pub use crate::lint::Options as LintOptions;
+    pub use crate::lint::docs::{explain, page as rules_page};
+    pub use crate::lint::files::Run as LintRun;
+    pub use crate::lint::rule::Rule;
+    pub use crate::lint::rules::{ALL as RULES, named as rule_named};
+    pub use crate::merge::Three;
+    pub use crate::merge::driver::merge_files;
+    pub use crate::source::Source;
     pub use crate::store::locate::Project;
     pub use crate::text::printable;
     pub use crate::view::*;

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, ErrorKind};
 
+/// For a family file, an archive or any other file that is read whole.
 pub const FILE_BYTES: usize = 64 << 20;
 pub const DEPTH: usize = 256;
 /// For one text given to a command.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
 
 /// A byte range. Files are limited to 64 MiB, so 32 bits hold any offset.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -55,6 +56,7 @@ impl Source {
     pub fn decode(bytes: Vec<u8>) -> Result<Self> {
         let malformed = || Error::new(ErrorKind::NotUtf8, "the file is not UTF-8").hint("save it as UTF-8");
         match encoding_rs::UTF_8.decode(&bytes) {
+            (text, ..) if text.len().max(bytes.len()) > limits::FILE_BYTES => Err(limits::file_too_large()),
             (text, _, true) => {
                 let line = text.chars().take_while(|&c| c != '\u{fffd}').filter(|&c| c == '\n').count() + 1;
                 Err(malformed().at_line(line))

@@ -119,6 +119,10 @@ impl<'a> Child<'a> {
         self.sheet.cell(self.row, column)
     }
 
+    pub(crate) fn has_column(self, column: &Column) -> bool {
+        self.sheet.tables[self.row.table].columns.has(column)
+    }
+
     /// The text of an optional cell, unless it is empty or a dash.
     pub(crate) fn optional(self, column: &Column) -> Option<Cow<'a, str>> {
         Some(self.markdown(column)).filter(|cell| !is_void(cell)).map(unescape)

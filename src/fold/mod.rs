@@ -79,6 +79,10 @@ impl<'a> Candidates<'a> {
         line_count(&splice(sheet.text(), edits))
     }
 
+    pub fn would_shorten(&self) -> bool {
+        !self.is_empty() && self.lines_after(self.rows.len()) < line_count(self.family.text())
+    }
+
     /// Keeps as few as bring the file to three quarters of `limit`.
     pub fn down_to(mut self, limit: usize) -> Self {
         let target = limit - limit.div_ceil(4);
@@ -128,7 +132,9 @@ impl<'a> Candidates<'a> {
                 .copied()
                 .rfind(|&at| Time::cells_match(spawned(at), child.markdown(&Column::Spawned)));
             let mut record = child.record();
-            record.add_date(anchor);
+            if let Some(dated) = Time::with_date(record.get(&Column::Spawned), anchor) {
+                record.set(Column::Spawned, dated);
+            }
             match copy {
                 Some(at) => changes.replace.push((at, record)),
                 None => changes.add.push(record),
@@ -138,7 +144,8 @@ impl<'a> Candidates<'a> {
     }
 }
 
-fn check_archive(family: &Family) -> Result<()> {
+/// Refuses an archive that a fold could not add to without harm.
+pub fn check_archive(family: &Family) -> Result<()> {
     if let Some(fault) = family.archive.fault() {
         return Err(fault.clone());
     }

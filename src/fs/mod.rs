@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
+use crate::source::Source;
 
 /// A file's bytes and its metadata, as of one moment.
 pub struct Contents {
@@ -72,4 +73,13 @@ fn hidden_beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = std::ffi::OsString::from(".");
     name.extend([path.file_name().unwrap_or_default(), ".".as_ref(), suffix.as_ref()]);
     path.with_file_name(name)
+}
+
+/// The text of a file that the user has named, which may be a link or a pipe.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|cause| Error::io("read the file", path, &cause))?;
+    Ok(Source::decode(bytes).map_err(|error| error.in_file(path))?.text)
 }

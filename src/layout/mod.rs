@@ -2,9 +2,11 @@
 
 mod add;
 pub mod head;
+pub mod reflow;
 pub mod remove;
 pub mod row;
 pub mod summary;
+pub mod unglue;
 pub mod verify;
 pub mod widen;
 

@@ -7,9 +7,10 @@ use crate::edit::Edit;
 use crate::sheet::Sheet;
 use crate::sheet::column::Column;
 use crate::sheet::record::Record;
-use crate::sheet::table::{Cells, Table};
-use crate::syntax::cells::{self, sealed, width};
+use crate::sheet::table::{Cells, Row, Table};
+use crate::syntax::cells::{self, sealed};
 use crate::syntax::escape::escape;
+use crate::syntax::width::width;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Alignment {
@@ -155,4 +156,25 @@ pub fn replace_all(sheet: &Sheet, rows: &[(usize, Record)]) -> Vec<Edit> {
         }
     }
     edits
+}
+
+/// Puts conflict markers around `row` and another version of it.
+pub fn conflict(sheet: &Sheet, row: &Row, theirs: &Record) -> [Edit; 2] {
+    let (line, table) = (row.line(), &sheet.tables[row.table]);
+    let place = match &theirs.parent {
+        parent if *parent == row.parent => String::new(),
+        Some(parent) => format!(" (under {parent})"),
+        None => " (top-level)".to_owned(),
+    };
+    let their_line = line.indentation(sheet.text()).to_owned()
+        + &Shape::of(sheet, table).line(&cells_of(theirs, table.columns.list()));
+    let ending = sheet.ending_at(line);
+    [
+        Edit::insert(line.start(), [if line.whole { "" } else { ending }, "<<<<<<< ours", ending].concat()),
+        super::insert_below(
+            sheet,
+            line,
+            ["=======".to_owned(), their_line, format!(">>>>>>> theirs{place}")],
+        ),
+    ]
 }

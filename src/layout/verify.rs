@@ -47,8 +47,13 @@ impl Intent {
 
     /// `sheet`, if it is as intended.
     pub fn check(&self, sheet: Sheet) -> Result<Sheet> {
+        if structural_doubts(&sheet) == self.doubts { self.check_rows(sheet) } else { Err(failure()) }
+    }
+
+    /// `sheet`, if its rows are as intended, whatever its doubts.
+    pub fn check_rows(&self, sheet: Sheet) -> Result<Sheet> {
         let rows = sorted(sheet.rows.iter().map(|row| row_print(&sheet, row, self.anchor)));
-        if rows == self.rows && structural_doubts(&sheet) == self.doubts { Ok(sheet) } else { Err(failure()) }
+        if rows == self.rows { Ok(sheet) } else { Err(failure()) }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::sheet::Sheet;
 use crate::sheet::column::Column;
 use crate::sheet::record::Record;
 use crate::sheet::table::{Cells, Table};
-use crate::syntax::cells::width;
+use crate::syntax::width::width;
 
 /// The columns that tables lack, by table, each with the width of its widest cell to come.
 #[derive(Default)]

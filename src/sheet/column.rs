@@ -74,13 +74,18 @@ pub struct Columns {
     list: Vec<Column>,
     /// Positions in `list`, in the order of the columns there, for a binary search.
     sorted: Vec<usize>,
+    /// An extra column that is named like the status.
+    pub second_status: Option<usize>,
 }
 
 impl Columns {
     pub fn new(list: Vec<Column>) -> Self {
         let mut sorted: Vec<usize> = (0..list.len()).collect();
         sorted.sort_by_key(|&at| &list[at]);
-        Self { list, sorted }
+        let is_named_status = |column: &Column| {
+            matches!((column, Column::known(column.name())), (Column::Extra(_), Some((Column::Status, _))))
+        };
+        Self { second_status: list.iter().position(is_named_status), list, sorted }
     }
 
     /// The columns of a family table's header: an id, a status and one more that is known.

@@ -20,6 +20,18 @@ pub enum Cause {
 }
 
 impl Cause {
+    pub const ALL: [Self; 9] = [
+        Self::MissingTable,
+        Self::UnreadableRow,
+        Self::ConflictMarker,
+        Self::UnclosedBlock,
+        Self::DuplicateId,
+        Self::UnknownStatus,
+        Self::UnrecordedChild,
+        Self::UnknownParent,
+        Self::ParentCycle,
+    ];
+
     pub const fn rule(self) -> &'static str {
         match self {
             Self::MissingTable => "missing-table",

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::syntax::cells::is_rule;
+use crate::syntax::conflict;
 use crate::syntax::escape::unwrapped;
 use crate::text::shorten;
 
@@ -41,6 +42,9 @@ impl Id {
             self.0.chars().find(|&c| c.is_whitespace() || c.is_control() || "|,<*\\`".contains(c))
         {
             return Err(invalid(format!("it holds {c:?}")));
+        }
+        if conflict::is_marker(&self.0) {
+            return Err(invalid("it would read as a conflict marker".into()));
         }
         if means_nobody(&self.0) {
             return Err(invalid("it would read as a placeholder".into()));

@@ -127,6 +127,11 @@ impl Sheet {
         Time::parse(self.fields.get(Label::LastUpdated)?.value.of(&self.text))?.resolve(None)
     }
 
+    /// How many times the parent has started afresh, counted from 1.
+    pub fn epoch(&self) -> u32 {
+        self.field(Label::Epoch).and_then(|epoch| epoch.parse().ok()).unwrap_or(1).max(1)
+    }
+
     /// The line ending to write after `line`.
     pub fn ending_at(&self, line: Line) -> &str {
         Some(line.ending(&self.text)).filter(|ending| !ending.is_empty()).unwrap_or_else(|| self.ending())
@@ -168,6 +173,11 @@ impl Sheet {
         let cells = self.cells(row).filter(|(column, _)| **column != Column::Parent);
         let cells = cells.map(|(column, cell)| (column.clone(), sealed(cell).into_owned())).collect();
         Record { id: row.id.clone(), parent: row.parent.clone(), cells }
+    }
+
+    /// The rows that stand in no table.
+    pub fn strays(&self) -> impl Iterator<Item = usize> {
+        self.tables.iter().filter(|table| table.is_stray).flat_map(|table| table.rows.iter().copied())
     }
 
     /// The lines of a table below its header: rows first, then fillers.

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::column::Column;
 use super::id::Id;
 use super::marker::Standing;
-use super::stamp::{Stamp, Time};
 use super::status::State;
 use crate::syntax::escape::escape;
 
@@ -47,14 +46,5 @@ impl Record {
     pub fn set_standing(&mut self, standing: Standing, markdown: &str) {
         self.set(Column::Status, standing.state.status().name().to_owned());
         self.set(Column::Result, standing.cell(markdown));
-    }
-
-    /// Gives a time alone its date, which it would otherwise take from an ever later `Last updated`.
-    pub fn add_date(&mut self, anchor: Option<Stamp>) {
-        if let Some(time @ Time::Alone(_)) = Time::parse(self.get(&Column::Spawned))
-            && let Some(stamp) = time.resolve(anchor)
-        {
-            self.set(Column::Spawned, stamp.to_string());
-        }
     }
 }

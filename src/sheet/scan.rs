@@ -105,6 +105,10 @@ impl Scanner<'_> {
             return Took::Both;
         } else if content.starts_with("**") && content.ends_with("**") && children_of(content).is_some() {
             self.heading(Heading { line, underline: None, level: 6, words: line.span.trimmed(self.text) });
+        } else if is_thematic_break(content) {
+            self.foreign = None;
+            self.section().has_aside = true;
+            self.nesting.interrupt(line.indent(self.text));
         } else if is_details_tag(content) {
             self.section().has_aside = true;
         } else {
@@ -165,9 +169,7 @@ impl Scanner<'_> {
             return false;
         };
         let follows_parent = self.sheet.rows.last().is_some_and(|row| row.id == parent);
-        opener.trimmed(self.text).ends_with(['`', '~'])
-            && self.nesting.current().is_running
-            && (follows_parent || self.section().parent().is_some())
+        opener.trimmed(self.text).ends_with(['`', '~']) && self.nesting.current().is_running && follows_parent
     }
 
     /// Notes that text which is no family table stands at `line`.
@@ -190,9 +192,22 @@ impl Scanner<'_> {
     pub fn prose(&mut self, line: Line) {
         let content = line.trimmed(self.text);
         let in_family = self.in_family_section();
-        if in_family && suspicion::pipe_count(content) >= 2 {
+        if suspicion::is_row_in_another_encoding(content) {
+            let doubt = Doubt::new(
+                Cause::UnreadableRow,
+                line,
+                "this line looks like a row in another encoding than the rest of the file",
+            );
+            self.sheet.doubts.push(Doubt {
+                remedy: Some("type it again, and add rows with `famfile spawn`, not `>>`"),
+                ..doubt
+            });
+        } else if in_family && suspicion::pipe_count(content) >= 2 {
             self.doubt(Cause::UnreadableRow, line, "this line has cells but cannot be read as a row");
-        } else if self.has_open_cell(line) || (in_family && suspicion::is_row_without_pipes(content)) {
+        } else if self.has_open_cell(line)
+            || suspicion::is_escaped_row(content)
+            || (in_family && suspicion::is_row_without_pipes(content))
+        {
             self.doubt(
                 Cause::UnreadableRow,
                 line,
@@ -234,4 +249,8 @@ impl Scanner<'_> {
 /// Whether a line only opens or closes `<details>`, inside which a table goes on.
 fn is_details_tag(content: &str) -> bool {
     ["<details", "</details", "<summary"].iter().any(|tag| content.starts_with(tag)) && content.ends_with('>')
+}
+
+fn is_thematic_break(content: &str) -> bool {
+    content.len() >= 3 && ['-', '*', '_'].iter().any(|&symbol| content.chars().all(|c| c == symbol))
 }

@@ -75,7 +75,9 @@ impl Scanner<'_> {
         }
         let names: Vec<&str> = split.iter().map(|cell| cell.of(text).trim()).collect();
         let delimiter = next.filter(|&next| cells::is_delimiter(text, next));
-        if let Some(columns) = Columns::from_header(&names) {
+        if let Some(columns) =
+            Columns::from_header(&names).filter(|_| !names.iter().any(|name| suspicion::is_time(name)))
+        {
             let cells_of = |line| Cells { line, slots: cells::split(text, line), has_surplus: false };
             self.family_header(Header { names: cells_of(line), delimiter: delimiter.map(cells_of) }, columns);
             return Some(if delimiter.is_some() { Took::Both } else { Took::One });
@@ -260,7 +262,9 @@ impl Scanner<'_> {
         let slots = || reading.cells.slots.iter().map(|slot| slot.of(text));
         let is_short = reading.cells.slots.len() < reading.columns.width();
         let garbled = if suspicion::surplus_hides_a_row(text, &reading.loose, &reading.columns) {
-            Some("this line has too many cells, with a second status or a heading among them")
+            Some(
+                "this line has too many cells: a bare pipe has shifted its status, or another line is glued to it",
+            )
         } else if reading.by_status == State::Unknown && slots().any(suspicion::holds_heading) {
             Some("a `Children of` heading stands inside this row")
         } else if (!has_id || is_short && reading.by_status.status().is_closed())
@@ -268,6 +272,10 @@ impl Scanner<'_> {
             && slots().any(suspicion::is_open_status)
         {
             Some("this row says open outside its status column")
+        } else if reading.by_status.status().is_closed()
+            && suspicion::is_open_status(reading.cells.get(text, reading.columns.second_status))
+        {
+            Some("this row is closed in one status column and open in another")
         } else if !has_id && !is_void(status) {
             Some("this row has a status but no id")
         } else {

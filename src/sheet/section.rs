@@ -26,7 +26,7 @@ pub struct Section {
     pub has_table: bool,
     /// Visible text that is not a table.
     pub has_prose: bool,
-    /// A comment, or a remark in the heading: a person's words, though none that could be a child.
+    /// A comment, a ruler, or a remark in the heading: a person's words, though none that could be a child.
     pub has_aside: bool,
 }
 

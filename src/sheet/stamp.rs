@@ -93,6 +93,13 @@ impl Time {
         }
     }
 
+    /// A time alone with its date, which it would otherwise take from an ever later `Last updated`.
+    pub fn with_date(markdown: &str, anchor: Option<Stamp>) -> Option<String> {
+        Some(
+            Self::parse(markdown).filter(|time| matches!(time, Self::Alone(_)))?.resolve(anchor)?.to_string(),
+        )
+    }
+
     /// Whether two `spawned_at` cells can mean one moment: a time alone matches that time on any date.
     pub fn cells_match(one: &str, other: &str) -> bool {
         let seconds = |time: Self| match time {

@@ -6,6 +6,7 @@ use std::ops::Add;
 use super::id::Id;
 use super::status::Status;
 use crate::source::Span;
+use crate::syntax::escape::unescape;
 use crate::syntax::line::Line;
 
 /// How an archive notes the totals of an earlier one that went missing.
@@ -59,6 +60,7 @@ pub struct Summary {
     /// The totals and the link, without anything that a person added to their line.
     pub span: Span,
     pub totals: Totals,
+    pub archive_name: String,
     pub bullets: Vec<Bullet>,
 }
 
@@ -74,12 +76,18 @@ impl Summary {
     pub fn read(text: &str, line: Line) -> Option<Self> {
         let content = line.span.trimmed(text);
         let (totals, rest) = Totals::split(content.of(text))?;
-        let (_, target) = rest.trim_start().strip_prefix("Full rows: [")?.split_once("](")?;
+        let (name, target) = rest.trim_start().strip_prefix("Full rows: [")?.split_once("](")?;
         let (_, after) = target.split_once(')')?;
         let below = std::iter::successors(line.following(text), |line| line.following(text));
         let bullets =
             below.skip_while(|line| line.is_blank(text)).map_while(|line| Bullet::read(text, line)).collect();
-        Some(Self { line, span: Span::new(content.start(), content.end() - after.len()), totals, bullets })
+        Some(Self {
+            line,
+            span: Span::new(content.start(), content.end() - after.len()),
+            totals,
+            archive_name: unescape(name).into_owned(),
+            bullets,
+        })
     }
 }
 

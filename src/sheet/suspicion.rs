@@ -36,6 +36,18 @@ pub fn is_row_without_pipes(content: &str) -> bool {
     })
 }
 
+/// Whether a line is a row that a shell appended in another encoding than the file's.
+/// UTF-16 read as UTF-8 is full of NULs; in UTF-8 read as UTF-16, a pipe and its space make one character.
+pub fn is_row_in_another_encoding(content: &str) -> bool {
+    (content.contains('\0') && pipe_count(content) >= 2)
+        || content.matches(['\u{207c}', '\u{7c20}']).count() >= 2
+}
+
+/// Whether a line is an open row all of whose pipes have been escaped, as a formatter may do to a paragraph.
+pub fn is_escaped_row(content: &str) -> bool {
+    content.starts_with("\\|") && content.split("\\|").any(says_open)
+}
+
 /// Whether a cell holds, or ends in, a `Children of` heading.
 pub fn holds_heading(cell: &str) -> bool {
     cell.rsplit_once("# ").is_some_and(|(_, words)| children_of(words.trim()).is_some())
@@ -45,13 +57,13 @@ pub fn holds_heading(cell: &str) -> bool {
 pub fn surplus_hides_a_row(text: &str, loose: &[Span], columns: &Columns) -> bool {
     let width = columns.width();
     let status = columns.position(&Column::Status).unwrap_or(0);
+    let has_room_for_a_row = loose.len() + 1 >= 2 * width;
     loose.len() > width
-        && loose
-            .iter()
-            .map(|cell| cell.of(text))
-            .enumerate()
-            .skip(status + 1)
-            .any(|(at, cell)| is_status(cell) || holds_heading(cell) || (at >= width && says_open(cell)))
+        && loose.iter().map(|cell| cell.of(text)).enumerate().skip(status + 1).any(|(at, cell)| {
+            is_status(cell)
+                || holds_heading(cell)
+                || (at >= width && (says_open(cell) || (has_room_for_a_row && is_time(cell))))
+        })
 }
 
 /// Whether a cell holds a value of a row, which no header does.
@@ -69,6 +81,8 @@ pub fn names_children(names: &[&str]) -> bool {
         let whole = key(name);
         matches!(Column::known(name), Some((Column::Id, _) | (Column::Spawned | Column::Result, 0)))
             || ["agent", "worker", "child", "代理"].iter().any(|word| whole.contains(word))
-            || name.split(|c: char| !c.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case("id"))
+            || name
+                .split(|c: char| !c.is_alphanumeric())
+                .any(|word| ["id", "ids"].iter().any(|id| word.eq_ignore_ascii_case(id)))
     })
 }

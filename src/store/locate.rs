@@ -1,7 +1,7 @@
 //! Which file a command means.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::{FILE_NAME, Store};
 use crate::error::{Error, ErrorKind, Result};
@@ -36,9 +36,29 @@ impl Project {
         Self { start, top }
     }
 
+    /// `path` from the file system's root, with no `.` or `..` in it.
+    pub(crate) fn absolute(&self, path: &Path) -> PathBuf {
+        let mut absolute = PathBuf::new();
+        for part in self.start.join(path).components() {
+            if part == Component::ParentDir { _ = absolute.pop() } else { absolute.push(part) }
+        }
+        absolute
+    }
+
+    /// `path` from the folder where the search starts, if it lies below that.
+    pub fn shortest(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.start).unwrap_or(path).to_owned()
+    }
+
+    /// The thread in whose folder the file at `absolute` is.
+    pub(crate) fn thread_of(&self, absolute: &Path) -> Option<String> {
+        let folder = absolute.parent().filter(|folder| folder.parent() == Some(&self.root()))?;
+        Some(folder.file_name()?.to_string_lossy().into_owned())
+    }
+
     /// The folder of threads' families.
     pub fn root(&self) -> PathBuf {
-        variable("FAMFILE_ROOT").map_or_else(|| self.top.join(".famfile"), |root| self.start.join(root))
+        variable("FAMFILE_ROOT").map_or_else(|| self.top.join(".famfile"), |root| self.absolute(&root))
     }
 
     /// A thread's family, if `id` is safe as the name of a folder.

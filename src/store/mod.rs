@@ -1,7 +1,8 @@
 //! A family on disk: where it is, how it is read, and the one way in which it is written.
 
 pub mod locate;
-mod save;
+pub mod save;
+mod search;
 pub mod update;
 
 use std::fs::Metadata;
@@ -18,6 +19,7 @@ use crate::source::Source;
 use crate::text::one_line;
 
 pub const FILE_NAME: &str = "subagents.md";
+pub const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A family file and the files beside it. Readers take no lock; writers take turns.
 #[derive(Debug, Clone)]
@@ -48,7 +50,7 @@ impl Store {
         Self {
             path: path.into(),
             root: None,
-            lock_timeout: Duration::from_secs(10),
+            lock_timeout: LOCK_TIMEOUT,
             clock: None,
             max_lines: None,
             is_dry: false,
@@ -94,6 +96,10 @@ impl Store {
         if loaded.metadata.is_some() { Ok(loaded.family) } else { Err(self.missing()) }
     }
 
+    pub(crate) fn is_dry(&self) -> bool {
+        self.is_dry
+    }
+
     pub(crate) fn now(&self) -> Stamp {
         self.clock.unwrap_or_else(Stamp::now)
     }
@@ -129,25 +135,15 @@ impl Store {
         let contents = fs::read(&path).transpose();
         let archive_metadata =
             contents.as_ref().and_then(|contents| Some(contents.as_ref().ok()?.metadata.clone()));
-        let text =
-            contents.map(|contents| Ok(decode(contents?.bytes).map_err(|error| error.in_file(&path))?.text));
+        let text = contents
+            .map(|contents| Ok(Source::decode(contents?.bytes).map_err(|error| error.in_file(&path))?.text));
         let archive = Archive::new(path.file_name().unwrap_or_default().to_string_lossy(), text);
         let parse = || {
-            let Source { text, was_utf16 } = decode(bytes)?;
+            let Source { text, was_utf16 } = Source::decode(bytes)?;
             Ok((Family::new(Sheet::parse(text)?, archive)?, was_utf16))
         };
         let (family, was_utf16) = parse().map_err(|error: Error| error.in_file(&self.path))?;
         Ok(Loaded { family, real, metadata, archive_metadata, was_utf16 })
-    }
-}
-
-/// UTF-16 can grow past the limit as it is decoded.
-fn decode(bytes: Vec<u8>) -> Result<Source> {
-    let source = Source::decode(bytes)?;
-    if source.text.len() > crate::limits::FILE_BYTES {
-        Err(crate::limits::file_too_large())
-    } else {
-        Ok(source)
     }
 }
 
@@ -159,4 +155,9 @@ fn beside(real: &Path, suffix: &str) -> PathBuf {
 
 pub fn archive_path(real: &Path) -> PathBuf {
     beside(real, "archive.md")
+}
+
+/// The family file that `path` is the archive of, going by its name.
+pub fn family_of_archive(path: &Path) -> Option<PathBuf> {
+    Some(path.with_file_name(format!("{}.md", path.file_name()?.to_str()?.strip_suffix(".archive.md")?)))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::update::Update;
-use super::{Loaded, Store, archive_path};
+use super::{Loaded, Store, archive_path, family_of_archive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::family::Family;
 use crate::fs::lock::Lock;
@@ -61,7 +61,8 @@ impl Store {
             }
             self.create_folders()?;
         }
-        let _lock = Lock::acquire(&real, self.lock_timeout)?;
+        // A fold writes the archive under the family's lock, so a fix to the archive takes the same one.
+        let _lock = Lock::acquire(family_of_archive(&real).as_ref().unwrap_or(&real), self.lock_timeout)?;
         for _ in 0..TRIES {
             let (loaded, mut rewrite) = read_and_decide()?;
             if !rewrite.changes(&loaded) || commit(&loaded, &mut rewrite)? {

@@ -7,6 +7,7 @@ use super::save::Rewrite;
 use crate::error::Result;
 use crate::family::Family;
 use crate::fold::{self, Candidates};
+use crate::layout::reflow::Style;
 use crate::layout::{self, Changes};
 use crate::op::{self, Context, Op};
 
@@ -56,6 +57,15 @@ impl Store {
                 }
             }
             Ok(rewrite)
+        })
+    }
+
+    /// Rewrites the tables in the flat form. `Last updated` stays.
+    pub(crate) fn format(&self, style: Option<Style>) -> Result<Update> {
+        self.rewrite(|loaded| {
+            loaded.metadata.as_ref().ok_or_else(|| self.missing())?;
+            loaded.family.sheet.check_writable()?;
+            Ok(Rewrite::to(crate::fmt::format(&loaded.family, style)?))
         })
     }
 

@@ -73,8 +73,3 @@ pub fn sealed(cell: &str) -> Cow<'_, str> {
     }
     if out.is_empty() { Cow::Borrowed(cell) } else { Cow::Owned(out + &cell[start..]) }
 }
-
-/// The columns that `cell` takes up in a padded table.
-pub fn width(cell: &str) -> usize {
-    unicode_width::UnicodeWidthStr::width(cell)
-}

@@ -50,6 +50,43 @@ pub fn escape(text: &str) -> String {
         escape_pairs(&mut marks, symbol);
     }
     break_autolinks(&mut marks);
+    written(&marks)
+}
+
+/// `markdown` with a backslash before each `*` and `_` that is plain text, as prettier writes them.
+/// `None` if there is none, or if some may be emphasis, which is the writer's to keep.
+pub fn escape_lone_emphasis(markdown: &str) -> Option<String> {
+    if !markdown.contains(['*', '_']) || markdown.contains("://") {
+        return None;
+    }
+    let mut marks: Vec<Mark> = Vec::new();
+    for (part, in_code) in parts(markdown, &code_spans(markdown, Backslash::Escapes)) {
+        let mut chars = part.chars();
+        while let Some(c) = chars.next() {
+            marks.push(Mark { c, in_code, escaped: false });
+            // What is escaped already is as much out of reach as code.
+            marks.extend((c == '\\' && !in_code).then(|| chars.next()).flatten().map(|c| Mark {
+                c,
+                in_code: true,
+                escaped: false,
+            }));
+        }
+    }
+    ['*', '_'].into_iter().for_each(|symbol| escape_pairs(&mut marks, symbol));
+    if marks.iter().any(|mark| mark.escaped) {
+        return None;
+    }
+    for at in 0..marks.len() {
+        let is_letter =
+            |at: Option<usize>| at.and_then(|at| marks.get(at)).is_some_and(|mark| mark.c.is_alphanumeric());
+        let within_a_word = is_letter(at.checked_sub(1)) && is_letter(Some(at + 1));
+        marks[at].escaped =
+            !marks[at].in_code && (marks[at].c == '*' || (marks[at].c == '_' && !within_a_word));
+    }
+    marks.iter().any(|mark| mark.escaped).then(|| written(&marks))
+}
+
+fn written(marks: &[Mark]) -> String {
     marks.iter().flat_map(|mark| mark.escaped.then_some('\\').into_iter().chain([mark.c])).collect()
 }
 

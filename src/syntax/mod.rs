@@ -7,6 +7,7 @@ pub mod escape;
 pub mod heading;
 pub mod line;
 pub mod visible;
+pub mod width;
 
 /// A name as it is compared: in lower case, without emphasis, backticks, `_`, `-` or spaces.
 pub fn key(name: &str) -> String {

@@ -2,8 +2,12 @@
 
 pub mod check;
 pub mod digest;
+pub mod formatted;
+pub mod installed;
 pub mod json;
+pub mod lint;
 pub mod list;
+pub mod merged;
 pub mod show;
 pub mod status;
 mod style;
@@ -35,7 +39,11 @@ pub enum Exit {
 pub struct Report {
     /// Text may hold colour codes, which are famfile's own: text from the file has lost its control characters.
     pub output: String,
+    /// For standard error, where the output is a diff and must stay one.
+    pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// Files among many that could not be dealt with. Any of them makes the exit code 2.
+    pub errors: Vec<Error>,
     pub exit: Exit,
 }
 

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use serde_json::json;
-use similar::TextDiff;
 
 use super::{Report, doubt_lines, json};
 use crate::family::{Child, Family};
@@ -15,8 +14,12 @@ use crate::store::{Store, archive_path};
 use crate::text::{count, printable, shorten};
 
 pub fn unified_diff(path: &Path, old: &str, new: &str) -> String {
-    let name = path.to_string_lossy();
-    printable(&TextDiff::from_lines(old, new).unified_diff().header(&name, &name).to_string()).into_owned()
+    let name = path.display().to_string();
+    let patch = diffy::DiffOptions::new()
+        .set_original_filename(name.clone())
+        .set_modified_filename(name)
+        .create_patch(old, new);
+    if old == new { String::new() } else { printable(&patch.to_string()).into_owned() }
 }
 
 /// The changes to the family file and to its archive.

@@ -1,11 +1,15 @@
 //! The tests that use famfile from outside, as a command and as a library. One binary, so that it links once.
 
 mod folding;
+mod formatting;
+mod linting;
 mod looking;
 mod manual;
+mod merging;
 mod model;
 mod properties;
 mod reading;
+mod rules;
 mod saving;
 mod support;
 mod tracking;

@@ -173,6 +173,24 @@ fn a_comment_hides_nothing_past_its_end() {
 }
 
 #[test]
+fn a_row_appended_in_another_encoding_is_a_doubt() {
+    let (file, row) = (family(&[closed("a")]) + "\n## Notes\n\nText.\n", open("bb"));
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let even = format!("{row}{}", "\n".repeat(row.len() % 2));
+    for bytes in [
+        [file.as_bytes(), &utf16(&row)].concat(),
+        [&utf16(&format!("\u{feff}{file}")), even.as_bytes()].concat(),
+    ] {
+        Project::with(bytes).run("check").exits(2).says("another encoding");
+    }
+}
+
+#[test]
+fn a_ruler_in_an_empty_section_is_no_doubt() {
+    Project::with(family(&[closed("a")]) + "\n## Children of a\n\n---\n").ok("check");
+}
+
+#[test]
 fn malformed_bytes_are_refused_with_their_line() {
     let project = Project::with([family(&[open("a")]).as_bytes(), b"caf\xe9\n"].concat());
     for command in ["check", "list", "close a ok"] {

@@ -59,6 +59,39 @@ pub fn outline(family: &Family) -> Vec<String> {
     lines
 }
 
+/// All that each row means, in a form that compares.
+pub fn values(family: &Family) -> std::collections::BTreeSet<String> {
+    let of = |child: famfile::Child<'_>| {
+        let place = (child.id(), child.parent().map(famfile::Child::id), child.spawned_at());
+        format!(
+            "{:?}",
+            (
+                place,
+                child.state(),
+                child.attempt(),
+                child.brief(),
+                child.result(),
+                child.extra().collect::<BTreeMap<_, _>>()
+            )
+        )
+    };
+    family.all_rows().map(of).collect()
+}
+
+/// Asserts that a generated file of the repository is current. `UPDATE_DOCS=1` writes it instead.
+#[track_caller]
+pub fn assert_generated(path: &str, text: &str) {
+    let path = repository().join(path);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, text).unwrap();
+    }
+    assert!(
+        fs::read_to_string(&path).unwrap() == text,
+        "{} is stale: run the tests with UPDATE_DOCS=1",
+        path.display()
+    );
+}
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -169,6 +202,29 @@ impl Project {
         let project = Self::new();
         project.write("subagents.md", text);
         project
+    }
+
+    /// A real repository.
+    pub fn in_git() -> Self {
+        let project = Self::new();
+        project.git("init -q -b main").exits(0);
+        project
+    }
+
+    pub fn git(&self, words: &str) -> Ran {
+        let who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+        Ran::of(self.program("git").args(who).args(shlex::split(words).unwrap()), b"")
+    }
+
+    /// The rules that `famfile lint` reports, in order and once each.
+    pub fn rules(&self, words: &str) -> Vec<String> {
+        let answer = self.run(&format!("lint --json {words}")).json();
+        let rules = answer["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| finding["rule"].as_str().unwrap().to_owned());
+        rules.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn file(&self) -> PathBuf {

@@ -85,7 +85,7 @@ fn repeats_change_nothing_and_contradictions_are_refused() {
 #[test]
 fn bad_ids_and_texts_are_refused() {
     let project = Project::with(family(&[open("a")]));
-    for id in ["'two words'", "'a|b'", "a,b", "'<a'", "'*a'", "'a`'", "'(none)'", "-", "''"] {
+    for id in ["'two words'", "'a|b'", "a,b", "=======", "'<a'", "'*a'", "'a`'", "'(none)'", "-", "''"] {
         project.unchanged(&format!("spawn -- {id} Work"), 2).says("cannot be an id");
     }
     project.unchanged(&format!("spawn {} Work", "x".repeat(129)), 2).says("128");

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use famfile::internal::{Project, TEXT_BYTES};
+use famfile::internal::{FILE_BYTES, Project, Source, TEXT_BYTES};
 use famfile::{Error, ErrorKind, Id, Stamp, Store, Text};
 
 use crate::args::Global;
@@ -49,6 +49,10 @@ pub fn stdin(limit: usize) -> Result<Vec<u8>, Error> {
     let read = io::stdin().lock().take(limit as u64 + 1).read_to_end(&mut bytes);
     read.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot read standard input: {cause}")))?;
     Ok(bytes)
+}
+
+pub fn whole_stdin() -> Result<String, Error> {
+    Ok(Source::decode(stdin(FILE_BYTES)?)?.text)
 }
 
 /// A free text, which is read from standard input if it is `-`.

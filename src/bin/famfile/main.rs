@@ -2,6 +2,7 @@
 
 mod args;
 mod input;
+mod integrate;
 mod look;
 mod output;
 mod tidy;
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Track(command) => track::run(command, &global),
         Command::Look(command) => look::run(command, &global),
+        Command::Integrate(command) => integrate::run(command, &global),
         Command::Tidy(command) => tidy::run(command, &global),
     };
     match result {

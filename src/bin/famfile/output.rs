@@ -14,6 +14,12 @@ pub fn report(report: &Report) -> ExitCode {
     } else {
         write(io::stdout(), &report.output)
     };
+    for note in &report.notes {
+        say("note", AnsiColor::Cyan, note);
+    }
+    for error in &report.errors {
+        say("error", AnsiColor::Red, &error.to_string());
+    }
     for warning in &report.warnings {
         say("warning", AnsiColor::Yellow, warning);
     }
@@ -23,6 +29,7 @@ pub fn report(report: &Report) -> ExitCode {
             say("error", AnsiColor::Red, &format!("cannot print the answer: {cause}"));
             code(Exit::CannotTell)
         }
+        _ if !report.errors.is_empty() => code(Exit::CannotTell),
         _ => code(report.exit),
     }
 }

@@ -1,0 +1,22 @@
+//! Formatting: every family table in the flat form. Prose, values and the tree stay.
+
+use crate::error::Result;
+use crate::family::Family;
+use crate::layout::reflow::{self, Reflow, Style};
+use crate::sheet::doubt::Cause;
+use crate::sheet::section::Kind;
+
+/// `style` is `None` to keep each table compact or padded as it is. A time alone gets its date.
+pub fn format(family: &Family, style: Option<Style>) -> Result<Family> {
+    let sheet = &*family.sheet;
+    // An archive's rows may stand under live ones, and share an id.
+    let counts = |cause: Cause| {
+        sheet.kind() == Kind::Family || !matches!(cause, Cause::UnknownParent | Cause::DuplicateId)
+    };
+    if let Some(doubt) = family.live_doubts().iter().find(|doubt| counts(doubt.cause)) {
+        return Err(doubt.to_error());
+    }
+    let gathered = reflow::gather(sheet, sheet.strays().collect())?;
+    let tables = (0..gathered.tables.len()).filter(|&table| !gathered.tables[table].is_stray);
+    family.with_sheet(Reflow { style, dates_from: sheet.last_updated() }.tables(&gathered, tables)?)
+}

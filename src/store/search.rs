@@ -1,0 +1,51 @@
+//! Finds the family files that paths name or hold.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+
+use super::FILE_NAME;
+use super::locate::Project;
+use crate::error::{Error, ErrorKind, Result};
+
+impl Project {
+    /// Each file of `paths`, and each family in each folder of them, once.
+    pub fn search(&self, paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
+        let mut seen = HashSet::new();
+        let found = paths
+            .iter()
+            .flat_map(|path| if path.is_dir() { self.search_folder(path) } else { vec![Ok(path.clone())] });
+        let identity = |path: &Path| {
+            if path.is_symlink() { path.canonicalize().ok() } else { None }
+                .unwrap_or_else(|| self.absolute(path))
+        };
+        found.filter(|found| found.as_ref().map_or(true, |path| seen.insert(identity(path)))).collect()
+    }
+
+    /// Hidden folders are searched and ignored ones are not, except for the threads' root, which ignores itself.
+    fn search_folder(&self, folder: &Path) -> Vec<Result<PathBuf>> {
+        let (root, absolute) = (self.root(), self.absolute(folder));
+        let mut found = walk(folder, !absolute.starts_with(&root));
+        if let Some(inner) = root.strip_prefix(&absolute).ok().filter(|_| root.is_dir()) {
+            found.extend(walk(&folder.join(inner), false));
+        }
+        found.sort_by(|one, other| one.as_ref().ok().cmp(&other.as_ref().ok()));
+        found
+    }
+}
+
+fn walk(folder: &Path, honours_ignores: bool) -> Vec<Result<PathBuf>> {
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(honours_ignores)
+        .hidden(false)
+        .ignore(false)
+        .filter_entry(|entry| entry.file_name() != ".git");
+    let family = |entry: ignore::DirEntry| {
+        let is_family = entry.file_name().eq_ignore_ascii_case(FILE_NAME) && !entry.file_type()?.is_dir();
+        is_family.then(|| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
+    };
+    let failed =
+        |error: ignore::Error| Error::new(ErrorKind::Io, format!("cannot search the folder: {error}"));
+    walk.build().filter_map(|entry| entry.map(family).map_err(failed).transpose()).collect()
+}

@@ -1,0 +1,26 @@
+//! The width of a cell as prettier measures it, so that famfile's padding and prettier's never fight.
+
+use unicode_properties::{EmojiStatus, GeneralCategory, UnicodeEmoji, UnicodeGeneralCategory};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+pub fn width(cell: &str) -> usize {
+    if cell.is_ascii() {
+        return cell.len();
+    }
+    let of_cluster = |cluster: &str| {
+        let is_emoji = cluster.starts_with(|c: char| {
+            c.is_emoji_char() && (cluster.width() == 2 || c.emoji_status() == EmojiStatus::EmojiModifierBase)
+        });
+        if is_emoji { 2 } else { cluster.chars().map(char_width).sum() }
+    };
+    cell.graphemes(true).map(of_cluster).sum()
+}
+
+/// Unlike a terminal, prettier gives a column to every character that is not a control or a mark on another.
+fn char_width(c: char) -> usize {
+    match c.general_category() {
+        GeneralCategory::Control | GeneralCategory::NonspacingMark | GeneralCategory::EnclosingMark => 0,
+        _ => c.width().unwrap_or(1).clamp(1, 2),
+    }
+}

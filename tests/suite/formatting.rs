@@ -1,0 +1,49 @@
+//! `fmt`.
+
+use crate::support::*;
+
+#[test]
+fn every_form_becomes_flat_and_keeps_its_values_and_prose() {
+    for (name, text) in fixtures("readable") {
+        for style in ["", "--align", "--compact"] {
+            let project = Project::with(text.replace('\n', "\r\n"));
+            let before = values(&project.family());
+            project.ok(&format!("fmt {style}"));
+            let after = project.text();
+            assert_eq!(values(&project.family()), before, "{name} {style}");
+            assert!(
+                text.lines().filter(|line| !line.contains('|')).all(|line| after.contains(line.trim())),
+                "{name}"
+            );
+            assert_eq!(after.matches('\n').count(), after.matches("\r\n").count());
+            assert!(
+                !project.rules("").iter().any(|rule| rule == "unrendered-section" || rule == "stray-row"),
+                "{name}"
+            );
+            project.unchanged("fmt --check", 0);
+        }
+    }
+}
+
+#[test]
+fn padding_is_prettiers_and_a_time_alone_gets_its_date() {
+    let table = "| id | started | brief | status |\n|:-:|---|--:|:--|\n| a | 09:00 | 检查 👩‍🔬 é | open |\n| bbbb | | *.rs _x | open |\n";
+    let project = Project::with(format!("{HEAD}{table}"));
+    project.unchanged("fmt --align --check", 1);
+    project.ok("fmt --align");
+    let padded = "\
+|  id  | started              |     brief | status |
+| :--: | -------------------- | --------: | :----- |
+|  a   | 2026-03-10T09:00:00Z | 检查 👩‍🔬 é | open   |
+| bbbb |                      | \\*.rs \\_x | open   |
+";
+    assert_eq!(project.text(), format!("{HEAD}{padded}"));
+}
+
+#[test]
+fn a_doubtful_file_is_refused_and_someone_elses_is_skipped() {
+    for (_, text) in fixtures("doubtful") {
+        Project::with(text).unchanged("fmt --align", 2);
+    }
+    Project::with("# Agents\n\n|a|b|\n|-|-|\n").unchanged("fmt", 0).says("skipped");
+}
