@@ -38,16 +38,14 @@ fn each_example_behaves_as_its_documentation_says() {
         let (example, name) = (&rule.example, rule.name.to_owned());
         let project = project_for(rule, &whole(example.before));
         assert!(project.rules(example.arguments).contains(&name), "{name} misses its example");
-        assert_eq!(
-            project_for(rule, &whole(example.after)).rules(example.arguments),
-            [""; 0],
-            "after {name}"
-        );
         project.ok(&format!("lint --explain {name}")).says(example.before);
         if rule.has_fix() {
             project.ok(&format!("lint --fix {}", example.arguments));
             assert_eq!(project.text(), whole(example.after), "the fix of {name}");
+        } else {
+            project.write(example.path, whole(example.after));
         }
+        assert_eq!(project.rules(example.arguments), [""; 0], "after {name}");
     }
 }
 
