@@ -55,7 +55,11 @@ pub use error::{Error, ErrorKind};
 pub use family::verdict::{Answer, Verdict};
 pub use family::{Child, Family};
 pub use lint::finding::{Finding, Severity};
-pub use op::{Assignment, Closing, Correction, Op, Outcome, Setup};
+pub use op::Op;
+pub use op::arguments::{
+    Acceptance, Assignment, Closing, Correction, Fence, Outcome, Progress, Reconciliation, Rerun, Scope,
+    Setup, Submission,
+};
 pub use sheet::doubt::Doubt;
 pub use sheet::id::Id;
 pub use sheet::stamp::Stamp;
@@ -78,8 +82,10 @@ pub mod internal {
     pub use crate::lint::rules::{ALL as RULES, named as rule_named};
     pub use crate::merge::Three;
     pub use crate::merge::driver::merge_files;
+    pub use crate::op::transition::diagram;
     pub use crate::source::Source;
     pub use crate::store::locate::Project;
+    pub use crate::store::wait::wait;
     pub use crate::text::printable;
     pub use crate::view::*;
 }

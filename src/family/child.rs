@@ -95,6 +95,14 @@ impl<'a> Child<'a> {
             .map(|(column, cell)| (column.name(), unescape(cell)))
     }
 
+    /// The text of its cell in the column of this name, such as `role`, `worker`, `after`, `owns` or `artifact`.
+    pub fn cell(self, column: &str) -> Option<Cow<'a, str>> {
+        let own = Column::Extra(column.into());
+        self.optional(
+            &Column::known(column).filter(|_| !self.has_column(&own)).map_or(own, |(column, _)| column),
+        )
+    }
+
     pub(crate) fn is_open(self) -> bool {
         self.status() == Status::Open
     }
@@ -133,6 +141,11 @@ impl<'a> Child<'a> {
         split_list(&self.optional(column).unwrap_or_default())
     }
 
+    /// The ids in its `after` cell.
+    pub(crate) fn inputs(self) -> Vec<Id> {
+        self.items(&Column::After).iter().map(|id| id.as_str().into()).collect()
+    }
+
     /// Whether it keeps others from what it owns: from its start until it is accepted or released.
     pub(crate) fn holds_claim(self) -> bool {
         self.optional(&Column::Owns).is_some() && !matches!(self.state(), State::Allocated | State::Accepted)
@@ -161,6 +174,11 @@ impl<'a> Child<'a> {
         self.family.whole().descendants(self.at).iter().map(move |&at| self.family.child(at))
     }
 
+    /// Less the branches that are detached below it.
+    pub(crate) fn attached_descendants(self) -> impl Iterator<Item = Self> {
+        with_detachment(self.descendants()).filter(|(_, is_detached)| !is_detached).map(|(child, _)| child)
+    }
+
     pub(crate) fn live_descendants(self) -> impl Iterator<Item = Self> {
         self.tree()
             .descendants(self.at)
@@ -178,8 +196,18 @@ impl<'a> Child<'a> {
     }
 }
 
+/// Each of `rows`, which come in tree order, with whether it or an ancestor among them is marked detached.
+pub fn with_detachment<'a>(rows: impl Iterator<Item = Child<'a>>) -> impl Iterator<Item = (Child<'a>, bool)> {
+    rows.scan(None, |marked_at: &mut Option<usize>, child| {
+        *marked_at = marked_at
+            .filter(|&depth| child.depth() > depth)
+            .or_else(|| child.standing().detached.then(|| child.depth()));
+        Some((child, marked_at.is_some()))
+    })
+}
+
 /// The items between commas, less any backticks or `**` around each.
-pub fn split_list(text: &str) -> Vec<String> {
+fn split_list(text: &str) -> Vec<String> {
     let bare = |item: &str| {
         let item = item.trim();
         ["**", "`"]

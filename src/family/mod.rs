@@ -2,6 +2,7 @@
 
 pub mod archive;
 pub mod child;
+pub mod claims;
 mod tree;
 pub mod verdict;
 

@@ -1,5 +1,6 @@
 //! The gate: are all children closed?
 
+use super::child::with_detachment;
 use super::{Child, Family};
 use crate::error::Result;
 use crate::sheet::doubt::{Cause, Doubt};
@@ -87,13 +88,9 @@ impl Family {
     /// `rows` come in tree order. Only a mark among them detaches: a detached child still answers for its own children.
     fn verdict_over<'a>(&'a self, rows: impl Iterator<Item = Child<'a>>) -> Verdict<'a> {
         let mut verdict = Verdict { doubts: self.doubts(), ..Verdict::default() };
-        let mut detached_at = None;
-        for child in rows {
-            detached_at = detached_at
-                .filter(|&depth| child.depth() > depth)
-                .or_else(|| child.standing().detached.then(|| child.depth()));
+        for (child, is_detached) in with_detachment(rows) {
             match child.status() {
-                Status::Open if detached_at.is_some() => verdict.detached.push(child),
+                Status::Open if is_detached => verdict.detached.push(child),
                 Status::Open => verdict.open.push(child),
                 Status::ClosedFailed => verdict.failed.push(child),
                 Status::Closed | Status::Unknown => {}

@@ -60,6 +60,12 @@ pub fn read(path: &Path) -> Result<Option<Contents>> {
     Ok(Some(Contents { bytes, metadata }))
 }
 
+/// Gives a new file the mode and the owner of another.
+pub fn make_like(file: &File, like: &Metadata) -> io::Result<()> {
+    platform::keep_owner(file, like);
+    file.set_permissions(like.permissions())
+}
+
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

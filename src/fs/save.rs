@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{folder_of, hidden_beside, platform};
+use super::{folder_of, hidden_beside, make_like, platform};
 use crate::error::{Error, ErrorKind, Result};
 
 /// New contents, synced to disk beside their target. Dropped, they are removed.
@@ -30,10 +30,7 @@ impl Staged {
 
     fn fill(&self, bytes: &[u8], like: Option<&Metadata>) -> io::Result<()> {
         let mut file = self.create()?;
-        if let Some(like) = like {
-            platform::keep_owner(&file, like);
-            file.set_permissions(like.permissions())?;
-        }
+        like.map_or(Ok(()), |like| make_like(&file, like))?;
         file.write_all(bytes)?;
         file.sync_all()
     }

@@ -1,35 +1,51 @@
 //! The changes that one op has decided on.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
+
+use serde_json::Value;
 
 use super::Context;
-use crate::error::{Error, ErrorKind, Result};
+use super::event::Event;
+use super::guard::refusal;
+use crate::error::Result;
 use crate::family::{Child, Family};
 use crate::layout::Changes;
+use crate::sheet::column::Column;
 use crate::sheet::doubt::Cause;
 use crate::sheet::id::Id;
+use crate::sheet::marker::Standing;
 use crate::sheet::record::Record;
-use crate::text::{quote, some_of};
+use crate::syntax::escape::{escape, unescape};
+use crate::text::some_of;
 
 pub struct Plan<'a> {
     pub family: &'a Family,
     pub context: &'a Context<'a>,
     pub changes: Changes,
-    pub touched: Vec<Id>,
+    pub events: Vec<Event>,
     pub warnings: Vec<String>,
+    /// What the events that follow are to say.
+    pub name: &'static str,
+    pub epoch: u32,
+    details: BTreeMap<String, Value>,
     /// The folded rows that come back, each with its place in `changes.add`.
     restored: HashMap<usize, usize>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(family: &'a Family, context: &'a Context<'a>) -> Self {
+    pub fn new(family: &'a Family, context: &'a Context<'a>, name: &'static str) -> Self {
+        let (changes, events, warnings, details, restored) = Default::default();
         Self {
             family,
             context,
-            changes: Changes::default(),
-            touched: Vec::new(),
-            warnings: Vec::new(),
-            restored: HashMap::new(),
+            changes,
+            events,
+            warnings,
+            name,
+            epoch: family.sheet.epoch(),
+            details,
+            restored,
         }
     }
 
@@ -46,10 +62,10 @@ impl<'a> Plan<'a> {
         }
         // An id on two rows is reported at the second, and a cycle at one of its rows.
         let namesakes = self.family.all_rows().filter(|other| other.id() == id);
-        let lines: Vec<(bool, usize)> = namesakes.map(|row| (row.is_archived(), row.line())).collect();
-        let concerns = |cause: Cause, place| match cause {
-            Cause::ParentCycle => lines.contains(&place) || child.parent().is_some_and(Child::is_doubtful),
-            _ => lines.contains(&place),
+        let lines: HashSet<(bool, usize)> = namesakes.map(|row| (row.is_archived(), row.line())).collect();
+        let concerns = |cause: Cause, place| {
+            lines.contains(&place)
+                || (cause == Cause::ParentCycle && child.parent().is_some_and(Child::is_doubtful))
         };
         let doubts = self.family.doubts();
         let doubt = doubts.iter().find(|doubt| {
@@ -58,17 +74,23 @@ impl<'a> Plan<'a> {
         doubt.map_or(Ok(child), |doubt| Err(doubt.to_error()))
     }
 
-    /// The row that is to be a parent. Its status may be unknown, since an unrecorded child is worse.
-    pub fn parent(&mut self, id: Option<&Id>) -> Result<Option<Child<'a>>> {
+    /// The row that is to be a parent. A doubt about it is no bar, since an unrecorded child is worse.
+    pub fn parent(&self, id: Option<&Id>) -> Result<Option<Child<'a>>> {
         id.map(|id| self.family.require(id)).transpose()
+    }
+
+    /// Adds to what the history will say of the changes that follow.
+    pub fn note(&mut self, name: &str, text: impl Into<String>) {
+        self.details.insert(name.to_owned(), Value::String(text.into()));
     }
 
     /// Makes `child` hold `record`, if it does not already.
     pub fn put(&mut self, child: Child<'a>, record: Record) {
-        if record == child.record() {
+        let old = child.record();
+        if record == old {
             return;
         }
-        self.touched.push(record.id.clone());
+        self.log(Some(&old), &record);
         self.restore(child);
         match self.restored.get(&child.at) {
             Some(&place) => self.changes.add[place] = record,
@@ -77,8 +99,45 @@ impl<'a> Plan<'a> {
     }
 
     pub fn add(&mut self, record: Record) {
-        self.touched.push(record.id.clone());
+        self.log(None, &record);
         self.changes.spawn.push(record);
+    }
+
+    /// Whatever a step writes over goes into its event, so that a person's words can be had back.
+    fn log(&mut self, old: Option<&Record>, new: &Record) {
+        let (standing, text) = new.standing();
+        let mut details = self.details.clone();
+        let mut detail = |name: &str, markdown: &str| {
+            details.extend((!markdown.is_empty()).then(|| (name.to_owned(), unescape(markdown).into())))
+        };
+        let old_text = old.map_or("", |old| old.standing().1);
+        if old_text != text {
+            detail("text", text);
+            detail("replaced", old_text);
+        }
+        for (column, cell) in
+            old.iter().flat_map(|old| &old.cells).filter(|(column, cell)| new.get(column) != *cell)
+        {
+            if !matches!(column, Column::Status | Column::Result) {
+                detail(&format!("replaced_{}", column.name()), cell);
+            }
+        }
+        for column in [Column::Worker, Column::Artifact]
+            .iter()
+            .filter(|column| old.is_none_or(|old| old.get(column) != new.get(column)))
+        {
+            detail(column.name(), new.get(column));
+        }
+        self.events.push(Event {
+            at: self.context.now.to_string(),
+            id: new.id.to_string(),
+            event: self.name.to_owned(),
+            from: old.map(|old| old.standing().0.state.to_string()),
+            to: standing.state.to_string(),
+            attempt: standing.attempt,
+            epoch: self.epoch,
+            details,
+        });
     }
 
     /// Copies a folded row and its folded ancestors back into the live file.
@@ -93,11 +152,23 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// Cites the file at `path`, if one is given, in `record`.
+    pub fn cite(&self, child: Child<'a>, record: &mut Record, path: Option<&PathBuf>) -> Result<()> {
+        let Some(path) = path else { return Ok(()) };
+        let unopened = |why| {
+            refusal(child, format!("the artifact {} {why}", path.display()))
+                .hint("save the result to a file inside the project, and give its path")
+        };
+        record.set_text(Column::Artifact, &self.context.files.cite(path).map_err(unopened)?.to_string());
+        Ok(())
+    }
+
     /// Warns of the descendants that closing `child` leaves open.
     pub fn warn_of_open_descendants(&mut self, child: Child<'a>) {
+        let changed: HashSet<&str> = self.events.iter().map(|event| event.id.as_str()).collect();
         let open: Vec<&Id> = child
             .live_descendants()
-            .filter(|row| row.is_open() && !self.touched.contains(row.id()))
+            .filter(|row| row.is_open() && !changed.contains(row.id().as_str()))
             .map(Child::id)
             .collect();
         if !open.is_empty() {
@@ -106,24 +177,12 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// A refusal that concerns `child`.
-pub fn refusal(kind: ErrorKind, child: Child<'_>, message: String) -> Error {
-    let error = Error::new(kind, message);
-    if child.is_archived() { error } else { error.at_line(child.line()) }
-}
-
-/// A command about one row, as it is typed into a shell. `rest` is not quoted.
-pub fn command(name: &str, id: &Id, rest: &str) -> String {
-    let word = quote(id.as_str());
-    let (text, flags) = rest.split_at(rest.find("--").unwrap_or(rest.len()));
-    let words = if id.as_str().starts_with('-') {
-        [name, flags, "--", &word, text]
-    } else {
-        [name, &word, text, flags, ""]
-    };
-    words
-        .iter()
-        .map(|word| word.trim())
-        .filter(|word| !word.is_empty())
-        .fold("famfile".to_owned(), |line, word| line + " " + word)
+/// `child` with another standing, and with `text` or else the text it has. A row that means just that keeps its spelling.
+pub fn moved(child: Child<'_>, standing: Standing, text: Option<&str>) -> Record {
+    let mut record = child.record();
+    if standing != child.standing() || text.is_some_and(|text| child.result().unwrap_or_default() != text) {
+        let markdown = text.map_or_else(|| record.standing().1.to_owned(), escape);
+        record.set_standing(standing, &markdown);
+    }
+    record
 }

@@ -1,61 +1,94 @@
 //! Adding a row.
 
-use super::Assignment;
-use super::plan::{Plan, refusal};
-use crate::error::{ErrorKind, Result};
+use super::arguments::Assignment;
+use super::guard;
+use super::next::step_command;
+use super::plan::Plan;
+use super::transition::RETRY;
+use super::update::set_text;
+use crate::error::{Error, ErrorKind, Result};
 use crate::family::Child;
 use crate::sheet::column::Column;
+use crate::sheet::id::Id;
 use crate::sheet::marker::Standing;
 use crate::sheet::record::Record;
 use crate::sheet::status::State;
-use crate::text::shorten;
+use crate::text::{Text, shorten};
 
-pub fn spawn(plan: &mut Plan<'_>, assignment: &Assignment) -> Result<()> {
+/// Adds a row in `state`, which is running or allocated.
+pub fn add(plan: &mut Plan<'_>, assignment: &Assignment, state: State) -> Result<()> {
     let Assignment { id, parent, .. } = assignment;
     let brief = assignment.brief.required("brief")?;
-    let above = plan.parent(parent.as_ref())?;
-    if plan.family.get(id).is_some() {
-        let child = plan.row(id)?;
-        check_repeat(child, assignment)?;
-        plan.put(child, with_options(child.record(), assignment));
+    plan.parent(parent.as_ref())?;
+    if plan.family.get(id).is_none() {
+        let record = new_record(plan, id, parent.as_ref(), brief, state)?;
+        plan.add(with_options(record, assignment));
         return Ok(());
     }
-    id.check_new()?;
-    if let Some(twin) = plan.family.twin_of(id, parent.as_ref(), brief) {
-        plan.warnings
-            .push(format!("{} is open with the same brief; is this the same work twice?", twin.id()));
-    }
-    if let Some(above) = above {
-        plan.restore(above);
-    }
-    let mut record = Record::new(id.clone(), parent.clone());
-    record.set(Column::Spawned, plan.context.now.to_string());
-    record.set_text(Column::Brief, brief);
-    record.set_standing(Standing::first(State::Running), "");
-    plan.add(with_options(record, assignment));
+    let child = plan.row(id)?;
+    check_repeat(child, assignment, state)?;
+    plan.warnings.extend((child.state() != state).then(|| format!("{id} is {} by now", child.state())));
+    plan.put(child, with_options(child.record(), assignment));
     Ok(())
 }
 
+/// The row of a new child, whose parent is brought back if it was folded.
+pub fn new_record(
+    plan: &mut Plan<'_>,
+    id: &Id,
+    parent: Option<&Id>,
+    brief: &str,
+    state: State,
+) -> Result<Record> {
+    id.check_new()?;
+    if let Some(twin) = plan.family.twin_of(id, parent, brief) {
+        plan.warnings
+            .push(format!("{} is open with the same brief; is this the same work twice?", twin.id()));
+    }
+    if let Some(above) = plan.parent(parent)? {
+        plan.restore(above);
+    }
+    let mut record = Record::new(id.clone(), parent.cloned());
+    record.set(Column::Spawned, plan.context.now.to_string());
+    record.set_text(Column::Brief, brief);
+    record.set_standing(Standing::first(state), "");
+    Ok(record)
+}
+
 fn with_options(mut record: Record, assignment: &Assignment) -> Record {
-    if let Some(role) = &assignment.role {
-        record.set_text(Column::Role, role.as_str());
+    let role = assignment.role.as_ref().map(Text::to_string).unwrap_or_default();
+    let after = assignment.after.iter().map(Id::as_str).collect::<Vec<_>>().join(", ");
+    let owns = assignment.owns.iter().map(Text::as_str).collect::<Vec<_>>().join(", ");
+    for (column, text) in [(Column::Role, role), (Column::After, after), (Column::Owns, owns)] {
+        if !text.is_empty() {
+            set_text(&mut record, column, &text);
+        }
     }
     record
 }
 
-/// Refuses a taken id, unless its row is this very child and still open.
-fn check_repeat(child: Child<'_>, assignment: &Assignment) -> Result<()> {
-    let why = if child.brief() != assignment.brief.as_str() {
-        format!("by `{}`", shorten(&child.brief(), 60))
-    } else if child.parent_id() != assignment.parent.as_ref() {
-        child
-            .parent_id()
-            .map_or("by a top-level child".to_owned(), |parent| format!("by a child of {parent}"))
-    } else if !child.is_open() {
-        format!("by a child that is {}", child.state())
-    } else {
-        return Ok(());
+/// Refuses a taken id, unless its row is this very child: still open, and as started or unstarted as `state`.
+fn check_repeat(child: Child<'_>, assignment: &Assignment, state: State) -> Result<()> {
+    let taken = |by: String| {
+        guard::at_row(
+            child,
+            Error::new(ErrorKind::IdTaken, format!("the id `{}` is taken by {by}", child.id())),
+        )
     };
-    Err(refusal(ErrorKind::IdTaken, child, format!("the id `{}` is taken {why}", child.id()))
+    let by_state = || taken(format!("a child that is {}", child.state()));
+    if child.brief() != assignment.brief.as_str() {
+        Err(taken(format!("`{}`", shorten(&child.brief(), 60))).hint("choose another id"))
+    } else if child.parent_id() != assignment.parent.as_ref() {
+        Err(taken(
+            child.parent_id().map_or("a top-level child".to_owned(), |parent| format!("a child of {parent}")),
+        )
         .hint("choose another id"))
+    } else if !child.is_open() {
+        Err(by_state()
+            .hint(format!("choose another id, or run it again with `{}`", step_command(&RETRY, child))))
+    } else if (child.state() == State::Allocated) != (state == State::Allocated) {
+        Err(guard::with_next(by_state(), child))
+    } else {
+        Ok(())
+    }
 }

@@ -1,15 +1,17 @@
 //! Corrections, to a row or to the family's head.
 
-use super::plan::{Plan, refusal};
-use super::{Correction, Setup};
-use crate::error::{Error, ErrorKind, Result};
+use super::arguments::{Correction, Setup};
+use super::guard::refusal;
+use super::plan::Plan;
+use crate::error::{Error, Result};
 use crate::family::Child;
 use crate::sheet::column::Column;
 use crate::sheet::doubt::Cause;
+use crate::sheet::fields::{Label, REQUIRED};
 use crate::sheet::id::Id;
 use crate::sheet::record::Record;
 use crate::sheet::suspicion::is_value;
-use crate::syntax::escape::escape;
+use crate::syntax::escape::{escape, unescape};
 use crate::syntax::key;
 use crate::text::Text;
 
@@ -18,6 +20,9 @@ pub fn init(plan: &mut Plan<'_>, setup: &Setup) -> Result<()> {
         && plan.family.title().as_deref() != Some(title.required("title")?)
     {
         plan.changes.title = Some(title.to_string());
+    }
+    if setup.review && !plan.family.sheet.requires_review() {
+        plan.changes.fields.push((Label::Review, REQUIRED.to_owned()));
     }
     Ok(())
 }
@@ -28,7 +33,7 @@ pub fn update(plan: &mut Plan<'_>, id: &Id, correction: &Correction) -> Result<(
     let child = plan.row_despite(id, mended)?;
     let mut record = child.record();
     if let Some(brief) = &correction.brief {
-        set_text(&mut record, child, Column::Brief, brief.required("brief")?);
+        set_text(&mut record, Column::Brief, brief.required("brief")?);
     }
     if let Some(result) =
         correction.result.as_ref().filter(|result| child.result().unwrap_or_default() != result.as_str())
@@ -36,7 +41,7 @@ pub fn update(plan: &mut Plan<'_>, id: &Id, correction: &Correction) -> Result<(
         record.set(Column::Result, child.standing().cell(&escape(result.as_str())));
     }
     for (name, text) in &correction.cells {
-        set_text(&mut record, child, settable_column(child, name)?, text.as_str());
+        set_text(&mut record, settable_column(child, name)?, text.as_str());
     }
     if let Some(parent) = correction.parent.as_ref().filter(|parent| parent.as_ref() != child.parent_id()) {
         move_under(plan, child, parent.as_ref())?;
@@ -47,8 +52,8 @@ pub fn update(plan: &mut Plan<'_>, id: &Id, correction: &Correction) -> Result<(
 }
 
 /// Sets a cell, unless it reads as `text` already, however it is spelt.
-pub fn set_text(record: &mut Record, child: Child<'_>, column: Column, text: &str) {
-    if crate::syntax::escape::unescape(child.markdown(&column)) != text {
+pub fn set_text(record: &mut Record, column: Column, text: &str) {
+    if unescape(record.get(&column)) != text {
         record.set_text(column, text);
     }
 }
@@ -57,9 +62,8 @@ pub fn set_text(record: &mut Record, child: Child<'_>, column: Column, text: &st
 pub fn move_under<'a>(plan: &mut Plan<'a>, child: Child<'a>, parent: Option<&Id>) -> Result<()> {
     let Some(parent) = plan.parent(parent)? else { return Ok(()) };
     if parent == child || parent.is_under(child) {
-        let message =
-            format!("{} cannot stand under {}: it would be its own ancestor", child.id(), parent.id());
-        return Err(refusal(ErrorKind::Refused, child, message).hint("choose a parent outside its subtree"));
+        let message = format!("would be its own ancestor under {}", parent.id());
+        return Err(refusal(child, message).hint("choose a parent outside its subtree"));
     }
     plan.restore(parent);
     Ok(())

@@ -6,6 +6,9 @@ use crate::syntax::line::Line;
 use crate::syntax::strip_word;
 use crate::syntax::visible::after_list_marker;
 
+/// The value of `Review` that turns review on.
+pub const REQUIRED: &str = "required";
+
 /// In the order in which the fields stand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Label {

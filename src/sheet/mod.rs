@@ -127,6 +127,11 @@ impl Sheet {
         Time::parse(self.fields.get(Label::LastUpdated)?.value.of(&self.text))?.resolve(None)
     }
 
+    pub fn requires_review(&self) -> bool {
+        self.field(Label::Review)
+            .is_some_and(|value| crate::syntax::key(&value).trim_end_matches('.') == fields::REQUIRED)
+    }
+
     /// How many times the parent has started afresh, counted from 1.
     pub fn epoch(&self) -> u32 {
         self.field(Label::Epoch).and_then(|epoch| epoch.parse().ok()).unwrap_or(1).max(1)

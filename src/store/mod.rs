@@ -1,9 +1,13 @@
 //! A family on disk: where it is, how it is read, and the one way in which it is written.
 
+pub mod artifacts;
+pub mod history;
 pub mod locate;
 pub mod save;
 mod search;
 pub mod update;
+#[allow(missing_docs)]
+pub mod wait;
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};

@@ -1,14 +1,15 @@
-//! The one way to write: lock, read, decide, save the archive, save the family.
+//! The one way to write: lock, read, decide, save the archive, append the history, save the family.
 
 use std::sync::Arc;
 
 use super::update::Update;
-use super::{Loaded, Store, archive_path, family_of_archive};
+use super::{Loaded, Store, archive_path, family_of_archive, history};
 use crate::error::{Error, ErrorKind, Result};
 use crate::family::Family;
 use crate::fs::lock::Lock;
 use crate::fs::save::{self, Staged};
 use crate::fs::{self, folder_of};
+use crate::op::event::Event;
 use crate::source::Source;
 
 /// What a family is to become.
@@ -16,12 +17,13 @@ pub struct Rewrite {
     pub family: Family,
     /// What to save instead if the archive cannot be saved.
     pub unfolded: Option<Family>,
+    pub events: Vec<Event>,
     pub warnings: Vec<String>,
 }
 
 impl Rewrite {
     pub fn to(family: Family) -> Self {
-        Self { family, unfolded: None, warnings: Vec::new() }
+        Self { family, unfolded: None, events: Vec::new(), warnings: Vec::new() }
     }
 
     fn changes(&self, loaded: &Loaded) -> bool {
@@ -36,6 +38,7 @@ impl Rewrite {
             changed: self.changes(&loaded),
             family: self.family,
             warnings: self.warnings,
+            events: self.events,
             before: loaded.family,
             real: loaded.real,
             folded,
@@ -100,7 +103,13 @@ fn commit(loaded: &Loaded, rewrite: &mut Rewrite) -> Result<bool> {
     if on_disk.as_ref().map_or("", |source| &source.text) != loaded.family.text() {
         return Ok(false);
     }
-    staged.rename()?;
+    let appended = (!rewrite.events.is_empty())
+        .then(|| history::append(&loaded.real, &rewrite.events, loaded.metadata.as_ref()));
+    let appended = appended.transpose().unwrap_or_else(|cause| {
+        rewrite.warnings.push(format!("{} was not written: {cause}", history::path(&loaded.real).display()));
+        None
+    });
+    staged.rename().inspect_err(|_| appended.into_iter().for_each(history::Appended::undo))?;
     // Readers see the change by now, so from here on nothing may be reported as a failure.
     rewrite.warnings.extend(save::sync_folder(&loaded.real).err().map(|error| error.to_string()));
     rewrite

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use super::Store;
+use super::artifacts::Artifacts;
 use super::save::Rewrite;
 use crate::error::Result;
 use crate::family::Family;
 use crate::fold::{self, Candidates};
 use crate::layout::reflow::Style;
 use crate::layout::{self, Changes};
+use crate::op::event::Event;
 use crate::op::{self, Context, Op};
+use crate::sheet::id::Id;
 
 /// What a write did.
 #[derive(Debug, Clone)]
@@ -22,6 +25,7 @@ pub struct Update {
     /// What the caller should know, though the write went through.
     pub warnings: Vec<String>,
     pub(crate) before: Family,
+    pub(crate) events: Vec<Event>,
     pub(crate) real: PathBuf,
     /// How many rows were folded.
     pub(crate) folded: usize,
@@ -44,12 +48,18 @@ impl Store {
             if loaded.metadata.is_none() && ops.first().is_some_and(|op| !op.creates()) {
                 return Err(self.missing());
             }
-            let applied = op::apply_all(family, &ops, &Context { now: self.now(), name: &name })?;
-            let mut rewrite = Rewrite { warnings: applied.warnings, ..Rewrite::to(applied.family) };
+            let applied = op::apply_all(
+                family,
+                &ops,
+                &Context { now: self.now(), name: &name, files: &Artifacts::beside(&loaded.real) },
+            )?;
+            let touched: Vec<Id> = applied.events.iter().map(|event| event.id.as_str().into()).collect();
+            let mut rewrite =
+                Rewrite { events: applied.events, warnings: applied.warnings, ..Rewrite::to(applied.family) };
             let text = rewrite.family.text();
             let limit = fold::limit(&rewrite.family.sheet, self.max_lines)
                 .filter(|&limit| text != family.text() && fold::line_count(text) > limit);
-            let candidates = limit.map(|limit| (Candidates::of(&rewrite.family, &applied.touched), limit));
+            let candidates = limit.map(|limit| (Candidates::of(&rewrite.family, &touched), limit));
             if let Some((candidates, limit)) = candidates.filter(|(candidates, _)| !candidates.is_empty()) {
                 match candidates.down_to(limit).fold(family.sheet.last_updated()) {
                     Ok(folded) => rewrite.unfolded = Some(std::mem::replace(&mut rewrite.family, folded)),

@@ -12,6 +12,7 @@ pub mod show;
 pub mod status;
 mod style;
 pub mod tree;
+pub mod waited;
 pub mod written;
 
 use std::path::Path;

@@ -1,33 +1,93 @@
-//! `show`: one child in full.
+//! `show`: one child in full, with its history.
+
+use serde_json::{Value, json};
 
 use super::style::{column_width, pad};
 use super::{Report, Scene, json, short_age, standing};
 use crate::error::Result;
 use crate::family::Child;
+use crate::family::claims::Claims;
+use crate::op::artifact::Artifact;
+use crate::op::event::Event;
+use crate::op::next::{Blocker, next, unresolved, waits_for};
 use crate::sheet::column::Column;
 use crate::sheet::id::Id;
-use crate::text::some_of;
+use crate::store::artifacts::Artifacts;
+use crate::store::history;
+use crate::text::{shorten, some_of};
 
 pub fn show(scene: &Scene<'_>, id: &Id, result_only: bool, as_json: bool) -> Result<Report> {
     let child = scene.family.require(id).map_err(|error| error.in_file(scene.path))?;
-    let mut report = if as_json { Report::json(&json::Row::from(child)) } else { Report::default() };
-    report.warnings = scene.warnings();
+    let real = crate::fs::resolve(scene.path)?;
+    let (history, claims) = (history::read(&real, Some(id)), Claims::of(&scene.family));
+    let next = next(child, &claims, scene.is_stale(child));
+    let mut report = Report { warnings: scene.warnings(), ..Report::default() };
+    let contents = Artifact::of(child).filter(|_| result_only).and_then(|artifact| {
+        let files = Artifacts::beside(&real);
+        let contents = files.contents(&artifact.path).map_err(|why| format!("{} {why}", artifact.path));
+        report.warnings.extend(
+            contents
+                .as_ref()
+                .err()
+                .cloned()
+                .or_else(|| artifact.fault(&files))
+                .map(|fault| format!("the artifact {fault}")),
+        );
+        contents.ok()
+    });
     if as_json {
-        return Ok(report);
-    }
-    if result_only {
+        let mut answer = json!(json::Row::from(child));
+        answer["next"] = json!(next);
+        answer["blocked_by"] = json!(waits_for(child, &claims).iter().map(Blocker::id).collect::<Vec<_>>());
+        answer["unresolved"] = json!(unresolved(child));
+        answer["epoch"] = json!(scene.family.sheet.epoch());
+        answer["history"] = json!(history);
+        if result_only {
+            answer["artifact_contents"] = json!(contents);
+        }
+        report.output = Report::json(&answer).output;
+    } else if result_only {
         report.line(
             child.result().unwrap_or_else(|| format!("{id} is {} and has no result", child.state()).into()),
         );
-        return Ok(report);
-    }
-    report.line(format!("{id}: {}", child.brief()));
-    let facts = facts(scene, child);
-    let width = column_width(facts.iter().map(|(name, _)| name));
-    for (name, value) in facts {
-        report.line(format!("  {}  {value}", pad(name, width)));
+        contents.inspect(|contents| report.line(format!("\n{}", contents.trim_end())));
+    } else {
+        report.line(format!("{id}: {}", child.brief()));
+        let pending = unresolved(child)
+            .into_iter()
+            .map(|what| ("unresolved", what))
+            .chain(next.map(|action| ("next", action)));
+        let events = history
+            .iter()
+            .enumerate()
+            .map(|(at, event)| (if at == 0 { "history" } else { "" }, event_line(event)));
+        let facts: Vec<_> = facts(scene, child).into_iter().chain(pending).chain(events).collect();
+        let width = column_width(facts.iter().map(|(name, _)| name));
+        facts.iter().for_each(|(name, value)| report.line(format!("  {}  {value}", pad(name, width))));
     }
     Ok(report)
+}
+
+fn event_line(event: &Event) -> String {
+    let step = event
+        .from
+        .as_ref()
+        .filter(|from| **from != event.to)
+        .map_or(event.to.clone(), |from| format!("{from} → {}", event.to));
+    let numbers = [("attempt", event.attempt), ("epoch", event.epoch)]
+        .into_iter()
+        .filter(|(_, number)| *number > 1)
+        .map(|(name, number)| format!(", {name} {number}"));
+    let text = event.details.get("text");
+    // The line above already shows a text that was replaced, unless a person typed it, and then JSON has it.
+    let details = event
+        .details
+        .iter()
+        .filter(|(name, value)| !name.starts_with("replaced") && *name != "text" && Some(*value) != text);
+    let words = |value: &Value| shorten(value.as_str().unwrap_or_default(), 100);
+    let details = details.map(|(name, value)| format!("; {name} {}", words(value)));
+    let rest: String = numbers.chain(text.map(|text| format!(": {}", words(text)))).chain(details).collect();
+    format!("{} {} ({step}){rest}", event.at, event.event)
 }
 
 fn facts<'a>(scene: &Scene<'_>, child: Child<'a>) -> Vec<(&'a str, String)> {

@@ -1,5 +1,6 @@
 //! What a write says: one line, a diff for a dry run, or JSON.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::json;
@@ -9,9 +10,10 @@ use crate::family::{Child, Family};
 use crate::op::Op;
 use crate::sheet::Sheet;
 use crate::sheet::id::Id;
+use crate::sheet::status::State;
 use crate::store::update::Update;
 use crate::store::{Store, archive_path};
-use crate::text::{count, printable, shorten};
+use crate::text::{count, printable, shorten, some_of};
 
 pub fn unified_diff(path: &Path, old: &str, new: &str) -> String {
     let name = path.display().to_string();
@@ -33,29 +35,71 @@ pub fn diff(path: &Path, update: &Update) -> String {
 }
 
 /// The past tense of `op`, and the rows that it names.
-fn deed(op: &Op) -> (&'static str, Vec<&Id>) {
-    match op {
-        Op::Init(_) => ("set up", Vec::new()),
-        Op::Spawn(assignment) => ("spawned", vec![&assignment.id]),
-        Op::Close(id, _) => ("closed", vec![id]),
-        Op::Update(id, _) => ("updated", vec![id]),
-    }
+fn deed(op: &Op) -> (&'static str, &[Id]) {
+    let (verb, id) = match op {
+        Op::Init(_) => return ("set up", &[]),
+        Op::LostAll(_) => return ("lost", &[]),
+        Op::Accept(ids, _) => return ("accepted", ids),
+        Op::Spawn(assignment) => ("spawned", &assignment.id),
+        Op::Plan(assignment) => ("planned", &assignment.id),
+        Op::Close(id, _) => ("closed", id),
+        Op::Update(id, _) => ("updated", id),
+        Op::Start(id, _) => ("started", id),
+        Op::Progress(id, _) => ("noted", id),
+        Op::Submit(id, _) => ("submitted", id),
+        Op::Revise(id, _) => ("revised", id),
+        Op::Cancel(id, ..) => ("cancelled", id),
+        Op::Detach(id) => ("detached", id),
+        Op::Lost(id, _) => ("lost", id),
+        Op::Reconcile(id, _) => ("reconciled", id),
+        Op::Retry(id, _) => ("retried", id),
+        Op::Release(id, _) => ("released", id),
+    };
+    (verb, std::slice::from_ref(id))
+}
+
+/// The rows that `op` names, and any others that it changed.
+fn rows_of<'a>(op: &Op, update: &'a Update) -> Vec<Child<'a>> {
+    let ids = deed(op).1.iter().cloned().chain(update.events.iter().map(|event| event.id.as_str().into()));
+    let mut seen = HashSet::new();
+    ids.filter(|id| seen.insert(id.clone())).filter_map(|id| update.family.get(&id)).collect()
 }
 
 fn sentence(op: &Op, rows: &[Child<'_>], path: &Path) -> String {
     let verb = deed(op).0;
-    match (op, rows) {
-        (Op::Close(..), [child]) => {
-            let outcome = if child.state() == crate::sheet::status::State::Accepted {
-                String::new()
-            } else {
-                format!(" as {}", child.state())
-            };
-            format!("{verb} {}{outcome}: {}", child.id(), shorten(&child.result().unwrap_or_default(), 80))
+    let Some(&child) = rows.first() else {
+        return if matches!(op, Op::Init(_)) {
+            format!("{verb} {}", path.display())
+        } else {
+            "no child is running".to_owned()
+        };
+    };
+    let outcome = match (op, child.standing().percent) {
+        (Op::Close(..) | Op::Reconcile(..), _) if child.state() != State::Accepted => {
+            format!(" as {}", child.state())
         }
-        (_, [child]) => format!("{verb} {}: {}", child.id(), shorten(&child.brief(), 80)),
-        _ => format!("{verb} {}", path.display()),
-    }
+        (Op::Progress(..), Some(percent)) => format!(" at {percent}%"),
+        _ => String::new(),
+    };
+    let tells_brief = matches!(
+        op,
+        Op::Spawn(_) | Op::Plan(_) | Op::Update(..) | Op::Start(..) | Op::Detach(_) | Op::Release(..)
+    );
+    let words = child.result().filter(|_| !tells_brief).unwrap_or_else(|| child.brief());
+    let words = if rows.len() > 1 && matches!(op, Op::Accept(..)) {
+        String::new()
+    } else {
+        format!(": {}", shorten(&words, 80))
+    };
+    let epoch = child.family.sheet.epoch();
+    let numbers = match op {
+        Op::Start(..) | Op::Revise(..) | Op::Retry(..) | Op::Reconcile(..) => {
+            format!(" [attempt {}, epoch {epoch}]", child.attempt())
+        }
+        Op::LostAll(_) => format!(" [epoch {epoch}]"),
+        _ => String::new(),
+    };
+    format!("{verb} {}{outcome}{words}{numbers}", some_of(&json::ids(rows)))
 }
 
 /// The phrase of `check`, if this write closed the last child and `check` would say it.
@@ -75,8 +119,7 @@ pub fn open_count(family: &Family) -> usize {
 /// The report of `op`, or of a fold if there is none.
 pub fn written(store: &Store, op: Option<&Op>, update: &Update, is_dry: bool, as_json: bool) -> Report {
     let (family, path) = (&update.family, store.path());
-    let rows: Vec<Child<'_>> =
-        op.map(deed).into_iter().flat_map(|(_, ids)| ids).filter_map(|id| family.get(id)).collect();
+    let rows: Vec<Child<'_>> = op.map(|op| rows_of(op, update)).unwrap_or_default();
     let is_new = update.changed && update.before.sheet.is_blank();
     let warnings: Vec<String> =
         update.warnings.iter().cloned().chain(doubt_lines(family, path, &family.live_doubts())).collect();
@@ -87,6 +130,8 @@ pub fn written(store: &Store, op: Option<&Op>, update: &Update, is_dry: bool, as
             "changed": update.changed,
             "created": is_new,
             "rows": rows.iter().copied().map(json::Row::from).collect::<Vec<_>>(),
+            "attempt": rows.first().map(|child| child.attempt()),
+            "epoch": family.sheet.epoch(),
             "open": open_count(family),
             "all_closed": phrase.is_some(),
             "folded": update.folded,
@@ -105,7 +150,7 @@ pub fn written(store: &Store, op: Option<&Op>, update: &Update, is_dry: bool, as
     }
     let folded = format!("folded {} into {}", count(update.folded, "row"), family.archive.name);
     let mut line = match (op, update.changed) {
-        (Some(op), true) => sentence(op, &rows, path),
+        (Some(op @ Op::LostAll(_)), _) | (Some(op), true) => sentence(op, &rows, path),
         (Some(op), false) => format!("already {}", sentence(op, &rows, path)),
         (None, _) if update.folded > 0 => folded.clone(),
         (None, true) => "nothing to fold; wrote the summary anew".to_owned(),

@@ -2,6 +2,8 @@
 
 mod folding;
 mod formatting;
+mod lifecycle;
+mod lifecycle_model;
 mod linting;
 mod looking;
 mod manual;
@@ -13,3 +15,4 @@ mod rules;
 mod saving;
 mod support;
 mod tracking;
+mod transitions;

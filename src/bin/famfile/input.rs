@@ -71,8 +71,8 @@ pub fn text(argument: &str) -> Result<Text, Error> {
     }
 }
 
-pub fn optional_text(argument: Option<&String>) -> Result<Option<Text>, Error> {
-    argument.map(|argument| text(argument)).transpose()
+pub fn optional_text(argument: Option<String>) -> Result<Option<Text>, Error> {
+    argument.as_deref().map(text).transpose()
 }
 
 /// The ids of a list between commas, which may have spaces after them or one at its end.

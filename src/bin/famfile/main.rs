@@ -3,6 +3,7 @@
 mod args;
 mod input;
 mod integrate;
+mod lifecycle;
 mod look;
 mod output;
 mod tidy;
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
         Command::Track(command) => track::run(command, &global),
         Command::Look(command) => look::run(command, &global),
         Command::Integrate(command) => integrate::run(command, &global),
+        Command::Lifecycle(command) => lifecycle::run(command, &global),
         Command::Tidy(command) => tidy::run(command, &global),
     };
     match result {

@@ -1,7 +1,9 @@
 //! The commands that keep the file in order.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use clap::{Args, Subcommand};
 use famfile::internal::lint::{Format, Presentation};
 use famfile::internal::{FILE_BYTES, LintOptions, LintRun, Project, Report, Style, Three};
 use famfile::internal::{
@@ -10,8 +12,82 @@ use famfile::internal::{
 use famfile::{Error, ErrorKind, Stamp, Store};
 use serde_json::json;
 
-use crate::args::{Global, Lint, Tidy};
+use crate::args::{Global, duration, named};
 use crate::input;
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Tidy {
+    /// Move closed rows to the archive and summarise them
+    Fold,
+    /// Check family files against the convention's checklist
+    Lint(Lint),
+    /// Rewrite the tables in the flat form that GitHub renders
+    Fmt {
+        /// Files, or folders to search [default: the file in use]
+        paths: Vec<PathBuf>,
+        /// Pad the cells, as prettier does
+        #[arg(long)]
+        align: bool,
+        /// Take all padding out
+        #[arg(long, conflicts_with = "align")]
+        compact: bool,
+        /// Write nothing, and exit 1 if a file would change
+        #[arg(long)]
+        check: bool,
+    },
+    /// Merge two versions of a family or an archive, as git's driver
+    Merge {
+        /// The version that both started from
+        base: PathBuf,
+        /// Our version, which takes the result
+        ours: PathBuf,
+        /// Their version
+        theirs: PathBuf,
+        /// The file's path in the repository, by which to find each side's archive
+        #[arg(long)]
+        path: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub struct Lint {
+    /// Files, folders to search, or - for standard input [default: the file in use]
+    pub paths: Vec<PathBuf>,
+    /// Mend what is certain
+    #[arg(long)]
+    pub fix: bool,
+    /// Print the fixes as a diff, and write nothing
+    #[arg(long)]
+    pub diff: bool,
+    /// Exit 1 for warnings too
+    #[arg(long)]
+    pub strict: bool,
+    /// Silence a rule, though never a doubt
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    pub allow: Vec<String>,
+    /// Print a rule's documentation
+    #[arg(long, value_name = "RULE")]
+    pub explain: Option<String>,
+    /// How to print findings
+    #[arg(long, default_value = "pretty", value_parser = named(vec![("pretty", Format::Pretty), ("concise", Format::Concise), ("github", Format::Github), ("json", Format::Json)]))]
+    pub format: Format,
+    /// Report open children older than this
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub stale_after: Option<Duration>,
+    /// Ids that must have a row
+    #[arg(long, value_name = "ID,…", value_delimiter = ',')]
+    pub expect: Option<Vec<String>>,
+    /// A context-compaction summary to check
+    #[arg(long, value_name = "FILE")]
+    pub summary: Option<PathBuf>,
+    /// The fan-out is over, so an open child is an error
+    #[arg(long = "final")]
+    pub is_final: bool,
+    /// Print each point of the checklist as passed, failed or not checked
+    #[arg(long)]
+    pub checklist: bool,
+}
 
 pub fn run(command: Tidy, global: &Global) -> Result<Report, Error> {
     match command {

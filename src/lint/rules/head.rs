@@ -69,7 +69,8 @@ const REQUIRED: [Label; 2] = [Label::Parent, Label::LastUpdated];
 pub static MISSING_FIELD: Rule = Rule {
     name: "missing-field",
     point: 2,
-    finds: "No `Parent (you)` or no `Last updated` above the first table. The fix writes the folder's name and the present time.",
+    finds: "No `Parent (you)` or no `Last updated` above the first table. The fix writes the folder's name and the present time. \
+            Also a `Review` or an `Epoch` whose value cannot be read, and so counts as missing.",
     why: "They say whose children these are and how fresh the file is, and a time of day takes its date from `Last updated`.",
     remedy: "add the field below the title",
     example: Example::of(
@@ -95,7 +96,19 @@ fn missing_fields(subject: &Subject<'_>) -> Vec<Hit> {
     let sheet = subject.sheet;
     let missing =
         REQUIRED.iter().enumerate().filter(|(_, label)| sheet.field(**label).is_none() && !sheet.is_blank());
-    missing
-        .map(|(at, label)| Hit::of_file(format!("the field `{}` is missing", label.name())).fixed(at))
-        .collect()
+    let missing =
+        missing.map(|(at, label)| Hit::of_file(format!("the field `{}` is missing", label.name())).fixed(at));
+    let is_epoch = sheet.field(Label::Epoch).is_some_and(|epoch| epoch.parse::<u32>().is_ok());
+    let optional = [
+        (Label::Review, sheet.requires_review(), "write `required`, or delete the field"),
+        (Label::Epoch, is_epoch, "write a whole number"),
+    ];
+    let unread = optional.into_iter().filter_map(|(label, is_read, remedy)| {
+        let field = sheet.fields.get(label).filter(|_| !is_read)?;
+        Some(Hit {
+            remedy: Some(remedy),
+            ..Hit::at(field.line.number, field.rest, format!("this `{}` has no effect", label.name()))
+        })
+    });
+    missing.chain(unread).collect()
 }

@@ -1,0 +1,90 @@
+//! Opens artifacts, but only regular files inside the project or the family's folder: a cloned file could cite anything.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::locate::Project;
+use crate::op::artifact::{Artifact, Files};
+use crate::text::one_line;
+use crate::{fs, limits};
+
+pub struct Artifacts<'a> {
+    /// The folder of the real family file.
+    folder: &'a Path,
+}
+
+fn why(cause: &io::Error) -> String {
+    if cause.kind() == io::ErrorKind::NotFound {
+        "does not exist".to_owned()
+    } else {
+        format!("cannot be opened: {cause}")
+    }
+}
+
+impl<'a> Artifacts<'a> {
+    pub fn beside(real: &'a Path) -> Self {
+        Self { folder: fs::folder_of(real) }
+    }
+
+    fn open(&self, path: &Path) -> Result<(File, PathBuf), String> {
+        let real = path.canonicalize().map_err(|cause| why(&cause))?;
+        let projects =
+            Project::current().into_iter().chain([Project::around(self.folder)]).map(|project| project.top);
+        let mut roots = projects.chain([self.folder.to_owned()]).filter_map(|root| root.canonicalize().ok());
+        if !roots.any(|root| real.starts_with(root)) {
+            return Err("is outside the project and the family's folder".to_owned());
+        }
+        Ok((fs::open(&real, OpenOptions::new().read(true)).map_err(|cause| why(&cause))?.0, real))
+    }
+
+    /// The text of a cited file.
+    pub fn contents(&self, cited: &str) -> Result<String, String> {
+        let mut bytes = Vec::new();
+        self.open(&self.folder.join(cited))?
+            .0
+            .take(limits::FILE_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| why(&cause))?;
+        match encoding_rs::UTF_8.decode(&bytes) {
+            _ if bytes.len() > limits::FILE_BYTES => {
+                Err(format!("is over the limit of {} MiB", limits::FILE_BYTES >> 20))
+            }
+            (_, _, true) => Err("is not UTF-8 text".to_owned()),
+            (text, ..) => Ok(text.into_owned()),
+        }
+    }
+}
+
+fn digest(mut file: File) -> Result<String, String> {
+    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 64 << 10]);
+    loop {
+        match file.read(&mut buffer).map_err(|cause| why(&cause))? {
+            0 => return Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),
+            length => hasher.update(&buffer[..length]),
+        }
+    }
+}
+
+impl Files for Artifacts<'_> {
+    fn cite(&self, path: &Path) -> Result<Artifact, String> {
+        const DIGITS: usize = 12;
+        let (file, real) = self.open(path)?;
+        let relative = pathdiff::diff_paths(&real, self.folder.canonicalize().map_err(|cause| why(&cause))?)
+            .unwrap_or(real);
+        let path = relative
+            .to_str()
+            .map(|path| path.replace(std::path::MAIN_SEPARATOR, "/"))
+            .filter(|path| *path == one_line(path));
+        Ok(Artifact {
+            path: path.ok_or("has a name that cannot stand in a table")?,
+            digest: Some(digest(file)?[..DIGITS].to_owned()),
+        })
+    }
+
+    fn digest(&self, cited: &str) -> Result<String, String> {
+        digest(self.open(&self.folder.join(cited))?.0)
+    }
+}
