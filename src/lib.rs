@@ -33,7 +33,10 @@ mod fmt;
 mod fold;
 mod fs;
 #[allow(missing_docs)]
+mod host;
+#[allow(missing_docs)]
 mod install;
+mod json_file;
 #[allow(missing_docs)]
 mod layout;
 mod limits;
@@ -48,6 +51,8 @@ mod source;
 mod store;
 mod syntax;
 mod text;
+#[allow(missing_docs)]
+mod trace;
 #[allow(missing_docs)]
 mod view;
 
@@ -72,9 +77,10 @@ pub use text::Text;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::fs::read_text;
-    pub use crate::install::{Installation, Request as InstallRequest, Target};
+    pub use crate::host::{Call, Host, Reply};
+    pub use crate::install::{Installation, Reach, Request as InstallRequest, Target};
     pub use crate::layout::reflow::Style;
-    pub use crate::limits::{FILE_BYTES, TEXT_BYTES};
+    pub use crate::limits::{FILE_BYTES, PAYLOAD_BYTES, TEXT_BYTES};
     pub use crate::lint::Options as LintOptions;
     pub use crate::lint::docs::{explain, page as rules_page};
     pub use crate::lint::files::Run as LintRun;
@@ -87,5 +93,6 @@ pub mod internal {
     pub use crate::store::locate::Project;
     pub use crate::store::wait::wait;
     pub use crate::text::printable;
+    pub use crate::trace::Trace;
     pub use crate::view::*;
 }

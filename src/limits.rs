@@ -7,6 +7,8 @@ pub const FILE_BYTES: usize = 64 << 20;
 pub const DEPTH: usize = 256;
 /// For one text given to a command.
 pub const TEXT_BYTES: usize = 4 << 10;
+/// For what a host sends a hook.
+pub const PAYLOAD_BYTES: usize = 16 << 20;
 pub const ID_CHARS: usize = 128;
 
 pub fn file_too_large() -> Error {
@@ -30,4 +32,9 @@ pub fn text_too_long() -> Error {
 pub fn id_too_long() -> Error {
     Error::new(ErrorKind::Limit, format!("the id is over the limit of {ID_CHARS} characters"))
         .hint("choose a shorter one")
+}
+
+pub fn payload_too_large() -> Error {
+    Error::new(ErrorKind::Limit, format!("the payload is over the limit of {} MiB", PAYLOAD_BYTES >> 20))
+        .hint("record this step by hand")
 }

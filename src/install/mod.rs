@@ -1,21 +1,36 @@
 //! Setting up other programs to call famfile. Their other settings stay, and a second run changes nothing.
 
 mod git;
+mod hooks;
+mod hosts;
 
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::fs::{self, save};
+use crate::host::Host;
 use crate::source::Source;
 use crate::store::locate::Project;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Target {
+    Host(Host),
     Git,
+}
+
+/// Whose settings take the hooks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// This clone's, where the host has such settings; else the project's.
+    Local,
+    Project,
+    User,
 }
 
 pub struct Request {
     pub target: Target,
+    pub reach: Reach,
+    pub block: bool,
     pub remove: bool,
 }
 
@@ -40,6 +55,11 @@ impl Installation {
     pub fn plan(project: &Project, request: &Request) -> Result<Self> {
         let mut installation = Self::default();
         match request.target {
+            Target::Host(host) => hosts::plan(&mut installation, project, host, request)?,
+            Target::Git if request.block || request.reach == Reach::User => {
+                return Err(Error::usage("--user and --block are for hosts")
+                    .hint("run `famfile install git` in each repository"));
+            }
             Target::Git => git::plan(&mut installation, project, request.remove)?,
         }
         Ok(installation)
@@ -63,6 +83,10 @@ impl Installation {
             let real = fs::resolve(path)?;
             if after.is_empty() && real == *path {
                 std::fs::remove_file(path).map_err(|cause| Error::io("remove the file", path, &cause))?;
+                if fs::folder_of(path).ends_with("skills/famfile") {
+                    // It stays if the user keeps anything else in it.
+                    let _ = std::fs::remove_dir(fs::folder_of(path));
+                }
             } else {
                 fs::create_folder(fs::folder_of(&real))?;
                 save::replace(&real, after.as_bytes(), real.metadata().ok().as_ref())?;

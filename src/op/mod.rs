@@ -7,6 +7,7 @@ pub mod event;
 mod guard;
 mod interrupt;
 pub mod next;
+pub mod observe;
 mod plan;
 mod review;
 mod spawn;
@@ -19,6 +20,7 @@ use self::arguments::{
 };
 use self::artifact::{Files, NoFiles};
 use self::event::Event;
+use self::observe::Observation;
 use self::plan::Plan;
 use crate::error::Result;
 use crate::family::Family;
@@ -68,6 +70,9 @@ pub enum Op {
     Retry(Id, Rerun),
     /// Gives up a closed row's claims, with evidence that this is safe.
     Release(Id, Text),
+    /// What a host reports. Only famfile's own hooks can make one.
+    #[doc(hidden)]
+    Observe(Observation),
 }
 
 /// What an [`Op`] needs of the world.
@@ -106,12 +111,21 @@ impl Op {
             Self::Reconcile(..) => "reconcile",
             Self::Retry(..) => "retry",
             Self::Release(..) => "release",
+            Self::Observe(_) => "hook",
         }
     }
 
     /// Whether it makes a family where there is none.
-    pub(crate) fn creates(&self) -> bool {
-        matches!(self, Self::Init(_) | Self::Spawn(_) | Self::Plan(_))
+    fn creates(&self) -> bool {
+        matches!(
+            self,
+            Self::Init(_) | Self::Spawn(_) | Self::Plan(_) | Self::Observe(Observation::Exists { .. })
+        )
+    }
+
+    /// Whether it is an error to have no family to apply it to. A host's news of a child that has no row is ignored.
+    pub(crate) fn needs_family(&self) -> bool {
+        !self.creates() && !matches!(self, Self::Observe(_))
     }
 
     fn plan(&self, plan: &mut Plan<'_>) -> Result<()> {
@@ -133,6 +147,7 @@ impl Op {
             Self::Reconcile(id, reconciliation) => interrupt::reconcile(plan, id, reconciliation),
             Self::Retry(id, rerun) => start::retry(plan, id, rerun),
             Self::Release(id, evidence) => close::release(plan, id, evidence),
+            Self::Observe(observation) => observe::observe(plan, observation),
         }
     }
 

@@ -20,6 +20,10 @@ impl Stamp {
         Self(Utc::now())
     }
 
+    pub(crate) fn to_the_millisecond(self) -> String {
+        self.0.to_rfc3339_opts(SecondsFormat::Millis, true)
+    }
+
     pub(crate) fn seconds(self) -> i64 {
         self.0.timestamp()
     }

@@ -20,6 +20,13 @@ pub fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
+/// Whether a thread's or a run's id can name a file without leaving its folder.
+pub fn is_safe_name(id: &str) -> bool {
+    !id.is_empty()
+        && !id.starts_with(['.', '-'])
+        && id.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-'))
+}
+
 impl Project {
     /// The project of the working directory.
     pub fn current() -> Result<Self> {
@@ -63,8 +70,7 @@ impl Project {
 
     /// A thread's family, if `id` is safe as the name of a folder.
     pub fn thread(&self, id: &str) -> Result<Store> {
-        let is_inner = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-');
-        if id.is_empty() || id.starts_with(['.', '-']) || !id.chars().all(is_inner) {
+        if !is_safe_name(id) {
             let error = Error::usage(format!("`{}` cannot be a thread id", shorten(id, 60)));
             return Err(
                 error.hint("use letters, digits and `_`, and after the first character also `.` and `-`")

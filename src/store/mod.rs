@@ -100,6 +100,10 @@ impl Store {
         if loaded.metadata.is_some() { Ok(loaded.family) } else { Err(self.missing()) }
     }
 
+    pub(crate) fn lock_timeout(&self) -> Duration {
+        self.lock_timeout
+    }
+
     pub(crate) fn is_dry(&self) -> bool {
         self.is_dry
     }

@@ -45,7 +45,7 @@ impl Store {
         self.rewrite(|loaded| {
             let family = &loaded.family;
             let ops = plan(family)?;
-            if loaded.metadata.is_none() && ops.first().is_some_and(|op| !op.creates()) {
+            if loaded.metadata.is_none() && ops.first().is_some_and(Op::needs_family) {
                 return Err(self.missing());
             }
             let applied = op::apply_all(

@@ -73,7 +73,7 @@ pub fn check(store: &Store, question: &Question, as_json: bool) -> Result<Report
 }
 
 /// The answer in a few words.
-pub(super) fn headline(verdict: &Verdict<'_>) -> String {
+pub fn headline(verdict: &Verdict<'_>) -> String {
     match (verdict.all_closed(), verdict.answer()) {
         (Some(phrase), _) => phrase.to_owned(),
         (None, Answer::Unknown) => format!("cannot tell: {}", count(verdict.doubts.len(), "doubt")),

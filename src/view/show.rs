@@ -50,6 +50,8 @@ pub fn show(scene: &Scene<'_>, id: &Id, result_only: bool, as_json: bool) -> Res
         report.line(
             child.result().unwrap_or_else(|| format!("{id} is {} and has no result", child.state()).into()),
         );
+        let transcript = history.iter().rev().find_map(|event| event.details.get("transcript")?.as_str());
+        transcript.inspect(|path| report.line(format!("transcript: {path}")));
         contents.inspect(|contents| report.line(format!("\n{}", contents.trim_end())));
     } else {
         report.line(format!("{id}: {}", child.brief()));

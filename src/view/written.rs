@@ -39,6 +39,7 @@ fn deed(op: &Op) -> (&'static str, &[Id]) {
     let (verb, id) = match op {
         Op::Init(_) => return ("set up", &[]),
         Op::LostAll(_) => return ("lost", &[]),
+        Op::Observe(_) => return ("recorded", &[]),
         Op::Accept(ids, _) => return ("accepted", ids),
         Op::Spawn(assignment) => ("spawned", &assignment.id),
         Op::Plan(assignment) => ("planned", &assignment.id),
@@ -103,7 +104,7 @@ fn sentence(op: &Op, rows: &[Child<'_>], path: &Path) -> String {
 }
 
 /// The phrase of `check`, if this write closed the last child and `check` would say it.
-pub fn closed_the_last(update: &Update) -> Option<&'static str> {
+fn closed_the_last(update: &Update) -> Option<&'static str> {
     let holds_the_gate =
         |family: &Family| family.rows().any(|child| !child.status().is_closed() && !child.is_detached());
     let open = |family: &Family| family.rows().filter(|child| !child.status().is_closed()).count();
@@ -112,8 +113,44 @@ pub fn closed_the_last(update: &Update) -> Option<&'static str> {
     is_last.then(|| update.family.verdict().all_closed()).flatten()
 }
 
-pub fn open_count(family: &Family) -> usize {
+fn open_count(family: &Family) -> usize {
     family.rows().filter(|child| child.is_open()).count()
+}
+
+/// A line for each row that a hook has added, named, resumed or ended, and for what is in doubt.
+pub fn news(update: &Update) -> Vec<String> {
+    const SHOWN: usize = 10;
+    let family = &update.family;
+    let mut seen = HashSet::new();
+    let events = update.events.iter().rev().filter(|event| seen.insert(&event.id));
+    let lines = events.filter_map(|event| {
+        let child = family.get(&event.id.as_str().into())?;
+        let (brief, result) = (shorten(&child.brief(), 60), shorten(&child.result().unwrap_or_default(), 80));
+        match child.state() {
+            State::Running if event.event == "retry" => Some(format!("resumed {}: {brief}", child.id())),
+            State::Running => Some(format!(
+                "{} {}: {brief}",
+                if event.event == "update" { "named" } else { "spawned" },
+                child.id()
+            )),
+            // Outside review, the result is about to be delivered.
+            State::Submitted if !family.sheet.requires_review() => None,
+            state => Some(format!("{} is {state}: {brief} → {result}", child.id())),
+        }
+    });
+    let mut lines: Vec<String> = lines.take(SHOWN).collect();
+    lines.reverse();
+    if let Some(last) = lines.last_mut() {
+        *last += &format!(" ({} open)", open_count(family));
+        last.extend(closed_the_last(update).map(|phrase| format!("; {phrase}")));
+    }
+    lines.extend(
+        doubt_lines(family, &update.real, &family.live_doubts())
+            .into_iter()
+            .filter(|_| update.changed)
+            .take(1),
+    );
+    lines
 }
 
 /// The report of `op`, or of a fold if there is none.

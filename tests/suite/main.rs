@@ -2,6 +2,8 @@
 
 mod folding;
 mod formatting;
+mod hooks;
+mod installing;
 mod lifecycle;
 mod lifecycle_model;
 mod linting;
@@ -14,5 +16,6 @@ mod reading;
 mod rules;
 mod saving;
 mod support;
+mod tracing;
 mod tracking;
 mod transitions;

@@ -11,16 +11,18 @@ mod track;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use famfile::{Error, ErrorKind};
 
 use crate::args::{Cli, Command};
+use crate::integrate::Integrate;
 
 fn main() -> ExitCode {
     let Cli { command, global } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return misused(&error),
     };
+    let is_hook = matches!(command, Command::Integrate(Integrate::Hook { .. }));
     let result = match command {
         Command::Track(command) => track::run(command, &global),
         Command::Look(command) => look::run(command, &global),
@@ -28,22 +30,29 @@ fn main() -> ExitCode {
         Command::Lifecycle(command) => lifecycle::run(command, &global),
         Command::Tidy(command) => tidy::run(command, &global),
     };
-    match result {
-        Ok(report) => output::report(&report),
-        Err(error) => output::failure(&error, global.json),
-    }
+    let code =
+        result.map_or_else(|error| output::failure(&error, global.json), |report| output::report(&report));
+    if is_hook { ExitCode::SUCCESS } else { code }
 }
 
 /// Help, the version, or a usage error in the form that the caller reads.
 fn misused(error: &clap::Error) -> ExitCode {
-    let wants_json = std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
-    if !error.use_stderr() || !wants_json {
-        error.exit();
-    }
+    let words: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .take_while(|word| word != "--")
+        .collect();
     let message = error.to_string();
     let cause = message.split("\n\nUsage:").next().unwrap_or_default().trim_start_matches("error: ");
-    output::failure(
-        &Error::new(ErrorKind::Usage, cause.split_whitespace().collect::<Vec<_>>().join(" ")),
-        true,
-    )
+    let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+    let commands = Cli::command();
+    let command = words.iter().find(|word| commands.find_subcommand(word).is_some());
+    if error.use_stderr() && command.is_some_and(|command| command == "hook") {
+        output::report(&integrate::misused_hook(&words, &cause));
+        ExitCode::SUCCESS
+    } else if error.use_stderr() && words.iter().any(|word| word == "--json") {
+        output::failure(&Error::new(ErrorKind::Usage, cause), true)
+    } else {
+        error.exit()
+    }
 }

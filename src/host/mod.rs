@@ -1,0 +1,97 @@
+//! Hooks: each host is a thin translation from its payloads to observations. A hook never fails and never stalls its host.
+
+mod claude;
+mod codex;
+mod cursor;
+mod reply;
+pub mod report;
+mod session;
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+pub use self::reply::Reply;
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::{self, PAYLOAD_BYTES};
+use crate::store::Store;
+use crate::store::locate::{Project, variable};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Host {
+    Claude,
+    Codex,
+    Cursor,
+}
+
+impl Host {
+    pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Cursor];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Cursor => "cursor",
+        }
+    }
+}
+
+/// How the hook was called.
+pub struct Call<'a> {
+    pub host: Host,
+    /// Whether to hold the agent back once when it stops with children open.
+    pub block: bool,
+    /// The family, if the command line names one.
+    pub file: Option<&'a Path>,
+    /// Gives a store its clock and its other settings.
+    pub configure: &'a dyn Fn(Store) -> Result<Store>,
+}
+
+impl Call<'_> {
+    /// Records what `payload` says.
+    pub fn answer(&self, payload: &[u8]) -> Reply {
+        let reply = match self.host {
+            Host::Claude => parse(payload).and_then(|payload| claude::answer(self, payload)),
+            Host::Codex => parse(payload).and_then(|payload| codex::answer(self, payload)),
+            Host::Cursor => parse(payload).and_then(|payload| cursor::answer(self, payload)),
+        };
+        reply.unwrap_or_else(|error| Reply::failure(Some(self.host), &error))
+    }
+
+    /// The family of the conversation `thread`, in the project around `folder`. `patience` bounds the wait for its lock.
+    fn store(&self, thread: Option<&str>, folder: Option<&Path>, patience: Duration) -> Result<Store> {
+        let project = match folder {
+            Some(folder) if !folder.is_dir() => {
+                return Err(Error::usage("the payload's project is not a folder").in_file(folder));
+            }
+            Some(folder) => Project::around(folder),
+            None => Project::current()?,
+        };
+        let store = match self.file.map(Path::to_owned).or_else(|| variable("FAMFILE_PATH")) {
+            Some(path) => project.file(path),
+            None => project.thread(thread.ok_or_else(|| self.foreign("it names no conversation"))?)?,
+        };
+        (self.configure)(store.with_lock_timeout(patience))
+    }
+
+    fn foreign(&self, why: &str) -> Error {
+        Error::usage(format!("this is not a payload of {}: {why}", self.host.name()))
+            .hint("give each host its own hooks with `famfile install HOST`")
+    }
+}
+
+/// How long a hook waits for the lock.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+fn parse<T: DeserializeOwned>(payload: &[u8]) -> Result<T> {
+    if payload.len() > PAYLOAD_BYTES {
+        return Err(limits::payload_too_large());
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(payload);
+    if !text.trim_start().starts_with('{') {
+        return Err(Error::usage("the payload on standard input is not a JSON object"));
+    }
+    serde_json::from_str(&text)
+        .map_err(|cause| Error::new(ErrorKind::Usage, format!("the payload cannot be read: {cause}")))
+}
