@@ -76,6 +76,7 @@ pub use text::Text;
 /// What the `famfile` binary needs beyond the API. It is not part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::fmt::format;
     pub use crate::fs::read_text;
     pub use crate::host::{Call, Host, Reply};
     pub use crate::install::{Installation, Reach, Request as InstallRequest, Target};
@@ -84,14 +85,15 @@ pub mod internal {
     pub use crate::lint::Options as LintOptions;
     pub use crate::lint::docs::{explain, page as rules_page};
     pub use crate::lint::files::Run as LintRun;
+    pub use crate::lint::fix::fix;
     pub use crate::lint::rule::Rule;
     pub use crate::lint::rules::{ALL as RULES, named as rule_named};
-    pub use crate::merge::Three;
     pub use crate::merge::driver::merge_files;
+    pub use crate::merge::{Archives, Three, merge};
     pub use crate::op::transition::diagram;
     pub use crate::source::Source;
     pub use crate::store::locate::Project;
-    pub use crate::store::wait::wait;
+    pub use crate::store::wait::{Watch, wait};
     pub use crate::text::printable;
     pub use crate::trace::Trace;
     pub use crate::view::*;

@@ -1,13 +1,16 @@
 //! What commands print. Each view gives a [`Report`] as text or as JSON.
 
+mod board;
 pub mod check;
 pub mod digest;
 pub mod formatted;
+pub mod html;
 pub mod installed;
 pub mod json;
 pub mod lint;
 pub mod list;
 pub mod merged;
+pub mod mermaid;
 pub mod show;
 pub mod status;
 mod style;
@@ -19,6 +22,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::family::verdict::Verdict;
 use crate::family::{Child, Family};
 use crate::sheet::doubt::Doubt;
 use crate::sheet::stamp::Stamp;
@@ -70,6 +74,8 @@ pub struct Scene<'a> {
     pub now: Stamp,
     /// The age from which an open row is flagged.
     pub stale_after: Duration,
+    /// The terminal's, if the output is for one.
+    pub width: Option<usize>,
 }
 
 impl<'a> Scene<'a> {
@@ -84,7 +90,37 @@ impl<'a> Scene<'a> {
     }
 
     pub fn new(store: &'a Store, family: Family) -> Self {
-        Self { family, path: store.path(), now: store.now(), stale_after: Duration::from_secs(3600) }
+        Self {
+            family,
+            path: store.path(),
+            now: store.now(),
+            stale_after: Duration::from_secs(3600),
+            width: None,
+        }
+    }
+
+    fn title(&self) -> String {
+        self.family
+            .title()
+            .or_else(|| self.family.thread())
+            .map_or_else(|| self.path.display().to_string(), String::from)
+    }
+
+    /// The rows of a picture, in tree order. A folded row is drawn anyway if it is not closed or has a drawn row under it.
+    fn drawn_rows(&self, with_folded: bool) -> Vec<Child<'_>> {
+        let mut rows: Vec<Child<'_>> = self.family.all_rows().collect();
+        let mut depth_of_drawn = 0;
+        rows.reverse();
+        rows.retain(|child| {
+            let is_drawn = with_folded
+                || !child.is_archived()
+                || !child.status().is_closed()
+                || child.depth() < depth_of_drawn;
+            depth_of_drawn = if is_drawn { child.depth() } else { depth_of_drawn };
+            is_drawn
+        });
+        rows.reverse();
+        rows
     }
 
     fn age(&self, child: Child<'_>) -> Option<Duration> {
@@ -161,6 +197,14 @@ impl Tally {
             } += 1;
         }
         tally
+    }
+
+    /// The totals to stand beside a verdict, less the count of open rows where the verdict has just given it.
+    fn beside(family: &Family, verdict: &Verdict<'_>) -> String {
+        let tally = Self::of(family);
+        let is_said = verdict.doubts.is_empty() && verdict.open.len() == tally.open;
+        let words = tally.to_string();
+        words.split_once(", ").filter(|_| is_said).map_or(words.as_str(), |(_, rest)| rest).to_owned()
     }
 }
 

@@ -70,7 +70,7 @@ pub fn show(scene: &Scene<'_>, id: &Id, result_only: bool, as_json: bool) -> Res
     Ok(report)
 }
 
-fn event_line(event: &Event) -> String {
+pub(super) fn event_line(event: &Event) -> String {
     let step = event
         .from
         .as_ref()

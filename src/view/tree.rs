@@ -1,38 +1,47 @@
 //! `tree`: the family as a picture in text.
 
-use super::check::headline;
-use super::{Report, Scene, Tally, standing};
+use super::board::{EMPTY, Entry};
+use super::style::{DIM, Styled};
+use super::{Report, Scene};
 use crate::family::Child;
-use crate::text::shorten;
+use crate::family::claims::Claims;
 
-pub fn tree(scene: &Scene<'_>) -> Report {
-    let family = &scene.family;
-    let mut report = Report { warnings: scene.warnings(), ..Report::default() };
-    report.line(format!(
-        "{}: {} — {}",
-        family.title().unwrap_or("family".into()),
-        headline(&family.verdict()),
-        Tally::of(family)
-    ));
-    let rows: Vec<Child<'_>> = family.rows().collect();
-    for (&child, branch) in rows.iter().zip(branches(&rows)) {
-        report.line(format!("{branch}{} ({}): {}", child.id(), standing(child), shorten(&child.brief(), 80)));
+pub fn tree(scene: &Scene<'_>, with_folded: bool) -> Report {
+    let rows = scene.drawn_rows(with_folded);
+    // Past this many levels, the lines to the left would leave no room for the rows.
+    let levels = scene.width.map_or(usize::MAX, |width| (width / 15).max(2));
+    let mut output =
+        scene.heading(&scene.title()) + &scene.board(&entries(&rows, levels), &Claims::of(&scene.family));
+    if rows.is_empty() {
+        let line =
+            if scene.family.folded_count() > 0 { "every row is folded; --all draws them" } else { EMPTY };
+        output += &scene.wrapped(Styled::default(), "", DIM, line);
     }
-    report
+    Report::text(output)
 }
 
-/// The lines to the left of each of `rows`, which come in tree order.
-fn branches(rows: &[Child<'_>]) -> Vec<String> {
+/// `rows` come in tree order. Only the last `levels` of lines are drawn beside a deep one.
+fn entries<'a>(rows: &[Child<'a>], levels: usize) -> Vec<Entry<'a>> {
+    let line = |runs: &bool| if *runs { "│  " } else { "   " };
     // Read from the bottom, a line runs at each depth that has had a row since the last shallower one.
     let mut runs: Vec<bool> = Vec::new();
-    let mut branches = Vec::with_capacity(rows.len());
-    for child in rows.iter().rev() {
+    let mut entries = Vec::with_capacity(rows.len());
+    for &child in rows.iter().rev() {
+        let has_children = runs.get(child.depth()).copied().unwrap_or(false);
         runs.resize(child.depth(), false);
         let Some((has_sibling, above)) = runs.split_last_mut() else { continue };
-        let stems = above.iter().map(|&runs| if runs { "│  " } else { "   " });
-        branches.push(stems.chain([if *has_sibling { "├─ " } else { "└─ " }]).collect());
+        let hidden = above.len().saturating_sub(levels);
+        let left: String = above
+            .iter()
+            .enumerate()
+            .skip(hidden)
+            .map(|(at, runs)| if hidden > 0 && at == hidden { "⋯  " } else { line(runs) })
+            .collect();
+        let branch = [left.as_str(), if *has_sibling { "├─ " } else { "└─ " }].concat();
+        let stem = [left.as_str(), line(has_sibling), if has_children { "│ " } else { "  " }].concat();
+        entries.push(Entry { child, branch, stem, footnote: None });
         *has_sibling = true;
     }
-    branches.reverse();
-    branches
+    entries.reverse();
+    entries
 }

@@ -45,7 +45,9 @@ fn a_row_has_every_field_of_the_contract() {
 #[test]
 fn status_flags_age_and_does_not_grow_with_closed_rows() {
     let project = Project::with(family(&[numbered(300, closed), vec![open("slow")]].concat()));
-    assert!(project.ok("status").says("1 open, 300 closed").says("45m").omits("stale").out.len() < 400);
+    assert!(
+        project.ok("status").says("1 still open · 300 closed").says("45m").omits("stale").out.len() < 400
+    );
     project.ok("status --stale-after 30m").says("stale");
 }
 

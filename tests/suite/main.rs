@@ -19,3 +19,4 @@ mod support;
 mod tracing;
 mod tracking;
 mod transitions;
+mod views;

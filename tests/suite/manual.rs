@@ -63,7 +63,7 @@ fn the_readmes_demo_runs_a_fan_out() {
 
 #[test]
 fn the_example_files_are_read_without_a_doubt() {
-    for page in ["README.md", "docs/format.md"] {
+    for page in ["README.md", "docs/format.md", "docs/by-hand.md"] {
         let families: Vec<String> = blocks(page, "markdown")
             .into_iter()
             .filter(|block| block.starts_with("# Sub-agent family"))
@@ -76,5 +76,48 @@ fn the_example_files_are_read_without_a_doubt() {
                 "{page}"
             );
         }
+    }
+}
+
+/// Each command's name and its help, in the order of `--help`.
+fn helps(project: &Project) -> Vec<(String, String)> {
+    let help = project.ok("--help").out;
+    let listed = help.split_once("Track:").unwrap().1.split_once("Options:").unwrap().0;
+    let names = listed.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names.map(|name| (name.to_owned(), project.ok(&format!("{name} --help")).out)).collect()
+}
+
+#[test]
+fn the_command_reference_is_the_help() {
+    let project = Project::new();
+    let mut page = format!(
+        "# Command reference\n\n<!-- Generated from --help. See CONTRIBUTING.md. -->\n\n\
+         [The command line](command-line.md) says what all commands share.\n\n```text\n{}```\n",
+        project.ok("--help").out
+    );
+    for (name, help) in helps(&project) {
+        let (own, rest) = help.split_once("Options for every command:").unwrap();
+        page +=
+            &format!("\n## {name}\n\n```text\n{own}Example:{}```\n", rest.split_once("Example:").unwrap().1);
+    }
+    assert_generated("docs/commands.md", &page);
+}
+
+#[cfg(unix)]
+#[test]
+fn each_command_has_an_example_that_it_understands() {
+    for (name, help) in helps(&Project::new()) {
+        let example = help.split_once("Example:\n").unwrap().1.trim();
+        assert!(example.starts_with(&format!("famfile {name}")), "{name}");
+        let project = Project::new();
+        project.write("payload.json", "{}");
+        Ran::of(project.program("sh").args(["-c", example]), b"").omits("Usage:").omits("--help");
+    }
+}
+
+#[test]
+fn every_shell_completes_commands_and_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        Project::new().ok(&format!("completions {shell}")).says("reconcile").says("max-attempts");
     }
 }

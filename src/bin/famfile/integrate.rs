@@ -46,6 +46,11 @@ pub enum Integrate {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         words: Vec<String>,
     },
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 pub fn run(command: Integrate, global: &Global) -> Result<Report, Error> {
@@ -67,6 +72,11 @@ pub fn run(command: Integrate, global: &Global) -> Result<Report, Error> {
             let payload = input::stdin(PAYLOAD_BYTES);
             let reply = payload.map(|payload| Call { host, block, file, configure }.answer(&payload));
             Ok(replied(&reply.unwrap_or_else(|error| Reply::failure(Some(host), &error))))
+        }
+        Integrate::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut crate::help::command(), "famfile", &mut script);
+            Ok(Report::text(String::from_utf8_lossy(&script).into_owned()))
         }
         Integrate::Trace { words } => {
             Ok(Trace { words: &words, file, thread: global.thread.as_deref(), configure }.report())

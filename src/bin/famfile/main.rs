@@ -1,6 +1,7 @@
 //! The `famfile` command: arguments, printing and exit codes. Every rule lives in the library.
 
 mod args;
+mod help;
 mod input;
 mod integrate;
 mod lifecycle;
@@ -8,10 +9,11 @@ mod look;
 mod output;
 mod tidy;
 mod track;
+mod watch;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use famfile::{Error, ErrorKind};
 
 use crate::args::{Cli, Command};
@@ -45,7 +47,7 @@ fn misused(error: &clap::Error) -> ExitCode {
     let message = error.to_string();
     let cause = message.split("\n\nUsage:").next().unwrap_or_default().trim_start_matches("error: ");
     let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
-    let commands = Cli::command();
+    let commands = help::command();
     let command = words.iter().find(|word| commands.find_subcommand(word).is_some());
     if error.use_stderr() && command.is_some_and(|command| command == "hook") {
         output::report(&integrate::misused_hook(&words, &cause));
@@ -53,6 +55,6 @@ fn misused(error: &clap::Error) -> ExitCode {
     } else if error.use_stderr() && words.iter().any(|word| word == "--json") {
         output::failure(&Error::new(ErrorKind::Usage, cause), true)
     } else {
-        error.exit()
+        commands.try_get_matches().err().as_ref().unwrap_or(error).exit()
     }
 }

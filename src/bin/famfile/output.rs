@@ -34,6 +34,12 @@ pub fn report(report: &Report) -> ExitCode {
     }
 }
 
+/// The terminal's width. In a pipe there is none, unless `COLUMNS` gives one.
+pub fn width() -> Option<usize> {
+    let of_terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    of_terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).filter(|&width| width > 0)
+}
+
 pub fn failure(error: &Error, as_json: bool) -> ExitCode {
     let exit = if error.kind().is_refusal() { Exit::No } else { Exit::CannotTell };
     if as_json {
