@@ -79,6 +79,7 @@ pub mod internal {
     pub use crate::fmt::format;
     pub use crate::fs::read_text;
     pub use crate::host::{Call, Host, Reply};
+    pub use crate::install::report::installed;
     pub use crate::install::{Installation, Reach, Request as InstallRequest, Target};
     pub use crate::layout::reflow::Style;
     pub use crate::limits::{FILE_BYTES, PAYLOAD_BYTES, TEXT_BYTES};

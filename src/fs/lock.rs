@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use same_file::Handle;
 
-use super::{hidden_beside, open, platform};
+use super::{fault, hidden_beside, open, platform};
 use crate::error::{Error, ErrorKind, Result};
 
 pub struct Lock {
@@ -46,6 +46,7 @@ impl Lock {
 }
 
 fn try_lock(path: &Path) -> io::Result<Option<Handle>> {
+    fault::point("lock")?;
     let (file, _) = open(path, OpenOptions::new().read(true).write(true).create(true))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => return Ok(None),

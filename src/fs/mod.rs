@@ -1,5 +1,6 @@
 //! The file system: bounded reads, the lock, and the atomic save.
 
+pub mod fault;
 pub mod lock;
 mod platform;
 pub mod save;
@@ -40,9 +41,9 @@ pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<(File, Metadat
             "it is not a regular file"
         })
     };
-    let file = platform::no_follow(options)
-        .open(path)
-        .map_err(|cause| if path.is_symlink() { refuse() } else { cause })?;
+    let file = platform::no_follow(options).open(path).map_err(|cause| {
+        if cause.kind() != io::ErrorKind::NotFound && path.is_symlink() { refuse() } else { cause }
+    })?;
     let metadata = file.metadata()?;
     if metadata.is_file() { Ok((file, metadata)) } else { Err(refuse()) }
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{folder_of, hidden_beside, make_like, platform};
+use super::{fault, folder_of, hidden_beside, make_like, platform};
 use crate::error::{Error, ErrorKind, Result};
 
 /// New contents, synced to disk beside their target. Dropped, they are removed.
@@ -29,9 +29,12 @@ impl Staged {
     }
 
     fn fill(&self, bytes: &[u8], like: Option<&Metadata>) -> io::Result<()> {
+        fault::point("temporary file")?;
         let mut file = self.create()?;
         like.map_or(Ok(()), |like| make_like(&file, like))?;
+        fault::point("write")?;
         file.write_all(bytes)?;
+        fault::point("sync")?;
         file.sync_all()
     }
 
@@ -48,7 +51,8 @@ impl Staged {
 
     /// Puts the contents in place. Once this has succeeded, readers see them; [`sync_folder`] makes that outlast a power cut.
     pub fn rename(mut self) -> Result<()> {
-        fs::rename(&self.temporary, &self.target)
+        fault::point("rename")
+            .and_then(|()| fs::rename(&self.temporary, &self.target))
             .map_err(|cause| Error::io("replace the file", &self.target, &cause))?;
         self.is_renamed = true;
         Ok(())
@@ -64,7 +68,9 @@ impl Drop for Staged {
 }
 
 pub fn sync_folder(file: &Path) -> Result<()> {
-    platform::sync_folder(folder_of(file)).map_err(|cause| Error::io("sync the folder", file, &cause))
+    fault::point("sync folder")
+        .and_then(|()| platform::sync_folder(folder_of(file)))
+        .map_err(|cause| Error::io("sync the folder", file, &cause))
 }
 
 /// Replaces `target` in one go.

@@ -9,7 +9,7 @@ use super::report::{did, ended, exists, gist, stopped};
 use super::session::{Event, Payload, Session, sidecar};
 use super::{Call, Reply};
 use crate::error::Result;
-use crate::family::Family;
+use crate::family::{Child, Family};
 use crate::op::Op;
 use crate::op::observe::News;
 use crate::sheet::id::Id;
@@ -99,7 +99,7 @@ fn tool_used(session: &Session<'_>) -> Result<Reply> {
 /// v1 names each child that has ended. v2 names none, and hands the caller all that its children have sent.
 fn waited(family: &Family, response: &Response, caller: Option<&str>) -> Vec<Op> {
     let Some(statuses) = &response.status else {
-        let is_delivered = |child: &crate::Child<'_>| {
+        let is_delivered = |child: &Child<'_>| {
             child.state() == State::Submitted && child.parent_id().map(Id::as_str) == caller
         };
         let children = family.rows().filter(|_| response.timed_out == Some(false)).filter(is_delivered);

@@ -10,6 +10,7 @@ mod session;
 use std::path::Path;
 use std::time::Duration;
 
+use regex::Regex;
 use serde::de::DeserializeOwned;
 
 pub use self::reply::Reply;
@@ -92,6 +93,15 @@ fn parse<T: DeserializeOwned>(payload: &[u8]) -> Result<T> {
     if !text.trim_start().starts_with('{') {
         return Err(Error::usage("the payload on standard input is not a JSON object"));
     }
-    serde_json::from_str(&text)
-        .map_err(|cause| Error::new(ErrorKind::Usage, format!("the payload cannot be read: {cause}")))
+    let parsed =
+        serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_lone_surrogates(&text)));
+    parsed.map_err(|cause| Error::new(ErrorKind::Usage, format!("the payload cannot be read: {cause}")))
+}
+
+/// A host written in JavaScript sends half an emoji where it has cut a text short, and that is not valid Unicode.
+fn without_lone_surrogates(json: &str) -> String {
+    let Ok(escapes) = Regex::new(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..") else {
+        return json.to_owned();
+    };
+    escapes.replace_all(json, "$1").into_owned()
 }

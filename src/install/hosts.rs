@@ -43,9 +43,24 @@ pub fn plan(installation: &mut Installation, project: &Project, host: Host, requ
     }
     let (settings, skills) = places(host, request.reach, project)?;
     installation.edit(&settings, |text| hooks::edited(text, host, request.block, request.remove))?;
-    installation.edit(&skills.join("famfile").join("SKILL.md"), |_| {
-        Ok(if request.remove { "" } else { SKILL }.to_owned())
+    let (skill, mut is_theirs) = (skills.join("famfile").join("SKILL.md"), false);
+    installation.edit(&skill, |text| {
+        is_theirs = !text.is_empty() && !text.lines().any(|line| line.trim_end() == "name: famfile");
+        Ok(if is_theirs {
+            text
+        } else if request.remove {
+            ""
+        } else {
+            SKILL
+        }
+        .to_owned())
     })?;
+    installation.next.extend(is_theirs.then(|| {
+        format!(
+            "{} is not famfile's skill, so it was left alone; move it if you want famfile's there",
+            skill.display()
+        )
+    }));
     if request.remove {
         return Ok(());
     }

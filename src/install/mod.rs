@@ -3,6 +3,7 @@
 mod git;
 mod hooks;
 mod hosts;
+pub mod report;
 
 use std::path::{Path, PathBuf};
 

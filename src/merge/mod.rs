@@ -61,9 +61,18 @@ pub fn merge(texts: Three<String>, archives: &Archives) -> Result<Merged> {
     let sheets = sheets.each();
     // A line that is not understood means what it does only where it stands, so such a file is not rearranged.
     let is_plain = |sheet: &Sheet| sheet.doubts.iter().all(|doubt| doubt.cause == Cause::UnknownStatus);
-    let is_understood =
-        is_plain(sheets.ours) && is_plain(sheets.theirs) && (sheets.base.is_blank() || is_plain(sheets.base));
+    // A placeholder has no id to be merged by, so words of theirs in one would be lost.
+    let [base, ours, theirs] = sheets.map(placeholder_words).all();
+    let is_understood = theirs.is_subset(&(&base | &ours))
+        && is_plain(sheets.ours)
+        && is_plain(sheets.theirs)
+        && (sheets.base.is_blank() || is_plain(sheets.base));
     Ok(is_understood.then(|| by_row(sheets, archives).ok()).flatten().unwrap_or_else(|| by_line(sheets)))
+}
+
+fn placeholder_words(sheet: &Sheet) -> HashSet<&str> {
+    let slots = sheet.tables.iter().flat_map(|table| &table.fillers).flat_map(|cells| &cells.slots);
+    slots.map(|slot| slot.of(sheet.text()).trim()).filter(|cell| Id::from_cell(cell).is_some()).collect()
 }
 
 fn by_row(sheets: Three<&Sheet>, archives: &Archives) -> Result<Merged> {

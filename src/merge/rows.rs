@@ -98,7 +98,7 @@ pub fn merge(sheets: Three<&Sheet>, archives: &Archives) -> Result<Rows> {
         let base = version(sheets.base, &indexes.base);
         let (ours, theirs) = (version(sheets.ours, &indexes.ours), version(sheets.theirs, &indexes.theirs));
         let lacking = &folds[usize::from(ours.is_some())];
-        let (mut stays, mut folded) = (true, None);
+        let (mut stays, mut folded, mut was_deleted) = (true, None, false);
         if let (Some(base), Some(survivor), Kind::Family) = (&base, ours.as_ref().xor(theirs.as_ref()), kind)
         {
             folded = lacking.copy_of(base);
@@ -106,13 +106,15 @@ pub fn merge(sheets: Three<&Sheet>, archives: &Archives) -> Result<Rows> {
                 || folded.is_some()
                 || lacking.named.contains(&base.id);
             stays = !may_go || !cells::is_unchanged(base, survivor);
-            deleted_open.extend((!may_go).then_some(key.0));
+            was_deleted = !may_go;
         }
         let (record, conflict) = match (ours.or_else(|| folded.take()), theirs.or(folded)) {
             (Some(ours), Some(theirs)) => cells::merge(base.as_ref(), ours, theirs),
             (Some(only), None) | (None, Some(only)) => (only, None),
             (None, None) => continue,
         };
+        deleted_open
+            .extend((was_deleted && !record.standing().0.state.status().is_closed()).then_some(key.0));
         fates.push(Fate { ours: indexes.ours.get(&key).copied(), record, conflict, stays });
     }
     keep_ancestors(&mut fates);

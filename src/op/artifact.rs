@@ -23,6 +23,11 @@ pub trait Files {
 
     /// The whole digest of a cited file, in hex.
     fn digest(&self, cited: &str) -> Result<String, String>;
+
+    /// An absolute path from the project's root, if it is inside the project.
+    fn within_project(&self, _path: &str) -> Option<String> {
+        None
+    }
 }
 
 /// For a family that is only in memory.

@@ -5,7 +5,7 @@ use super::guard;
 use super::next::step_command;
 use super::plan::Plan;
 use super::transition::RETRY;
-use super::update::set_text;
+use super::update::{claims_cell, set_text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::family::Child;
 use crate::sheet::column::Column;
@@ -22,13 +22,13 @@ pub fn add(plan: &mut Plan<'_>, assignment: &Assignment, state: State) -> Result
     plan.parent(parent.as_ref())?;
     if plan.family.get(id).is_none() {
         let record = new_record(plan, id, parent.as_ref(), brief, state)?;
-        plan.add(with_options(record, assignment));
+        plan.add(with_options(plan, record, assignment));
         return Ok(());
     }
     let child = plan.row(id)?;
     check_repeat(child, assignment, state)?;
     plan.warnings.extend((child.state() != state).then(|| format!("{id} is {} by now", child.state())));
-    plan.put(child, with_options(child.record(), assignment));
+    plan.put(child, with_options(plan, child.record(), assignment));
     Ok(())
 }
 
@@ -55,10 +55,10 @@ pub fn new_record(
     Ok(record)
 }
 
-fn with_options(mut record: Record, assignment: &Assignment) -> Record {
+fn with_options(plan: &Plan<'_>, mut record: Record, assignment: &Assignment) -> Record {
     let role = assignment.role.as_ref().map(Text::to_string).unwrap_or_default();
     let after = assignment.after.iter().map(Id::as_str).collect::<Vec<_>>().join(", ");
-    let owns = assignment.owns.iter().map(Text::as_str).collect::<Vec<_>>().join(", ");
+    let owns = claims_cell(plan, assignment.owns.iter().map(Text::as_str));
     for (column, text) in [(Column::Role, role), (Column::After, after), (Column::Owns, owns)] {
         if !text.is_empty() {
             set_text(&mut record, column, &text);

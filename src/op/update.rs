@@ -2,7 +2,9 @@
 
 use super::arguments::{Correction, Setup};
 use super::guard::refusal;
+use super::next::step_command;
 use super::plan::Plan;
+use super::transition::SUBMIT;
 use crate::error::{Error, Result};
 use crate::family::Child;
 use crate::sheet::column::Column;
@@ -10,6 +12,7 @@ use crate::sheet::doubt::Cause;
 use crate::sheet::fields::{Label, REQUIRED};
 use crate::sheet::id::Id;
 use crate::sheet::record::Record;
+use crate::sheet::status::State;
 use crate::sheet::suspicion::is_value;
 use crate::syntax::escape::{escape, unescape};
 use crate::syntax::key;
@@ -41,7 +44,18 @@ pub fn update(plan: &mut Plan<'_>, id: &Id, correction: &Correction) -> Result<(
         record.set(Column::Result, child.standing().cell(&escape(result.as_str())));
     }
     for (name, text) in &correction.cells {
-        set_text(&mut record, settable_column(child, name)?, text.as_str());
+        let column = settable_column(child, name)?;
+        let text = if column == Column::Owns {
+            claims_cell(plan, text.as_str().split(','))
+        } else {
+            text.to_string()
+        };
+        set_text(&mut record, column, &text);
+    }
+    let is_in_review = child.state() == State::Submitted && plan.family.sheet.requires_review();
+    if is_in_review && record.get(&Column::Artifact) != child.record().get(&Column::Artifact) {
+        return Err(refusal(child, "under review its artifact is what the reviewer judges")
+            .hint(format!("run `{}`", step_command(&SUBMIT, child))));
     }
     if let Some(parent) = correction.parent.as_ref().filter(|parent| parent.as_ref() != child.parent_id()) {
         move_under(plan, child, parent.as_ref())?;
@@ -49,6 +63,15 @@ pub fn update(plan: &mut Plan<'_>, id: &Id, correction: &Correction) -> Result<(
     }
     plan.put(child, record);
     Ok(())
+}
+
+/// The text of an `owns` cell. An absolute path in the project is written from its root, or it would never be seen to overlap.
+pub fn claims_cell<'p>(plan: &Plan<'_>, paths: impl Iterator<Item = &'p str>) -> String {
+    let paths = paths.map(str::trim).filter(|path| !path.is_empty());
+    paths
+        .map(|path| plan.context.files.within_project(path).unwrap_or_else(|| path.to_owned()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Sets a cell, unless it reads as `text` already, however it is spelt.

@@ -44,6 +44,24 @@ impl Column {
         }
     }
 
+    /// Its place among the columns that famfile knows.
+    fn ordinal(&self) -> Option<usize> {
+        Some(match self {
+            Self::Id => 0,
+            Self::Spawned => 1,
+            Self::Brief => 2,
+            Self::Status => 3,
+            Self::Result => 4,
+            Self::Parent => 5,
+            Self::Role => 6,
+            Self::Worker => 7,
+            Self::After => 8,
+            Self::Owns => 9,
+            Self::Artifact => 10,
+            Self::Extra(_) => return None,
+        })
+    }
+
     /// The column that `name` means, and its rank among that column's names: 0 for its own.
     pub fn known(name: &str) -> Option<(Self, u8)> {
         Some(match key(name).as_str() {
@@ -72,20 +90,24 @@ impl Column {
 #[derive(Debug)]
 pub struct Columns {
     list: Vec<Column>,
-    /// Positions in `list`, in the order of the columns there, for a binary search.
-    sorted: Vec<usize>,
+    /// Positions in `list`: of the known columns by ordinal, and of the others by name.
+    known: [Option<usize>; 11],
+    extra: HashMap<Column, usize>,
     /// An extra column that is named like the status.
     pub second_status: Option<usize>,
 }
 
 impl Columns {
     pub fn new(list: Vec<Column>) -> Self {
-        let mut sorted: Vec<usize> = (0..list.len()).collect();
-        sorted.sort_by_key(|&at| &list[at]);
-        let is_named_status = |column: &Column| {
-            matches!((column, Column::known(column.name())), (Column::Extra(_), Some((Column::Status, _))))
-        };
-        Self { second_status: list.iter().position(is_named_status), list, sorted }
+        let (mut known, mut extra) = ([None; 11], HashMap::new());
+        for (at, column) in list.iter().enumerate() {
+            match column.ordinal() {
+                Some(ordinal) => known[ordinal] = Some(at),
+                None => _ = extra.insert(column.clone(), at),
+            }
+        }
+        let is_named_status = |column: &Column| matches!(column, Column::Extra(name) if matches!(Column::known(name), Some((Column::Status, _))));
+        Self { second_status: list.iter().position(is_named_status), list, known, extra }
     }
 
     /// The columns of a family table's header: an id, a status and one more that is known.
@@ -128,7 +150,7 @@ impl Columns {
     }
 
     pub fn position(&self, column: &Column) -> Option<usize> {
-        self.sorted.binary_search_by(|&at| self.list[at].cmp(column)).ok().map(|found| self.sorted[found])
+        column.ordinal().map_or_else(|| self.extra.get(column).copied(), |ordinal| self.known[ordinal])
     }
 
     pub fn has(&self, column: &Column) -> bool {

@@ -70,14 +70,26 @@ impl Scanner<'_> {
     /// Reads `line` as the header of a family table or of another table, if it is one.
     fn header(&mut self, line: Line, split: &[Span], next: Option<Line>, frame: Frame) -> Option<Took> {
         let text = self.text;
-        if split.iter().any(|cell| suspicion::is_value(cell.of(text))) {
+        // Sections repeat one header, which need not be worked out again.
+        let is_like = |table: &&Table| {
+            table.header.as_ref().is_some_and(|header| header.names.line.span.of(text) == line.span.of(text))
+        };
+        let known = self
+            .latest
+            .map(|latest| &self.sheet.tables[latest])
+            .filter(is_like)
+            .map(|table| Arc::clone(&table.columns));
+        if known.is_none() && split.iter().any(|cell| suspicion::is_value(cell.of(text))) {
             return None;
         }
         let names: Vec<&str> = split.iter().map(|cell| cell.of(text).trim()).collect();
         let delimiter = next.filter(|&next| cells::is_delimiter(text, next));
-        if let Some(columns) =
-            Columns::from_header(&names).filter(|_| !names.iter().any(|name| suspicion::is_time(name)))
-        {
+        let new = || {
+            Columns::from_header(&names)
+                .filter(|_| !names.iter().any(|name| suspicion::is_time(name)))
+                .map(Arc::new)
+        };
+        if let Some(columns) = known.or_else(new) {
             let cells_of = |line| Cells { line, slots: cells::split(text, line), has_surplus: false };
             self.family_header(Header { names: cells_of(line), delimiter: delimiter.map(cells_of) }, columns);
             return Some(if delimiter.is_some() { Took::Both } else { Took::One });
@@ -101,7 +113,7 @@ impl Scanner<'_> {
         Some(Took::Both)
     }
 
-    fn family_header(&mut self, header: Header, columns: Columns) {
+    fn family_header(&mut self, header: Header, columns: Arc<Columns>) {
         let (first, last) = (header.names.line, header.delimiter.as_ref().unwrap_or(&header.names).line);
         let indent = first.indent(self.text).min(last.indent(self.text));
         // The header that follows a heading is that section's, at any indentation.
@@ -110,7 +122,7 @@ impl Scanner<'_> {
         }
         let at = self.sheet.tables.len();
         self.latest_by_width.insert(columns.width(), at);
-        self.start_table(Arc::new(columns), Some(at), first, indent);
+        self.start_table(columns, Some(at), first, indent);
         let table = &mut self.sheet.tables[at];
         (table.header, table.last) = (Some(header), last);
         if self.sheet.sections[table.section].parent().is_none() {

@@ -84,6 +84,12 @@ impl Files for Artifacts<'_> {
         })
     }
 
+    fn within_project(&self, path: &str) -> Option<String> {
+        let path = Some(Path::new(path)).filter(|path| path.is_absolute())?;
+        let inside = path.strip_prefix(Project::current().ok()?.top).ok()?.to_str()?;
+        Some(if inside.is_empty() { "." } else { inside }.to_owned())
+    }
+
     fn digest(&self, cited: &str) -> Result<String, String> {
         digest(self.open(&self.folder.join(cited))?.0)
     }

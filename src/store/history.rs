@@ -42,6 +42,7 @@ pub fn append(real: &Path, events: &[Event], like: Option<&Metadata>) -> io::Res
         serde_json::to_writer(&mut lines, event)?;
         lines.push(b'\n');
     }
+    fs::fault::point("history")?;
     file.write_all(&lines)?;
     Ok(Appended { file, length_before: metadata.len() })
 }

@@ -1,6 +1,8 @@
 //! A family on disk: where it is, how it is read, and the one way in which it is written.
 
 pub mod artifacts;
+#[cfg(test)]
+mod fault_tests;
 pub mod history;
 pub mod locate;
 pub mod save;

@@ -3,28 +3,32 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
+use ignore::{WalkBuilder, WalkState};
 
 use super::FILE_NAME;
 use super::locate::Project;
 use crate::error::{Error, ErrorKind, Result};
 
+/// A path, and whether it is a symlink.
+type Found = (PathBuf, bool);
+
 impl Project {
     /// Each file of `paths`, and each family in each folder of them, once.
     pub fn search(&self, paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
         let mut seen = HashSet::new();
-        let found = paths
-            .iter()
-            .flat_map(|path| if path.is_dir() { self.search_folder(path) } else { vec![Ok(path.clone())] });
-        let identity = |path: &Path| {
-            if path.is_symlink() { path.canonicalize().ok() } else { None }
-                .unwrap_or_else(|| self.absolute(path))
+        let found = paths.iter().flat_map(|path| {
+            if path.is_dir() { self.search_folder(path) } else { vec![Ok((path.clone(), path.is_symlink()))] }
+        });
+        let identity = |(path, is_link): &Found| {
+            is_link.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| self.absolute(path))
         };
-        found.filter(|found| found.as_ref().map_or(true, |path| seen.insert(identity(path)))).collect()
+        let distinct =
+            found.filter(|found| found.as_ref().map_or(true, |found| seen.insert(identity(found))));
+        distinct.map(|found| found.map(|(path, _)| path)).collect()
     }
 
     /// Hidden folders are searched and ignored ones are not, except for the threads' root, which ignores itself.
-    fn search_folder(&self, folder: &Path) -> Vec<Result<PathBuf>> {
+    fn search_folder(&self, folder: &Path) -> Vec<Result<Found>> {
         let (root, absolute) = (self.root(), self.absolute(folder));
         let mut found = walk(folder, !absolute.starts_with(&root));
         if let Some(inner) = root.strip_prefix(&absolute).ok().filter(|_| root.is_dir()) {
@@ -35,7 +39,7 @@ impl Project {
     }
 }
 
-fn walk(folder: &Path, honours_ignores: bool) -> Vec<Result<PathBuf>> {
+fn walk(folder: &Path, honours_ignores: bool) -> Vec<Result<Found>> {
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(honours_ignores)
         .hidden(false)
@@ -43,9 +47,19 @@ fn walk(folder: &Path, honours_ignores: bool) -> Vec<Result<PathBuf>> {
         .filter_entry(|entry| entry.file_name() != ".git");
     let family = |entry: ignore::DirEntry| {
         let is_family = entry.file_name().eq_ignore_ascii_case(FILE_NAME) && !entry.file_type()?.is_dir();
-        is_family.then(|| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
+        is_family.then(|| {
+            (entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned(), entry.path_is_symlink())
+        })
     };
     let failed =
         |error: ignore::Error| Error::new(ErrorKind::Io, format!("cannot search the folder: {error}"));
-    walk.build().filter_map(|entry| entry.map(family).map_err(failed).transpose()).collect()
+    let (sender, found) = std::sync::mpsc::channel();
+    walk.build_parallel().run(|| {
+        Box::new(|entry| {
+            // The receiver outlives the walk.
+            let _ = entry.map(family).map_err(failed).transpose().map(|found| sender.send(found));
+            WalkState::Continue
+        })
+    });
+    found.try_iter().collect()
 }

@@ -61,7 +61,10 @@ fn record(run: &mut Object, event: &Event<'_>, recorded: &Value) -> Result<Optio
         (Kind::Spawned, _) if was_spawned => return Ok(Some(format!("{} was spawned already", event.id))),
         (Kind::Spawned, _) | (_, None) => {}
         (_, Some(first)) => {
-            return Ok(Some(format!("{} has ended already, as {first}, and that stands", event.id)));
+            return Ok(Some(format!(
+                "{} has ended already, as {first}, and the run file keeps that",
+                event.id
+            )));
         }
     }
     list(entry, "events")?.push(json!({"type": event.kind.name(), "at": at}));

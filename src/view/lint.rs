@@ -13,6 +13,7 @@ use crate::lint::checklist::{self, Outcome, POINTS};
 use crate::lint::files::{Linted, Run};
 use crate::lint::finding::{Finding, Severity};
 use crate::lint::rule::Place;
+use crate::store::update::Update;
 use crate::text::{count, printable};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,7 +74,7 @@ impl Presentation<'_> {
         };
         let diffs =
             self.as_diff.then(|| writes().map(|(file, update)| diff(&file.path, update)).collect::<String>());
-        let is_new = |update: &crate::Update| {
+        let is_new = |update: &Update| {
             !self.as_diff && update.family.archive.exists() && !update.before.archive.exists()
         };
         let new_archives: Vec<String> = writes()

@@ -90,8 +90,10 @@ pub fn list(scene: &Scene<'_>, filter: &Filter, as_json: bool) -> Result<Report>
         return Ok(Report { warnings, ..Report::json(&listing) });
     }
     let top = rows.first().map_or(1, |child| child.depth());
-    let indent =
-        |child: Child<'_>| if filter.breaks_the_tree() { 0 } else { child.depth().saturating_sub(top) };
+    // Past some depth, indentation says nothing more and is most of the output.
+    let indent = |child: Child<'_>| {
+        if filter.breaks_the_tree() { 0 } else { child.depth().saturating_sub(top).min(16) }
+    };
     let ids: Vec<String> =
         rows.iter().map(|&child| format!("{}{}", "  ".repeat(indent(child)), child.id())).collect();
     let (id_width, state_width) =

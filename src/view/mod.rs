@@ -5,7 +5,6 @@ pub mod check;
 pub mod digest;
 pub mod formatted;
 pub mod html;
-pub mod installed;
 pub mod json;
 pub mod lint;
 pub mod list;

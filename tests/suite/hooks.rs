@@ -202,6 +202,14 @@ fn a_conversation_with_no_sub_agent_leaves_no_file() {
 }
 
 #[test]
+fn half_an_emoji_does_not_lose_the_event() {
+    let host = Host::new("claude");
+    let payload = host.whole(&stop("a", "@")).to_string().replace('@', r"\ud83d\ude00 \\ud83d cut\ud83d");
+    host.raw("", payload.as_bytes());
+    assert!(host.replay(&[])[0].ends_with(r"= 😀 \ud83d cut"));
+}
+
+#[test]
 fn racing_hooks_lose_nothing() {
     let host = Host::new("claude");
     at_once(16, |n| {

@@ -70,6 +70,16 @@ fn settings_that_do_not_parse_are_left_alone() {
 }
 
 #[test]
+fn someone_elses_skill_is_neither_replaced_nor_removed() {
+    let project = Project::new();
+    project.write(".claude/skills/famfile/SKILL.md", "Mine.\n");
+    for words in ["install claude", "install claude --remove"] {
+        project.ok(words).says("left alone");
+        assert_eq!(project.read(".claude/skills/famfile/SKILL.md"), "Mine.\n");
+    }
+}
+
+#[test]
 fn the_plugin_has_this_version_and_the_hooks_that_install_writes() {
     let project = Project::new();
     project.ok("install claude");

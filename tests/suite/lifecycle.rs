@@ -33,6 +33,8 @@ fn review_wants_an_artifact_and_evidence_and_an_unchanged_file() {
     project.ok("show a --result").says("ok\n\nthe report");
     project.write("out.md", "edited\n");
     project.unchanged("accept a", 1).says("has changed");
+    project.unchanged("update a --set artifact=", 1);
+    project.ok("update a --brief Renamed");
     project.write("out.md", "the report\n");
     project.ok("accept a");
     project.ok("close a 'better words' --amend");
@@ -196,6 +198,35 @@ fn claims_overlap_by_whole_components() {
             after(&["plan a Work --owns src/a", "start a", &format!("plan b Next --owns '{other}'")]);
         project.run("start b").exits(i32::from(clashes));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_absolute_path_in_the_project_overlaps_its_relative_one() {
+    let project = after(&["plan a Work --owns src/a", "start a", "spawn c Other"]);
+    project.ok(&format!("plan b Next --owns {}/src", project.root.display()));
+    project.unchanged("start b", 1).says("famfile close a");
+    project.unchanged(&format!("update c --set owns={}", project.root.display()), 1);
+}
+
+#[test]
+fn a_hand_made_overlap_or_bad_input_stops_no_correction_but_a_new_one_does() {
+    let rows =
+        "| a | open | db | | |\n| b | open | db | | |\n| c | open | log | | |\n| a1 | open | | a | a |\n";
+    let project =
+        Project::with(format!("{HEAD}| id | status | owns | after | parent |\n|-|-|-|-|-|\n{rows}"));
+    project.ok("update a --brief Renamed");
+    project.ok("update a1 --brief Renamed");
+    project.unchanged("update a --set owns=db,log", 1);
+}
+
+#[test]
+fn a_refusal_names_the_states_that_the_step_needs() {
+    let project = after(&["plan a Work"]);
+    project
+        .unchanged("submit a ok", 1)
+        .says("`submit` needs it running or submitted; next for a: `famfile start a`");
+    project.unchanged("retry a again", 1).says("`retry` needs it closed");
 }
 
 #[test]

@@ -58,6 +58,20 @@ fn fixes_keep_every_value_of_every_form_however_it_is_saved() {
 }
 
 #[test]
+fn what_the_fuzzer_found_is_fixed_in_one_run() {
+    for (name, text) in fixtures("fuzzed") {
+        let project = Project::with(text);
+        let before = project.family().verdict().answer();
+        let code = project.run("lint --fix --max-lines 16").code;
+        project.unchanged("lint --fix --max-lines 16", code);
+        assert!(
+            before == famfile::Answer::Unknown || project.family().verdict().answer() == before,
+            "{name}"
+        );
+    }
+}
+
+#[test]
 fn what_formatters_leave_is_read_rightly_or_draws_a_finding() {
     for (name, text) in fixtures("formatters") {
         let family = Family::parse(text).unwrap();

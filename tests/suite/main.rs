@@ -1,9 +1,13 @@
 //! The tests that use famfile from outside, as a command and as a library. One binary, so that it links once.
 
+mod crashes;
+mod doubts;
 mod folding;
 mod formatting;
+mod frozen;
 mod hooks;
 mod installing;
+mod layering;
 mod lifecycle;
 mod lifecycle_model;
 mod linting;

@@ -105,6 +105,12 @@ fn what_is_not_certain_loses_neither_side_and_never_passes_the_gate() {
 }
 
 #[test]
+fn their_words_in_a_placeholder_are_not_lost() {
+    let theirs = family(&["| (none) | - | ask again | - | - |\n".into()]);
+    assert!(merged(&family(&[]), &family(&[open("a")]), &theirs, 1).contains("ask again"));
+}
+
+#[test]
 fn install_git_is_repeatable_and_comes_out_again() {
     let project = Project::in_git();
     project.write(".gitattributes", "*.png binary");

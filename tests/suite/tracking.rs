@@ -40,7 +40,7 @@ fn the_gate_answers_for_one_subtree_and_for_expected_ids() {
     let project = Project::with(
         family(&[open("a"), open("b")]) + &section("a", &[closed("a1")]) + &section("b", &[open("b1")]),
     );
-    project.ok("check a --expect 'a1, b1,'");
+    project.ok("check a --strict --expect 'a1, b1,'");
     assert_eq!(project.run("check b --json").exits(1).json()["open"], json!(["b1"]));
     project.run("check a --expect a2").exits(2).says("`a2` is expected");
     project.run("check zz").exits(2);

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 use famfile::internal::{
     Call, Host, InstallRequest, Installation, PAYLOAD_BYTES, Project, Reach, Reply, Report, Target, Trace,
-    installed::installed,
+    installed,
 };
 use famfile::{Error, ErrorKind};
 

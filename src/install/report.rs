@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::Report;
-use super::written::unified_diff;
-use crate::install::Installation;
+use super::Installation;
 use crate::text::quote;
+use crate::view::Report;
+use crate::view::written::unified_diff;
 
 pub fn installed(installation: &Installation, is_dry: bool, as_json: bool) -> Report {
     let Installation { files, git_config, next } = installation;

@@ -1,0 +1,20 @@
+//! No payload makes a hook panic, lose a row or leave a doubt.
+#![no_main]
+
+use famfile::Store;
+use famfile::internal::{Call, Host};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("subagents.md");
+    let mut rows = 0;
+    // Each line is a payload, and is sent to every host.
+    for payload in input.split(|&byte| byte == b'\n').take(8) {
+        for host in Host::ALL {
+            Call { host, block: true, file: Some(&file), configure: &Ok }.answer(payload);
+        }
+        let Ok(family) = Store::at(&file).read() else { continue };
+        assert!(family.verdict().doubts.is_empty() && family.all_rows().count() >= rows);
+        rows = family.all_rows().count();
+    }
+});

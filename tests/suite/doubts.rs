@@ -1,0 +1,121 @@
+//! The edge of each doubt: the least that raises it, and the nearest thing that does not.
+
+use famfile::Family;
+
+use crate::support::*;
+
+/// What follows a table with the closed row `a`; `@` is a time. Then words of the one doubt, or the other rows if there is none.
+const CASES: &[(&str, &str)] = &[
+    // Pipes in prose matter in a family section, and elsewhere only beside an open cell.
+    ("\nUse x | y here.\n", ""),
+    ("\nUse x | y | z here.\n", "has cells"),
+    ("\nUse x ｜ y | z here.\n", "has cells"),
+    ("\n## Notes\n\nUse x | y | z here.\n", ""),
+    ("\n## Notes\n\nopen\n", ""),
+    ("\n## Notes\n\nb | open\n", "open row"),
+    ("\n## Notes\n\nb ｜ (submitted)\n", "open row"),
+    ("\n## Notes\n\nb | (partial)\n", ""),
+    ("\n## Notes\n\nb, open (pending)\n", ""),
+    ("\nb, open; (pending)\n", "open row"),
+    ("\nIt is open (see below), or (pending).\n", ""),
+    ("\n## Crew\n\n| id | brief | status |\n|-|-|-|\n\nx | y | z | w\n", "has cells"),
+    ("\n## Children\n\nx | y | z\n", "has cells"),
+    ("\n## Notes\n\n| b | @ | Work | oepn | slow |\n", "no known status"),
+    ("\n## Notes\n\n| b | soon | Work | oepn | slow |\n", ""),
+    ("\n## Notes\n\n\\| b \\| done \\|\n\nsay \\| open \\|\n", ""),
+    ("\n## Notes\n\nA NUL\0 | and a 簠\n", ""),
+    // Headings.
+    ("\n## Notes | and | more\n", ""),
+    ("\n## b | open\n", "glued to this heading"),
+    ("\n## Children of `a` | b | closed |\n", "glued to this heading"),
+    ("\n## Children of `a` (x | y)\n", ""),
+    ("\n**Children of a**\n\n| b | @ | Work | closed | ok |\n", "a/b"),
+    ("\n**Children of a** are slow.\n\n| b | @ | Work | closed | ok |\n", "b"),
+    ("\nChildren of a\n\n| b | @ | Work | closed | ok |\n", "b"),
+    ("\n**Bold**\n\nx | y | z\n", "has cells"),
+    ("\nText.\nChildren of a\n---\n| b | @ | Work | closed | ok |\n", "b"),
+    ("\n## Children of a\n\n<!-- none yet -->\n<details>\n</details>\n***\n", ""),
+    ("\n## Children of a\n\n<details> b is at work\n", "no table"),
+    ("\n## Children of a\n\n<b>b</b>\n", "no table"),
+    ("\n## Children of a\n\n--\n", "no table"),
+    ("\n## Children of a\n\n| name | now |\n|-|-|\n", "no table"),
+    ("\n## Children of a\n\nSoon.\n\n| b | @ | Work | closed | ok |\n| c | @ | Work | closed |\n", "a/b a/c"),
+    // Fences.
+    ("\n```\n## Children of a\n```\n", "give it a language"),
+    ("\n```md\n## Children of a\n```\n", ""),
+    ("\n```\n## Children of z\n```\n", ""),
+    ("\nA sample:\n\n```\n## Children of a\n```\n", ""),
+    // Other tables.
+    ("\n| ticket | status |\n|-|-|\n| T-1 | open |\n| T-2 | a | b | open |\n| T-3 | (pending) |\n", ""),
+    ("\n| ticket | status |\n|-|-|\n| T-1 | w | x | y | z | open |\n", "not a family table"),
+    ("\n| ticket | status |\n|-|-|\n| T-1 | w | x | y | open |\n", "not a family table"),
+    ("\n| ticket | status |\n|-|-|\n| T-1 | x | (pending) |\n", "not a family table"),
+    ("\n| ticket | status |\n|-|-|\n| T-1 | w | x | y | z | closed |\n", ""),
+    ("\n| v | w | x | y | z |\n|-|-|-|-|-|\n| T-1 | @ | Work | open | soon |\n", ""),
+    ("\n| v | w | x | y | z |\n|-|-|-|-|-|\n| b | @ | Work | open | (pending) |\n", "not a family table"),
+    ("\n| ticket id | now |\n|-|-|\n| T-1 | open |\n", "not a family table"),
+    ("\n| spawned_at | now |\n|-|-|\n| T-1 | open |\n", "not a family table"),
+    ("\n| agent | now |\n|-|-|\n| b | done |\n", ""),
+    ("\n## Children\n\n| name | now |\n|-|-|\n| b | open |\n", "not a family table"),
+    ("| name | now |\n|-|-|\n| b | open |\n", ""),
+    ("| b | soon | Work | oepn | slow |\n|-|-|-|-|-|\n", "unknown status"),
+    ("\n| b | @ | Work | oepn | slow |\n|-|-|-|-|-|\n", "unknown status"),
+    // Rows.
+    ("| b | @ | Work | closed | 1 | 2 | 3 | 4 | 5 | 6 |\n| c | @ | open | closed | 1 | @ | 3 | 4 |\n", "b c"),
+    ("| b | @ | Work | closed | 1 | 2 | @ | 4 | 5 |\n", "too many cells"),
+    ("| b | @ | Work | closed | @ | 2 | 3 | 4 | 5 |\n", "b"),
+    ("| b | @ | Work | closed | (pending) | 2 |\n", "b"),
+    ("| b | @ | Work | closed | ok | (pending) |\n", "too many cells"),
+    ("| b | @ | Work | closed | done | 2 |\n", "too many cells"),
+    ("| b | @ | Work | closed | ok | ## Children of b |\n", "too many cells"),
+    ("| b | @ | Write `p || q` | closed | done |\n", "b"),
+    ("| b | @ | Mend ## Children of a | closed | open |\n", "b"),
+    ("| ## Children of a | | | | |\n", "heading stands inside"),
+    ("| b | @ | open | closed |\n", "outside its status column"),
+    ("| b | @ | open | open |\n", "b"),
+    ("| - | - | open | - | - |\n", "outside its status column"),
+    ("| | @ | Work | closed | ok |\n", "no id"),
+    ("| b | @ | Work | - | ok |\n", "no status"),
+    (
+        "\n| id | status | brief | state |\n|-|-|-|-|\n| b | open | Work | open |\n| c | closed | Work | Ohio |\n",
+        "b c",
+    ),
+    // Conflict markers.
+    ("\n======\n\n========\n\n<<<<<< x\n\n||||||| | x\n", "has cells"),
+    ("\n=======\n", "conflict"),
+    ("\n<<<<<<<<<< ours\n", "conflict"),
+    ("\n||||||| base\n", "conflict"),
+    ("\n# <<<<<<< HEAD\n", "conflict"),
+];
+
+#[test]
+fn each_doubt_begins_just_where_it_should() {
+    for (rest, expected) in CASES {
+        let family = Family::parse(family(&[closed("a"), rest.replace('@', EARLIER)])).unwrap();
+        let doubts: Vec<String> = family
+            .verdict()
+            .doubts
+            .iter()
+            .map(|doubt| format!("{}; {}", doubt.message(), doubt.remedy()))
+            .collect();
+        let rows: Vec<String> = outline(&family)
+            .iter()
+            .map(|row| row.split(':').next().unwrap().to_owned())
+            .filter(|row| row != "a")
+            .collect();
+        let is_as_expected = match doubts.as_slice() {
+            [] => rows.join(" ") == *expected,
+            [doubt] => expected.len() > 4 && doubt.contains(expected),
+            _ => false,
+        };
+        assert!(is_as_expected, "{rest:?} gave {doubts:?} and {rows:?}, not {expected:?}");
+    }
+}
+
+#[test]
+fn fields_above_a_ruler_and_a_title_that_is_underlined_are_read() {
+    let family =
+        Family::parse(format!("Sub-agent family — Old\n===\n\n**Parent (you)**: t\n---\n\n{HEADER}"))
+            .unwrap();
+    assert_eq!((family.title().unwrap(), family.thread().unwrap()), ("Old".into(), "t".into()));
+}
