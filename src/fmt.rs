@@ -9,10 +9,7 @@ use crate::sheet::section::Kind;
 /// `style` is `None` to keep each table compact or padded as it is. A time alone gets its date.
 pub fn format(family: &Family, style: Option<Style>) -> Result<Family> {
     let sheet = &*family.sheet;
-    // An archive's rows may stand under live ones, and share an id.
-    let counts = |cause: Cause| {
-        sheet.kind() == Kind::Family || !matches!(cause, Cause::UnknownParent | Cause::DuplicateId)
-    };
+    let counts = |cause: Cause| sheet.kind() == Kind::Family || cause.holds_in_an_archive();
     if let Some(doubt) = family.live_doubts().iter().find(|doubt| counts(doubt.cause)) {
         return Err(doubt.to_error());
     }

@@ -77,7 +77,7 @@ pub use text::Text;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::fmt::format;
-    pub use crate::fs::read_text;
+    pub use crate::fs::{read_past, read_text};
     pub use crate::host::{Call, Host, Reply};
     pub use crate::install::report::installed;
     pub use crate::install::{Installation, Reach, Request as InstallRequest, Target};

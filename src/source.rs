@@ -39,9 +39,21 @@ impl Span {
 
     /// The span less the white space at its ends.
     pub fn trimmed(self, text: &str) -> Self {
+        // Cells are trimmed more often than anything else is done, and nearly all are ASCII between spaces.
+        let padded = &text.as_bytes()[self.start()..self.end()];
+        let rest = padded.trim_ascii_start();
+        let (start, bytes) = (self.end() - rest.len(), rest.trim_ascii_end());
+        if bytes.first().is_some_and(u8::is_ascii_graphic) && bytes.last().is_some_and(u8::is_ascii_graphic) {
+            return Self::new(start, start + bytes.len());
+        }
         let rest = self.of(text).trim_start();
         let start = self.end() - rest.len();
         Self::new(start, start + rest.trim_end().len())
+    }
+
+    /// The text less the white space at its ends.
+    pub fn content(self, text: &str) -> &str {
+        self.trimmed(text).of(text)
     }
 }
 

@@ -41,7 +41,11 @@ impl Family {
     ///
     /// Only past a limit: 64 MiB, or a tree 256 deep.
     pub fn parse(text: impl Into<String>) -> Result<Self> {
-        Self::new(Sheet::parse(text.into())?, Archive::new(archive::USUAL_NAME, None))
+        Self::without_archive(Sheet::parse(text.into())?)
+    }
+
+    pub(crate) fn without_archive(sheet: Sheet) -> Result<Self> {
+        Self::new(sheet, Archive::new(archive::USUAL_NAME, None))
     }
 
     pub(crate) fn new(sheet: impl Into<Arc<Sheet>>, archive: impl Into<Arc<Archive>>) -> Result<Self> {
@@ -182,5 +186,10 @@ impl Family {
 
 /// A brief as it is compared: case and spacing aside.
 pub fn brief_key(brief: &str) -> String {
+    if brief.is_ascii() {
+        let mut key = brief.to_ascii_lowercase();
+        key.retain(|c| !c.is_whitespace());
+        return key;
+    }
     brief.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }

@@ -14,7 +14,7 @@ use crate::sheet::doubt::Cause;
 use crate::sheet::id::Id;
 use crate::sheet::stamp::{Stamp, Time};
 use crate::sheet::summary::{CARRIED, Totals};
-use crate::syntax::line::lines;
+use crate::syntax::line::{Line, lines};
 
 const USUAL_LIMIT: usize = 80;
 
@@ -25,6 +25,15 @@ pub fn limit(sheet: &Sheet, given: Option<usize>) -> Option<usize> {
 
 pub fn line_count(text: &str) -> usize {
     lines(text).count()
+}
+
+/// The first line past `limit`, if the text is that long.
+pub fn line_past(text: &str, limit: usize) -> Option<Line> {
+    let endings = [b'\n', b'\r']
+        .iter()
+        .map(|&ending| memchr::memchr_iter(ending, text.as_bytes()).count())
+        .sum::<usize>();
+    (endings >= limit).then(|| lines(text).nth(limit)).flatten()
 }
 
 /// The rows that can be folded, oldest first, in groups that leave no live row under a folded one.

@@ -56,9 +56,16 @@ pub fn read(path: &Path) -> Result<Option<Contents>> {
         opened => opened.map_err(failed)?,
     };
     let size = usize::try_from(metadata.len()).ok().filter(|&size| size <= limits::FILE_BYTES);
-    let mut bytes = Vec::with_capacity(size.ok_or_else(|| limits::file_too_large().in_file(path))? + 1);
-    file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
+    let size = size.ok_or_else(|| limits::file_too_large().in_file(path))?;
+    let bytes = read_past(file, size, limits::FILE_BYTES).map_err(failed)?;
     Ok(Some(Contents { bytes, metadata }))
+}
+
+/// All of `source`, or one byte past `limit`, so that the caller can tell that there is too much.
+pub fn read_past(source: impl Read, expected: usize, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected + 1);
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Gives a new file the mode and the owner of another.
@@ -84,9 +91,7 @@ fn hidden_beside(path: &Path, suffix: &str) -> PathBuf {
 
 /// The text of a file that the user has named, which may be a link or a pipe.
 pub fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read =
-        File::open(path).and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|cause| Error::io("read the file", path, &cause))?;
+    let bytes = File::open(path).and_then(|file| read_past(file, 0, limits::FILE_BYTES));
+    let bytes = bytes.map_err(|cause| Error::io("read the file", path, &cause))?;
     Ok(Source::decode(bytes).map_err(|error| error.in_file(path))?.text)
 }

@@ -20,7 +20,8 @@ use crate::error::{ErrorKind, Result};
 use crate::sheet::Sheet;
 use crate::sheet::fields::Label;
 use crate::sheet::record::Record;
-use crate::syntax::line::Line;
+use crate::source::Span;
+use crate::syntax::line::{Line, end_of_text_before};
 
 /// What to change in one file. Rows are named by their place in it before any change.
 #[derive(Debug, Default)]
@@ -147,13 +148,9 @@ fn insert_below(sheet: &Sheet, line: Line, lines: impl IntoIterator<Item = Strin
 /// Inserts `lines` as a block after the last text before `offset`, with a blank line on either side.
 fn insert_block(sheet: &Sheet, offset: usize, lines: impl IntoIterator<Item = String>) -> Edit {
     let text = sheet.text();
-    let end = crate::syntax::line::end_of_text_before(text, offset);
-    let above = Line::at(text, end, 0).unwrap_or(Line {
-        span: crate::source::Span::at(end),
-        next: end,
-        number: 0,
-        whole: true,
-    });
+    let end = end_of_text_before(text, offset);
+    let above =
+        Line::at(text, end, 0).unwrap_or(Line { span: Span::at(end), next: end, number: 0, whole: true });
     let gap = above.touches_next(text).then(String::new);
     insert_below(sheet, above, [String::new()].into_iter().chain(lines).chain(gap))
 }

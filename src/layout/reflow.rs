@@ -7,6 +7,7 @@ use super::row::{Shape, names};
 use super::verify::Intent;
 use super::{Changes, apply};
 use crate::error::Result;
+use crate::limits;
 use crate::sheet::Sheet;
 use crate::sheet::column::Column;
 use crate::sheet::stamp::{Stamp, Time};
@@ -84,7 +85,9 @@ impl Reflow {
             out.owes_blank |= !matches!(role, Role::Heading { is_first: false, .. });
             let ending = sheet.ending_at(line);
             match role {
-                Role::Start(table) => self.table(sheet, table).iter().for_each(|line| out.line(line, ending)),
+                Role::Start(table) => {
+                    self.table(sheet, table)?.iter().for_each(|line| out.line(line, ending))
+                }
                 Role::Heading { .. } => out.line(visible.trimmed(text), ending),
                 Role::Absorbed => {}
             }
@@ -94,7 +97,7 @@ impl Reflow {
         Intent::same_as(sheet).check(Sheet::parse(out.text)?)
     }
 
-    fn table(self, sheet: &Sheet, table: &Table) -> Vec<String> {
+    fn table(self, sheet: &Sheet, table: &Table) -> Result<Vec<String>> {
         let text = sheet.text();
         let owner = table.owner.map_or(table, |owner| &sheet.tables[owner]);
         let mut shape = Shape::of(sheet, owner);
@@ -120,7 +123,11 @@ impl Reflow {
         let widest =
             |at: usize| body.iter().chain([&header]).map(|cells| width(&cells[at])).fold(3, usize::max);
         shape.widths = if is_padded { (0..columns.len()).map(widest).collect() } else { Vec::new() };
-        shape.header(&header).into_iter().chain(body.iter().map(|cells| shape.line(cells))).collect()
+        // One long cell pads every row to its length.
+        if shape.widths.iter().sum::<usize>().saturating_mul(body.len()) > limits::FILE_BYTES {
+            return Err(limits::file_too_large().hint("padding would make it so; use --compact"));
+        }
+        Ok(shape.header(&header).into_iter().chain(body.iter().map(|cells| shape.line(cells))).collect())
     }
 
     fn cell<'a>(self, markdown: &'a str, column: &Column, is_padded: bool) -> Cow<'a, str> {
@@ -140,7 +147,7 @@ fn has_padded_header(text: &str, table: &Table) -> bool {
         .header
         .iter()
         .flat_map(|header| &header.names.slots)
-        .any(|slot| slot.of(text).ends_with("  ") && !slot.of(text).trim().is_empty())
+        .any(|slot| slot.of(text).ends_with("  ") && !slot.content(text).is_empty())
 }
 
 /// What becomes of each line that changes, by its number.
@@ -148,12 +155,7 @@ fn roles(sheet: &Sheet, tables: impl Iterator<Item = usize>) -> HashMap<usize, (
     let mut roles = HashMap::new();
     let mut sections = HashSet::new();
     for table in tables.map(|table| &sheet.tables[table]) {
-        roles.extend(
-            table
-                .header_lines()
-                .chain(sheet.body(table))
-                .map(|cells| (cells.line.number, (cells.line, Role::Absorbed))),
-        );
+        roles.extend(sheet.lines_of(table).map(|line| (line.number, (line, Role::Absorbed))));
         roles.insert(table.first.number, (table.first, Role::Start(table)));
         sections.insert(table.section);
     }

@@ -36,7 +36,7 @@ impl Shape {
         let padded =
             Some(widths(&header.names)).filter(|names| first.is_some_and(|first| widths(first) == *names));
         let rules =
-            header.delimiter.iter().flat_map(|delimiter| &delimiter.slots).map(|slot| slot.of(text).trim());
+            header.delimiter.iter().flat_map(|delimiter| &delimiter.slots).map(|slot| slot.content(text));
         Self {
             widths: padded.unwrap_or_default().into_iter().map(|width| width.saturating_sub(2)).collect(),
             alignments: rules

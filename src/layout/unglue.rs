@@ -13,7 +13,7 @@ use crate::syntax::line::Line;
 pub fn unglue(sheet: &Sheet, line: Line, columns: &Columns) -> Option<Edit> {
     let text = sheet.text();
     let split = cells::split(text, line);
-    let cell = |span: &Span| span.of(text).trim();
+    let cell = |span: &Span| span.content(text);
     let (width, status) = (columns.width(), columns.position(&Column::Status)?);
     let (mut lines, mut rest) = (Vec::new(), split.as_slice());
     while let Some((first, after)) = rest.split_first() {

@@ -8,6 +8,7 @@ use crate::edit::Edit;
 use crate::error::Result;
 use crate::sheet::Sheet;
 use crate::sheet::column::Column;
+use crate::sheet::doubt::Cause;
 use crate::sheet::record::Record;
 use crate::sheet::table::{Cells, Table};
 use crate::syntax::width::width;
@@ -70,7 +71,7 @@ fn widen(sheet: &Sheet, wanted: Wanted) -> Vec<Edit> {
     let garbled: HashSet<usize> = sheet
         .doubts
         .iter()
-        .filter(|doubt| doubt.cause == crate::sheet::doubt::Cause::UnreadableRow)
+        .filter(|doubt| doubt.cause == Cause::UnreadableRow)
         .map(|doubt| doubt.line)
         .collect();
     let tables = sheet.tables.iter().filter_map(|table| Some((table, by_owner.get(&table.owner?)?)));

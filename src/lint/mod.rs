@@ -59,8 +59,7 @@ impl<'a> Subject<'a> {
     pub fn new(family: &'a Family, options: &'a Options, site: Option<&'a Site>, now: Stamp) -> Self {
         let mut subject = Self { family, sheet: &family.sheet, options, site, now, doubts: family.doubts() };
         if subject.is_archive() {
-            // Its rows may stand under live ones, and share an id.
-            subject.doubts.retain(|doubt| !matches!(doubt.cause, Cause::UnknownParent | Cause::DuplicateId));
+            subject.doubts.retain(|doubt| doubt.cause.holds_in_an_archive());
         }
         subject
     }

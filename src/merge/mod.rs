@@ -72,24 +72,28 @@ pub fn merge(texts: Three<String>, archives: &Archives) -> Result<Merged> {
 
 fn placeholder_words(sheet: &Sheet) -> HashSet<&str> {
     let slots = sheet.tables.iter().flat_map(|table| &table.fillers).flat_map(|cells| &cells.slots);
-    slots.map(|slot| slot.of(sheet.text()).trim()).filter(|cell| Id::from_cell(cell).is_some()).collect()
+    slots.map(|slot| slot.content(sheet.text())).filter(|cell| Id::from_cell(cell).is_some()).collect()
 }
 
 fn by_row(sheets: Three<&Sheet>, archives: &Archives) -> Result<Merged> {
     let rows = rows::merge(sheets, archives)?;
     let sheet = head::merge_summary(rows.sheet, sheets, rows.folded_twice)?;
-    let (sheet, prose_conflicts) =
-        prose::merge(head::align_fields(Three { ours: &sheet, ..sheets })?.each())?;
-    // Each side may have moved one row under the other.
-    if Family::parse(sheet.text())?.live_doubts().iter().any(|doubt| doubt.cause == Cause::ParentCycle) {
+    let (sheet, prose_conflicts) = prose::merge(head::align_fields(Three { ours: &sheet, ..sheets })?)?;
+    let family = Family::without_archive(sheet)?;
+    if has_cycle(&family) {
         return Err(verify::failure());
     }
     let has_conflicts = prose_conflicts || !rows.conflicts.is_empty();
     Ok(Merged {
-        text: rows::mark_conflicts(&sheet, &rows.conflicts)?,
+        text: rows::mark_conflicts(&family.sheet, &rows.conflicts)?,
         has_conflicts,
         warnings: rows.warnings,
     })
+}
+
+/// Each side may have moved one row under the other.
+fn has_cycle(family: &Family) -> bool {
+    family.live_doubts().iter().any(|doubt| doubt.cause == Cause::ParentCycle)
 }
 
 /// The merge that git would make. If that is clean but drops an open row or raises a doubt, both sides are kept whole.
@@ -100,8 +104,7 @@ fn by_line(sheets: Three<&Sheet>) -> Merged {
         let Ok(merged) = Family::parse(text) else { return false };
         let ids: HashSet<&Id> = merged.sheet.rows.iter().map(|row| &row.id).collect();
         let rows = || sheets.ours.rows.iter().chain(&sheets.theirs.rows);
-        let has_cycle = merged.live_doubts().iter().any(|doubt| doubt.cause == Cause::ParentCycle);
-        !has_cycle && rows().all(|row| row.by_status.status().is_closed() || ids.contains(&row.id))
+        !has_cycle(&merged) && rows().all(|row| row.by_status.status().is_closed() || ids.contains(&row.id))
     };
     match line_merge(base, ours, theirs) {
         Ok(text) if is_safe(&text) => Merged { text, has_conflicts: false, warnings },

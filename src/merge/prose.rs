@@ -3,7 +3,7 @@
 //! Each version is reduced to a skeleton: its prose, with a token for each table and heading that all versions
 //! have, so that prose keeps its place among them. The skeletons merge as text, and the difference goes into ours.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::head::generated_bullets;
 use super::{Three, line_merge};
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::layout::verify::{self, Intent};
 use crate::sheet::Sheet;
 use crate::sheet::id::Id;
-use crate::sheet::section::Topic;
+use crate::sheet::section::{Topic, children_of};
 use crate::source::Span;
 use crate::syntax::line::{Line, gap_start, lines};
 
@@ -26,7 +26,7 @@ struct Bone {
 }
 
 /// The part of each line that is not prose, by line number, with a token where a table or a section begins.
-type Structure = HashMap<usize, (Span, Option<String>)>;
+type Structure = BTreeMap<usize, (Span, Option<String>)>;
 
 fn structure(sheet: &Sheet) -> Structure {
     let plain = |line: Line| (line.number, (line.span, None));
@@ -34,7 +34,7 @@ fn structure(sheet: &Sheet) -> Structure {
     let mut structure = Structure::new();
     let mut tables_of: HashMap<Option<&Id>, usize> = HashMap::new();
     for table in &sheet.tables {
-        structure.extend(table.header_lines().chain(sheet.body(table)).map(|cells| plain(cells.line)));
+        structure.extend(sheet.lines_of(table).map(plain));
         if !table.is_stray {
             let parent = sheet.sections[table.section].parent();
             let number = tables_of.entry(parent).and_modify(|number| *number += 1).or_default();
@@ -79,7 +79,7 @@ fn skeleton(sheet: &Sheet, structure: &Structure, shared: &HashSet<&String>) -> 
         bones.extend(
             beside
                 .into_iter()
-                .filter(|words| !words.of(text).trim().is_empty())
+                .filter(|words| !words.content(text).is_empty())
                 .map(|words| prose(words, words)),
         );
     }
@@ -91,7 +91,8 @@ fn joined(bones: &[Bone]) -> String {
 }
 
 /// Our version with their changes to the prose, and whether it has conflict markers.
-pub fn merge(sheets: Three<&Sheet>) -> Result<(Sheet, bool)> {
+pub fn merge(versions: Three<Sheet>) -> Result<(Sheet, bool)> {
+    let sheets = versions.each();
     let structures = sheets.map(structure);
     let tokens = structures
         .each()
@@ -110,10 +111,13 @@ pub fn merge(sheets: Three<&Sheet>) -> Result<(Sheet, bool)> {
     } else {
         joined(&skeleton(sheets.base, &structures.base, &shared))
     };
-    let merged = line_merge(&base, &ours, &theirs);
+    let merged = if theirs == base { Ok(ours.clone()) } else { line_merge(&base, &ours, &theirs) };
     let (Ok(wanted) | Err(wanted)) = &merged;
     let mut edits = edits(sheets.ours, &bones, &ours, wanted);
     edits.extend(remarks(sheets)?);
+    if edits.is_empty() {
+        return Ok((versions.ours, false));
+    }
     let sheet = sheets.ours.edited(edits)?;
     let intent = Intent::same_as(sheets.ours);
     let sheet = if merged.is_ok() { intent.check(sheet)? } else { intent.check_rows(sheet)? };
@@ -166,8 +170,7 @@ fn edits(sheet: &Sheet, bones: &[Bone], old: &str, new: &str) -> Vec<Edit> {
 /// Their changes to the remarks in `Children of` headings.
 fn remarks(sheets: Three<&Sheet>) -> Result<Vec<Edit>> {
     fn headings(sheet: &Sheet) -> HashMap<&Id, (Span, &str)> {
-        let remark =
-            |words: Span| Some((words, crate::sheet::section::children_of(words.of(sheet.text()))?.1));
+        let remark = |words: Span| Some((words, children_of(words.of(sheet.text()))?.1));
         sheet
             .sections
             .iter()

@@ -62,6 +62,11 @@ impl Cause {
         }
     }
 
+    /// Whether it is a doubt in an archive that is read on its own, whose rows may stand under live ones and share an id.
+    pub fn holds_in_an_archive(self) -> bool {
+        !matches!(self, Self::UnknownParent | Self::DuplicateId)
+    }
+
     /// Whether the file's very structure is in question, so that no write is safe.
     pub fn stops_writes(self) -> bool {
         matches!(self, Self::ConflictMarker | Self::UnclosedBlock)

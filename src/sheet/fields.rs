@@ -79,7 +79,7 @@ impl Fields {
             let end = found.peek().map_or(line.end(), |(at, ..)| line.start() + at);
             let whole = Span::new(line.end() - after, end);
             let rest =
-                if whole.of(text).trim().is_empty() { Span::at(whole.start()) } else { whole.trimmed(text) };
+                if whole.content(text).is_empty() { Span::at(whole.start()) } else { whole.trimmed(text) };
             let value = Span::new(rest.start(), rest.start() + value_length(label, rest.of(text)));
             self.0[label as usize].get_or_insert(Field { line, value, rest });
         }

@@ -60,7 +60,8 @@ fn means_nobody(id: &str) -> bool {
 
 /// Whether a cell is empty or a dash.
 pub fn is_void(cell: &str) -> bool {
-    cell.is_empty() || is_rule(cell.trim_start_matches('\\'))
+    cell.is_empty()
+        || (!cell.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_rule(cell.trim_start_matches('\\')))
 }
 
 impl From<&str> for Id {

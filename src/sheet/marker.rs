@@ -24,6 +24,9 @@ pub struct Marker {
 impl Marker {
     /// The marker that `cell` starts with, and the rest. Parentheses that hold anything else are text.
     pub fn split(cell: &str) -> Option<(Self, &str)> {
+        if cell == "(pending)" {
+            return Some((Self { state: Some(State::Running), ..Self::default() }, ""));
+        }
         let (items, rest) = cell.strip_prefix('(')?.split_once(')')?;
         let mut marker = Self::default();
         for item in items.split(',').map(str::trim) {

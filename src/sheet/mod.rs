@@ -34,6 +34,7 @@ use crate::limits;
 use crate::source::Span;
 use crate::syntax::cells::sealed;
 use crate::syntax::escape::{unescape, unwrapped};
+use crate::syntax::key;
 use crate::syntax::line::{BOM, Line};
 
 #[derive(Debug, Default)]
@@ -128,8 +129,7 @@ impl Sheet {
     }
 
     pub fn requires_review(&self) -> bool {
-        self.field(Label::Review)
-            .is_some_and(|value| crate::syntax::key(&value).trim_end_matches('.') == fields::REQUIRED)
+        self.field(Label::Review).is_some_and(|value| key(&value).trim_end_matches('.') == fields::REQUIRED)
     }
 
     /// How many times the parent has started afresh, counted from 1.
@@ -165,7 +165,7 @@ impl Sheet {
 
     /// A row's cells that are not empty, with their columns.
     pub fn cells<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = (&'a Column, &'a str)> {
-        let cells = row.cells.slots.iter().map(|slot| slot.of(&self.text).trim());
+        let cells = row.cells.slots.iter().map(|slot| slot.content(&self.text));
         self.tables[row.table].columns.list().iter().zip(cells).filter(|(_, cell)| !cell.is_empty())
     }
 
@@ -183,6 +183,11 @@ impl Sheet {
     /// The rows that stand in no table.
     pub fn strays(&self) -> impl Iterator<Item = usize> {
         self.tables.iter().filter(|table| table.is_stray).flat_map(|table| table.rows.iter().copied())
+    }
+
+    /// Every line of a table, in no order.
+    pub fn lines_of<'a>(&'a self, table: &'a Table) -> impl Iterator<Item = Line> {
+        table.header_lines().chain(self.body(table)).map(|cells| cells.line)
     }
 
     /// The lines of a table below its header: rows first, then fillers.

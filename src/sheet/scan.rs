@@ -12,7 +12,7 @@ use super::{Sheet, suspicion};
 use crate::syntax::cells;
 use crate::syntax::conflict;
 use crate::syntax::heading::Heading;
-use crate::syntax::line::Line;
+use crate::syntax::line::{Line, gap_start};
 use crate::syntax::visible::{Piece, pieces};
 
 /// A table that is not a family's.
@@ -119,8 +119,7 @@ impl Scanner<'_> {
 
     /// Fields above a `---` are fields, and a paragraph above one is a paragraph, whatever Markdown makes of them.
     fn underlined(&self, line: Line, next: Line) -> Option<Heading> {
-        let starts_paragraph =
-            line.number == 1 || crate::syntax::line::gap_start(self.text, line.start()) < line.start();
+        let starts_paragraph = line.number == 1 || gap_start(self.text, line.start()) < line.start();
         Heading::underlined(self.text, line, next)
             .filter(|_| starts_paragraph && !line.trimmed(self.text).contains("**:"))
     }

@@ -82,7 +82,7 @@ impl Scanner<'_> {
         if known.is_none() && split.iter().any(|cell| suspicion::is_value(cell.of(text))) {
             return None;
         }
-        let names: Vec<&str> = split.iter().map(|cell| cell.of(text).trim()).collect();
+        let names: Vec<&str> = split.iter().map(|cell| cell.content(text)).collect();
         let delimiter = next.filter(|&next| cells::is_delimiter(text, next));
         let new = || {
             Columns::from_header(&names)
@@ -184,7 +184,7 @@ impl Scanner<'_> {
                 // `echo >>` can leave a row below, or glued to, a table that ends the file.
                 let is_alien = split.len() > foreign.width + 2
                     || (split.len() != foreign.width
-                        && split.iter().any(|cell| Marker::opens(cell.of(text).trim())));
+                        && split.iter().any(|cell| Marker::opens(cell.content(text))));
                 if ((foreign.names_children || is_alien) && self.has_open_cell(line))
                     || readings.iter().any(is_pending)
                 {

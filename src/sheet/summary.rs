@@ -6,6 +6,7 @@ use std::ops::Add;
 use super::id::Id;
 use super::status::Status;
 use crate::source::Span;
+use crate::syntax::cells::pipes;
 use crate::syntax::escape::unescape;
 use crate::syntax::line::Line;
 
@@ -97,10 +98,6 @@ impl Bullet {
         let (id, status) = item.split_once("):")?.0.rsplit_once(" (")?;
         let status = Status::KNOWN.into_iter().find(|known| known.name() == status)?;
         // A bare pipe is never generated: a row has been glued on, or a person has written here.
-        crate::syntax::cells::pipes(item).next().is_none().then_some(Self {
-            line,
-            id: Id::from_cell(id.trim())?,
-            status,
-        })
+        pipes(item).next().is_none().then_some(Self { line, id: Id::from_cell(id.trim())?, status })
     }
 }

@@ -28,7 +28,7 @@ impl Cells {
         let loose = cells::split_around_code(text, line, width).unwrap_or_else(|| split.to_vec());
         let mut slots = loose[..width].to_vec();
         // Empty cells at the end say nothing, so they do not become text.
-        let end = loose[width..].iter().rfind(|cell| !cell.of(text).trim().is_empty());
+        let end = loose[width..].iter().rfind(|cell| !cell.content(text).is_empty());
         if let (Some(last), Some(end)) = (slots.last_mut(), end) {
             *last = Span::new(last.start(), end.end());
         }
@@ -37,7 +37,7 @@ impl Cells {
 
     /// The Markdown of the cell at `position`, empty if the line has none.
     pub fn get<'a>(&self, text: &'a str, position: Option<usize>) -> &'a str {
-        position.and_then(|at| self.slots.get(at)).map_or("", |slot| slot.of(text).trim())
+        position.and_then(|at| self.slots.get(at)).map_or("", |slot| slot.content(text))
     }
 }
 

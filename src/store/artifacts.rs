@@ -42,12 +42,8 @@ impl<'a> Artifacts<'a> {
 
     /// The text of a cited file.
     pub fn contents(&self, cited: &str) -> Result<String, String> {
-        let mut bytes = Vec::new();
-        self.open(&self.folder.join(cited))?
-            .0
-            .take(limits::FILE_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-            .map_err(|cause| why(&cause))?;
+        let (file, _) = self.open(&self.folder.join(cited))?;
+        let bytes = fs::read_past(file, 0, limits::FILE_BYTES).map_err(|cause| why(&cause))?;
         match encoding_rs::UTF_8.decode(&bytes) {
             _ if bytes.len() > limits::FILE_BYTES => {
                 Err(format!("is over the limit of {} MiB", limits::FILE_BYTES >> 20))

@@ -79,10 +79,10 @@ impl Project {
         Ok(self.file(self.root().join(id).join(FILE_NAME)))
     }
 
-    /// The family at `path`. Where that is under the default root, creating it also makes the root ignore itself.
+    /// The family at `path`. Where that is under the threads' root, creating it also makes the root ignore itself.
     pub fn file(&self, path: PathBuf) -> Store {
         let path = self.start.join(path);
-        let root = Some(self.top.join(".famfile")).filter(|root| path.starts_with(root));
+        let root = Some(self.root()).filter(|root| path.starts_with(root));
         Store { root, ..Store::at(path) }
     }
 

@@ -7,6 +7,7 @@ use super::artifacts::Artifacts;
 use super::save::Rewrite;
 use crate::error::Result;
 use crate::family::Family;
+use crate::fmt::format;
 use crate::fold::{self, Candidates};
 use crate::layout::reflow::Style;
 use crate::layout::{self, Changes};
@@ -58,7 +59,7 @@ impl Store {
                 Rewrite { events: applied.events, warnings: applied.warnings, ..Rewrite::to(applied.family) };
             let text = rewrite.family.text();
             let limit = fold::limit(&rewrite.family.sheet, self.max_lines)
-                .filter(|&limit| text != family.text() && fold::line_count(text) > limit);
+                .filter(|&limit| text != family.text() && fold::line_past(text, limit).is_some());
             let candidates = limit.map(|limit| (Candidates::of(&rewrite.family, &touched), limit));
             if let Some((candidates, limit)) = candidates.filter(|(candidates, _)| !candidates.is_empty()) {
                 match candidates.down_to(limit).fold(family.sheet.last_updated()) {
@@ -75,7 +76,7 @@ impl Store {
         self.rewrite(|loaded| {
             loaded.metadata.as_ref().ok_or_else(|| self.missing())?;
             loaded.family.sheet.check_writable()?;
-            Ok(Rewrite::to(crate::fmt::format(&loaded.family, style)?))
+            Ok(Rewrite::to(format(&loaded.family, style)?))
         })
     }
 

@@ -1,5 +1,6 @@
 //! Waiting for someone else to change the family.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -113,6 +114,6 @@ fn watched(family: &Family, ids: &[Id]) -> Result<Vec<Id>> {
     } else {
         ids.iter().map(|id| family.require(id)).collect::<Result<_>>()?
     };
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     Ok(children.into_iter().map(Child::id).filter(|id| seen.insert(*id)).cloned().collect())
 }

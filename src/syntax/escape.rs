@@ -6,7 +6,7 @@ use super::code_span::{Backslash, code_spans, parts};
 
 /// Undoes backslash escapes and nothing else. Inside a code span that is only `\|`.
 pub fn unescape(markdown: &str) -> Cow<'_, str> {
-    if !markdown.contains('\\') {
+    if memchr::memchr(b'\\', markdown.as_bytes()).is_none() {
         return Cow::Borrowed(markdown);
     }
     let mut out = String::with_capacity(markdown.len());
@@ -137,6 +137,9 @@ fn break_autolinks(marks: &mut [Mark]) {
 pub fn unwrapped(markdown: &str) -> Cow<'_, str> {
     fn inside<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
         text.strip_prefix(mark)?.strip_suffix(mark).map(str::trim)
+    }
+    if !markdown.starts_with(['*', '`']) {
+        return unescape(markdown);
     }
     let plain = inside(markdown, "**").unwrap_or(markdown);
     match inside(plain, "`") {

@@ -46,7 +46,7 @@ impl Line {
     }
 
     pub fn trimmed(self, text: &str) -> &str {
-        self.span.of(text).trim()
+        self.span.content(text)
     }
 
     pub fn is_blank(self, text: &str) -> bool {
@@ -59,7 +59,8 @@ impl Line {
     }
 
     pub fn indentation(self, text: &str) -> &str {
-        if self.whole { &text[self.start()..self.span.trimmed(text).start()] } else { "" }
+        let is_indented = self.whole && text.as_bytes().get(self.start()) != Some(&b'|');
+        if is_indented { &text[self.start()..self.span.trimmed(text).start()] } else { "" }
     }
 
     /// The indentation in columns, with a tab stop at every fourth.

@@ -35,7 +35,7 @@ impl Iterator for Pieces<'_> {
         let line = self.next?;
         self.next = line.following(self.text);
         let content = line.span.of(self.text).trim_start();
-        let hidden = if !self.hiding {
+        let hidden = if !self.hiding || content.starts_with('|') {
             None
         } else if content.starts_with("<!--") {
             Some(self.comment(line, line.end() - content.len()))

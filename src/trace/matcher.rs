@@ -1,5 +1,6 @@
 //! `trace match`: does a prompt ask for a fan-out?
 
+use crate::family::brief_key;
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -21,7 +22,7 @@ const KEYWORDS: [(&str, &str); 13] = [
 ];
 
 pub fn answer(prompt: &str) -> Value {
-    let text = crate::family::brief_key(prompt);
+    let text = brief_key(prompt);
     let is_in_text = |keyword: &str| {
         let pattern =
             keyword.replace(' ', "").replace(')', ")?").replace('N', r"(\d+|[n一二两三四五六七八九十几多]+)");

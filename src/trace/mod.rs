@@ -13,7 +13,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use self::flags::Flags;
-use crate::error::Error;
+use crate::error::{self, Error};
 use crate::store::Store;
 use crate::store::locate::{Project, variable};
 use crate::view::{Exit, Report};
@@ -45,7 +45,7 @@ pub struct Trace<'a> {
     pub file: Option<&'a Path>,
     pub thread: Option<&'a str>,
     /// Gives a store its clock and its other settings.
-    pub configure: &'a dyn Fn(Store) -> crate::error::Result<Store>,
+    pub configure: &'a dyn Fn(Store) -> error::Result<Store>,
 }
 
 impl Trace<'_> {

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::written::diff;
 use super::{Exit, Report};
+use crate::fs;
 use crate::lint::Options;
 use crate::lint::checklist::{self, Outcome, POINTS};
 use crate::lint::files::{Linted, Run};
@@ -191,7 +192,7 @@ fn fixed(run: &Run) -> usize {
 }
 
 fn archive(file: &Linted) -> PathBuf {
-    crate::fs::resolve(&file.path).unwrap_or_else(|_| file.path.clone()).with_file_name(&file.archive_name)
+    fs::resolve(&file.path).unwrap_or_else(|_| file.path.clone()).with_file_name(&file.archive_name)
 }
 
 fn pretty(path: &str, finding: &Finding) -> String {

@@ -7,6 +7,7 @@ use super::{Report, Scene, json, short_age, standing};
 use crate::error::Result;
 use crate::family::Child;
 use crate::family::claims::Claims;
+use crate::fs;
 use crate::op::artifact::Artifact;
 use crate::op::event::Event;
 use crate::op::next::{Blocker, next, unresolved, waits_for};
@@ -18,7 +19,7 @@ use crate::text::{shorten, some_of};
 
 pub fn show(scene: &Scene<'_>, id: &Id, result_only: bool, as_json: bool) -> Result<Report> {
     let child = scene.family.require(id).map_err(|error| error.in_file(scene.path))?;
-    let real = crate::fs::resolve(scene.path)?;
+    let real = fs::resolve(scene.path)?;
     let (history, claims) = (history::read(&real, Some(id)), Claims::of(&scene.family));
     let next = next(child, &claims, scene.is_stale(child));
     let mut report = Report { warnings: scene.warnings(), ..Report::default() };

@@ -21,6 +21,7 @@ const CASES: &[(&str, &str)] = &[
     ("\n## Crew\n\n| id | brief | status |\n|-|-|-|\n\nx | y | z | w\n", "has cells"),
     ("\n## Children\n\nx | y | z\n", "has cells"),
     ("\n## Notes\n\n| b | @ | Work | oepn | slow |\n", "no known status"),
+    ("\n## Notes\n\n| b | @ | Work | closed |\n| c | @ | Work | closed | 1 | 2 |\n", ""),
     ("\n## Notes\n\n| b | soon | Work | oepn | slow |\n", ""),
     ("\n## Notes\n\n\\| b \\| done \\|\n\nsay \\| open \\|\n", ""),
     ("\n## Notes\n\nA NUL\0 | and a 簠\n", ""),

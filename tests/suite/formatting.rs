@@ -41,6 +41,12 @@ fn padding_is_prettiers_and_a_time_alone_gets_its_date() {
 }
 
 #[test]
+fn padding_that_would_pass_the_size_limit_is_refused() {
+    let text = family(&[numbered(1000, closed), vec![row("long", "closed", &"x".repeat(70_000))]].concat());
+    Project::with(text).unchanged("fmt --align", 2).says("64 MiB");
+}
+
+#[test]
 fn a_doubtful_file_is_refused_and_someone_elses_is_skipped() {
     for (_, text) in fixtures("doubtful") {
         Project::with(text).unchanged("fmt --align", 2);

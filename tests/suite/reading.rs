@@ -181,7 +181,7 @@ fn a_row_appended_in_another_encoding_is_a_doubt() {
         [file.as_bytes(), &utf16(&row)].concat(),
         [&utf16(&format!("\u{feff}{file}")), even.as_bytes()].concat(),
     ] {
-        Project::with(bytes).run("check").exits(2).says("another encoding");
+        Project::with(bytes).run("check").exits(2).says("another encoding").says("famfile spawn");
     }
 }
 

@@ -107,6 +107,23 @@ mod unix {
         project.unchanged("check --file pipe.md", 2).says("not a regular file");
     }
 
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn input_past_a_limit_is_refused_under_a_cap_on_memory() {
+        let chain: String =
+            (1..20_000).map(|n| section(&format!("t{}", n - 1), &[open(&format!("t{n}"))])).collect();
+        let project = Project::with(family(&[open("t0")]) + &chain);
+        for (command, limit) in [
+            ("check", "256"),
+            ("spawn a - </dev/zero", "4 KiB"),
+            ("lint - </dev/zero", "64 MiB"),
+            ("hook claude </dev/zero", "16 MiB"),
+        ] {
+            Ran::of(project.program("sh").args(["-c", &format!("ulimit -d 262144; famfile {command}")]), b"")
+                .says(limit);
+        }
+    }
+
     #[test]
     fn a_disk_with_no_room_leaves_every_file_as_it_was() {
         let project = Project::with(family(&[numbered(90, closed), vec![open("a")]].concat()));

@@ -14,11 +14,25 @@ use crate::track::Track;
 
 #[derive(Parser)]
 #[command(name = "famfile", bin_name = "famfile", version, about, max_term_width = 100)]
-pub struct Cli {
+pub struct Cli<C: Subcommand = Command> {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: C,
     #[command(flatten)]
     pub global: Global,
+}
+
+impl Cli {
+    /// Clap copies the global options into every command that it knows, which takes as long as a whole `check`.
+    /// So a command line that starts with a command is first tried against that command's group alone.
+    pub fn read() -> Result<Self, clap::Error> {
+        fn among<C: Subcommand>(name: &str, group: fn(C) -> Command) -> Option<Cli> {
+            let Cli { command, global } = C::has_subcommand(name).then(Cli::<C>::try_parse)?.ok()?;
+            Some(Cli { command: group(command), global })
+        }
+        let name = std::env::args_os().nth(1).and_then(|name| name.into_string().ok()).unwrap_or_default();
+        let quick = among(&name, Command::Track).or_else(|| among(&name, Command::Integrate));
+        quick.map_or_else(Self::try_parse, Ok)
+    }
 }
 
 #[derive(Args)]

@@ -79,7 +79,7 @@ pub fn command() -> Command {
          Exit codes: 0 done, 1 no, 2 error or cannot tell. `famfile help COMMAND` says more.\n",
         groups.concat()
     );
-    Cli::command().help_template(template).mut_subcommands(|command| {
+    <Cli>::command().help_template(template).mut_subcommands(|command| {
         let example = format!("{header}Example:{header:#}\n{}", example(command.get_name()));
         command.after_help(example)
     })

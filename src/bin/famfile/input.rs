@@ -1,8 +1,8 @@
 //! What a command is given besides its arguments: the environment and standard input.
 
-use std::io::{self, Read};
+use std::io;
 
-use famfile::internal::{FILE_BYTES, Project, Source, TEXT_BYTES};
+use famfile::internal::{FILE_BYTES, Project, Source, TEXT_BYTES, read_past};
 use famfile::{Error, ErrorKind, Id, Stamp, Store, Text};
 
 use crate::args::Global;
@@ -45,10 +45,8 @@ pub fn clock() -> Result<Option<Stamp>, Error> {
 
 /// Standard input, up to one byte past `limit`, so that its reader can tell that it is too long.
 pub fn stdin(limit: usize) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    let read = io::stdin().lock().take(limit as u64 + 1).read_to_end(&mut bytes);
-    read.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot read standard input: {cause}")))?;
-    Ok(bytes)
+    read_past(io::stdin().lock(), 0, limit)
+        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot read standard input: {cause}")))
 }
 
 pub fn whole_stdin() -> Result<String, Error> {

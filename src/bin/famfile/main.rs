@@ -13,14 +13,13 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use famfile::{Error, ErrorKind};
 
 use crate::args::{Cli, Command};
 use crate::integrate::Integrate;
 
 fn main() -> ExitCode {
-    let Cli { command, global } = match Cli::try_parse() {
+    let Cli { command, global } = match Cli::read() {
         Ok(cli) => cli,
         Err(error) => return misused(&error),
     };

@@ -60,10 +60,8 @@ pub static SUMMARY_COPIES_TABLE: Rule = Rule {
     check: |subject| {
         let text = subject.options.summary.as_deref().unwrap_or_default();
         let is_row = |line: &Line| {
-            let cells: Vec<&str> = cells::split(text, *line)
-                .iter()
-                .map(|cell| after_list_marker(cell.of(text).trim()))
-                .collect();
+            let cells: Vec<&str> =
+                cells::split(text, *line).iter().map(|cell| after_list_marker(cell.content(text))).collect();
             let names_a_child = || {
                 cells
                     .iter()

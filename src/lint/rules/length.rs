@@ -5,12 +5,11 @@ use crate::lint::Subject;
 use crate::lint::finding::Severity;
 use crate::lint::rule::{Example, Hit, Rule};
 use crate::syntax::escape::unescape;
-use crate::syntax::line::lines;
 
 /// A hit at the first line past the limit, if the file is too long and whether folding would shorten it is `helps`.
 fn past_the_limit(subject: &Subject<'_>, helps: bool) -> Option<Hit> {
     let limit = fold::limit(subject.sheet, subject.options.max_lines)?;
-    let line = lines(subject.sheet.text()).nth(limit)?;
+    let line = fold::line_past(subject.sheet.text(), limit)?;
     let message =
         format!("the file has {} lines, over the limit of {limit}", fold::line_count(subject.sheet.text()));
     (Candidates::of(subject.family, &[]).would_shorten() == helps).then(|| Hit::of_line(line, message))
@@ -78,7 +77,10 @@ pub static LONG_CELL: Rule = Rule {
     ),
     check: |subject| {
         const LONGEST: usize = 240;
-        let hits = subject.sound_children().filter_map(|child| {
+        let long_rows = subject
+            .sound_children()
+            .filter(|child| child.row.line().span.of(subject.sheet.text()).len() > LONGEST);
+        let hits = long_rows.filter_map(|child| {
             let long = subject.sheet.cells(child.row).filter(|(_, cell)| cell.len() > LONGEST);
             let (column, length) = long
                 .map(|(column, cell)| (column, unescape(cell).chars().count()))

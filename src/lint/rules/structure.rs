@@ -120,7 +120,7 @@ pub static UNRENDERED_SECTION: Rule = Rule {
 /// The first thing that keeps a table from rendering as it is read.
 fn flaw(sheet: &Sheet, table: &Table) -> Option<Hit> {
     let text = sheet.text();
-    let mut lines: Vec<_> = table.header_lines().chain(sheet.body(table)).map(|cells| cells.line).collect();
+    let mut lines: Vec<_> = sheet.lines_of(table).collect();
     lines.sort_by_key(|line| line.number);
     let at_start = |message| Some(Hit::of_line(table.first, message));
     if let Some(line) = lines.iter().find(|line| line.indent(text) > 0) {

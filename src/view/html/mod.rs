@@ -10,6 +10,7 @@ use super::{Report, Scene, Tally, doubt_line, short_age};
 use crate::error::Result;
 use crate::family::Child;
 use crate::family::claims::Claims;
+use crate::fs;
 use crate::op::next::next;
 use crate::sheet::column::Column;
 use crate::store::history;
@@ -39,7 +40,7 @@ pub fn html(scene: &Scene<'_>) -> Result<Report> {
     let doubts = if doubts.is_empty() { doubts } else { format!("<ul class=\"doubts\">{doubts}</ul>\n") };
     let (tally, now) = (Tally::beside(family, &verdict), scene.now);
     let tree = tree(scene, &rows);
-    let timeline = timeline::timeline(&rows, &history::read(&crate::fs::resolve(scene.path)?, None), now);
+    let timeline = timeline::timeline(&rows, &history::read(&fs::resolve(scene.path)?, None), now);
     let notes = notes::notes(&family.sheet)
         .map(|notes| format!("<section id=\"notes\"><h2>Notes</h2>\n<div>{notes}</div></section>\n"))
         .unwrap_or_default();

@@ -39,11 +39,7 @@ pub fn notes(sheet: &Sheet) -> Option<String> {
 
 fn prose(sheet: &Sheet) -> String {
     let text = sheet.text();
-    let of_tables = sheet
-        .tables
-        .iter()
-        .flat_map(|table| table.header_lines().chain(sheet.body(table)))
-        .map(|cells| cells.line);
+    let of_tables = sheet.tables.iter().flat_map(|table| sheet.lines_of(table));
     let is_bare = |section: &&Section| section.is_for_children() && !section.has_prose && !section.has_aside;
     // The page's own heading stands in for this one.
     let is_notes = |section: &&Section| {
