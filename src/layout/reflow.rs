@@ -101,9 +101,7 @@ impl Reflow {
         let text = sheet.text();
         let owner = table.owner.map_or(table, |owner| &sheet.tables[owner]);
         let mut shape = Shape::of(sheet, owner);
-        let is_padded = self
-            .style
-            .map_or(shape.is_padded() || has_padded_header(text, owner), |style| style == Style::Padded);
+        let is_padded = self.style.map_or(looks_padded(sheet, owner), |style| style == Style::Padded);
         let columns = table.columns.list();
         let cells_of = |cells: &Cells| -> Vec<Cow<'_, str>> {
             (0..columns.len())
@@ -141,13 +139,19 @@ impl Reflow {
     }
 }
 
-/// A padded table whose first row has outgrown its widths still shows the padding in its header.
-fn has_padded_header(text: &str, table: &Table) -> bool {
-    table
-        .header
-        .iter()
-        .flat_map(|header| &header.names.slots)
-        .any(|slot| slot.of(text).ends_with("  ") && !slot.content(text).is_empty())
+/// Whether a table is kept padded. Its first row may have outgrown the padding, be missing, or line up by chance,
+/// so the header and its delimiter have a say too.
+fn looks_padded(sheet: &Sheet, table: &Table) -> bool {
+    let text = sheet.text();
+    let Some(header) = &table.header else { return false };
+    let widths = |cells: &Cells| cells.slots.iter().map(|slot| width(slot.of(text))).collect::<Vec<_>>();
+    let has_padding =
+        |cells: &Cells| cells.slots.iter().any(|slot| width(slot.of(text)) > width(slot.content(text)) + 2);
+    let delimiter = header.delimiter.as_ref().filter(|delimiter| widths(delimiter) == widths(&header.names));
+    let is_spaced = |delimiter: &Cells| delimiter.slots.iter().all(|slot| slot.of(text).starts_with(' '));
+    delimiter.is_some_and(|delimiter| is_spaced(delimiter) || has_padding(&header.names))
+        || (Shape::of(sheet, table).is_padded()
+            && sheet.body(table).take(1).chain([&header.names]).any(has_padding))
 }
 
 /// What becomes of each line that changes, by its number.

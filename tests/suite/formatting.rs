@@ -41,6 +41,31 @@ fn padding_is_prettiers_and_a_time_alone_gets_its_date() {
 }
 
 #[test]
+fn a_table_keeps_its_style_though_it_is_empty_outgrown_or_lines_up_by_chance() {
+    let padded = "|  id | brief | status |\n| --: | ----- | ------ |\n";
+    for (before, after) in [
+        (padded.to_owned(), padded.to_owned()),
+        (
+            format!("{padded}| a | Longer | open |\n"),
+            "|  id | brief  | status |\n| --: | ------ | ------ |\n|   a | Longer | open   |\n".to_owned(),
+        ),
+        (
+            "| id | brief | status |\n|-|-|-|\n| ab | Audit | closed |\n".to_owned(),
+            "| id | brief | status |\n|----|-------|--------|\n| ab | Audit | closed |\n".to_owned(),
+        ),
+        (
+            "| id | brief | status |\n|-|-|-|\n| a  | Audit | closed |\n".to_owned(),
+            "| id  | brief | status |\n| --- | ----- | ------ |\n| a   | Audit | closed |\n".to_owned(),
+        ),
+    ] {
+        let project = Project::with(format!("{HEAD}{before}"));
+        project.ok("fmt");
+        assert_eq!(project.text(), format!("{HEAD}{after}"));
+        project.unchanged("fmt --check", 0);
+    }
+}
+
+#[test]
 fn padding_that_would_pass_the_size_limit_is_refused() {
     let text = family(&[numbered(1000, closed), vec![row("long", "closed", &"x".repeat(70_000))]].concat());
     Project::with(text).unchanged("fmt --align", 2).says("64 MiB");
