@@ -1,5 +1,6 @@
 //! Takes rows out, and with them the sections that they leave empty.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::widen::give_header;
@@ -12,10 +13,11 @@ use crate::syntax::line::Line;
 /// `coming` are rows that the same change will add, whose sections are therefore not left empty.
 pub fn rows(sheet: &Sheet, rows: &[usize], coming: &[Record]) -> Vec<Edit> {
     let text = sheet.text();
-    let gone: HashSet<usize> = rows.iter().copied().collect();
-    if gone.is_empty() {
+    if rows.is_empty() {
         return Vec::new();
     }
+    let mut gone = vec![false; sheet.rows.len()];
+    rows.iter().for_each(|&row| gone[row] = true);
     let mut goes = emptied_sections(sheet, &gone);
     let needed: HashSet<&Id> = coming.iter().filter_map(|record| record.parent.as_ref()).collect();
     for (section, goes) in sheet.sections.iter().zip(&mut goes) {
@@ -31,12 +33,12 @@ pub fn rows(sheet: &Sheet, rows: &[usize], coming: &[Record]) -> Vec<Edit> {
         edits.extend([Some(heading.line), heading.underline].into_iter().flatten().map(with_gap));
     }
     for table in &sheet.tables {
-        let lines = table.rows.iter().filter(|row| gone.contains(row)).map(|&row| sheet.rows[row].line());
+        let lines = table.rows.iter().filter(|&&row| gone[row]).map(|&row| sheet.rows[row].line());
         if goes[table.section] {
             edits.extend(table.header_lines().map(|cells| cells.line).chain(lines).map(with_gap));
             continue;
         }
-        if !table.is_stray && table.fillers.is_empty() && table.rows.iter().all(|row| gone.contains(row)) {
+        if !table.is_stray && table.fillers.is_empty() && table.rows.iter().all(|&row| gone[row]) {
             edits.extend(
                 give_header(sheet, table).map(|header| Edit::insert(table.first.start(), header.text)),
             );
@@ -56,18 +58,18 @@ fn row_line(text: &str, line: Line) -> Edit {
 }
 
 /// For each section, whether it has no line of a table left and has lost either its rows or its parent.
-fn emptied_sections(sheet: &Sheet, gone: &HashSet<usize>) -> Vec<bool> {
-    let ids: HashSet<&Id> = gone.iter().map(|&row| &sheet.rows[row].id).collect();
-    let mut emptied: Vec<bool> = sheet
-        .sections
-        .iter()
-        .map(|section| section.parent().is_some_and(|parent| ids.contains(parent)))
-        .collect();
-    for &row in gone {
-        emptied[sheet.tables[sheet.rows[row].table].section] = true;
-    }
+fn emptied_sections(sheet: &Sheet, gone: &[bool]) -> Vec<bool> {
+    let gone_rows = || sheet.rows.iter().zip(gone).filter(|(_, gone)| **gone).map(|(row, _)| row);
+    let mut emptied = vec![false; sheet.sections.len()];
+    gone_rows().for_each(|row| emptied[sheet.tables[row.table].section] = true);
+    let mut keeps_lines = vec![false; sheet.sections.len()];
     for table in &sheet.tables {
-        emptied[table.section] &= table.fillers.is_empty() && table.rows.iter().all(|row| gone.contains(row));
+        keeps_lines[table.section] |= !table.fillers.is_empty() || table.rows.iter().any(|&row| !gone[row]);
+    }
+    // Only a section that never had a row is asked about its parent, and few files have one.
+    let ids = LazyCell::new(|| gone_rows().map(|row| &row.id).collect::<HashSet<&Id>>());
+    for ((section, emptied), keeps_lines) in sheet.sections.iter().zip(&mut emptied).zip(keeps_lines) {
+        *emptied = !keeps_lines && (*emptied || section.parent().is_some_and(|parent| ids.contains(parent)));
     }
     emptied
 }

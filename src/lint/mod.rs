@@ -8,6 +8,7 @@ pub mod fix;
 pub mod rule;
 pub mod rules;
 
+use std::cell::OnceCell;
 use std::time::Duration;
 
 use self::finding::Finding;
@@ -53,11 +54,21 @@ pub struct Subject<'a> {
     pub site: Option<&'a Site>,
     pub now: Stamp,
     doubts: Vec<Doubt>,
+    /// Whether a fold would shorten the file, which two rules ask.
+    folding_helps: OnceCell<bool>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(family: &'a Family, options: &'a Options, site: Option<&'a Site>, now: Stamp) -> Self {
-        let mut subject = Self { family, sheet: &family.sheet, options, site, now, doubts: family.doubts() };
+        let mut subject = Self {
+            family,
+            sheet: &family.sheet,
+            options,
+            site,
+            now,
+            doubts: family.doubts(),
+            folding_helps: OnceCell::new(),
+        };
         if subject.is_archive() {
             subject.doubts.retain(|doubt| doubt.cause.holds_in_an_archive());
         }

@@ -25,39 +25,65 @@ struct Bone {
     span: Span,
 }
 
-/// The part of each line that is not prose, by line number, with a token where a table or a section begins.
-type Structure = BTreeMap<usize, (Span, Option<String>)>;
+/// What a token stands for.
+#[derive(PartialEq, Eq, Hash)]
+enum Landmark<'a> {
+    /// Under whom it stands, and how many such tables are above it.
+    Table(Option<&'a Id>, usize),
+    ChildrenOf(&'a Id),
+    Summary,
+    Totals,
+}
 
-fn structure(sheet: &Sheet) -> Structure {
+/// The landmarks of all versions, numbered. A token is its landmark's number.
+type Tokens<'a> = HashMap<Landmark<'a>, usize>;
+
+/// The part of each line that is not prose, by line number, with a token where a table or a section begins.
+type Structure = BTreeMap<usize, (Span, Option<usize>)>;
+
+fn structure<'a>(sheet: &'a Sheet, tokens: &mut Tokens<'a>) -> Structure {
     let plain = |line: Line| (line.number, (line.span, None));
-    let marked = |line: Line, token: String| (line.number, (line.span, Some(format!("{TOKEN}{token}"))));
+    let mut marked = |line: Line, landmark: Landmark<'a>| {
+        let next = tokens.len();
+        (line.number, (line.span, Some(*tokens.entry(landmark).or_insert(next))))
+    };
     let mut structure = Structure::new();
-    let mut tables_of: HashMap<Option<&Id>, usize> = HashMap::new();
+    let mut tables_of: HashMap<Option<&Id>, usize> = HashMap::with_capacity(sheet.tables.len());
     for table in &sheet.tables {
         structure.extend(sheet.lines_of(table).map(plain));
         if !table.is_stray {
             let parent = sheet.sections[table.section].parent();
             let number = tables_of.entry(parent).and_modify(|number| *number += 1).or_default();
-            structure.extend([marked(table.first, format!("table {number} {parent:?}"))]);
+            structure.extend([marked(table.first, Landmark::Table(parent, *number))]);
         }
     }
-    for section in
-        sheet.sections.iter().filter(|section| matches!(section.topic, Topic::ChildrenOf(_) | Topic::Summary))
-    {
-        structure.extend(section.heading.map(|heading| marked(heading.line, format!("{:?}", section.topic))));
+    for section in &sheet.sections {
+        let landmark = match &section.topic {
+            Topic::ChildrenOf(parent) => Landmark::ChildrenOf(parent),
+            Topic::Summary => Landmark::Summary,
+            Topic::Children | Topic::Other => continue,
+        };
+        structure.extend(section.heading.map(|heading| marked(heading.line, landmark)));
         structure.extend(section.heading.and_then(|heading| heading.underline).map(plain));
     }
-    structure.extend(
-        sheet
-            .summary
-            .as_ref()
-            .map(|summary| marked(Line { span: summary.span, ..summary.line }, "totals".to_owned())),
-    );
+    let totals = sheet.summary.as_ref().map(|summary| Line { span: summary.span, ..summary.line });
+    structure.extend(totals.map(|line| marked(line, Landmark::Totals)));
     structure.extend(generated_bullets(sheet).iter().map(|bullet| plain(bullet.line)));
     structure
 }
 
-fn skeleton(sheet: &Sheet, structure: &Structure, shared: &HashSet<&String>) -> Vec<Bone> {
+/// For each of `count` tokens, whether every one of `structures` has it.
+fn shared(structures: &[&Structure], count: usize) -> Vec<bool> {
+    let mut seen_in = vec![0; count];
+    for (earlier, structure) in structures.iter().enumerate() {
+        for token in structure.values().filter_map(|&(_, token)| token) {
+            seen_in[token] += usize::from(seen_in[token] == earlier);
+        }
+    }
+    seen_in.into_iter().map(|seen_in| seen_in == structures.len()).collect()
+}
+
+fn skeleton(sheet: &Sheet, structure: &Structure, shared: &[bool]) -> Vec<Bone> {
     let text = sheet.text();
     let prose = |words: Span, span: Span| Bone { text: format!(" {}", words.of(text)), span };
     let mut bones: Vec<Bone> = Vec::new();
@@ -71,9 +97,8 @@ fn skeleton(sheet: &Sheet, structure: &Structure, shared: &HashSet<&String>) -> 
         while bones.pop_if(|bone| bone.span.start() >= start).is_some() {}
         bones.extend(
             token
-                .as_ref()
-                .filter(|token| shared.contains(token))
-                .map(|token| Bone { text: token.clone(), span: Span::at(start) }),
+                .filter(|&token| shared[token])
+                .map(|token| Bone { text: format!("{TOKEN}{token}"), span: Span::at(start) }),
         );
         let beside = [Span::new(line.start(), span.start()), Span::new(span.end(), line.end())];
         bones.extend(
@@ -93,17 +118,15 @@ fn joined(bones: &[Bone]) -> String {
 /// Our version with their changes to the prose, and whether it has conflict markers.
 pub fn merge(versions: Three<Sheet>) -> Result<(Sheet, bool)> {
     let sheets = versions.each();
-    let structures = sheets.map(structure);
-    let tokens = structures
-        .each()
-        .map(|structure| structure.values().filter_map(|(_, token)| token.as_ref()).collect::<HashSet<_>>());
+    let mut tokens = Tokens::with_capacity(sheets.ours.tables.len() + sheets.ours.sections.len());
+    let structures = sheets.map(|sheet| structure(sheet, &mut tokens));
     let is_new_file = sheets.base.is_blank();
-    let shared: HashSet<&String> = tokens
-        .ours
-        .intersection(&tokens.theirs)
-        .copied()
-        .filter(|token| is_new_file || tokens.base.contains(token))
-        .collect();
+    let [base, ours, theirs] = structures.each().all();
+    let shared = if is_new_file {
+        shared(&[ours, theirs], tokens.len())
+    } else {
+        shared(&[base, ours, theirs], tokens.len())
+    };
     let bones = skeleton(sheets.ours, &structures.ours, &shared);
     let (ours, theirs) = (joined(&bones), joined(&skeleton(sheets.theirs, &structures.theirs, &shared)));
     let base = if is_new_file {
@@ -176,6 +199,10 @@ fn remarks(sheets: Three<&Sheet>) -> Result<Vec<Edit>> {
             .iter()
             .filter_map(|section| Some((section.parent()?, remark(section.heading?.words)?)))
             .collect()
+    }
+    if [sheets.base, sheets.theirs].iter().flat_map(|sheet| &sheet.sections).all(|section| !section.has_aside)
+    {
+        return Ok(Vec::new());
     }
     let [base, ours, theirs] = sheets.map(headings).all();
     let mut edits = Vec::new();

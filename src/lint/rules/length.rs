@@ -10,9 +10,12 @@ use crate::syntax::escape::unescape;
 fn past_the_limit(subject: &Subject<'_>, helps: bool) -> Option<Hit> {
     let limit = fold::limit(subject.sheet, subject.options.max_lines)?;
     let line = fold::line_past(subject.sheet.text(), limit)?;
-    let message =
-        format!("the file has {} lines, over the limit of {limit}", fold::line_count(subject.sheet.text()));
-    (Candidates::of(subject.family, &[]).would_shorten() == helps).then(|| Hit::of_line(line, message))
+    let would_shorten =
+        *subject.folding_helps.get_or_init(|| Candidates::of(subject.family, &[]).would_shorten());
+    (would_shorten == helps).then(|| {
+        let lines = fold::line_count(subject.sheet.text());
+        Hit::of_line(line, format!("the file has {lines} lines, over the limit of {limit}"))
+    })
 }
 
 pub static TOO_LONG: Rule = Rule {
