@@ -41,10 +41,11 @@ fn the_readmes_picture_is_real_output() {
         b"",
     )
     .says("\x1b[32m");
-    assert_generated(
-        "docs/tree.svg",
-        &anstyle_svg::Term::new().palette(anstyle_svg::WIN10_CONSOLE).render_svg(coloured.out.trim_end()),
-    );
+    let mut palette = anstyle_svg::WIN10_CONSOLE;
+    palette.0[5] = anstyle::RgbColor(0xC6, 0x78, 0xDD);
+    let picture = anstyle_svg::Term::new().palette(palette).render_svg(coloured.out.trim_end());
+    // As they come, magenta and dimmed text are too dark to read on black.
+    assert_generated("docs/tree.svg", &picture.replace("opacity: 0.4", "opacity: 0.65"));
 }
 
 #[test]
