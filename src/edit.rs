@@ -28,10 +28,18 @@ pub fn splice(text: &str, mut edits: Vec<Edit>) -> String {
     let mut out = String::with_capacity(text.len() + edits.iter().map(|edit| edit.text.len()).sum::<usize>());
     let mut cursor = 0;
     for edit in &edits {
-        out.push_str(Span::new(cursor, edit.span.start()).of(text));
-        out.push_str(&edit.text);
+        append(&mut out, Span::new(cursor, edit.span.start()).of(text));
+        append(&mut out, &edit.text);
         cursor = cursor.max(edit.span.end());
     }
-    out.push_str(&text[cursor..]);
+    append(&mut out, &text[cursor..]);
     out
+}
+
+/// Adds `piece` to `text`. A CR that ends the one and an LF that starts the other stay two line endings.
+pub fn append(text: &mut String, piece: &str) {
+    if text.ends_with('\r') && piece.starts_with('\n') {
+        text.push('\r');
+    }
+    text.push_str(piece);
 }

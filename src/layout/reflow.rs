@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::row::{Shape, names};
 use super::verify::Intent;
 use super::{Changes, apply};
+use crate::edit::append;
 use crate::error::Result;
 use crate::limits;
 use crate::sheet::Sheet;
@@ -192,7 +193,7 @@ struct Output<'a> {
 impl Output<'_> {
     fn line(&mut self, content: &str, ending: &str) {
         if self.owes_blank && !self.after_blank {
-            self.text += self.ending;
+            append(&mut self.text, self.ending);
         }
         self.text.extend([content, ending]);
         (self.after_blank, self.owes_blank) = (false, false);
@@ -200,6 +201,6 @@ impl Output<'_> {
 
     fn blanks(&mut self, blanks: &mut String) {
         self.after_blank |= !blanks.is_empty();
-        self.text.extend(blanks.drain(..));
+        append(&mut self.text, blanks.drain(..).as_str());
     }
 }

@@ -78,3 +78,24 @@ fn a_doubtful_file_is_refused_and_someone_elses_is_skipped() {
     }
     Project::with("# Agents\n\n|a|b|\n|-|-|\n").unchanged("fmt", 0).says("skipped");
 }
+
+#[test]
+fn a_lone_cr_never_joins_a_later_lf_and_swallows_a_line() {
+    let (a, b) = (open("a"), open("b"));
+    let cases = [
+        (format!("{HEAD}A remark.\r{HEADER}{a}"), "fmt"),
+        (format!("{HEAD}{HEADER}{a}\n## Notes\n\nA remark.\r{b}\nAnother.\n"), "fmt"),
+        (format!("{HEAD}{HEADER}{}\r{}\nA remark.\n", a.trim_end(), closed("b")), "fold --max-lines 5"),
+    ];
+    let lines = |project: &Project| -> Vec<String> {
+        let text = project.text().replace("\r\n", "\n").replace('\r', "\n");
+        text.lines().filter(|line| !line.starts_with("**Last updated")).map(str::to_owned).collect()
+    };
+    for (text, command) in cases {
+        let (mixed, plain) = (Project::with(&text), Project::with(text.replace('\r', "\n")));
+        mixed.ok(command);
+        plain.ok(command);
+        assert_ne!(mixed.text(), text);
+        assert_eq!(lines(&mixed), lines(&plain), "{command} on {text:?}");
+    }
+}
