@@ -8,6 +8,12 @@ use crate::sheet::section::Kind;
 
 /// `style` is `None` to keep each table compact or padded as it is. A time alone gets its date.
 pub fn format(family: &Family, style: Option<Style>) -> Result<Family> {
+    let flat = format_once(family, style)?;
+    // A table that has lost its indentation takes in the lines with pipes below it, which then need formatting too.
+    if flat.text() == family.text() { Ok(flat) } else { format_once(&flat, style) }
+}
+
+fn format_once(family: &Family, style: Option<Style>) -> Result<Family> {
     let sheet = &*family.sheet;
     let counts = |cause: Cause| sheet.kind() == Kind::Family || cause.holds_in_an_archive();
     if let Some(doubt) = family.live_doubts().iter().find(|doubt| counts(doubt.cause)) {

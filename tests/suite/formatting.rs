@@ -99,3 +99,12 @@ fn a_lone_cr_never_joins_a_later_lf_and_swallows_a_line() {
         assert_eq!(lines(&mixed), lines(&plain), "{command} on {text:?}");
     }
 }
+
+#[test]
+fn a_line_that_joins_a_flattened_table_is_formatted_in_the_same_run() {
+    let nested = "    ## Children of a\n    | note | id | spawned_at | brief | status |\n| later\n";
+    let project = Project::with(format!("{HEAD}{nested}"));
+    project.ok("fmt");
+    assert!(project.text().contains("| later"));
+    project.unchanged("fmt --check", 0);
+}
