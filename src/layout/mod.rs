@@ -18,6 +18,7 @@ use self::widen::Wanted;
 use crate::edit::Edit;
 use crate::error::{ErrorKind, Result};
 use crate::sheet::Sheet;
+use crate::sheet::doubt::Cause;
 use crate::sheet::fields::Label;
 use crate::sheet::record::Record;
 use crate::source::Span;
@@ -129,6 +130,10 @@ fn splice_all(draft: &mut Draft<'_>, changes: &Changes) -> Result<()> {
     draft.step(|sheet| remove::rows(sheet, &changes.remove, &changes.add))?;
     if !changes.add.is_empty() {
         add::rows(draft, &changes.add)?;
+    }
+    // The last table can go with its section, where the top-level rows had none.
+    if !changes.remove.is_empty() && draft.sheet().has_doubt(Cause::MissingTable) {
+        draft.step(|sheet| vec![add::top_table(sheet)])?;
     }
     if let Some(title) = &changes.title {
         draft.step(|sheet| vec![head::set_title(sheet, title)])?;

@@ -182,3 +182,12 @@ fn the_totals_of_a_missing_archive_are_carried_forward() {
     );
     assert_eq!(project.ok("list --json").json()["folded"], 3);
 }
+
+#[test]
+fn a_family_keeps_a_table_when_its_only_one_folds_away() {
+    let project = Project::with(format!("{HEAD}{}{}", closed("a"), section("a", &numbered(20, closed))));
+    project.ok("check");
+    project.ok("fold --max-lines 5");
+    assert!(!project.text().contains("Children of"));
+    project.ok("check").says("all children closed");
+}
