@@ -108,3 +108,19 @@ fn a_line_that_joins_a_flattened_table_is_formatted_in_the_same_run() {
     assert!(project.text().contains("| later"));
     project.unchanged("fmt --check", 0);
 }
+
+#[test]
+fn a_line_of_dashes_is_the_delimiter_only_above_every_row() {
+    let (names, dashes) = HEADER.split_once('\n').unwrap();
+    let (a, empty) = (open("a"), "| | | | | |\n");
+    let as_row = format!("| {} |\n", dashes.trim().trim_matches('|').replace('|', " | "));
+    for (body, expected) in [
+        (format!("\n{dashes}{a}"), a.clone()),
+        (format!("{a}{dashes}"), format!("{a}{as_row}")),
+        (format!("{empty}{dashes}{a}"), format!("{empty}{as_row}{a}")),
+    ] {
+        let project = Project::with(format!("{HEAD}{names}\n{body}"));
+        project.ok("fmt --compact");
+        assert_eq!(project.text(), format!("{HEAD}{HEADER}{expected}"));
+    }
+}

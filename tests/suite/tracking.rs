@@ -315,3 +315,21 @@ fn the_file_is_found_by_flag_by_environment_and_from_below() {
     assert_eq!(path("path --thread t", &[both[0], ("FAMFILE_ROOT", "r")]), "src/r/t/subagents.md");
     assert_eq!(path("path --thread t --file f.md", &both), "src/f.md");
 }
+
+#[test]
+fn rows_without_a_header_get_one_above_their_run_when_they_need_a_column() {
+    let (a, b, c) = (open("a"), open("b"), open("c"));
+    let project = Project::with(format!("{HEAD}{a}\nA remark.\n\n{b}{c}{}", section("a", &[open("a1")])));
+    project.write("out.md", "done");
+    project.ok("close c ok --artifact out.md");
+    let text = project.text();
+    let below_remark: Vec<&str> = text
+        .split_once("A remark.\n\n")
+        .unwrap()
+        .1
+        .lines()
+        .filter_map(|line| line.split('|').nth(1))
+        .collect();
+    assert_eq!(below_remark[..4], [" id ", "----", " b ", " c "]);
+    assert!(text.contains(&format!("\n\n{a}\nA remark.")));
+}
