@@ -50,6 +50,7 @@ const CASES: &[(&str, &str)] = &[
     ("\n| ticket | status |\n|-|-|\n| T-1 | open |\n| T-2 | a | b | open |\n| T-3 | (pending) |\n", ""),
     ("\n| ticket | status |\n|-|-|\n| T-1 | w | x | y | z | open |\n", "not a family table"),
     ("\n| ticket | status |\n|-|-|\n| T-1 | w | x | y | open |\n", "not a family table"),
+    ("\n| ticket | team | status |\n|-|-|-|\n| T-1 | w | x | y | z | open |\n", "not a family table"),
     ("\n| ticket | status |\n|-|-|\n| T-1 | x | (pending) |\n", "not a family table"),
     ("\n| ticket | status |\n|-|-|\n| T-1 | w | x | y | z | closed |\n", ""),
     ("\n| v | w | x | y | z |\n|-|-|-|-|-|\n| T-1 | @ | Work | open | soon |\n", ""),
