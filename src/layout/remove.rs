@@ -8,6 +8,7 @@ use crate::edit::Edit;
 use crate::sheet::Sheet;
 use crate::sheet::id::Id;
 use crate::sheet::record::Record;
+use crate::sheet::table::Table;
 use crate::syntax::line::Line;
 
 /// `coming` are rows that the same change will add, whose sections are therefore not left empty.
@@ -38,7 +39,7 @@ pub fn rows(sheet: &Sheet, rows: &[usize], coming: &[Record]) -> Vec<Edit> {
             edits.extend(table.header_lines().map(|cells| cells.line).chain(lines).map(with_gap));
             continue;
         }
-        if !table.is_stray && table.fillers.is_empty() && table.rows.iter().all(|&row| gone[row]) {
+        if !table.is_stray && is_left_empty(table, &gone) {
             edits.extend(
                 give_header(sheet, table).map(|header| Edit::insert(table.first.start(), header.text)),
             );
@@ -57,6 +58,10 @@ fn row_line(text: &str, line: Line) -> Edit {
     Edit::delete(if line.touches_next(text) { line.extent() } else { line.extent_with_gap(text) })
 }
 
+fn is_left_empty(table: &Table, gone: &[bool]) -> bool {
+    table.fillers.is_empty() && table.rows.iter().all(|&row| gone[row])
+}
+
 /// For each section, whether it has no line of a table left and has lost either its rows or its parent.
 fn emptied_sections(sheet: &Sheet, gone: &[bool]) -> Vec<bool> {
     let gone_rows = || sheet.rows.iter().zip(gone).filter(|(_, gone)| **gone).map(|(row, _)| row);
@@ -64,7 +69,7 @@ fn emptied_sections(sheet: &Sheet, gone: &[bool]) -> Vec<bool> {
     gone_rows().for_each(|row| emptied[sheet.tables[row.table].section] = true);
     let mut keeps_lines = vec![false; sheet.sections.len()];
     for table in &sheet.tables {
-        keeps_lines[table.section] |= !table.fillers.is_empty() || table.rows.iter().any(|&row| !gone[row]);
+        keeps_lines[table.section] |= !is_left_empty(table, gone);
     }
     // Only a section that never had a row is asked about its parent, and few files have one.
     let ids = LazyCell::new(|| gone_rows().map(|row| &row.id).collect::<HashSet<&Id>>());
