@@ -22,6 +22,9 @@ pub fn look_up(call: &Call, open: &[OpenChild]) -> Vec<Fact> {
     for fact in transcript.map(|path| told(&Copilot, path, &words)).unwrap_or_default() {
         by_child.entry(fact.subject().unwrap_or_default().to_owned()).or_default().push(fact);
     }
+    let announced = Failure::announced(call, &payload);
+    let is_transcribed =
+        announced.as_ref().is_some_and(|failure| by_child.values().any(|told| failure.is_among(told)));
     let (mut facts, mut unknown) = (Vec::new(), Vec::new());
     for child in open {
         match by_child.remove(&child.id) {
@@ -44,7 +47,9 @@ pub fn look_up(call: &Call, open: &[OpenChild]) -> Vec<Fact> {
             facts.push(Fact::Described(Sighting { brief: brief.clone(), ..Sighting::of(&child.id) }));
         }
     }
-    facts.extend(failure(call, &payload, &unknown));
+    // The transcript can have a child's start and not yet its failure.
+    let suspects = if is_transcribed { unknown } else { open.iter().collect() };
+    facts.extend(announced.and_then(|failure| failure.of_one(&suspects)));
     facts
 }
 
@@ -72,19 +77,46 @@ fn for_open_row(child: &OpenChild, fact: Fact) -> Fact {
     }
 }
 
-/// A failure is announced by the child's prompt or its name. It counts if just one child with that has had an error.
-fn failure(call: &Call, payload: &Payload<'_>, open: &[&OpenChild]) -> Option<Fact> {
-    let (alias, why) = if call.event == "postToolUseFailure" {
-        (prompt_alias(&payload.argument("prompt")?), call.payload["error"].as_str().unwrap_or_default())
-    } else {
+/// A failure that an event announces. It gives the child's prompt or its name, and never its id.
+struct Failure<'a> {
+    /// The alias by which an open child is matched.
+    alias: String,
+    /// The alias of the child's name, which the transcript has too.
+    name: Option<String>,
+    why: &'a str,
+}
+
+impl<'a> Failure<'a> {
+    fn announced(call: &'a Call, payload: &Payload<'_>) -> Option<Self> {
+        if call.event == "postToolUseFailure" {
+            return Some(Self {
+                alias: prompt_alias(&payload.argument("prompt")?),
+                name: payload.argument("name").as_deref().map(name_alias),
+                why: call.payload["error"].as_str().unwrap_or_default(),
+            });
+        }
         let message = call.payload["message"].as_str().filter(|message| message.ends_with(" has failed."))?;
-        (name_alias(message.strip_prefix("Agent \"")?.rsplit_once('"')?.0), message)
-    };
-    let mut suspects = open.iter().filter(|child| {
-        child.state != State::Submitted
-            && child.aliases.contains(&alias)
-            && child.aliases.iter().any(|alias| alias == HAS_ERRED)
-    });
-    let child = suspects.next().filter(|_| suspects.next().is_none())?;
-    Some(ChildNews::of(&child.id, News::Failed(why.to_owned())).into())
+        let name = name_alias(message.strip_prefix("Agent \"")?.rsplit_once('"')?.0);
+        Some(Self { alias: name.clone(), name: Some(name), why: message })
+    }
+
+    /// Whether this could be a failure that is among what the transcript tells of one child.
+    fn is_among(&self, told: &[Fact]) -> bool {
+        let is_named = |name: &String| {
+            told.iter().any(|fact| matches!(fact, Fact::Exists(child) if child.aliases.contains(name)))
+        };
+        told.iter().any(|fact| matches!(fact, Fact::Did(ChildNews { news: News::Failed(_), .. })))
+            && self.name.as_ref().is_none_or(is_named)
+    }
+
+    /// It counts if just one of `suspects` has its alias and has had an error.
+    fn of_one(&self, suspects: &[&OpenChild]) -> Option<Fact> {
+        let mut matching = suspects.iter().filter(|child| {
+            child.state != State::Submitted
+                && child.aliases.contains(&self.alias)
+                && child.aliases.iter().any(|alias| alias == HAS_ERRED)
+        });
+        let child = matching.next().filter(|_| matching.next().is_none())?;
+        Some(ChildNews::of(&child.id, News::Failed(self.why.to_owned())).into())
+    }
 }

@@ -65,6 +65,25 @@ fn of_two_children_with_one_prompt_only_the_one_that_erred_fails() {
 }
 
 #[test]
+fn a_failure_counts_before_the_transcript_has_it_and_is_not_counted_twice() {
+    let failure = |name: &str| {
+        let call = tool("postToolUseFailure", "task", json!({"prompt": "Vote", "name": name}), "");
+        with(call, json!({"error": "It broke"}))
+    };
+    let erred = |id| inside(id, "root", plain("errorOccurred"));
+    let mut lines = Vec::from(["a", "b"].map(|id| line("started", id, json!({"agentDisplayName": id}))));
+    lines.push(line("failed", "a", json!({"error": "It broke first"})));
+    let session = with_twins();
+    session.write_lines(session.transcript(), &lines);
+    // The transcript has ended `a` by the time that its failure is announced, while `b` may still recover.
+    assert_eq!(
+        session.replay([erred("a"), erred("b"), failure("a")]),
+        ["failed: Vote = It broke first", "running: Vote"]
+    );
+    assert_eq!(session.replay([failure("b")])[1], "failed: Vote = It broke");
+}
+
+#[test]
 fn descendants_join_the_roots_family_whatever_session_they_name() {
     let session = Session::new("copilot");
     let rows = session.replay([
