@@ -1,8 +1,8 @@
 //! The families that lie near the working directory, and how advice names a family.
 
-use std::env;
 use std::path::Path;
 
+use super::env::{holds_home, is_home};
 use super::locate::Project;
 use super::{FILE_NAME, Store, fs};
 use crate::base::advice::FamilyName;
@@ -23,9 +23,7 @@ impl Project {
         if self.top.join(".git").exists() {
             return None;
         }
-        let home = env::home_dir().map(|home| home.canonicalize().unwrap_or(home));
-        let is_above_home =
-            |folder: &Path| home.as_ref().is_some_and(|home| home != folder && home.starts_with(folder));
+        let is_above_home = |folder: &Path| holds_home(folder) && !is_home(folder);
         let folders = self.top.ancestors().skip(1).take_while(|folder| !is_above_home(folder));
         let path =
             folders.map(|folder| folder.join(FILE_NAME)).find(|path| path.symlink_metadata().is_ok())?;

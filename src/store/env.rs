@@ -1,7 +1,7 @@
 //! The process's environment.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// An environment variable that is set and not empty.
 pub fn variable(name: &str) -> Option<PathBuf> {
@@ -14,4 +14,18 @@ pub fn with_home(path: PathBuf) -> PathBuf {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path,
     }
+}
+
+/// Whether `folder` is the user's home, however either is spelled.
+pub fn is_home(folder: &Path) -> bool {
+    env::home_dir().is_some_and(|home| real(&home) == real(folder))
+}
+
+/// Whether `folder` is the user's home or one above it.
+pub fn holds_home(folder: &Path) -> bool {
+    env::home_dir().is_some_and(|home| real(&home).starts_with(real(folder)))
+}
+
+fn real(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
 }

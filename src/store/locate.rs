@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use super::env::{variable, with_home};
+use super::env::{holds_home, variable, with_home};
 use super::routes::{self, Routes};
 use super::{FILE_NAME, Store, fs};
 use crate::base::error::{Error, Result};
@@ -111,12 +111,7 @@ impl Project {
         if self.top.join(".git").exists() || variable("FAMFILE_ROOT").is_some() {
             return self.main_project();
         }
-        let home = env::home_dir().map(|home| home.canonicalize().unwrap_or(home));
-        let mut folders = self
-            .top
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| !home.as_ref().is_some_and(|home| home.starts_with(folder)));
+        let mut folders = self.top.ancestors().skip(1).take_while(|folder| !holds_home(folder));
         let has_threads = |folder: &&Path| {
             folder.join(ROOT_NAME).symlink_metadata().is_ok_and(|root| root.is_dir() && fs::is_own(&root))
         };

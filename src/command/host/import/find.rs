@@ -19,7 +19,7 @@ use crate::markdown::read::stamp::Stamp;
 use crate::store::locate::Project;
 use crate::store::side::Side;
 use crate::store::side::receipts::are_on;
-use crate::store::{Store, fs, threads};
+use crate::store::{Store, env, fs, threads};
 
 /// A session to import.
 pub struct Source {
@@ -138,9 +138,7 @@ impl Projects {
         let (real, own) = (top.canonicalize().ok()?, self.own.canonicalize().ok()?);
         let is_in_git = top.join(".git").exists();
         // These hold other projects, so a folder below them that is gone, or is in no repository, is not theirs.
-        let is_home = |folder: &Path| {
-            folder.parent().is_none() || std::env::home_dir().is_some_and(|home| home == folder)
-        };
+        let is_home = |folder: &Path| folder.parent().is_none() || env::is_home(folder);
         if real == own || (!is_in_git && real.starts_with(&own) && !is_home(&own)) {
             return Some(self.own.clone()).filter(|own| nearest == folder || !is_home(own));
         }
