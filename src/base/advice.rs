@@ -16,7 +16,10 @@ impl fmt::Display for FamilyName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Thread(thread) => write!(f, "--thread {}", quote(thread)),
-            Self::File(path) => write!(f, "--file {}", quote(&path.to_string_lossy())),
+            // Windows takes `/` too, and no shell there reads it as an escape.
+            Self::File(path) => {
+                write!(f, "--file {}", quote(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")))
+            }
         }
     }
 }
