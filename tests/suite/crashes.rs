@@ -38,6 +38,15 @@ fn hook(project: &Project, event: &str, id: &str, answer: &str) -> Command {
     command
 }
 
+/// Counts a thread as finished even if it panics, so that one which waits for it does not wait for ever.
+struct CountedOnDrop<'a>(&'a AtomicUsize);
+
+impl Drop for CountedOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
 #[test]
 fn no_acknowledged_write_is_lost_and_no_reader_sees_a_false_all_closed() {
     const WRITERS: usize = 3;
@@ -55,10 +64,18 @@ fn no_acknowledged_write_is_lost_and_no_reader_sees_a_false_all_closed() {
         is_acknowledged
     };
     let acknowledged = at_once(WRITERS + 1, |writer| {
+        let _end = CountedOnDrop(&finished);
         let mut written = Vec::new();
         while writer == WRITERS && finished.load(Ordering::Relaxed) < WRITERS {
             let family = Store::at(project.file()).read().unwrap();
-            assert_eq!(family.verdict().answer(), Answer::Open, "{}", family.text());
+            let verdict = family.verdict();
+            assert!(verdict.open.iter().any(|child| child.id().as_str() == "keeper"), "{}", family.text());
+            // A spawn that is killed between its history and its row leaves this doubt.
+            assert!(
+                verdict.doubts.iter().all(|doubt| doubt.rule() == "vanished-row"),
+                "{:?}",
+                verdict.doubts
+            );
             assert!((0..20).all(|n| family.get(&format!("t{n}").as_str().into()).is_some()));
         }
         for n in (0..40).filter(|_| writer < WRITERS) {
@@ -68,7 +85,6 @@ fn no_acknowledged_write_is_lost_and_no_reader_sees_a_false_all_closed() {
                 written.push((write(format!("close {id} ok"), delay(n / 2)), id));
             }
         }
-        finished.fetch_add(1, Ordering::Relaxed);
         written
     });
     project.ok("spawn next Work --lock-timeout 1s");
@@ -122,7 +138,7 @@ fn a_queued_report_holds_the_gate_however_the_writer_that_takes_it_in_is_killed(
         let lock = File::create(project.root.join(".famfile/s/.subagents.md.lock")).unwrap();
         lock.lock().unwrap();
         assert!(run_and_kill(&mut hook(&project, "SubagentStart", &format!("c{n}"), ""), None));
-        lock.unlock().unwrap();
+        drop(lock);
         run_and_kill(&mut project.command("init --thread s"), moment(usual, n));
         assert_ne!(store.read().unwrap().verdict().answer(), Answer::Closed, "{n}");
         project.ok(&format!("close c{n} ok --thread s")).says("all children closed");
