@@ -13,6 +13,7 @@ pub fn blocks(page: &str, language: &str) -> Vec<String> {
 
 /// Runs a page's `console` blocks in one project. Each `$` line must print the lines below it, and exit
 /// as its `# exit N` comment says, or else with 0.
+#[cfg(unix)]
 fn run_transcripts(page: &str) -> usize {
     let project = Project::new();
     if page == "docs/running.md" {
@@ -105,6 +106,7 @@ fn the_command_reference_is_the_help() {
 }
 
 /// What must have happened before a command's example can work, and the exit code that the example then has.
+#[cfg(unix)]
 fn setting_of(name: &str) -> (&'static str, i32) {
     match name {
         "init" | "spawn" => ("", 0),

@@ -65,6 +65,8 @@ fn each_fixture_is_reported_as_its_snapshot_shows_and_its_fixes_converge() {
             .unwrap_or_else(|| panic!("{} has no fixture", rule.name));
         let (project, arguments) = (project_for(rule, text), rule.example.arguments);
         let report = project.run(&format!("lint {arguments}")).says(&format!("[{}]", rule.name)).out;
+        // On Windows, a path is printed with backslashes.
+        let report = report.replace(r".famfile\", ".famfile/").replace(r"\subagents", "/subagents");
         insta::assert_snapshot!(rule.name, report + &project.run(&format!("lint --diff {arguments}")).out);
 
         let read = || famfile::Store::at(project.file()).read().ok();

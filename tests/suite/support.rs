@@ -25,6 +25,11 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+/// `text` with each path in it as Unix writes it.
+pub fn with_slashes(text: &str) -> String {
+    if cfg!(windows) { text.replace(r"\\", "/").replace('\\', "/") } else { text.to_owned() }
+}
+
 pub fn now() -> Stamp {
     NOW.parse().unwrap()
 }
@@ -167,25 +172,19 @@ impl Ran {
 
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        assert!(
-            self.out.contains(words) || self.err.contains(words),
-            "no {words:?} in:\n{}{}",
-            self.out,
-            self.err
-        );
+        assert!(self.has(words), "no {words:?} in:\n{}{}", self.out, self.err);
         self
     }
 
     #[track_caller]
     pub fn omits(self, words: &str) -> Self {
         assert!(matches!(self.code, 0..=2), "a crash omits any word:\n{}", self.err);
-        assert!(
-            !self.out.contains(words) && !self.err.contains(words),
-            "{words:?} in:\n{}{}",
-            self.out,
-            self.err
-        );
+        assert!(!self.has(words), "{words:?} in:\n{}{}", self.out, self.err);
         self
+    }
+
+    fn has(&self, words: &str) -> bool {
+        [&self.out, &self.err].iter().any(|text| text.contains(words) || with_slashes(text).contains(words))
     }
 
     #[track_caller]
@@ -203,7 +202,9 @@ pub struct Project {
 impl Project {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("project");
+        let real = folder.path().canonicalize().unwrap();
+        // On Windows that adds a prefix which no user or host would write.
+        let root = Path::new(real.to_str().unwrap().trim_start_matches(r"\\?\")).join("project");
         fs::create_dir_all(root.join(".git")).unwrap();
         Self { _folder: folder, root }
     }
@@ -278,7 +279,12 @@ impl Project {
             [Path::new(BIN).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&path));
         let mut command = Command::new(name);
         command.current_dir(&self.root).env_clear().env("PATH", std::env::join_paths(path).unwrap());
-        command.env("HOME", self.root.join("home")).env("FAMFILE_NOW", NOW);
+        let home = self.root.join("home");
+        command.env("HOME", &home).env("FAMFILE_NOW", NOW);
+        if cfg!(windows) {
+            command.env("USERPROFILE", &home).env("LOCALAPPDATA", home.join(".local/state"));
+            command.env("PATHEXT", ".EXE");
+        }
         command
     }
 
@@ -317,7 +323,7 @@ impl Project {
 
     /// The bytes of each file in the project, by its path from the root. Git's own files are left out.
     pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
-        let name = |path: &Path| path.strip_prefix(&self.root).unwrap().to_string_lossy().into_owned();
+        let name = |path: &Path| with_slashes(&path.strip_prefix(&self.root).unwrap().to_string_lossy());
         let paths = files_under(&self.root).into_iter().filter(|path| path.is_file());
         paths.map(|path| (name(&path), fs::read(path).unwrap())).collect()
     }

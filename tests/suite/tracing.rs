@@ -218,7 +218,7 @@ fn an_entry_keeps_the_scripts_words_and_logs_progress_after_its_ending() {
     assert!(emit(&project, "spawned", "a --subagent-role plan")["warning"].is_string());
     let reply = emit(&project, "completed", "a --status failed --notify-on-fail");
     let message = project.root.join(".agent/inbox/IM-20260310094500-fanout-fail.json");
-    assert!(reply["inbox_notified"] == message.to_str().unwrap() && message.is_file());
+    assert!(reply["inbox_notified"].as_str().is_some_and(|path| message == *path) && message.is_file());
     assert_eq!(emit(&project, "progress", "a --percent 090.0").get("warning"), None);
     emit(&project, "completed", "unspawned --status partial");
 

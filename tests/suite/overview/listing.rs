@@ -1,6 +1,5 @@
 //! `ps`.
 
-use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::scene::*;
@@ -86,7 +85,7 @@ fn advice_runs_as_it_is_printed_from_where_ps_ran() {
     project.ok("plan --file subagents.md -- -a Work");
     project.ok("plan --thread one -- -a Work");
     project.ok("plan --file '.famfile/an odd name/subagents.md' a Work");
-    let start = json!({"session_id": "far", "cwd": other.root, "hook_event_name": "SubagentStart", "agent_id": "x", "agent_type": "x"});
+    let start = serde_json::json!({"session_id": "far", "cwd": other.root, "hook_event_name": "SubagentStart", "agent_id": "x", "agent_type": "x"});
     let mut hook = other.command("hook claude");
     Ran::of(hook.env("HOME", project.root.join("home")), start.to_string().as_bytes()).exits(0);
     other.ok("spawn by-hand Work --thread far");
