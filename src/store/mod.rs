@@ -57,6 +57,8 @@ pub struct Store {
     pub(crate) name_in_commands: Option<FamilyName>,
     lock_timeout: Duration,
     clock: Option<Stamp>,
+    /// The modification time that a write gives the family file, in place of the present.
+    file_time: Option<Stamp>,
     max_lines: Option<usize>,
     is_dry: bool,
 }
@@ -81,6 +83,7 @@ impl Store {
             name_in_commands: None,
             lock_timeout: LOCK_TIMEOUT,
             clock: None,
+            file_time: None,
             max_lines: None,
             is_dry: false,
         }
@@ -96,6 +99,11 @@ impl Store {
     #[must_use]
     pub fn with_clock(self, now: Stamp) -> Self {
         Self { clock: Some(now), ..self }
+    }
+
+    /// Makes writes as if at `time`, down to the file's modification time, from which a family's age is taken too.
+    pub(crate) fn as_of(self, time: Stamp) -> Self {
+        Self { clock: Some(time), file_time: Some(time), ..self }
     }
 
     /// Sets the length past which a write folds, in place of the file's own setting or 80. 0 means never.

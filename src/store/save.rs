@@ -15,6 +15,7 @@ use crate::family::archive::Archive;
 use crate::family::event::Event;
 use crate::family::note::Kept;
 use crate::family::warning::{Task, Warning};
+use crate::markdown::read::stamp::Stamp;
 
 /// What a write did.
 #[derive(Debug, Clone)]
@@ -128,7 +129,7 @@ impl Store {
             if !rewrite.changes(&loaded) {
                 keep_beside(&loaded, &mut rewrite);
                 note_taken(&loaded, &rewrite, None)?;
-            } else if commit(&loaded, &mut rewrite)? == Saved::Overtaken {
+            } else if commit(&loaded, &mut rewrite, self.file_time)? == Saved::Overtaken {
                 continue;
             }
             Side::of(&real).dequeue(&rewrite.dequeued);
@@ -175,7 +176,7 @@ struct Texts<'a> {
 ///
 /// A row enters its new file before it leaves the old one: the archive takes the folded rows, the family file is
 /// replaced, and then the archive gives up the unfolded rows. A row in both files counts once.
-fn commit(loaded: &Loaded, rewrite: &mut Rewrite) -> Result<Saved> {
+fn commit(loaded: &Loaded, rewrite: &mut Rewrite, file_time: Option<Stamp>) -> Result<Saved> {
     let stage =
         |family: &Family| Staged::write(&loaded.real, family.text().as_bytes(), loaded.metadata.as_ref());
     // The family is staged before the archive is touched, so that a full disk leaves both files as they were.
@@ -208,6 +209,10 @@ fn commit(loaded: &Loaded, rewrite: &mut Rewrite) -> Result<Saved> {
     // starts again does not read the notes of its own first try.
     keep_beside(loaded, rewrite);
     let appended = append_history(loaded, rewrite);
+    // Only now, since a reader does not wait for a staged file that looks old.
+    if let Some(time) = file_time {
+        staged.set_time(time.system_time());
+    }
     if let Err(error) = note_taken(loaded, rewrite, Some(loaded.family.text())).and_then(|()| staged.rename())
     {
         if !rewrite.dequeued.is_empty() {

@@ -3,8 +3,9 @@
 use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use super::{fault, folder_of, hidden_beside, make_like, platform, remove_file, rename, when_free};
+use super::{fault, folder_of, hidden_beside, make_like, open, platform, remove_file, rename, when_free};
 use crate::base::error::{Error, ErrorKind, Result};
 
 /// New contents, synced to disk beside their target. Dropped, they are removed.
@@ -49,6 +50,12 @@ impl Staged {
             }
             created => created,
         }
+    }
+
+    /// Sets the modification time, which the rename keeps. If this fails, the file only seems younger.
+    pub fn set_time(&self, time: SystemTime) {
+        let _ = open(&self.temporary, OpenOptions::new().write(true))
+            .and_then(|(file, _)| file.set_modified(time));
     }
 
     /// Puts the contents in place. Once this has succeeded, readers see them; [`sync_folder`] makes that outlast a power cut.

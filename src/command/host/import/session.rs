@@ -1,8 +1,7 @@
 //! Imports one session: its rows first, then their receipts, and last the record that it is done.
 
 use std::collections::HashSet;
-use std::fs::OpenOptions;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -126,7 +125,7 @@ impl Importer<'_> {
             self.side.note_host(host.name(), title.as_deref())?;
         }
         let mut host_ids = Vec::new();
-        let update = store.clone().with_clock(time.min(self.now)).update(|family| {
+        let update = store.clone().as_of(time.min(self.now)).update(|family| {
             let family = self.with_all_that_is_known(family, past);
             let view = View::new(&family, Some(conversation));
             let telling =
@@ -148,9 +147,6 @@ impl Importer<'_> {
             // An import that was cut off may have saved the rows and no more.
             self.side.note_host(host.name(), None)?;
             state::note_project(top);
-        }
-        if update.changed && !store.is_dry() {
-            set_time(self.side.family(), time);
         }
         Ok((update, host_ids))
     }
@@ -208,10 +204,4 @@ impl Importer<'_> {
             unrecognised: Vec::new(),
         }
     }
-}
-
-/// A family's age is taken from its file too. If this fails, the family only seems younger.
-fn set_time(path: &Path, time: Stamp) {
-    let _ = fs::open(path, OpenOptions::new().write(true))
-        .and_then(|(file, _)| file.set_modified(time.system_time()));
 }
