@@ -38,7 +38,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         assert!(written.is_none_or(|written| written == text.as_str()));
         let sound =
             |family: &Family| family.verdict().doubts.iter().all(|doubt| doubt.rule() != "unreadable-row");
-        assert_eq!(sound(&family), sound(&after));
+        // A line that lists the new id is mended by its row.
+        assert!(sound(&family) == sound(&after) || (sound(&after) && *id == new && file.contains("new")));
         assert!(!sound(&family) || others(&family, id) == others(&after, id));
     }
 });

@@ -4,9 +4,12 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::Family;
+use crate::base::error::Result;
 use crate::base::text::shorten;
-use crate::markdown::read::Mention;
+use crate::markdown::edit::Edit;
 use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::{Document, Mention};
+use crate::markdown::write::verify::Intent;
 
 const REMEDY: &str = "make it a row, or put `<!-- famfile: not children -->` above its list or table";
 
@@ -71,5 +74,23 @@ impl Family {
             Some(Doubt::new(Cause::UnreadableRow, mention.line, message).with_remedy(REMEDY))
         };
         mentions.iter().filter_map(doubt).collect()
+    }
+
+    /// This family with `document`, which may bring its first rows.
+    ///
+    /// Until there is a row, any name may be an id. A line that the new rows' ids would clear of doubt is marked, so that it stays one.
+    pub(crate) fn with_new_rows(&self, document: Document) -> Result<Self> {
+        let after = self.with_document(document)?;
+        let has_folded_rows = || self.archive.document().is_some_and(|archive| !archive.rows.is_empty());
+        if !self.document.rows.is_empty() || self.document.mentions.is_empty() || has_folded_rows() {
+            return Ok(after);
+        }
+        let mentions = &after.document.mentions;
+        let doubted: HashSet<usize> = after.doubts_of_mentions(mentions).iter().map(Doubt::line).collect();
+        let marks = mentions
+            .iter()
+            .filter(|mention| after.get(&mention.id).is_none() && !doubted.contains(&mention.line.number))
+            .map(|mention| Edit::insert(mention.line.end(), format!(" {}", Mention::MARK)));
+        self.with_document(Intent::same_as(&after.document).check(after.document.edited(marks.collect())?)?)
     }
 }

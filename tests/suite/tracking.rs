@@ -257,6 +257,26 @@ fn only_a_doubt_about_the_row_or_the_structure_stops_a_write() {
 }
 
 #[test]
+fn a_familys_first_row_does_not_clear_the_doubt_of_a_listed_id() {
+    let lists = [
+        format!("{HEAD}## Children\n\n- audit-web: Audit the site\n"),
+        format!("{HEAD}## Sub-agents\n\n- audit-web: Audit the site <!-- ask first -->\n"),
+        family(&[]) + "\n1. audit-web\r\n",
+        family(&[]) + "\n- `audit-web` — Audit the site",
+    ];
+    for text in lists {
+        let project = Project::with(&text);
+        project.run("check").exits(2).says("`audit-web` may be an open child");
+        project.ok("spawn perf Profile");
+        project.ok("close perf ok").omits("all children closed");
+        project.run("check").exits(2).says("`audit-web` may be an open child");
+        assert_eq!(project.text().matches("<!-- famfile: needs a row -->").count(), 1, "{text}");
+        project.ok("spawn audit-web Audit");
+        project.ok("close audit-web ok").says("all children closed");
+    }
+}
+
+#[test]
 fn someone_elses_file_is_never_written_but_a_bare_family_is() {
     let project = Project::with("# Our agents\n\n| name | skill |\n|---|---|\n| scout | search |\n");
     for command in ["spawn a Work", "init", "fold"] {

@@ -180,7 +180,7 @@ impl<'a> Transaction<'a> {
             return Ok(());
         }
         changes.fields.extend(stamp(document, self.context.now));
-        self.family = self.family.with_document(write::apply(document, changes)?)?;
+        self.family = self.family.with_new_rows(write::apply(document, changes)?)?;
         (self.inputs, self.candidates) = (Inputs::new(self.context.files), None);
         Ok(())
     }

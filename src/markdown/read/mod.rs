@@ -68,10 +68,15 @@ pub struct List {
 pub struct Mention {
     pub line: Line,
     pub id: Id,
-    /// Whether its place shows that it is an id. Otherwise it must look like one of the family's.
+    /// Whether its place, or [`Mention::MARK`], shows that it is an id. Otherwise it must look like one of the family's.
     pub is_certainly_an_id: bool,
     /// Whether the line calls it open, which is a doubt even if it has a row.
     pub is_called_open: bool,
+}
+
+impl Mention {
+    /// At the end of a line, this says that the line names an id.
+    pub const MARK: &str = "<!-- famfile: needs a row -->";
 }
 
 #[derive(Debug, Default)]

@@ -131,13 +131,14 @@ impl Scanner<'_> {
         if scope == Scope::Elsewhere || (scope == Scope::Top && !is_in_list) {
             return false;
         }
-        let item = Item::read(words);
+        let unmarked = words.trim_end().strip_suffix(Mention::MARK);
+        let item = Item::read(unmarked.map_or(words, str::trim_end));
         let is_among_children = matches!(scope, Scope::Children | Scope::Finished);
         let mut mention = |id: Option<Id>, is_called_open: bool| {
             self.document.mentions.extend(id.map(|id| Mention {
                 line,
                 id,
-                is_certainly_an_id: false,
+                is_certainly_an_id: unmarked.is_some(),
                 is_called_open,
             }));
         };

@@ -88,7 +88,7 @@ fn mend(input: &Input<'_>, targets: &[Target]) -> Result<Family> {
     if repairs.is_empty() {
         let mut lists = conversions(input);
         lists.retain(|list| list.rows.iter().any(|(line, _)| lines.contains(&line.number)));
-        return input.family.with_document(unlist::convert(before, lists)?);
+        return input.family.with_new_rows(unlist::convert(before, lists)?);
     }
     // A repair is meant to bring rows to light, so what is verified is that each one read before is still there.
     let after = before.edited(repairs.into_values().collect())?;
@@ -96,7 +96,7 @@ fn mend(input: &Input<'_>, targets: &[Target]) -> Result<Family> {
     if before.rows.iter().any(|row| !row.is_garbled && !kept.contains(&(&row.id, row.by_status))) {
         return Err(verify::failure());
     }
-    input.family.with_document(after)
+    input.family.with_new_rows(after)
 }
 
 pub static CONFLICT_MARKER: Rule = Rule {
