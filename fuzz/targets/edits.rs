@@ -1,13 +1,17 @@
 //! An edit either is refused or does what it says, and leaves every other row as it was.
 #![no_main]
 
-use famfile::{Assignment, Closing, Correction, Family, Id, Op, Outcome, Scope, Text};
+use famfile::{Assignment, Closing, Correction, Doubt, Family, Id, Op, Outcome, Scope, Text};
 
 fn others(family: &Family, id: &Id) -> Vec<(Id, &'static str)> {
     let rows = family.rows().filter(|child| child.id() != id);
     let mut rows: Vec<_> = rows.map(|child| (child.id().clone(), child.state().name())).collect();
     rows.sort();
     rows
+}
+
+fn unread(family: &Family) -> Vec<Doubt> {
+    family.verdict().doubts.into_iter().filter(|doubt| doubt.rule() == "unreadable-row").collect()
 }
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
@@ -36,10 +40,14 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
             _ => row.result(),
         };
         assert!(written.is_none_or(|written| written == text.as_str()));
-        let sound =
-            |family: &Family| family.verdict().doubts.iter().all(|doubt| doubt.rule() != "unreadable-row");
-        // A line that lists the new id is mended by its row.
-        assert!(sound(&family) == sound(&after) || (sound(&after) && *id == new && file.contains("new")));
-        assert!(!sound(&family) || others(&family, id) == others(&after, id));
+        let (was_unread, is_unread) = (unread(&family), unread(&after));
+        if was_unread.is_empty() {
+            // A new id can make a listed word look like one.
+            assert!(is_unread.iter().all(|doubt| *id == new && doubt.message().contains("has no row")));
+            assert_eq!(others(&family, id), others(&after, id));
+        } else {
+            // A new row mends only a line that lists its id.
+            assert!(!is_unread.is_empty() || (*id == new && file.contains("new")));
+        }
     }
 });
