@@ -30,6 +30,15 @@ pub struct ClaimIndex {
 }
 
 impl ClaimIndex {
+    /// What `rows` hold.
+    pub fn of<'a>(rows: impl Iterator<Item = Child<'a>>) -> Self {
+        let mut index = Self::default();
+        for child in rows {
+            index.note(child);
+        }
+        index
+    }
+
     /// Takes in what `child` holds now, in place of what it held before.
     pub fn note(&mut self, child: Child<'_>) {
         for prefix in self.prefixes_of.remove(&child.at).into_iter().flatten() {
@@ -73,22 +82,24 @@ impl ClaimIndex {
 #[derive(Clone, Copy)]
 pub struct Claims<'a> {
     family: &'a Family,
+    /// The only claims that count, if not all do.
+    among: Option<&'a ClaimIndex>,
 }
 
 impl<'a> Claims<'a> {
     pub fn of(family: &'a Family) -> Self {
-        Self { family }
+        Self { family, among: None }
+    }
+
+    /// Only those of the family's claims that are in `index`.
+    pub fn among(family: &'a Family, index: &'a ClaimIndex) -> Self {
+        Self { family, among: Some(index) }
     }
 
     /// A row that holds a claim is never folded, so the live rows are enough.
     fn index(self) -> &'a ClaimIndex {
-        self.family.lookups.claims.get_or_init(|| {
-            let mut index = ClaimIndex::default();
-            for child in self.family.rows() {
-                index.note(child);
-            }
-            index
-        })
+        self.among
+            .unwrap_or_else(|| self.family.lookups.claims.get_or_init(|| ClaimIndex::of(self.family.rows())))
     }
 
     /// The claims that overlap what `child` owns, one for each holder. Its ancestors and descendants never clash with it.

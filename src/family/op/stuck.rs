@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::next::{Blocker, blockers, step_call};
 use super::transition::{RELEASE, RETRY};
 use crate::base::advice::Advice;
-use crate::family::claims::Claims;
+use crate::family::claims::{ClaimIndex, Claims};
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::{State, Status};
@@ -20,7 +20,9 @@ pub struct Blockage {
 
 /// Each stuck row is in one of them.
 pub fn blockages(family: &Family) -> Vec<Blockage> {
-    let claims = Claims::of(family);
+    // Any other claim ends by itself, and there may be thousands of those for each row.
+    let of_failed_rows = ClaimIndex::of(family.rows().filter(|child| child.status() == Status::ClosedFailed));
+    let claims = Claims::among(family, &of_failed_rows);
     let mut by_cause: BTreeMap<(Id, bool), Blockage> = BTreeMap::new();
     let mut waiting: HashMap<Id, Vec<&Id>> = HashMap::new();
     for child in family.rows().filter(|child| child.state() == State::Allocated) {
