@@ -5,7 +5,7 @@ use super::section::is_about_children;
 use super::signs::is_nothing;
 use super::status::{State, Status};
 use super::status_cell::StatusCell;
-use super::terms::{Term, terms};
+use super::terms::{Term, each_term, terms};
 use super::vocabulary::Sense;
 use crate::markdown::syntax::{key, strip_word};
 
@@ -27,7 +27,7 @@ pub struct Item<'a> {
 impl<'a> Item<'a> {
     pub fn read(text: &'a str) -> Self {
         let mark_end =
-            terms(text).iter().take_while(|term| term.is_mark).last().map_or(0, |mark| mark.range.end);
+            each_term(text).take_while(|term| term.is_mark).last().map_or(0, |mark| mark.range.end);
         let (mark, words) = text.split_at(mark_end);
         let words = words.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{fe0f}');
         let (first, rest) = words.split_at(
@@ -54,7 +54,7 @@ impl<'a> Item<'a> {
     /// Whether it is a `Note:`, or a legend in one line, which names an open and a closed status and no child.
     pub fn is_note(&self) -> bool {
         let first = fields(self.text).next().unwrap_or_default();
-        let status_at_start = |field: &str| terms(field).first()?.state().map(State::status);
+        let status_at_start = |field: &str| each_term(field).next()?.state().map(State::status);
         let names = |status| fields(self.text).any(|field| status_at_start(field) == Some(status));
         let is_legend = (status_at_start(first).is_some() || key(first).starts_with("status"))
             && !self.has_evident_id()
@@ -88,7 +88,9 @@ impl<'a> Item<'a> {
     pub fn says_open(&self) -> bool {
         let parts: Vec<&str> = self.status_fields().collect();
         let is_counted = |at: usize| {
-            parts.get(at + 1).is_some_and(|next| is_nothing(next) || terms(next).iter().all(Term::is_number))
+            parts
+                .get(at + 1)
+                .is_some_and(|next| is_nothing(next) || each_term(next).all(|term| term.is_number()))
         };
         self.has_open_mark()
             || terms(self.rest).iter().any(|term| term.is_mark && term.says_open())
@@ -146,7 +148,7 @@ fn may_be_a_name(word: &str, rest: &str) -> bool {
     let is_marked_up = word.len() > name.len() && word.ends_with(['*', '`']);
     let has_letter_and_digit = name.contains(char::is_alphabetic) && name.contains(char::is_numeric);
     let is_followed_as_a_name = starts_with_separator(rest)
-        || terms(rest).first().is_none_or(|next| next.says_open() || ["is", "still"].contains(&next.text));
+        || each_term(rest).next().is_none_or(|next| next.says_open() || ["is", "still"].contains(&next.text));
     is_marked_up || has_letter_and_digit || is_followed_as_a_name || (name.len() == 1 && name > "a")
 }
 

@@ -6,7 +6,7 @@ use super::section::children_of;
 use super::stamp::Time;
 use super::status::Status;
 use super::status_cell::StatusCell;
-use super::terms::{Term, terms};
+use super::terms::{Term, each_term, terms};
 use crate::markdown::source::Span;
 use crate::markdown::syntax::cells::{WIDE_PIPE, pipes};
 use crate::markdown::syntax::code_span::{Backslash, code_spans, parts};
@@ -73,7 +73,7 @@ pub fn has_pending_marker(content: &str) -> bool {
 /// Whether a few words say that there is nothing, as `None.`, `0` and a dash do.
 pub fn is_nothing(words: &str) -> bool {
     const WORDS: [&str; 7] = ["none", "nothing", "nobody", "no", "n", "0", "无"];
-    terms(words).first().is_none_or(|first| WORDS.contains(&key(first.text).as_str()))
+    each_term(words).next().is_none_or(|first| WORDS.contains(&key(first.text).as_str()))
 }
 
 /// Whether a line is a row that a shell appended in another encoding than the file's.

@@ -37,18 +37,23 @@ impl Term<'_> {
 
 /// Of the phrases that start at one word, the longest is taken.
 pub fn terms(text: &str) -> Vec<Term<'_>> {
+    each_term(text).collect()
+}
+
+/// [`terms`] one by one, so that a caller who wants only the first looks no others up.
+pub fn each_term(text: &str) -> impl Iterator<Item = Term<'_>> {
     let tokens = tokens(text);
-    let mut terms: Vec<Term<'_>> = Vec::with_capacity(tokens.len());
-    let mut rest = tokens.as_slice();
-    while let Some(first) = rest.first() {
+    let (mut taken, mut end_of_last) = (0, 0);
+    std::iter::from_fn(move || {
+        let rest = &tokens[taken..];
+        let first = rest.first()?;
         let (length, sense) = longest_phrase(text, rest);
         let range = first.range.start..rest[length - 1].range.end;
-        let gap = &text[terms.last().map_or(0, |last| last.range.end)..range.start];
+        let gap = &text[end_of_last..range.start];
         let is_set_off = !is_blank(gap) || gap.contains(" -") || gap.contains("- ");
-        terms.push(Term { text: &text[range.clone()], range, sense, is_mark: first.is_mark, is_set_off });
-        rest = &rest[length..];
-    }
-    terms
+        (taken, end_of_last) = (taken + length, range.end);
+        Some(Term { text: &text[range.clone()], range, sense, is_mark: first.is_mark, is_set_off })
+    })
 }
 
 /// Whether `text` has nothing but spaces, emphasis, and what joins the parts of an emoji.
