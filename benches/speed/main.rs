@@ -14,6 +14,12 @@ use self::work::{FAMFILE, Work, floor, medians, ratio, tenfold};
 fn floors() {
     let (usual, archive) = (families::wide(50, &|_| false), families::archive(10_000));
     let file = ("subagents.md", usual.as_str());
+    // The write that makes a history or an archive also asks git whether the family is ignored. That is timed apart.
+    let history = ("subagents.history.jsonl", "");
+    let first = Work::new(FAMFILE, "close task-10 Ported", &[file]);
+    assert!(
+        Command::new("git").args(["init", "--quiet"]).current_dir(&first.folder).status().unwrap().success()
+    );
     let hook = |event: &str, id: &str| {
         let answer = "Ported; 14 tests pass.\n".repeat(200);
         let payload = serde_json::json!({
@@ -27,19 +33,24 @@ fn floors() {
     };
     let (read, write) = (Work::new(floor("read"), "-", &[file]), Work::new(floor("write"), "-", &[file]));
     let (check, close) =
-        (Work::new(FAMFILE, "check", &[file]), Work::new(FAMFILE, "close task-10 Ported", &[file]));
+        (Work::new(FAMFILE, "check", &[file]), Work::new(FAMFILE, "close task-10 Ported", &[file, history]));
     let (start, stop) = (hook("SubagentStart", "task-new"), hook("SubagentStop", "task-10"));
-    let spawn = Work::new(FAMFILE, "spawn task-new Work", &[file, ("subagents.archive.md", &archive)]);
+    let spawn =
+        Work::new(FAMFILE, "spawn task-new Work", &[file, history, ("subagents.archive.md", &archive)]);
     let batch = Work::new(
         FAMFILE,
         "batch",
-        &[("subagents.md", &families::wide(0, &|_| false)), ("stdin", &families::plan(100))],
+        &[("subagents.md", &families::wide(0, &|_| false)), history, ("stdin", &families::plan(100))],
     );
     let [read_ms, check_ms] = medians([&read, &check], 1001);
-    let [write_ms, close_ms, start_ms, stop_ms, spawn_ms, batch_ms] =
-        medians([&write, &close, &start, &stop, &spawn, &batch], 501);
+    let [write_ms, close_ms, first_ms, start_ms, stop_ms, spawn_ms, batch_ms] =
+        medians([&write, &close, &first, &start, &stop, &spawn, &batch], 501);
     ratio("`check`, against the read floor", check_ms, read_ms, "ms", 1.7);
     ratio("`close`, against the write floor", close_ms, write_ms, "ms", 1.5);
+    println!(
+        "| A family's first write in a repository | {first_ms:.2} ms | {write_ms:.2} ms | {:.2} | |",
+        first_ms / write_ms
+    );
     ratio("A hook that writes a row", start_ms, write_ms, "ms", 2.0);
     ratio("A hook that writes a row and keeps its answer", stop_ms, write_ms, "ms", 2.0);
     ratio("`spawn` with 10,000 rows in the archive", spawn_ms, write_ms, "ms", 2.0);
