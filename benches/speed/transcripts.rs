@@ -58,15 +58,19 @@ fn write_transcript(path: &Path, folder: &Path, bytes: usize) {
 }
 
 fn hook(bytes: usize) -> Work {
-    let payload = json!({"hook_event_name": "SubagentStop", "session_id": "s", "agent_id": "task-10", "agent_type": "scout",
-        "last_assistant_message": "Ported", "transcript_path": "s.jsonl", "agent_transcript_path": "s/subagents/agent-task-10.jsonl"});
+    let payload = json!({"hook_event_name": "SubagentStop", "session_id": "s", "agent_id": "task-new", "agent_type": "scout",
+        "last_assistant_message": "Ported", "transcript_path": "s.jsonl", "agent_transcript_path": "s/subagents/agent-task-new.jsonl"});
     let family = families::wide(50, &|_| false);
     let work = Work::new(
         FAMFILE,
         "hook claude",
-        &[(".famfile/s/subagents.md", &family), ("stdin", &payload.to_string())],
+        &[
+            (".famfile/s/subagents.md", &family),
+            ("s/subagents/agent-task-new.meta.json", r#"{"description": "Port it"}"#),
+            ("stdin", &payload.to_string()),
+        ],
     );
-    write_transcript(&work.folder.path().join("s/subagents/agent-task-10.jsonl"), work.folder.path(), bytes);
+    write_transcript(&work.folder.path().join("s/subagents/agent-task-new.jsonl"), work.folder.path(), bytes);
     work
 }
 
@@ -93,7 +97,7 @@ pub fn all() {
     let write = Work::new(floor("write"), "-", &[("subagents.md", &families::wide(50, &|_| false))]);
     let small = hook(MB);
     let [write_ms, hook_ms] = medians([&write, &small], 301);
-    assert!(small.folder.path().join(".famfile/s/subagents.kept/task-10.receipt.jsonl").exists());
+    assert!(small.folder.path().join(".famfile/s/subagents.kept/task-new.receipt.jsonl").exists());
     ratio("A hook that keeps the receipt of 1 MB, against the write floor", hook_ms, write_ms, "ms", 3.0);
     let huge = hook(500 * MB);
     ratio("The same of 500 MB, against the hook's time limit", medians([&huge], 3)[0], 10_000.0, "ms", 1.0);
