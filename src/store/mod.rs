@@ -102,7 +102,7 @@ impl Store {
     }
 
     /// Makes writes as if at `time`, down to the file's modification time, from which a family's age is taken too.
-    pub(crate) fn as_of(self, time: Stamp) -> Self {
+    pub(crate) fn backdated_to(self, time: Stamp) -> Self {
         Self { clock: Some(time), file_time: Some(time), ..self }
     }
 

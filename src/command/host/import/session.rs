@@ -125,7 +125,7 @@ impl Importer<'_> {
             self.side.note_host(host.name(), title.as_deref())?;
         }
         let mut host_ids = Vec::new();
-        let update = store.clone().as_of(time.min(self.now)).update(|family| {
+        let update = store.clone().backdated_to(time.min(self.now)).update(|family| {
             let family = self.with_all_that_is_known(family, past);
             let view = View::new(&family, Some(conversation));
             let telling =
