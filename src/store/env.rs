@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::fs::canonical;
+
 /// An environment variable that is set and not empty.
 pub fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
@@ -18,14 +20,10 @@ pub fn with_home(path: PathBuf) -> PathBuf {
 
 /// Whether `folder` is the user's home, however either is spelled.
 pub fn is_home(folder: &Path) -> bool {
-    env::home_dir().is_some_and(|home| real(&home) == real(folder))
+    env::home_dir().is_some_and(|home| canonical(&home) == canonical(folder))
 }
 
 /// Whether `folder` is the user's home or one above it.
 pub fn holds_home(folder: &Path) -> bool {
-    env::home_dir().is_some_and(|home| real(&home).starts_with(real(folder)))
-}
-
-fn real(folder: &Path) -> PathBuf {
-    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+    env::home_dir().is_some_and(|home| canonical(&home).starts_with(canonical(folder)))
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::host::adapter::Host;
 use crate::host::json_file::read_settings;
 use crate::host::setup::{Fault, Reach, Site};
+use crate::store::fs::canonical;
 
 pub struct Settings<'a> {
     pub host: Host,
@@ -81,12 +82,11 @@ impl Settings<'_> {
 
 /// Of the rules that cover `folder`, the one with the longest path decides.
 fn is_trusted(list: &Path, folder: &Path) -> bool {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let (rules, folder) = (read_settings(list).unwrap_or_default(), real(folder));
+    let (rules, folder) = (read_settings(list).unwrap_or_default(), canonical(folder));
     let covering = rules.as_object().into_iter().flatten().filter(|(path, level)| {
         let path = Path::new(path);
         let covered = if *level == "TRUST_PARENT" { path.parent().unwrap_or(path) } else { path };
-        folder.starts_with(real(covered))
+        folder.starts_with(canonical(covered))
     });
     covering.max_by_key(|(path, _)| path.len()).is_some_and(|(_, level)| level != "DO_NOT_TRUST")
 }

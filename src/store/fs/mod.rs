@@ -37,6 +37,11 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
     })
 }
 
+/// `path` in the one spelling that compares, or as it is if it does not exist.
+pub fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
 /// Runs `action`, and again for a while if another process holds its file. Only Windows refuses for that reason,
 /// where a reader or antivirus software may have the file open for a moment.
 fn when_free<T>(mut action: impl FnMut() -> io::Result<T>) -> io::Result<T> {
