@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use super::names::with_slashes;
 use super::shell::quote;
 
 /// How a command line names a family.
@@ -16,9 +17,8 @@ impl fmt::Display for FamilyName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Thread(thread) => write!(f, "--thread {}", quote(thread)),
-            // Windows takes `/` too, and no shell there reads it as an escape.
             Self::File(path) => {
-                write!(f, "--file {}", quote(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")))
+                write!(f, "--file {}", quote(&with_slashes(&path.to_string_lossy())))
             }
         }
     }

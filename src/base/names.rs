@@ -2,6 +2,11 @@
 
 use sha2::{Digest, Sha256};
 
+/// A path with `/` between its parts. Windows takes that too, and no shell there reads it as an escape.
+pub fn with_slashes(path: &str) -> String {
+    path.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// The first twelve hex digits of the SHA-256 of `bytes`, as a citation of an artifact has them.
 pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
     Sha256::digest(bytes).iter().take(6).map(|byte| format!("{byte:02x}")).collect()

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use crate::base::names::with_slashes;
+
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -21,7 +23,7 @@ pub fn to_path(uri: &str) -> Option<PathBuf> {
 }
 
 pub fn of_path(path: &Path) -> Option<String> {
-    let path = path.to_str()?.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/");
+    let path = with_slashes(path.to_str()?.trim_start_matches(r"\\?\"));
     let lead = ["///", "//", ""][path.bytes().take(2).take_while(|&byte| byte == b'/').count()];
     Some(format!("file:{lead}{}", utf8_percent_encode(&path, ESCAPED)))
 }

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::locate::{Project, git_folder};
 use crate::base::limits;
+use crate::base::names::with_slashes;
 use crate::base::text::one_line;
 use crate::family::artifact::{Artifact, Files};
 use crate::store::fs;
@@ -80,10 +81,7 @@ impl Files for Artifacts<'_> {
         let (file, real) = self.open(path)?;
         let relative = pathdiff::diff_paths(&real, self.folder.canonicalize().map_err(|cause| why(&cause))?)
             .unwrap_or(real);
-        let path = relative
-            .to_str()
-            .map(|path| path.replace(std::path::MAIN_SEPARATOR, "/"))
-            .filter(|path| *path == one_line(path));
+        let path = relative.to_str().map(with_slashes).filter(|path| *path == one_line(path));
         Ok(Artifact {
             path: path.ok_or("has a name that cannot stand in a table")?,
             digest: Some(digest(file)?[..DIGITS].to_owned()),

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{archive_path, family_of_archive};
+use crate::base::names::with_slashes;
 use crate::tidy::merge::Three;
 
 /// What git prints, if it runs and succeeds.
@@ -95,7 +96,7 @@ impl Merging<'_> {
     fn companion_at(&self, commit: &str, bytes: &[u8]) -> Option<Vec<u8>> {
         let blob = |path: &Path| {
             // Git writes paths with slashes on every system.
-            let path = path.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+            let path = with_slashes(path.to_str()?);
             Some(git(["cat-file", "blob", &format!("{commit}:{path}")]).unwrap_or_default())
         };
         let companion: PathBuf =
