@@ -311,3 +311,50 @@ fn remarks_comments_and_an_empty_column_survive_every_step() {
         assert!(words.split(' ').all(|word| text.contains(word)), "after {command}:\n{text}");
     }
 }
+
+#[test]
+fn a_deeper_heading_stays_in_the_section_of_its_parent() {
+    let top = family(&[open("perf")]);
+    let first = section("perf", &[closed("g1")]);
+    let g2 = open("g2");
+    for (rest, meant) in [
+        (format!("{first}\n### Wave 2\n\n{HEADER}{g2}"), "perf/g2:open"),
+        (format!("{first}\n### Wave 2\n\n{g2}"), "perf/g2:open"),
+        (format!("{first}\n### Wave 2\n\n#### Late\n\n{HEADER}{g2}"), "perf/g2:open"),
+        (format!("{first}\n### Children of g1\n\n### Wave 2\n\n{HEADER}{g2}"), "perf/g2:open"),
+        (format!("\n## Children of perf\n\nIn waves.\n\n### Wave 1\n\n{HEADER}{g2}"), "perf/g2:open"),
+        (format!("{first}\n## Wave 2\n\n{HEADER}{g2}"), "g2:open"),
+        (format!("{first}\n## Later\n\n### Wave 2\n\n{HEADER}{g2}"), "g2:open"),
+        (
+            format!("  ## Children of perf\n  {}{}\n### Wave 2\n\n{HEADER}{g2}", closed("g1"), open("b")),
+            "g2:open",
+        ),
+    ] {
+        let family = famfile::Family::parse(format!("{top}{rest}")).unwrap();
+        assert!(outline(&family).contains(&meant.to_owned()), "{rest}");
+        assert_eq!(family.verdict().doubts.len(), 0, "{rest}");
+    }
+}
+
+#[test]
+fn writes_keep_a_subsection_and_the_heading_above_it() {
+    let waves = section("perf", &[closed("g1")]) + &format!("\n### Wave 2\n\n{HEADER}{}", open("g2"));
+    let project = Project::with(family(&[open("perf")]) + &waves);
+    project.all(&["fold", "spawn g3 Three --parent perf", "spawn top Other", "fmt", "lint --strict"]);
+    insta::assert_snapshot!("subsection", project.text());
+}
+
+#[test]
+fn pipes_in_a_code_span_divide_no_cells() {
+    for (note, doubts) in [
+        ("Ran `grep ERR log | sort | uniq -c` to count.", 0),
+        ("- Counted with `ls | grep open | wc -l`", 0),
+        ("The states are `open | closed | failed`.", 0),
+        ("`cat log | sort | uniq`", 0),
+        ("Ran `a | b` | and | more", 1),
+        ("`| b | 09:00 | Port | open | (pending) |`", 1),
+    ] {
+        let family = famfile::Family::parse(format!("{}\n{note}\n", family(&[closed("a")]))).unwrap();
+        assert_eq!(family.verdict().doubts.len(), doubts, "{note}");
+    }
+}

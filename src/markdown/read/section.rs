@@ -21,6 +21,8 @@ pub struct Section {
     /// None for what stands above the first heading.
     pub heading: Option<Heading>,
     pub topic: Topic,
+    /// The parent of the `Children of` section that this one is a subsection of, as `### Wave 2` can be.
+    pub inherited_parent: Option<Id>,
     /// Where the next heading starts.
     pub end: usize,
     pub has_table: bool,
@@ -41,10 +43,24 @@ impl Section {
                 _ => (Topic::Other, false),
             },
         };
-        Self { heading, topic, end: text.len(), has_table: false, has_prose: false, has_aside }
+        Self {
+            heading,
+            topic,
+            inherited_parent: None,
+            end: text.len(),
+            has_table: false,
+            has_prose: false,
+            has_aside,
+        }
     }
 
+    /// The parent of its rows.
     pub fn parent(&self) -> Option<&Id> {
+        self.named_parent().or(self.inherited_parent.as_ref())
+    }
+
+    /// The parent that its own heading names.
+    pub fn named_parent(&self) -> Option<&Id> {
         match &self.topic {
             Topic::ChildrenOf(parent) => Some(parent),
             _ => None,

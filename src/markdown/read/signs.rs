@@ -1,5 +1,7 @@
 //! Signs that a line which was not read as an open row may be one.
 
+use std::borrow::Cow;
+
 use super::column::{Column, Columns};
 use super::marker::Marker;
 use super::section::children_of;
@@ -10,6 +12,7 @@ use super::terms::{Term, each_term, terms};
 use crate::markdown::source::Span;
 use crate::markdown::syntax::cells::{WIDE_PIPE, pipes};
 use crate::markdown::syntax::code_span::{Backslash, code_spans, parts};
+use crate::markdown::syntax::visible::after_list_marker;
 use crate::markdown::syntax::{comment, key};
 
 /// Whether a cell is a status beyond doubt, with or without a remark, though it may stand in no status column.
@@ -33,6 +36,24 @@ pub fn is_open_status(cell: &str) -> bool {
 /// The pipes of both widths that could divide cells.
 pub fn pipe_count(content: &str) -> usize {
     pipes(content).count() + content.matches(WIDE_PIPE).count()
+}
+
+/// A line of prose without the pipes in its code spans, which divide no cells. A line that is one span and nothing else
+/// may be a row that someone has wrapped in backticks, so it keeps them if a part of it says "open".
+pub fn without_quoted_pipes(content: &str) -> Cow<'_, str> {
+    if content.starts_with('|') || !content.contains('`') {
+        return Cow::Borrowed(content);
+    }
+    let spans = code_spans(content, Backslash::Escapes);
+    let is_one_span =
+        matches!(spans.as_slice(), [only] if content[only.clone()] == *after_list_marker(content));
+    if is_one_span && content.split(['|', '`']).any(says_open) {
+        return Cow::Borrowed(content);
+    }
+    let shown = |(part, is_code): (&str, bool)| {
+        if is_code { part.replace(['|', WIDE_PIPE], " ") } else { part.to_owned() }
+    };
+    Cow::Owned(parts(content, &spans).map(shown).collect())
 }
 
 /// Whether a cell says "open" in any way, also between full-width pipes inside it.

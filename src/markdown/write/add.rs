@@ -113,7 +113,7 @@ fn insertions(document: &Document, homes: &Homes, records: &[Record]) -> Vec<Edi
         .sections
         .iter()
         .filter(|section| !section.has_table && !section.has_prose)
-        .filter_map(|section| Some((section.parent()?, section)))
+        .filter_map(|section| Some((section.named_parent()?, section)))
         .collect();
     let coming = records.iter().map(|record| (record, homes.table(record)));
     let models = LazyCell::new(|| Models::of(document, coming));

@@ -201,7 +201,7 @@ fn rename(document: Document, renames: &Renames) -> Result<Document> {
     }
     for section in &document.sections {
         if let (Some(heading), Some((old, new))) =
-            (section.heading, section.parent().and_then(|id| renames.get_key_value(id)))
+            (section.heading, section.named_parent().and_then(|id| renames.get_key_value(id)))
         {
             let span = id_in_heading(document.text(), heading.words, old).ok_or_else(verify::failure)?;
             edits.push(Edit::replace(span, escape(new.as_str())));

@@ -111,7 +111,7 @@ impl Scanner<'_> {
             } else {
                 scope
             };
-            let words = item.unwrap_or(content);
+            let words = &*signs::without_quoted_pipes(item.unwrap_or(content));
             let is_pending =
                 !has_generated_bullets && signs::has_pending_marker(words) && !explains_the_marker(words);
             let is_about_nothing =

@@ -74,7 +74,7 @@ impl Scanner<'_> {
             return self.line_with_pipes(line, next);
         } else if let Some(heading) = Heading::hashed(self.text, line) {
             self.heading(heading);
-        } else if cells::pipes(content).next().is_some() {
+        } else if cells::pipes(&signs::without_quoted_pipes(content)).next().is_some() {
             return self.line_with_pipes(line, next);
         } else if let Some(heading) = next.and_then(|next| self.underlined(line, next)) {
             self.heading(heading);
@@ -105,8 +105,10 @@ impl Scanner<'_> {
     }
 
     fn heading(&mut self, heading: Heading) {
-        let section = Section::new(self.text, Some(heading));
-        let has_cells = section.parent().is_some() && signs::pipe_count(heading.words.of(self.text)) >= 2;
+        let mut section = Section::new(self.text, Some(heading));
+        self.place_in_outline(&mut section, heading);
+        let has_cells =
+            section.named_parent().is_some() && signs::pipe_count(heading.words.of(self.text)) >= 2;
         if has_cells || self.has_open_cell(heading.line) {
             self.doubt(Cause::UnreadableRow, heading.line, "a row is glued to this heading");
         } else if section.topic == Topic::Other && heading.level > 1 {
@@ -125,6 +127,31 @@ impl Scanner<'_> {
         self.end_foreign_table();
         self.excuse = Excuse::None;
         self.read_fields(heading.line);
+    }
+
+    /// A deeper heading within `Children of ID` stays in that section, so the rows below it keep their parent.
+    fn place_in_outline(&mut self, section: &mut Section, heading: Heading) {
+        // Rows that return from an indented section to the top level have ended it.
+        if self.section().parent().is_none() {
+            self.outline.clear();
+        }
+        let text = self.text;
+        let is_ended = |(_, above): &mut (usize, Heading)| {
+            above.level >= heading.level || above.line.indent(text) > heading.line.indent(text)
+        };
+        while self.outline.pop_if(is_ended).is_some() {}
+        let at = self.document.sections.len();
+        match (&section.topic, self.outline.last()) {
+            (Topic::ChildrenOf(_), _) => self.outline.push((at, heading)),
+            (Topic::Other, Some(&(outer, _))) => {
+                section.inherited_parent = self.document.sections[outer].named_parent().cloned();
+                // A person wrote this heading, so neither it nor the one above it goes when their rows are folded.
+                section.has_aside = true;
+                self.document.sections[outer].has_aside = true;
+                self.subsections.push((at, outer));
+            }
+            _ => {}
+        }
     }
 
     fn comment(&mut self, words: &str) {
@@ -162,9 +189,14 @@ impl Scanner<'_> {
 
     fn finish(mut self) -> Document {
         self.doubt_lists();
+        let with_table =
+            self.subsections.iter().filter(|&&(inner, _)| self.document.sections[inner].has_table);
+        let has_table_below: HashSet<usize> = with_table.map(|&(_, outer)| outer).collect();
         for (at, section) in self.document.sections.iter().enumerate() {
-            if let Some(heading) =
-                section.heading.filter(|_| section.parent().is_some() && !section.has_table)
+            if let Some(heading) = section.heading
+                && section.named_parent().is_some()
+                && !section.has_table
+                && !has_table_below.contains(&at)
                 && self.sections_with_text.contains(&at)
                 && !self.sections_in_doubt.contains(&at)
             {

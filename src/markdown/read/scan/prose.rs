@@ -75,7 +75,7 @@ impl Scanner<'_> {
                 "this line looks like a row in another encoding than the rest of the file",
                 "type it again, and add rows with `famfile spawn`, not `>>`",
             );
-        } else if is_among_children && signs::pipe_count(content) >= 2 {
+        } else if is_among_children && signs::pipe_count(&signs::without_quoted_pipes(content)) >= 2 {
             self.doubt(Cause::UnreadableRow, line, "this line has cells but cannot be read as a row");
         } else if self.has_open_cell(line) || signs::is_escaped_row(content) {
             self.doubt(
@@ -95,8 +95,11 @@ impl Scanner<'_> {
     }
 
     pub(super) fn has_open_cell(&self, line: Line) -> bool {
-        signs::pipe_count(line.span.of(self.text)) > 0
-            && cells::split(self.text, line).iter().any(|cell| signs::says_open(cell.of(self.text)))
+        let shown = signs::without_quoted_pipes(line.trimmed(self.text));
+        signs::pipe_count(&shown) > 0
+            && Line::first(&shown).is_some_and(|line| {
+                cells::split(&shown, line).iter().any(|cell| signs::says_open(cell.of(&shown)))
+            })
     }
 
     /// Raises a doubt if characters that nobody sees keep a heading from being read, which gives its rows another parent.

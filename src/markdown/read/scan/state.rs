@@ -10,6 +10,7 @@ use crate::markdown::read::column::{Column, Columns};
 use crate::markdown::read::doubt::{Cause, Doubt};
 use crate::markdown::read::section::Section;
 use crate::markdown::source::Span;
+use crate::markdown::syntax::heading::Heading;
 use crate::markdown::syntax::line::Line;
 
 /// How far a `famfile: not children` comment has got.
@@ -39,6 +40,8 @@ pub struct Scanner<'a> {
     pub text: &'a str,
     pub document: Document,
     pub nesting: Nesting,
+    /// The `Children of` sections that a deeper heading would stand within, the outermost first.
+    pub outline: Vec<(usize, Heading)>,
     pub excuse: Excuse,
     /// The table that is being read, if it is not a family's.
     pub foreign: Option<Foreign>,
@@ -59,6 +62,8 @@ pub struct Scanner<'a> {
     /// The sections that have text which no comment excuses, and those in which such text has drawn a doubt.
     pub sections_with_text: HashSet<usize>,
     pub sections_in_doubt: HashSet<usize>,
+    /// Each subsection of a `Children of` section, with that section.
+    pub subsections: Vec<(usize, usize)>,
     /// What may explain a missing family table: the fences, and the first header that only lacks a column.
     pub fences: Vec<(Line, Span)>,
     pub near_miss: Option<(Line, &'static str)>,
@@ -71,6 +76,7 @@ impl<'a> Scanner<'a> {
             text,
             document: Document { text: Arc::clone(text), sections, ..Document::default() },
             nesting: Nesting::new(0),
+            outline: Vec::new(),
             excuse: Excuse::None,
             foreign: None,
             paused: None,
@@ -83,6 +89,7 @@ impl<'a> Scanner<'a> {
             prose: Vec::new(),
             sections_with_text: HashSet::new(),
             sections_in_doubt: HashSet::new(),
+            subsections: Vec::new(),
             fences: Vec::new(),
             near_miss: None,
         }
