@@ -138,6 +138,7 @@ fn merge_live<'a>(
         // If the other side took a copy out of the archive or changed it, git may do the same to the folded row.
         let may_leave_archive =
             archived.base.is_some() && *archived.side(removal.by.other()) != archived.base;
+        // A change to a column brings no row back, but a row that stays for another reason must have it.
         let updated =
             versions.side(removal.by).companion.as_ref()?.with_missed_changes(removal.base, removal.by);
         match removal.by {
@@ -145,7 +146,7 @@ fn merge_live<'a>(
             Side::Theirs => rows.theirs = updated.as_ref().or(rows.theirs),
         }
         return Some(Fate {
-            stays: removal.is_changed || updated.is_some() || may_leave_archive,
+            stays: removal.is_changed || may_leave_archive,
             ..Fate::merged(our_place, rows)?
         });
     }

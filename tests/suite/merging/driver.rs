@@ -140,3 +140,39 @@ fn a_corrected_time_conflicts_with_a_fold_that_would_keep_the_old_one_as_another
     project.git("merge side").exits(1);
     project.run("check").exits(2);
 }
+
+#[test]
+fn a_change_to_a_column_brings_back_no_row_that_the_other_side_folded() {
+    let rename: fn(String) -> String = |text| text.replace("| owner |", "| lead |");
+    let delete: fn(String) -> String = |text| {
+        let without_last_cell =
+            |line: &str| match line.strip_suffix('|').and_then(|line| line.rsplit_once('|')) {
+                Some((kept, _)) => format!("{kept}|\n"),
+                None => format!("{line}\n"),
+            };
+        text.lines().map(without_last_cell).collect()
+    };
+    for (edit, folder) in [(rename, "main"), (rename, "side"), (delete, "main"), (delete, "side")] {
+        let project = Project::in_git();
+        project.write(".gitignore", "*.jsonl\n");
+        let start =
+            ["install git", "spawn a Audit --set owner=ann", "spawn b Count --set owner=bo", "close a ok"];
+        commit(&project, &start);
+        project.git("branch side").exits(0);
+        for branch in ["side", "main"] {
+            project.git(&format!("checkout -q {branch}")).exits(0);
+            if branch == folder {
+                project.ok("fold");
+            } else {
+                project.write("subagents.md", edit(project.text()));
+            }
+            commit(&project, &[]);
+        }
+        project.git("merge side -m merge").exits(0);
+        let family = project.family();
+        assert_eq!(family.rows().map(|child| child.id().as_str()).collect::<Vec<_>>(), ["b"]);
+        assert_eq!(family.get(&"a".into()).unwrap().cell("owner").as_deref(), Some("ann"));
+        assert!(!project.text().contains("owner"));
+        project.ok("lint --strict");
+    }
+}

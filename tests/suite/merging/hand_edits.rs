@@ -258,9 +258,17 @@ fn merges_cleanly(common: &[Step], ours: &[Step], theirs: &[Step]) -> bool {
             base.columns.iter().filter(|name| COLUMNS.contains(&column) && name.starts_with(column));
         names.any(|name| !ours.columns.contains(name) && !theirs.columns.contains(name))
     };
+    // A row that stays folded keeps its cell in a column that either side took out.
+    let merged_family = project.family();
+    let is_folded_with = |(brief, column): &(String, &str)| {
+        let mut names =
+            base.columns.iter().filter(|name| COLUMNS.contains(column) && name.starts_with(column));
+        names.any(|name| !ours.columns.contains(name) || !theirs.columns.contains(name))
+            && merged_family.all_rows().any(|child| child.is_archived() && child.brief() == *brief)
+    };
     for about in ours.facts.keys().chain(theirs.facts.keys()) {
         let values = [&ours, &theirs].map(|side| side.facts.get(about));
-        if is_dropped_twice(about.1) && values.contains(&Some(&String::new())) {
+        if (is_dropped_twice(about.1) || is_folded_with(about)) && values.contains(&Some(&String::new())) {
             assert!(values.contains(&merged.facts.get(about)), "{about:?} in\n{text}");
             continue;
         }
