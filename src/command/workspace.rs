@@ -59,12 +59,14 @@ pub struct Workspace {
     pub(crate) project: Project,
     pub settings: Settings,
     clock: Option<Stamp>,
+    /// Where the caller's relative paths start, if not in the working directory.
+    caller_folder: Option<PathBuf>,
 }
 
 impl Workspace {
     /// The workspace of the working directory.
     pub fn current(settings: Settings) -> Result<Self> {
-        Ok(Self { project: Project::current()?, settings, clock: stopped_clock()? })
+        Ok(Self { project: Project::current()?, settings, clock: stopped_clock()?, caller_folder: None })
     }
 
     /// The same settings in the project that holds `folder`.
@@ -77,6 +79,12 @@ impl Workspace {
     #[must_use]
     pub fn with_clock(self, now: Stamp) -> Self {
         Self { clock: Some(now), ..self }
+    }
+
+    /// The same workspace for a caller who works in `folder`, such as the client of a server.
+    #[must_use]
+    pub fn for_caller_in(self, folder: &Path) -> Self {
+        Self { caller_folder: Some(folder.to_owned()), ..self }
     }
 
     pub fn run<R: Request>(&self, request: R) -> Result<R::Report> {
@@ -93,7 +101,11 @@ impl Workspace {
 
     /// The front's voice, for advice about the family in `store`.
     pub(crate) fn voice(&self, store: &Store) -> Voice {
-        let folder = self.project.shortest(fs::folder_of(store.path()));
+        let folder = fs::folder_of(store.path());
+        let folder = match &self.caller_folder {
+            Some(start) => folder.strip_prefix(start).unwrap_or(folder).to_owned(),
+            None => self.project.shortest(folder),
+        };
         Voice { family: store.name_in_commands.clone(), folder, ..self.settings.voice }
     }
 
@@ -175,6 +187,7 @@ impl Workspace {
 
     /// Gives a store the clock and the settings.
     pub(crate) fn configure(&self, mut store: Store) -> Store {
+        store.caller_folder.clone_from(&self.caller_folder);
         if let Some(now) = self.clock {
             store = store.with_clock(now);
         }

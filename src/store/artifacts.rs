@@ -16,6 +16,8 @@ use crate::store::fs;
 pub struct Artifacts<'a> {
     /// The folder of the real family file.
     folder: &'a Path,
+    /// Where the caller works, if that is not the process's own working directory.
+    caller_folder: Option<&'a Path>,
 }
 
 fn why(cause: &io::Error) -> String {
@@ -28,13 +30,25 @@ fn why(cause: &io::Error) -> String {
 
 impl<'a> Artifacts<'a> {
     pub fn beside(real: &'a Path) -> Self {
-        Self { folder: fs::folder_of(real) }
+        Self { folder: fs::folder_of(real), caller_folder: None }
+    }
+
+    /// The same, for a caller whose relative paths start in `caller_folder`.
+    pub fn for_caller_in(self, caller_folder: Option<&'a Path>) -> Self {
+        Self { caller_folder, ..self }
+    }
+
+    fn callers_project(&self) -> Option<Project> {
+        self.caller_folder.map(Project::around).or_else(|| Project::current().ok())
     }
 
     fn open(&self, path: &Path) -> Result<(File, PathBuf), String> {
         let real = path.canonicalize().map_err(|cause| why(&cause))?;
-        let projects =
-            Project::current().into_iter().chain([Project::around(self.folder)]).map(|project| project.top);
+        let projects = self
+            .callers_project()
+            .into_iter()
+            .chain([Project::around(self.folder)])
+            .map(|project| project.top);
         let mut roots = projects.chain([self.folder.to_owned()]).filter_map(|root| root.canonicalize().ok());
         if !roots.any(|root| real.starts_with(root)) {
             return Err("is outside the project and the family's folder".to_owned());
@@ -78,7 +92,7 @@ fn digest(mut file: File) -> Result<String, String> {
 impl Files for Artifacts<'_> {
     fn cite(&self, path: &Path) -> Result<Artifact, String> {
         const DIGITS: usize = 12;
-        let (file, real) = self.open(path)?;
+        let (file, real) = self.open(&self.caller_folder.unwrap_or(Path::new("")).join(path))?;
         let relative = pathdiff::diff_paths(&real, self.folder.canonicalize().map_err(|cause| why(&cause))?)
             .unwrap_or(real);
         let path = relative.to_str().map(with_slashes).filter(|path| *path == one_line(path));
@@ -93,7 +107,7 @@ impl Files for Artifacts<'_> {
         // The working directory has no say, unless it is a worktree of the same repository, whose files are the same ones.
         let own = Project::around(self.folder).top;
         let worktree =
-            Project::current().ok().map(|project| project.top).filter(|top| top.join(".git").is_file());
+            self.callers_project().map(|project| project.top).filter(|top| top.join(".git").is_file());
         let same = worktree
             .filter(|top| git_folder(top).canonicalize().ok() == git_folder(&own).canonicalize().ok());
         let inside = same.into_iter().chain([own]).find_map(|top| path.strip_prefix(top).ok())?.to_str()?;

@@ -60,6 +60,8 @@ pub struct Store {
     /// The modification time that a write gives the family file, in place of the present.
     file_time: Option<Stamp>,
     max_lines: Option<usize>,
+    /// Where an op's relative paths start, if not in the working directory.
+    pub(crate) caller_folder: Option<PathBuf>,
     is_dry: bool,
 }
 
@@ -85,6 +87,7 @@ impl Store {
             clock: None,
             file_time: None,
             max_lines: None,
+            caller_folder: None,
             is_dry: false,
         }
     }

@@ -38,7 +38,8 @@ impl Store {
             // An op may make the file's first claims, so what they are measured by must be known even if it has none.
             let mut start = family.clone();
             start.surroundings.look_around(&loaded.real);
-            let (files, side) = (Artifacts::beside(&loaded.real), Side::of(&loaded.real));
+            let files = Artifacts::beside(&loaded.real).for_caller_in(self.caller_folder.as_deref());
+            let side = Side::of(&loaded.real);
             let (mut earlier, dequeued) = self.catch_up(start, &side, &files, &name);
             let ops = plan(&earlier.family)?;
             is_batch = ops.iter().filter(|op| !matches!(op, Op::Observe(_))).count() > 1;

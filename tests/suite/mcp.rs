@@ -1,7 +1,7 @@
 //! The MCP server, spoken to over its standard streams.
 
 use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -19,7 +19,11 @@ impl Client {
     }
 
     fn started(project: &Project, words: &str) -> Self {
-        let mut server = project.command(words).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self::run_by(&mut project.command(words))
+    }
+
+    fn run_by(command: &mut Command) -> Self {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Self { replies: BufReader::new(server.stdout.take().unwrap()).lines(), server, sent: 0 }
     }
 
@@ -286,4 +290,26 @@ fn half_an_emoji_gets_a_reply_and_a_word_for_nothing_names_no_thread() {
     client.reply_to(99);
     assert_eq!(project.show("a")["brief"], "cut");
     assert!(!project.root.join(".famfile").exists());
+}
+
+#[test]
+fn an_artifact_is_found_from_the_clients_root() {
+    for (folder, names_the_file) in [("../elsewhere", false), ("../elsewhere", true), ("src", false)] {
+        let project = Project::with(family(&[open("a")]));
+        project.write("notes.md", "the client's");
+        project.write(&format!("{folder}/notes.md"), "the server's");
+        let mut server = project.command("mcp");
+        server.current_dir(project.root.join(folder));
+        if names_the_file {
+            server.arg("--file").arg(project.file());
+        }
+        let call = json!({
+            "name": "batch",
+            "arguments": {"commands": "close a fine --artifact notes.md"},
+            "_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {"roots": {}}},
+            "inputResponses": {"roots": {"roots": [{"uri": format!("file://{}", project.root.display())}]}},
+        });
+        Client::run_by(&mut server).ask("tools/call", call);
+        assert_eq!(project.ok("show a --result --json").json()["artifact_contents"], "the client's");
+    }
 }

@@ -44,12 +44,15 @@ pub async fn of_client(
 }
 
 /// The workspace of the first root, unless the server's own folder is in one of them or it was given a file.
+/// Either way, the client's paths start at its root.
 pub fn workspace_among(own: &Workspace, roots: &[PathBuf]) -> Workspace {
     let roots: Vec<PathBuf> = roots.iter().filter(|root| root.is_dir()).cloned().collect();
     let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
     let holds_it = |root: &PathBuf| root.canonicalize().is_ok_and(|root| here.starts_with(root));
-    match roots.first() {
-        Some(first) if own.settings.file.is_none() && !roots.iter().any(holds_it) => own.around(first),
-        _ => own.clone(),
+    match (roots.iter().find(|root| holds_it(root)), roots.first()) {
+        (Some(root), _) => own.clone().for_caller_in(root),
+        (None, Some(first)) if own.settings.file.is_some() => own.clone().for_caller_in(first),
+        (None, Some(first)) => own.around(first).for_caller_in(first),
+        (None, None) => own.clone(),
     }
 }
