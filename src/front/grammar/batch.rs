@@ -9,18 +9,21 @@ use crate::base::limits::{BATCH_LINE_BYTES, BATCH_LINES, batch_line_too_long, ba
 use crate::base::text::Text;
 use crate::command::batch::{Batch, Line, on_line};
 use crate::family::op::Op;
+use crate::markdown::syntax::line;
 
 pub fn parse(text: &str) -> Result<Batch, Error> {
     let text = text.trim_start_matches('\u{feff}');
-    if text.lines().nth(BATCH_LINES).is_some() {
+    if line::lines(text).nth(BATCH_LINES).is_some() {
         return Err(batch_too_long());
     }
     let mut grammar = WriteCommand::augment_subcommands(
         Command::new("famfile").no_binary_name(true).disable_help_subcommand(true),
     );
     let mut lines = Vec::new();
-    for (number, line) in (1..).zip(text.lines()) {
-        if let Some(op) = parse_line(&mut grammar, line).map_err(|error| on_line(number, error))? {
+    for (number, line) in (1..).zip(line::lines(text)) {
+        if let Some(op) =
+            parse_line(&mut grammar, line.span.of(text)).map_err(|error| on_line(number, error))?
+        {
             lines.push(Line { number, op });
         }
     }
