@@ -16,6 +16,7 @@ use crate::base::advice::{Advice, Call, Voice};
 use crate::base::error::{ErrorKind, Result};
 use crate::family::claims::Claims;
 use crate::family::op::next::{Next, is_blocked};
+use crate::family::op::stuck::planned_cycles;
 use crate::family::receipt::Flag;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
@@ -41,6 +42,7 @@ pub struct Snapshot {
     side: OnceCell<Option<Side>>,
     lives: OnceCell<Lives>,
     awaited: OnceCell<HashSet<Id>>,
+    on_a_cycle: OnceCell<HashSet<Id>>,
     has_hooks: OnceCell<bool>,
     receipts: OnceCell<Option<Receipts>>,
 }
@@ -72,7 +74,7 @@ pub struct Heading {
 pub enum Need {
     Review,
     Lost,
-    /// It is planned, and one of its inputs has failed.
+    /// It is planned, and one of its inputs has failed or waits for it in turn.
     Stuck,
     /// It is running, and has given no sign of life for too long.
     Stale,
@@ -159,6 +161,7 @@ impl Snapshot {
             side: OnceCell::new(),
             lives: OnceCell::new(),
             awaited: OnceCell::new(),
+            on_a_cycle: OnceCell::new(),
             has_hooks: OnceCell::new(),
             receipts: OnceCell::new(),
         }
@@ -230,11 +233,14 @@ impl Snapshot {
         let stale = life.is_some_and(|life| life.is_stale(self.now, self.stale_after));
         let is_awaited = self.is_awaited(child);
         // A cancelled row needs no step for its own sake, but the rows that wait for it need another attempt.
-        let next = Next::of(child, claims, stale).or(is_awaited.then_some(Next::Retry));
+        let next = match Next::of(child, claims, stale) {
+            Some(Next::WaitFor(_)) if self.is_on_a_cycle(child) => Some(Next::BreakCycle),
+            next => next.or(is_awaited.then_some(Next::Retry)),
+        };
         let needs = match next {
             Some(Next::Review | Next::Restore(_)) => Some(Need::Review),
             Some(Next::Reconcile) => Some(Need::Lost),
-            Some(Next::RetryInput(_)) => Some(Need::Stuck),
+            Some(Next::RetryInput(_) | Next::BreakCycle) => Some(Need::Stuck),
             Some(Next::FindOut) => Some(Need::Stale),
             _ => None,
         };
@@ -285,6 +291,11 @@ impl Snapshot {
             planned.flat_map(Child::inputs).collect()
         };
         child.status() == Status::ClosedFailed && self.awaited.get_or_init(inputs).contains(child.id())
+    }
+
+    fn is_on_a_cycle(&self, child: Child<'_>) -> bool {
+        let ids = || planned_cycles(&self.family).into_iter().flatten().map(|row| row.id().clone()).collect();
+        self.on_a_cycle.get_or_init(ids).contains(child.id())
     }
 
     /// The first doubts in both files, and the ids that two children share.

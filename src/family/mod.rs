@@ -6,6 +6,7 @@ pub mod child;
 pub mod claim;
 pub mod claims;
 pub mod copies;
+pub mod cycles;
 pub mod event;
 pub mod fold;
 pub mod inputs;

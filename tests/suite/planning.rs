@@ -217,3 +217,27 @@ fn where_hooks_keep_the_family_a_ready_row_is_started_through_the_host() {
         project.ok(&format!("{command} --thread s")).says("begins with [map]").omits("famfile start");
     }
 }
+
+#[test]
+fn a_batch_is_applied_whatever_its_line_ends() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let project = Project::new();
+        let lines = ["# The first wave", "spawn a Audit", "", "close a fine", "spawn b Count", ""];
+        batch(&project, &lines.join(ending)).exits(0);
+        assert_eq!(outline(&project.family()), ["a:closed", "b:open"]);
+        batch(&project, &["close b ok", "oops"].join(ending)).exits(2).says("line 2 of the batch");
+    }
+}
+
+#[test]
+fn rows_that_wait_for_each_other_are_a_lint_error_and_are_stuck() {
+    let project = Project::new();
+    batch(&project, "plan a A\nplan b B --after a\nplan c C --after b\n").exits(0);
+    project.write("subagents.md", project.text().replace("(allocated) | |", "(allocated) | b |"));
+    assert_eq!(project.rules(""), ["input-cycle"]);
+    project.run("lint").exits(1);
+    assert_eq!(project.ok("start --ready --json").json()["stuck"], json!(["a", "b", "c"]));
+    project.run("wait").exits(1).says("stuck: a, b, c; a, b wait for each other");
+    assert_eq!(project.ok("ps --json").json()["tally"]["stuck"], 2);
+    project.all(&["update a --set after=", "lint", "start a"]);
+}

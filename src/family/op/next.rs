@@ -71,6 +71,8 @@ pub enum Next<'a> {
     WaitFor(Vec<Blocker<'a>>),
     /// This input has ended without being accepted, so no wait would end.
     RetryInput(Child<'a>),
+    /// It waits for itself, through its inputs.
+    BreakCycle,
     CorrectStatus,
     AwaitResult,
     /// It has given no sign of life for too long.
@@ -152,6 +154,7 @@ impl<'a> Next<'a> {
                     .call(step_call(&RETRY, *input))
                     .then(step(" or ", &CANCEL))
             }
+            Self::BreakCycle => Advice::words("it waits for itself, so ").then(break_cycle(child)),
             Self::CorrectStatus => Advice::words(format!("correct its status on line {}", child.line())),
             Self::AwaitResult if child.needs_review() => step("wait for its result, then ", &SUBMIT),
             Self::AwaitResult => step("wait for its result, then ", &CLOSE),
@@ -164,6 +167,11 @@ impl<'a> Next<'a> {
             Self::Restore(recollection) => restore(child, recollection),
         }
     }
+}
+
+/// The way out for a row that is on a cycle of inputs.
+pub fn break_cycle(child: Child<'_>) -> Advice {
+    Advice::words("leave an input out with ").call(Call::on("update", child.id(), "--set after=IDS"))
 }
 
 /// The call that gives the row the result that its history has.

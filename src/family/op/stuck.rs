@@ -1,12 +1,13 @@
-//! The planned rows that can never start as things stand, because work that they wait for has ended badly.
+//! The planned rows that can never start as things stand, because work that they wait for has ended badly, or they wait for each other.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::next::{Blocker, blockers, step_call};
+use super::next::{Blocker, blockers, break_cycle, step_call};
 use super::transition::{RELEASE, RETRY};
 use crate::base::advice::Advice;
+use crate::base::text::some_of;
 use crate::family::claims::{ClaimIndex, Claims};
-use crate::family::{Child, Family};
+use crate::family::{Child, Family, cycles};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::{State, Status};
 
@@ -25,7 +26,20 @@ pub fn blockages(family: &Family) -> Vec<Blockage> {
     let claims = Claims::among(family, &of_failed_rows);
     let mut by_cause: BTreeMap<(Id, bool), Blockage> = BTreeMap::new();
     let mut waiting: HashMap<Id, Vec<&Id>> = HashMap::new();
-    for child in family.rows().filter(|child| child.state() == State::Allocated) {
+    let mut placed = HashSet::new();
+    for cycle in planned_cycles(family) {
+        let rows: Vec<Id> = cycle.iter().map(|row| row.id().clone()).collect();
+        let cause = match rows.as_slice() {
+            [only] => format!("{only} waits for itself, so "),
+            _ => format!("{} wait for each other, so ", some_of(&rows)),
+        };
+        placed.extend(cycle.iter().map(|row| row.id()));
+        let advice = Advice::words(cause).then(break_cycle(cycle[0]));
+        by_cause.insert((cycle[0].id().clone(), false), Blockage { rows, advice });
+    }
+    for child in
+        family.rows().filter(|child| child.state() == State::Allocated && !placed.contains(child.id()))
+    {
         let Some((blocker, advice)) =
             blockers(child, &claims).find_map(|blocker| way_round(&blocker).map(|advice| (blocker, advice)))
         else {
@@ -35,7 +49,6 @@ pub fn blockages(family: &Family) -> Vec<Blockage> {
         let cause = (blocker.id().clone(), matches!(blocker, Blocker::Claim(_)));
         by_cause.entry(cause).or_insert(Blockage { rows: Vec::new(), advice }).rows.push(child.id().clone());
     }
-    let mut placed = std::collections::HashSet::new();
     for Blockage { rows, .. } in by_cause.values_mut() {
         let mut next = 0;
         while let Some(stuck) = rows.get(next) {
@@ -45,6 +58,11 @@ pub fn blockages(family: &Family) -> Vec<Blockage> {
         }
     }
     by_cause.into_values().collect()
+}
+
+/// The cycles of inputs in which no row has started, so that none ever will.
+pub fn planned_cycles(family: &Family) -> Vec<Vec<Child<'_>>> {
+    cycles::among(family.rows().filter(|child| child.state() == State::Allocated))
 }
 
 /// What would remove `blocker`, if waiting never will.

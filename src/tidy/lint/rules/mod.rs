@@ -46,6 +46,7 @@ pub static ALL: &[&Rule] = &[
     &results::STALE_CHILD,
     &structure::UNKNOWN_PARENT,
     &structure::PARENT_CYCLE,
+    &structure::INPUT_CYCLE,
     &structure::OPEN_UNDER_CLOSED,
     &structure::UNRENDERED_SECTION,
     &length::TOO_LONG,

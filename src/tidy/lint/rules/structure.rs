@@ -1,6 +1,8 @@
 //! Where rows stand: under their parents, in tables that render.
 
 use crate::base::advice::Remedy;
+use crate::base::text::some_of;
+use crate::family::{Child, cycles};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::Cause;
@@ -10,7 +12,7 @@ use crate::markdown::syntax::cells;
 use crate::markdown::syntax::line::{Line, gap_start};
 use crate::markdown::write::reflow::{self, Reflow, is_grandchild_id};
 use crate::tidy::lint::Input;
-use crate::tidy::lint::hit::{Hit, Target};
+use crate::tidy::lint::hit::{Hit, Severity, Target};
 use crate::tidy::lint::rule::{Example, Rule};
 
 /// Whether rows may be moved: not while a line among them is unreadable.
@@ -67,6 +69,28 @@ pub static PARENT_CYCLE: Rule = Rule {
     ),
     check: |input| input.doubt_hits(Cause::ParentCycle),
     ..Rule::doubt(Cause::ParentCycle)
+};
+
+pub static INPUT_CYCLE: Rule = Rule {
+    name: "input-cycle",
+    point: 5,
+    severity: Severity::Error,
+    finds: "Rows that wait for each other through `after`, as a hand edit or a merge can leave them.",
+    why: "None of them can start.",
+    remedy: Remedy::words("leave one of those inputs out"),
+    example: Example::of(
+        "| id | spawned_at | brief | status | result_summary | after |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (allocated) | a |\n",
+        "| id | spawned_at | brief | status | result_summary | after |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (allocated) | |\n",
+    ),
+    check: |input| {
+        let hit = |cycle: &Vec<Child<'_>>| {
+            let ids: Vec<_> = cycle.iter().map(|row| row.id()).collect();
+            let message = format!("`{}` waits for itself, in a cycle of inputs: {}", ids[0], some_of(&ids));
+            Hit::of_cell(cycle[0], &Column::After, message)
+        };
+        cycles::among(input.sound_children()).iter().map(hit).collect()
+    },
+    ..Rule::WARNING
 };
 
 pub static OPEN_UNDER_CLOSED: Rule = Rule {
