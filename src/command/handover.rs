@@ -1,9 +1,9 @@
 //! `show --handover`: what a child's successor needs.
 
+use super::receipts::Receipts;
 use crate::base::shell::quote;
 use crate::family::Child;
 use crate::family::receipt::Details;
-use crate::host::transcript::Transcripts;
 use crate::store::side::Side;
 
 #[derive(Debug, serde::Serialize)]
@@ -18,8 +18,9 @@ pub struct Handover {
 }
 
 impl Handover {
-    pub fn of(child: Child<'_>, side: &Side, details: Details, host: Option<&dyn Transcripts>) -> Self {
+    pub fn of(child: Child<'_>, side: &Side, details: Details, receipts: &Receipts) -> Self {
         let note = side.note_of(child);
+        let host = receipts.host_of(&note);
         Self {
             prompt: details.prompt,
             error: details.error,

@@ -2,14 +2,15 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 use crate::family::Child;
+use crate::family::note::Note;
 use crate::family::receipt::{Command, Details, Flag, Receipt, Run, Tokens, are_concurrent};
-use crate::host::transcript::account::Account;
-use crate::host::transcript::lines::Extent;
+use crate::host::transcript::reader::Reader;
+use crate::host::transcript::work_log::WorkLog;
 use crate::host::transcript::{self, Transcripts};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
@@ -17,15 +18,13 @@ use crate::store::locate::Project;
 use crate::store::side::Side;
 use crate::store::side::receipts::{Part, are_on};
 
-/// A list of many children reads a running one's transcript only up to this length.
-const LONGEST_FOR_A_LIST: u64 = 8 << 20;
-
 /// The rows that changed each file of each checkout, with the times at which they ran.
 type Changers = HashMap<(String, String), Vec<(Id, Vec<Run>)>>;
 
 pub struct Receipts {
     side: Side,
-    pub transcripts: Option<&'static dyn Transcripts>,
+    /// The host that last wrote the family, for rows whose notes do not name theirs.
+    last_host: Option<String>,
     read: RefCell<HashMap<Id, Option<Receipt>>>,
     among_live: OnceCell<Changers>,
     among_all: OnceCell<Changers>,
@@ -59,47 +58,36 @@ fn is_zero(number: &u64) -> bool {
     *number == 0
 }
 
-/// The receipts of the children `ids`, whose transcript is the one at `path`, in the project at `top`.
-pub fn read(
-    host: &dyn Transcripts,
-    path: &Path,
-    ids: &[&str],
-    top: &Path,
-) -> HashMap<String, (Part, Details)> {
-    let pieces = host.pieces(path);
-    let bytes = transcript::length(&pieces);
-    let mut accounts: HashMap<String, Account> = HashMap::new();
-    if host.is_shared() {
-        accounts.extend(ids.iter().map(|&id| (id.to_owned(), Account::default())));
-        let words: Vec<&str> = ids.iter().copied().chain(["\"cwd\""]).collect();
-        let mut folder = None;
-        let unread = transcript::read(
-            &mut *host.dialect(path),
-            path,
-            Extent { words: &words, ..Extent::WHOLE },
-            |mut line| {
-                folder = line.folder.take().or(folder.take());
-                if let Some(account) = line.owner.as_ref().and_then(|owner| accounts.get_mut(owner)) {
-                    account.take(transcript::Line { folder: folder.clone(), ..line });
-                }
-            },
-        );
-        accounts.values_mut().for_each(|account| account.unread_lines = *unread.as_ref().unwrap_or(&1));
-    } else {
-        accounts.extend(ids.first().map(|&id| id.to_owned()).zip(transcript::account_of(host, &pieces).ok()));
+/// The files of the transcript in `note` that exist, in order.
+pub fn transcript_files(note: &Note) -> Vec<PathBuf> {
+    note.transcripts().map(PathBuf::from).filter(|file| file.exists()).collect()
+}
+
+/// The receipt of the child that `note` is about, in the project at `top`, as its transcript is now.
+///
+/// It is `None` if nothing in the transcript is recognised, or if the transcript is as it was for one of the `kept` parts.
+pub fn read_anew(
+    reader: Reader<'_>,
+    note: &Note,
+    kept: &[Part],
+    top: impl FnOnce() -> PathBuf,
+) -> Option<(Part, Details)> {
+    let host_id = note.host_id.clone()?;
+    let files = transcript_files(note);
+    let bytes = transcript::length(&files);
+    if bytes == 0 || kept.iter().any(|part| part.host_id == host_id && part.bytes == bytes) {
+        return None;
     }
-    let part = |(host_id, account): (String, Account)| {
-        let (receipt, details) = account.receipt(top)?;
-        Some((host_id.clone(), (Part { host_id, bytes, receipt }, details)))
-    };
-    accounts.into_iter().filter_map(part).collect()
+    let mut reading = reader.read_all(&files).ok()?;
+    let log = if reader.host.is_shared() { reading.children.remove(&host_id)? } else { reading.own };
+    let (receipt, details) = log.receipt(&top())?;
+    Some((Part { host_id, bytes, receipt }, details))
 }
 
 impl Receipts {
     pub fn in_folder(side: Side) -> Self {
-        let host = side.about().host.and_then(|name| crate::host::named(&name));
         Self {
-            transcripts: host.and_then(|host| host.transcripts()),
+            last_host: side.about().host,
             side,
             read: RefCell::default(),
             among_live: OnceCell::new(),
@@ -107,21 +95,22 @@ impl Receipts {
         }
     }
 
+    /// How to read the transcripts of the host whose child `note` is about.
+    pub fn host_of(&self, note: &Note) -> Option<&'static dyn Transcripts> {
+        crate::host::named(note.host.as_ref().or(self.last_host.as_ref())?)?.transcripts()
+    }
+
     /// The kept parts of the row's receipt. The last is read anew if the child is at work and its transcript has grown.
-    fn parts(&self, child: Child<'_>, longest: u64) -> (Vec<Part>, Option<Details>) {
+    fn parts(&self, child: Child<'_>) -> (Vec<Part>, Option<Details>) {
         let note = self.side.note_of(child);
         let mut parts =
             if note.conversation.is_some() { self.side.receipt_parts(child.id()) } else { Vec::new() };
-        let read_anew = || {
-            let (path, id) = (PathBuf::from(note.transcript.as_ref()?), note.host_id.as_deref()?);
-            let bytes = transcript::length(&self.transcripts?.pieces(&path));
-            let is_kept = parts.iter().any(|part| part.host_id == id && part.bytes == bytes);
-            let top = || Project::around(self.side.family()).top;
-            (bytes <= longest && !is_kept)
-                .then(|| read(self.transcripts?, &path, &[id], &top()).remove(id))?
+        let read = || {
+            let reader = Reader { host: self.host_of(&note)?, bookmarks: Some(&self.side) };
+            read_anew(reader, &note, &parts, || Project::around(self.side.family()).top)
         };
         let is_at_work = matches!(child.state(), State::Running | State::Indeterminate);
-        let Some((latest, details)) = (is_at_work && are_on()).then(read_anew).flatten() else {
+        let Some((latest, details)) = (is_at_work && are_on()).then(read).flatten() else {
             return (parts, None);
         };
         parts.retain(|part| part.host_id != latest.host_id);
@@ -130,15 +119,13 @@ impl Receipts {
     }
 
     pub fn of(&self, child: Child<'_>) -> Option<Receipt> {
-        let read = || {
-            self.parts(child, LONGEST_FOR_A_LIST).0.into_iter().map(|part| part.receipt).reduce(Receipt::and)
-        };
+        let read = || self.parts(child).0.into_iter().map(|part| part.receipt).reduce(Receipt::and);
         self.read.borrow_mut().entry(child.id().clone()).or_insert_with(read).clone()
     }
 
     pub fn with_details(&self, child: Child<'_>) -> Option<(Receipt, Details)> {
-        let (parts, latest) = self.parts(child, u64::MAX);
-        let replaced = parts.last().filter(|_| latest.is_some()).map(|part| part.host_id.clone());
+        let (parts, latest) = self.parts(child);
+        let replaced = latest.as_ref().and(parts.last()).map(|part| part.host_id.clone());
         let kept = self.side.receipt_parts(child.id()).into_iter().zip(self.side.receipt_details(child.id()));
         let kept =
             kept.filter(|(part, _)| Some(&part.host_id) != replaced.as_ref()).map(|(_, details)| details);
@@ -202,17 +189,15 @@ impl Receipts {
 
     /// The tokens of `children`, which come in tree order, with no request counted twice. `None` if no row has a figure.
     pub fn total_tokens<'a>(&self, children: impl Iterator<Item = Child<'a>>) -> Option<u64> {
-        // Where all share one transcript, the host's own figure for a child includes those of its descendants.
-        let are_figures_nested = self.transcripts.is_some_and(Transcripts::is_shared);
         let (mut total, mut counted_below) = (None, None);
         for child in children {
             counted_below = counted_below.filter(|&depth| child.depth() > depth);
             let own =
                 self.of(child).and_then(|receipt| receipt.tokens).map(Tokens::total).filter(|&own| own > 0);
-            let Some(tokens) = own
-                .or_else(|| self.side.note_of(child).attempt.usage.tokens)
-                .filter(|_| counted_below.is_none())
-            else {
+            let note = self.side.note_of(child);
+            // Where all share one transcript, the host's own figure for a child includes those of its descendants.
+            let are_figures_nested = self.host_of(&note).is_some_and(Transcripts::is_shared);
+            let Some(tokens) = own.or(note.attempt.usage.tokens).filter(|_| counted_below.is_none()) else {
                 continue;
             };
             total = Some(tokens.saturating_add(total.unwrap_or(0)));
@@ -224,10 +209,13 @@ impl Receipts {
     /// What a running child is doing, in a few words.
     pub fn activity(&self, child: Child<'_>) -> Option<String> {
         let note = self.side.note_of(child);
-        transcript::activity(
-            self.transcripts?,
-            Path::new(&note.transcript?),
-            &note.host_id.unwrap_or_default(),
-        )
+        let host = self.host_of(&note)?;
+        let mut log = WorkLog::default();
+        transcript::for_each_in_tail(host, transcript_files(&note).last()?, |line| {
+            if !host.is_shared() || line.owner == note.host_id {
+                log.take(line);
+            }
+        });
+        log.activity
     }
 }

@@ -130,7 +130,7 @@ impl Show {
             row,
             receipt: receipt.map(|receipt| receipts.whole(child, &receipt, &details)),
             handover: (self.wanted == Wanted::Handover)
-                .then(|| Handover::of(child, &side, details, receipts.transcripts)),
+                .then(|| Handover::of(child, &side, details, &receipts)),
             only_in_history: false,
             next: entry.next,
             blocked_by: waits_for(child, &claims).iter().map(|blocker| blocker.id().clone()).collect(),

@@ -18,11 +18,20 @@ const ANSWER_BYTES: usize = 4 << 20;
 pub struct Note {
     /// The conversation that the row belongs to.
     pub conversation: Option<String>,
+    /// The name of that conversation's host. A note from before 0.4 lacks it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// The type of agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
     /// The child's id in its host, which for a planned row is not the row's.
     pub host_id: Option<String>,
     /// In the note that is kept under a host's id: the planned row that the child has taken, whatever its `worker` says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub planned_row: Option<String>,
+    /// In the note that is kept under a child's second id: the row that it has under its first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_row: Option<String>,
     /// The row's `spawned_at` cell and a digest of its brief. If both differ, a person has replaced the row.
     pub row: Option<(String, String)>,
     pub aliases: Vec<String>,
@@ -30,7 +39,10 @@ pub struct Note {
     /// Whether `import` added the row.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_imported: bool,
+    /// The latest file of its transcript, and those before it.
     pub transcript: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_transcripts: Vec<String>,
     /// The attempt of the row at which this child took it.
     pub first_attempt: u32,
     pub attempt: Attempt,
@@ -52,6 +64,9 @@ pub struct Attempt {
     /// The result with which the host's report accepted the row. A later report of a failure corrects that.
     pub accepted_as: Option<String>,
     pub turns: Vec<String>,
+    /// The place of its turn among those in the child's transcript, once that has been read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn_number: Option<usize>,
     pub usage: Usage,
     pub answer: Option<KeptAnswer>,
 }
@@ -79,6 +94,18 @@ impl Note {
         };
         let note = saved.filter(is_its_own).cloned().unwrap_or_default();
         Self { row: Some(row), ..note }.at_attempt(child.attempt())
+    }
+
+    /// Adds `file` to the child's transcript, unless it is part of that already.
+    pub fn add_transcript(&mut self, file: &str) {
+        if !self.transcripts().any(|known| known == file) {
+            self.earlier_transcripts.extend(self.transcript.replace(file.to_owned()));
+        }
+    }
+
+    /// The files of the child's transcript, in order. They need not exist yet, or any more.
+    pub fn transcripts(&self) -> impl Iterator<Item = &String> {
+        self.earlier_transcripts.iter().chain(&self.transcript)
     }
 
     /// The note as it stands for attempt `number` of its row.

@@ -47,23 +47,21 @@ impl Tokens {
 
 /// A time during which a child was at work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "[String; 2]", into = "[String; 2]")]
+#[serde(from = "[Stamp; 2]", into = "[Stamp; 2]")]
 pub struct Run {
     pub from: Stamp,
     pub to: Stamp,
 }
 
-impl TryFrom<[String; 2]> for Run {
-    type Error = crate::base::error::Error;
-
-    fn try_from([from, to]: [String; 2]) -> Result<Self, Self::Error> {
-        Ok(Self { from: from.parse()?, to: to.parse()? })
+impl From<[Stamp; 2]> for Run {
+    fn from([from, to]: [Stamp; 2]) -> Self {
+        Self { from, to }
     }
 }
 
-impl From<Run> for [String; 2] {
+impl From<Run> for [Stamp; 2] {
     fn from(run: Run) -> Self {
-        [run.from, run.to].map(Stamp::to_the_millisecond)
+        [run.from, run.to]
     }
 }
 
@@ -177,7 +175,7 @@ impl Receipt {
         let is_silent = note.attempt.has_ended && note.attempt.answer.is_none() && !self.has_final_words;
         let flags = [
             (has_ended && is_idle).then_some(Flag::NoToolCall),
-            (has_answered && is_silent).then_some(Flag::EmptyAnswer),
+            ((has_answered || child.state() == State::Partial) && is_silent).then_some(Flag::EmptyAnswer),
             (has_ended && self.has_last_command_failed).then_some(Flag::LastCommandFailed),
             (!shared.is_empty()).then_some(Flag::Overlap(shared)),
             (!outside.is_empty()).then_some(Flag::OutsideClaim(outside)),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::account::Account;
 use super::json_file::Syntax;
 use super::notice::{Notice, OpenChild, Words};
 use super::payload::Call;
@@ -25,8 +26,13 @@ pub trait Adapter: Sync {
     /// What an event says. `None` is an event that is of no concern, and an error one that cannot be read.
     fn read(&self, call: &Call) -> Result<Option<Notice>>;
 
-    /// What the host's own files say of the children that are open. It is asked where [`Notice::looks_up`] is set.
-    fn look_up(&self, _call: &Call, _open: &[OpenChild]) -> Vec<Fact> {
+    /// Whether the transcripts should be asked about `child` at this event. It is called where [`Notice::looks_up`] is set.
+    fn asks_account(&self, _call: &Call, _child: &OpenChild) -> bool {
+        true
+    }
+
+    /// What else the event or the host's files say of the children that are `open`, beyond what the `account` has.
+    fn look_up(&self, _call: &Call, _open: &[OpenChild], _account: &Account) -> Vec<Fact> {
         Vec::new()
     }
 

@@ -1,5 +1,6 @@
 //! Agent hosts. Each has one adapter, which holds all that is particular to it; the other files are what they share.
 
+pub mod account;
 pub mod adapter;
 mod claude;
 mod codex;

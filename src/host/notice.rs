@@ -28,6 +28,8 @@ pub struct Notice {
     pub context: Context,
     /// Whether the adapter wants to look up the open children in its host's files.
     pub looks_up: bool,
+    /// The transcripts that the event names, which may tell of children.
+    pub transcripts: Vec<PathBuf>,
     /// A child that the model has just started, so that it can be told if another has the same brief.
     pub spawned: Option<String>,
 }
@@ -92,8 +94,6 @@ pub struct OpenChild {
     pub has_brief: bool,
     pub has_parent: bool,
     pub aliases: Vec<String>,
-    pub transcript: Option<PathBuf>,
-    pub parent_transcript: Option<PathBuf>,
 }
 
 /// What famfile has to say. The adapter puts each part where its host looks for it, or drops it.

@@ -34,6 +34,7 @@ impl<'a> Payload<'a> {
             return Err(foreign(host, "it names no event"));
         }
         let mut notice = Notice::of(self.session_id.unwrap_or_default(), self.cwd.clone());
+        notice.transcripts.extend(self.transcript_path.map(PathBuf::from));
         notice.occasion = match call.event.as_str() {
             _ if self.agent_id.is_some() => Occasion::Other,
             "SessionStart" => {

@@ -25,6 +25,10 @@ pub fn stopped_by_its_parent() -> News {
     News::Cancelled("stopped by its parent".to_owned())
 }
 
+pub fn interrupted_by_the_user() -> News {
+    News::Cancelled("interrupted by the user".to_owned())
+}
+
 fn op(fact: Fact) -> Op {
     Op::Observe(Observation::new(None, fact))
 }

@@ -1,8 +1,12 @@
 //! Receipts and `import`, on small transcripts in each host's shapes.
 
+mod account;
+mod correcting;
 mod deciding;
 mod dialects;
 mod importing;
+mod one_result;
+mod placing;
 mod receipts;
 
 use std::fs::File;
@@ -57,6 +61,30 @@ fn shell(time: &str, command: &str, has_failed: bool) -> Vec<Value> {
     call(time, "Bash", json!({"command": command}), has_failed)
 }
 
+/// The parent's call `call`, which starts a child.
+fn spawn(time: &str, call: &str, input: Value) -> Value {
+    reply(time, json!({"type": "tool_use", "id": call, "name": "Agent", "input": input}), "tool_use")
+}
+
+/// The result of the parent's call `call`, with the host's `record` of it.
+fn result(time: &str, call: &str, record: Value) -> Value {
+    let block = json!({"type": "tool_result", "tool_use_id": call});
+    json!({"type": "user", "timestamp": at(time), "message": {"content": [block]}, "toolUseResult": record})
+}
+
+/// What a parent is told when its call of `id` returns.
+fn returned(time: &str, id: &str) -> Value {
+    result(time, id, json!({"agentId": id, "status": "completed"}))
+}
+
+/// What a parent is told when its background child `id` has ended.
+fn notification(id: &str, status: &str, text: &str) -> String {
+    let said = if status == "completed" { "result" } else { "summary" };
+    format!(
+        "<task-notification>\n<task-id>{id}</task-id>\n<status>{status}</status>\n<{said}>{text}</{said}>\n</task-notification>"
+    )
+}
+
 /// A child's lines from its prompt at 09:00 to its answer at 09:10.
 fn job(work: &[Vec<Value>], text: &str) -> Vec<Value> {
     [vec![ask("09:00", "Do it")], work.concat(), vec![answer("09:10", text)]].concat()
@@ -98,7 +126,23 @@ impl Scene {
         self.write_in(&format!("{name}.jsonl"), &self.0.root, lines);
     }
 
+    /// Adds `lines` to the transcript of the session `s1`.
+    fn go_on(&self, lines: &[Value]) {
+        let earlier = std::fs::read_to_string(self.path("s1.jsonl")).unwrap_or_default();
+        let earlier = earlier.lines().map(|line| serde_json::from_str(line).unwrap());
+        self.root("s1", &self.0.root, &Vec::from_iter(earlier.chain(lines.iter().cloned())));
+    }
+
+    /// A child of `s1`, each of whose answers reaches its parent at once.
     fn child(&self, id: &str, lines: &[Value]) {
+        self.unheard_child(id, lines);
+        for line in lines.iter().filter(|line| line["message"]["stop_reason"] == "end_turn") {
+            self.go_on(&[returned(&line["timestamp"].as_str().unwrap()[11..16], id)]);
+        }
+    }
+
+    /// A child of which its parent's transcript says nothing.
+    fn unheard_child(&self, id: &str, lines: &[Value]) {
         self.child_of("s1", id, json!({"description": format!("Job {id}"), "toolUseId": id}), lines);
     }
 

@@ -4,3 +4,4 @@ pub mod doctor;
 pub mod hook;
 pub mod import;
 pub mod install;
+mod reconcile;

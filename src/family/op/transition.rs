@@ -75,7 +75,7 @@ pub static WAITS: Step = host("waits for its own tasks", OPEN, &[Running]);
 pub static FINISHED: Step = host("ended", OPEN, &[Submitted]);
 pub static DELIVERED: Step = host("reached its parent", OPEN, &[Submitted, Accepted, Failed]);
 pub static BROKE_OFF: Step = host("failed, or was stopped", OPEN, &[Failed, Partial, Cancelled]);
-pub static FAILED_AFTER_ALL: Step = host("failed after all", &[Accepted], &[Failed]);
+pub static FAILED_AFTER_ALL: Step = host("failed after all", &[Accepted], &[Failed, Partial]);
 pub static RESUMED: Step = host("was resumed", ENDED, &[Running, Submitted]);
 pub static VANISHED: Step = host("is no longer listed", &[Running], &[Indeterminate]);
 

@@ -45,7 +45,11 @@ impl<'a> Event<'a> {
 
     /// The child `id`, as far as the host's files tell.
     pub fn sighting(&self, id: &str, kind: Option<&str>) -> Sighting {
-        sighting_of(id, kind, self.files(id))
+        let mut child = sighting_of(id, kind, self.files(id));
+        // A teammate starts before its files are written, but its id has its name in it.
+        let named = id.strip_prefix('a').and_then(|rest| rest.rsplit_once('-'));
+        child.same_as = child.same_as.or(named.map(|(name, _)| teammate_alias(name)));
+        child
     }
 }
 
@@ -61,8 +65,19 @@ pub fn sighting_of(id: &str, kind: Option<&str>, files: Option<ChildFiles>) -> S
         child.aliases.push(WORKFLOW_AGENT.to_owned());
     }
     child.outlives_parent = meta.is_background();
-    child.parent = meta.parent_agent_id.map(Who::Id).or(run.map(|run| Who::Alias(run_alias(&run))));
+    child.parent = meta.parent_agent_id.clone().map(Who::Id).or(run.map(|run| Who::Alias(run_alias(&run))));
+    child.kind = child.kind.or_else(|| meta.agent_type.clone());
+    if let Some(name) = meta.teammate_name() {
+        child = as_teammate(child, name);
+    }
     Sighting { brief: meta.description, transcript, ..child }
+}
+
+/// `child` as the teammate called `name`, whose spawn and whose own events give it different ids.
+pub fn as_teammate(mut child: Sighting, name: &str) -> Sighting {
+    child.add_alias(TEAMMATE.to_owned());
+    child.add_alias(teammate_alias(name));
+    Sighting { same_as: Some(teammate_alias(name)), outlives_parent: true, ..child }
 }
 
 /// A workflow has a row of its own, which holds the gate between one of its agents and the next.

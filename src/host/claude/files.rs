@@ -2,18 +2,23 @@
 //!
 //! They are the only source of a foreground child's brief and parent while it runs.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
 use crate::host::payload::sidecar;
+use crate::host::transcript::json::{Json, structured_answer};
 use crate::host::transcript::lines::{self, Extent};
+use crate::host::transcript::search::name_of;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Meta {
     pub description: Option<String>,
+    pub name: Option<String>,
+    task_kind: Option<String>,
     pub agent_type: Option<String>,
     pub tool_use_id: Option<String>,
     pub worktree_path: Option<String>,
@@ -26,11 +31,25 @@ pub struct Meta {
     /// Whether it is a forked skill that the user has called, whose answer is the conversation's own.
     #[serde(default)]
     pub is_whole_turn: bool,
+    #[serde(default)]
+    finished: bool,
 }
 
 impl Meta {
     pub fn is_background(&self) -> bool {
         self.request_shape.as_deref() == Some("background")
+    }
+
+    pub fn teammate_name(&self) -> Option<&str> {
+        match self.task_kind.as_deref() {
+            Some("in_process_teammate") => self.name.as_deref().or(self.agent_type.as_deref()),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a question that the user asked aside. A fork that does work has a call or a name.
+    pub fn is_side_question(&self) -> bool {
+        self.is_fork && self.tool_use_id.is_none() && self.name.is_none()
     }
 }
 
@@ -38,8 +57,33 @@ pub fn meta_of(transcript: &Path) -> Option<Meta> {
     sidecar(&transcript.with_extension("meta.json"))
 }
 
-/// The transcripts from which the fork whose own is at `path` may have copied lines.
-pub fn source_of_fork(path: &Path, meta: &Meta) -> Vec<PathBuf> {
+/// The id of the agent whose transcript is at `path`, unless that is the root.
+pub fn id_of(path: &Path) -> Option<&str> {
+    name_of(path).strip_prefix("agent-")?.strip_suffix(".jsonl")
+}
+
+/// Whether `id` is that of an agent which the host runs for itself: a compaction, a suggested prompt or a side question.
+pub fn is_helper(id: &str) -> bool {
+    ["acompact-", "aprompt_suggestion-", "aside_question-"].iter().any(|helper| id.starts_with(helper))
+}
+
+/// The id of the teammate `name`, if it has files beside the root's transcript `conversation` and has not ended.
+pub fn running_teammate(conversation: &Path, name: &str) -> Option<String> {
+    let files = std::fs::read_dir(conversation.with_extension("").join("subagents")).ok()?;
+    let opening = format!("a{name}-");
+    let id = |file: std::fs::DirEntry| {
+        let id = file.file_name().to_str()?.strip_prefix("agent-")?.strip_suffix(".meta.json")?.to_owned();
+        let meta: Meta = id.starts_with(&opening).then(|| sidecar(&file.path()))??;
+        (!meta.finished && meta.teammate_name() == Some(name)).then_some(id)
+    };
+    let mut ids: Vec<String> = files.flatten().filter_map(id).collect();
+    // A name that an earlier teammate has had does not tell which is meant.
+    if ids.len() == 1 { ids.pop() } else { None }
+}
+
+/// The transcripts from which the agent whose own is at `path` may have copied lines, if it is a fork.
+pub fn source_of_fork(path: &Path) -> Vec<PathBuf> {
+    let Some(meta) = meta_of(path).filter(|meta| meta.is_fork) else { return Vec::new() };
     let session = path.ancestors().find(|folder| folder.ends_with("subagents")).and_then(Path::parent);
     let parent = meta.parent_agent_id.as_ref().filter(|id| !id.contains(['/', '\\']));
     let parent = parent.map(|id| path.with_file_name(format!("agent-{id}.jsonl")));
@@ -53,7 +97,7 @@ pub struct FirstLine {
     pub session_id: String,
     /// A file whose first line follows another goes on from a file in an earlier session.
     pub parent_uuid: Option<String>,
-    timestamp: Option<String>,
+    pub timestamp: String,
 }
 
 impl FirstLine {
@@ -65,24 +109,6 @@ impl FirstLine {
         });
         first
     }
-}
-
-/// A background child that outlives `/clear` goes on in a file of the same name, in the folder of the next session.
-pub fn pieces(path: &Path) -> Vec<PathBuf> {
-    let project = path.ancestors().nth(3).filter(|_| meta_of(path).is_some_and(|meta| meta.is_background()));
-    let sessions =
-        project.and_then(|project| std::fs::read_dir(project).ok()).into_iter().flatten().flatten();
-    let mut pieces = Vec::new();
-    for session in sessions.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())) {
-        let file = session.path().join("subagents").join(path.file_name().unwrap_or_default());
-        // A fork's copy names the session that it was copied from.
-        let first =
-            FirstLine::of(&file).filter(|first| file == path || session.file_name() == *first.session_id);
-        pieces.extend(first.map(|first| (first.parent_uuid.is_some(), first.timestamp, file != path, file)));
-    }
-    pieces.sort();
-    pieces.dedup_by(|later, earlier| (later.0, &later.1) == (earlier.0, &earlier.1));
-    if pieces.len() < 2 { vec![path.to_owned()] } else { pieces.into_iter().map(|(.., file)| file).collect() }
 }
 
 /// What is on disk of one child.
@@ -146,4 +172,35 @@ pub fn run_agents(conversation: &Path, run: &str) -> Vec<RunAgent> {
     }
     let path = conversation.with_extension("").join("workflows").join(format!("{run}.json"));
     sidecar::<Run>(&path).map(|run| run.workflow_progress).unwrap_or_default()
+}
+
+/// What a workflow's journal says of one of its agents.
+#[derive(Default)]
+pub struct Journaled {
+    pub label: Option<String>,
+    /// The result that the workflow has received.
+    pub result: Option<String>,
+}
+
+/// The agents in the journal of the workflow's run whose folder is `run`, by their ids.
+pub fn journal(run: &Path) -> HashMap<String, Journaled> {
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+    struct Record<'a> {
+        r#type: Json<'a>,
+        agent_id: Json<'a>,
+        label: Json<'a>,
+        result: Json<'a>,
+    }
+    let mut agents: HashMap<String, Journaled> = HashMap::new();
+    let _ = lines::for_each(&run.join("journal.jsonl"), Extent::WHOLE, |line| {
+        let record: Record<'_> = Json(line).parse().unwrap_or_default();
+        let agent = agents.entry(record.agent_id.word().to_owned()).or_default();
+        agent.label = record.label.text().or(agent.label.take());
+        if record.r#type.word() == "result" && record.result.exists() {
+            agent.result = Some(record.result.text().unwrap_or_else(|| structured_answer(record.result.0)));
+        }
+        true
+    });
+    agents
 }

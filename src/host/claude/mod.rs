@@ -5,6 +5,7 @@ mod files;
 mod look_up;
 mod read;
 mod sessions;
+mod told;
 mod tools;
 mod transcript;
 
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::account::Account;
 use super::adapter::Adapter;
 use super::json_file::Syntax;
 use super::notice::{Notice, OpenChild, Words};
@@ -44,7 +46,11 @@ impl Adapter for Claude {
         (!call.is_from_vs_code()).then(|| read::read(call)).transpose()
     }
 
-    fn look_up(&self, call: &Call, open: &[OpenChild]) -> Vec<Fact> {
+    fn asks_account(&self, call: &Call, child: &OpenChild) -> bool {
+        look_up::asks_account(call, child)
+    }
+
+    fn look_up(&self, call: &Call, open: &[OpenChild], _: &Account) -> Vec<Fact> {
         look_up::look_up(call, open)
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::event::{Event, HOST, TEAMMATE, WORKFLOW_AGENT, results_reached, text, workflow};
-use super::files::await_files;
+use super::files::{await_files, is_helper};
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
@@ -68,6 +68,9 @@ impl Event<'_> {
     /// An event that a sub-agent sends of itself.
     fn own(&self, event: &str) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
+        if is_helper(id) {
+            return Ok(Vec::new());
+        }
         let child = self.sighting(id, self.payload.agent_type);
         let message = self.payload.last_assistant_message.map(str::to_owned);
         let meta = self.files(id).and_then(|files| files.meta);

@@ -1,28 +1,27 @@
 //! Where Claude Code keeps its sessions, and which of their files are children.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Claude;
-use super::event::sighting_of;
-use super::files::{ChildFiles, FirstLine, meta_of, pieces};
-use super::transcript::{Lines, call_alias};
+use super::event::{as_teammate, sighting_of, teammate_alias};
+use super::files::{ChildFiles, FirstLine, Journaled, id_of, is_helper, journal, meta_of};
+use super::told::TEAMMATE_MESSAGE;
+use super::transcript::{FORK_PROMPT, Lines};
+use crate::family::op::observe::News;
 use crate::host::setup::{Reach, Site};
-use crate::host::transcript::lines::{self, Extent};
-use crate::host::transcript::past::{ChildSource, Search, Session, name_of};
-use crate::host::transcript::{Dialect, Entry, Transcripts, find_in_head};
+use crate::host::transcript::search::{ChildSource, Search, Session, Teammate, name_of};
+use crate::host::transcript::spawn::call_alias;
+use crate::host::transcript::{Dialect, Line, Transcripts, find_beginning, find_in_head, last_written};
 
 impl Transcripts for Claude {
-    fn dialect(&self, path: &Path) -> Box<dyn Dialect> {
-        Box::new(Lines::of(path))
+    fn dialect(&self, files: &[PathBuf]) -> Box<dyn Dialect> {
+        Box::new(Lines::of(files))
     }
 
     fn resume_command(&self) -> &'static str {
         "claude --resume"
-    }
-
-    fn pieces(&self, path: &Path) -> Vec<PathBuf> {
-        pieces(path)
     }
 
     fn worktree(&self, path: &Path) -> Option<String> {
@@ -30,78 +29,114 @@ impl Transcripts for Claude {
     }
 
     fn signs_of_children(&self) -> &'static [&'static str] {
-        &["\"agentId\"", "<task-notification>", "\"runId\"", "\"Skill\"", "\"remote_launched\""]
+        &[
+            "\"Agent\"",
+            "\"Task\"",
+            "\"Skill\"",
+            "\"agentId\"",
+            "\"resumedAgentId\"",
+            "\"runId\"",
+            "\"task_id\"",
+            "\"remote_launched\"",
+            "\"teammate_spawned\"",
+            "<task-notification>",
+            TEAMMATE_MESSAGE,
+            FORK_PROMPT,
+            "\"aiTitle\"",
+            "\"customTitle\"",
+            "\"leafUuid\"",
+        ]
     }
 
-    /// The name of a project's folder loses too much of its path, so each session is asked where it ran.
-    fn find_sessions(&self, site: &Site, search: &mut Search<'_>) {
+    fn find_sessions(&self, site: &Site, search: &mut Search) {
         let Ok(home) = site.folder(Reach::User, ".claude", "CLAUDE_CONFIG_DIR") else { return };
-        let mut sessions = Vec::new();
-        for project in search.list(&home.join("projects")) {
-            let paths = search.list(&project);
-            let folders: HashSet<&PathBuf> = paths.iter().filter(|path| path.extension().is_none()).collect();
-            for path in &paths {
-                if folders.contains(path) {
-                    sessions.extend(session_in(path, search));
-                } else if name_of(path).ends_with(".jsonl")
-                    && !folders.contains(&path.with_extension(""))
-                    && search.folder_of(self, [path]).is_some()
-                    && is_of_an_old_layout(path)
-                {
-                    search.old_layouts.push(path.clone());
-                }
+        // After a session has entered a worktree, its files lie in the folders of two projects.
+        let mut by_id: BTreeMap<String, Session> = BTreeMap::new();
+        for project in search.list_host_folder(&home.join("projects")) {
+            for path in search.list(&project) {
+                let Some(part) = part_of_session(path, search) else { continue };
+                let session = by_id
+                    .entry(part.id.clone())
+                    .or_insert_with(|| Session { id: part.id, ..Session::default() });
+                session.roots.extend(part.roots);
+                session.others.extend(part.others);
+                session.folder_names.push(name_of(&project).to_owned());
+                session.folder_names.dedup();
             }
         }
-        drop_copies(&mut sessions);
-        search.sessions.extend(sessions.into_iter().filter(|session| !session.others.is_empty()));
+        let mut sessions: Vec<Session> = by_id.into_values().collect();
+        sessions.iter_mut().for_each(|session| find_beginning(self, session));
+        drop_copied_files(&mut sessions);
+        find_sources(&mut sessions);
+        search.sessions.extend(sessions);
     }
 
     fn children(&self, session: &Session) -> Vec<ChildSource> {
-        let child = |path: &PathBuf| {
-            let id = id_of(path)?;
-            let meta = meta_of(path);
-            let is_side_question =
-                meta.as_ref().is_some_and(|meta| meta.is_fork && meta.tool_use_id.is_none());
-            if is_side_question || is_warm_up(path) {
-                return None;
+        // A background child that outlives `/clear` goes on in a file of the same name, in the next session's folder.
+        let mut files_by_id: BTreeMap<&str, Vec<PathBuf>> = BTreeMap::new();
+        for path in &session.others {
+            if let Some(id) = id_of(path).filter(|id| !is_helper(id)) {
+                files_by_id.entry(id).or_default().push(path.clone());
             }
-            let call = meta
-                .as_ref()
-                .filter(|meta| !meta.is_background())
-                .and_then(|meta| meta.tool_use_id.as_deref())
-                .map(call_alias);
-            let run = path
-                .parent()
-                .filter(|folder| !folder.ends_with("subagents"))
-                .map(|folder| name_of(folder).to_owned());
-            let kind = meta.as_ref().and_then(|meta| meta.agent_type.clone());
-            let mut sighting =
-                sighting_of(id, kind.as_deref(), Some(ChildFiles { transcript: path.clone(), meta, run }));
-            sighting.aliases.extend(call);
-            let is_in_pieces =
-                session.others.iter().any(|other| other != path && other.file_name() == path.file_name());
-            let files = if is_in_pieces { pieces(path) } else { vec![path.clone()] };
-            Some(ChildSource { sighting, files, is_prompt_its_brief: false, noted: None })
-        };
-        let mut names = HashSet::new();
-        session.others.iter().filter(|path| names.insert(name_of(path))).filter_map(child).collect()
+        }
+        let mut journals = HashMap::new();
+        files_by_id.into_iter().filter_map(|(id, files)| child(id, files, &mut journals)).collect()
     }
 }
 
-/// The id of the child whose transcript is at `path`. A compaction and a suggested prompt have such files too.
-fn id_of(path: &Path) -> Option<&str> {
-    let id = name_of(path).strip_prefix("agent-")?.strip_suffix(".jsonl")?;
-    (!["acompact-", "aprompt_suggestion-"].iter().any(|helper| id.starts_with(helper))).then_some(id)
+/// The child `id`, whose transcript is in `files`. `None` if it is the host's own. `journals` holds those already read.
+fn child(
+    id: &str,
+    files: Vec<PathBuf>,
+    journals: &mut HashMap<PathBuf, HashMap<String, Journaled>>,
+) -> Option<ChildSource> {
+    let path = files.first()?;
+    let meta = meta_of(path);
+    let first_prompt = |line: Line| {
+        let at = line.at;
+        line.into_prompt().map(|prompt| (prompt, at))
+    };
+    let (prompt, began) = find_in_head(&Claude, path, first_prompt).ok().flatten().unwrap_or_default();
+    if prompt.trim() == "Warmup" || meta.as_ref().is_some_and(|meta| meta.is_side_question()) {
+        return None;
+    }
+    let call = meta.as_ref().and_then(|meta| meta.tool_use_id.as_deref()).map(call_alias);
+    let is_whole_turn = meta.as_ref().is_some_and(|meta| meta.is_whole_turn);
+    let teammate = meta.as_ref().and_then(|meta| match prompt.starts_with(TEAMMATE_MESSAGE) {
+        true => meta.name.clone().or(meta.agent_type.clone()),
+        false => meta.teammate_name().map(str::to_owned),
+    });
+    let run =
+        path.parent().filter(|folder| folder.parent().is_some_and(|above| above.ends_with("workflows")));
+    let on_disk = ChildFiles { transcript: path.clone(), meta, run: run.map(|run| name_of(run).to_owned()) };
+    let mut source = ChildSource { sighting: sighting_of(id, None, Some(on_disk)), ..ChildSource::default() };
+    source.sighting.aliases.extend(call);
+    // The answer of a skill that the user has called is the conversation's own, so it needs no delivery.
+    source.noted = is_whole_turn.then(|| News::Reported(String::new()));
+    if let Some(run) = run {
+        let journal = journals.entry(run.to_owned()).or_insert_with(|| journal(run));
+        let Journaled { label, result } = journal.remove(id).unwrap_or_default();
+        source.sighting.brief = source.sighting.brief.or(label);
+        source.noted = result.map(|result| News::Delivered(Some(result)));
+    }
+    if let Some(name) = teammate {
+        source.sighting = as_teammate(source.sighting, &name);
+        source.teammate = Some(Teammate { alias: teammate_alias(&name), began });
+    }
+    Some(ChildSource { files, ..source })
 }
 
-fn is_warm_up(path: &Path) -> bool {
-    let is_it =
-        |entry: Entry| if let Entry::Prompt(prompt) = entry { Some(prompt.trim() == "Warmup") } else { None };
-    matches!(find_in_head(&Claude, path, |line| line.entries.into_iter().find_map(is_it)), Ok(Some(true)))
-}
-
-fn session_in(folder: &Path, search: &mut Search<'_>) -> Option<Session> {
-    let (root, subagents) = (folder.with_extension("jsonl"), folder.join("subagents"));
+/// The session that a file or a folder in a project's folder belongs to, with the files that it adds.
+fn part_of_session(path: PathBuf, search: &mut Search) -> Option<Session> {
+    if id_of(&path).is_some() {
+        // In 2.0, children lay beside their sessions.
+        let id = FirstLine::of(&path).map(|first| first.session_id).filter(|id| !id.is_empty())?;
+        return Some(Session { id, others: vec![path], ..Session::default() });
+    }
+    if let Some(id) = name_of(&path).strip_suffix(".jsonl") {
+        return Some(Session { id: id.to_owned(), roots: vec![path], ..Session::default() });
+    }
+    let subagents = path.join("subagents");
     let mut others = search.list(&subagents);
     if others.iter().any(|path| path.ends_with("workflows")) {
         for run in search.list(&subagents.join("workflows")) {
@@ -109,57 +144,50 @@ fn session_in(folder: &Path, search: &mut Search<'_>) -> Option<Session> {
         }
     }
     others.retain(|path| id_of(path).is_some());
-    others.first()?;
-    let roots = Vec::from_iter(Some(root).filter(|root| root.exists()));
-    let ran_in = search.folder_of(&Claude, roots.iter().chain(&others))?;
-    Some(Session { id: name_of(folder).to_owned(), folder: ran_in, roots, others })
-}
-
-/// In 2.0, children lay beside their session, and before 2.0.28 inside it.
-fn is_of_an_old_layout(path: &Path) -> bool {
-    /// A long session is searched only if its first lines are of that version.
-    const SHORT: u64 = 256 << 10;
-    if name_of(path).starts_with("agent-") {
-        return id_of(path).is_some() && !is_warm_up(path);
-    }
-    let has_line = |extent: Extent<'_>| {
-        let mut has_one = false;
-        let _ = lines::for_each(path, extent, |_| {
-            has_one = true;
-            false
-        });
-        has_one
-    };
-    let is_old = has_line(Extent { last_bytes: SHORT, words: &["\"version\":\"1.", "\"version\":\"2.0."] });
-    has_line(Extent {
-        last_bytes: if is_old { u64::MAX } else { SHORT },
-        words: &["\"isSidechain\":true", "\"isSidechain\": true"],
-    })
+    (!others.is_empty()).then(|| Session { id: name_of(&path).to_owned(), others, ..Session::default() })
 }
 
 /// A session that is resumed as a fork can copy its children's files. Each child stays with the session in which it began:
 /// the one that its first line names, or else the one whose own transcript stopped first.
-fn drop_copies(sessions: &mut [Session]) {
+fn drop_copied_files(sessions: &mut [Session]) {
     let mut holders: HashMap<String, Vec<(usize, PathBuf)>> = HashMap::new();
-    for (at, session) in sessions.iter().enumerate() {
+    for (place, session) in sessions.iter().enumerate() {
         for path in &session.others {
-            holders.entry(name_of(path).to_owned()).or_default().push((at, path.clone()));
+            holders.entry(name_of(path).to_owned()).or_default().push((place, path.clone()));
         }
     }
     for mut holders in holders.into_values().filter(|holders| holders.len() > 1) {
-        holders.sort_by_cached_key(|(at, path)| {
-            let session = &sessions[*at];
+        holders.sort_by_cached_key(|(place, path)| {
+            let session = &sessions[*place];
             let first = FirstLine::of(path).unwrap_or_default();
-            (
-                first.parent_uuid.is_some(),
-                first.session_id != session.id,
-                session.roots.first().and_then(|root| root.metadata().ok()?.modified().ok()),
-            )
+            let stopped = session.roots.first().and_then(|root| last_written(&Claude, root));
+            (first.parent_uuid.is_some(), first.session_id != session.id, first.timestamp, stopped)
         });
-        for (at, copy) in &holders[1..] {
-            sessions[*at].others.retain(|path| path != copy);
-            // It may be no copy, but where the child went on after `/clear`.
-            sessions[holders[0].0].others.push(copy.clone());
+        for (place, path) in &holders {
+            sessions[*place].others.retain(|other| other != path);
+        }
+        // A later file may be no copy, but where the child went on after `/clear`. Lines that repeat are read once.
+        sessions[holders[0].0].others.extend(holders.iter().map(|(_, path)| path.clone()));
+    }
+}
+
+/// Tells each session where it may have copied calls from. A fork begins with the same line as its source, at the same time.
+fn find_sources(sessions: &mut [Session]) {
+    let ids = sessions.iter().flat_map(|session| &session.others).filter_map(|path| id_of(path));
+    let children_with_files = Arc::new(ids.map(str::to_owned).collect::<HashSet<String>>());
+    let mut alike: HashMap<_, Vec<&mut Session>> = HashMap::new();
+    for session in sessions {
+        session.children_with_files = Arc::clone(&children_with_files);
+        alike.entry((session.began, session.folder.clone())).or_default().push(session);
+    }
+    for mut sessions in alike.into_values().filter(|sessions| sessions.len() > 1) {
+        let created =
+            |session: &Session| session.roots.first().and_then(|root| root.metadata().ok()?.created().ok());
+        sessions.sort_by_cached_key(|session| (session.others.is_empty(), created(session)));
+        let mut earlier = Vec::new();
+        for session in sessions {
+            session.sources.clone_from(&earlier);
+            earlier.extend(session.roots.iter().cloned());
         }
     }
 }

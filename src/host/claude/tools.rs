@@ -1,8 +1,11 @@
 //! What the results of Claude Code's tools say of its children.
 
+use std::path::Path;
+
 use serde_json::Value;
 
-use super::event::{Event, TEAMMATE, results_reached, run_alias, teammate_alias, text, workflow};
+use super::event::{Event, as_teammate, results_reached, run_alias, text, workflow};
+use super::files::running_teammate;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_parent};
@@ -83,22 +86,34 @@ impl Event<'_> {
 
     fn agent_returned(&self, input: &Value, response: &Value) -> Option<Vec<Fact>> {
         let id = response["agentId"].as_str().or(response["agent_id"].as_str()).or(remote_task(response))?;
+        let teammate = match response["status"].as_str() {
+            Some("teammate_spawned") => {
+                response["name"].as_str().or(input["name"].as_str()).or(id.split('@').next())
+            }
+            _ => None,
+        };
+        // The result calls a teammate `NAME@TEAM`, while its own events and its transcript have another id.
+        let own_id =
+            teammate.and_then(|name| running_teammate(Path::new(self.payload.transcript_path?), name));
+        let id = own_id.as_deref().unwrap_or(id);
         let mut child = self.sighting(id, input["subagent_type"].as_str());
         child.outlives_parent |= response["status"] != "completed";
-        if response["status"] == "teammate_spawned" {
-            child.aliases.push(TEAMMATE.to_owned());
-            child.aliases.extend(response["name"].as_str().or(input["name"].as_str()).map(teammate_alias));
+        if let Some(name) = teammate {
+            child = as_teammate(child, name);
         }
-        let news = returned(response);
-        let usage = Usage {
-            tokens: response["totalTokens"].as_u64(),
-            duration_ms: response["totalDurationMs"].as_u64(),
-            tool_calls: response["totalToolUseCount"].as_u64(),
-            model: text(&response["resolvedModel"]),
-        };
         let mut facts = self.launched(child, text(&input["description"]));
-        facts.push(ChildNews { usage, ..ChildNews::of(id, news) }.into());
+        facts.push(ChildNews { usage: usage_in(response), ..ChildNews::of(id, returned(response)) }.into());
         Some(facts)
+    }
+}
+
+/// The host's figures in the result of the `Agent` tool.
+pub fn usage_in(response: &Value) -> Usage {
+    Usage {
+        tokens: response["totalTokens"].as_u64(),
+        duration_ms: response["totalDurationMs"].as_u64(),
+        tool_calls: response["totalToolUseCount"].as_u64(),
+        model: text(&response["resolvedModel"]),
     }
 }
 
@@ -122,7 +137,10 @@ pub fn returned(response: &Value) -> News {
         }
         // The content only says that the report was handed back.
         Some("completed") if !response["handback"].is_null() => News::Delivered(None),
-        Some("completed") => News::Delivered(answer(response)),
+        Some("completed") => match answer(response) {
+            Some(error) if error.starts_with("API Error: ") => News::Failed(error),
+            answer => News::Delivered(answer),
+        },
         _ => News::Unchanged,
     }
 }

@@ -1,25 +1,29 @@
 //! The lines of Claude Code's transcripts.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::event::{run_alias, text, workflow};
-use super::files::{meta_of, source_of_fork};
-use super::tools::{remote_task, returned};
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use super::event::text;
+use super::files::{id_of, source_of_fork};
+use super::told::{self, PendingCall};
 use crate::family::receipt::Tokens;
-use crate::host::notification::Notification;
 use crate::host::payload::without_lone_surrogates;
-use crate::host::transcript::json::{Arguments, Content, Json};
+use crate::host::transcript::copies::{hash_of, source_has};
+use crate::host::transcript::json::{Arguments, Content, Json, structured_answer};
 use crate::host::transcript::lines::{self, Extent};
-use crate::host::transcript::{Dialect, Ending, Entry, Line};
+use crate::host::transcript::{Dialect, Ending, Entry, Line, Title, TitleSource};
+
+/// The tag that opens a fork's own first prompt.
+pub const FORK_PROMPT: &str = "<fork-boilerplate>";
 
 const SHELLS: &[&str] = &["Bash", "PowerShell"];
 const EDITORS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
+/// How the texts begin that the host puts in the user's role, and that start no turn.
+const NO_PROMPTS: &[&str] =
+    &["<task-notification>", "[SYSTEM NOTIFICATION", "<local-command-", "Stop hook feedback"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -30,6 +34,17 @@ struct Raw<'a> {
     cwd: Json<'a>,
     is_api_error_message: Json<'a>,
     is_compact_summary: Json<'a>,
+    is_sidechain: Json<'a>,
+    agent_id: Json<'a>,
+    tool_ends_turn: Json<'a>,
+    operation: Json<'a>,
+    content: Json<'a>,
+    data: Json<'a>,
+    #[serde(rename = "parentToolUseID")]
+    parent_tool_use_id: Json<'a>,
+    summary: Json<'a>,
+    ai_title: Json<'a>,
+    custom_title: Json<'a>,
     message: Option<Message<'a>>,
     attachment: Option<Attachment<'a>>,
     tool_use_result: Json<'a>,
@@ -52,6 +67,23 @@ struct Usage<'a> {
     output_tokens: Json<'a>,
     cache_read_input_tokens: Json<'a>,
     cache_creation_input_tokens: Json<'a>,
+    /// The requests that make up a reply. An advisor's are not in the counts above.
+    iterations: Json<'a>,
+    r#type: Json<'a>,
+}
+
+impl Usage<'_> {
+    fn tokens(&self) -> Tokens {
+        let counts = |usage: &Usage<'_>| Tokens {
+            input: usage.input_tokens.count(),
+            output: usage.output_tokens.count(),
+            cache_read: usage.cache_read_input_tokens.count(),
+            cache_write: usage.cache_creation_input_tokens.count(),
+        };
+        let iterations: Vec<Usage<'_>> = self.iterations.parse().unwrap_or_default();
+        let advisors = iterations.iter().filter(|usage| usage.r#type.word() == "advisor_message");
+        advisors.map(counts).fold(counts(self), |sum, more| sum.with(more, u64::saturating_add))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -64,6 +96,7 @@ struct Block<'a> {
     input: Json<'a>,
     tool_use_id: Json<'a>,
     is_error: Json<'a>,
+    content: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -72,94 +105,134 @@ struct Attachment<'a> {
     prompt: Json<'a>,
 }
 
-/// The alias of the foreground child that the call `id` started.
-pub fn call_alias(id: &str) -> String {
-    format!("<call {id}>")
-}
-
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Lines {
-    /// A hash of the id of each line that a fork may have copied from its source.
-    copied: HashSet<u64>,
-    hasher: RandomState,
-    /// The calls that have started a child and not returned, with the brief of a skill.
-    spawns: HashMap<String, Option<String>>,
+    is_root: bool,
+    /// The transcripts from which a fork may have copied its first lines. It is emptied at the fork's first own reply.
+    source: Vec<PathBuf>,
+    own_file: PathBuf,
+    #[serde(skip)]
+    has_read_source: bool,
+    /// A hash of each line's id, for a transcript in several files, of which a later one may repeat an earlier.
+    seen: Option<HashSet<u64>>,
+    /// The calls about children that have not returned, by their ids.
+    pending: HashMap<String, PendingCall>,
+    /// The id and the input of the latest call that hands in a structured answer.
+    structured_answer: Option<(String, String)>,
 }
 
 impl Lines {
-    pub fn of(path: &Path) -> Self {
-        let mut dialect = Self::default();
-        for source in
-            meta_of(path).filter(|meta| meta.is_fork).into_iter().flat_map(|meta| source_of_fork(path, &meta))
-        {
-            let _ = lines::for_each(&source, Extent::WHOLE, |line| {
-                let uuid = Json(line).parse::<Raw<'_>>().map(|raw| raw.uuid).filter(|uuid| uuid.exists());
-                dialect.copied.extend(uuid.map(|uuid| dialect.hasher.hash_one(uuid.0)));
-                true
-            });
+    pub fn of(files: &[PathBuf]) -> Self {
+        let Some(first) = files.first() else { return Self::default() };
+        Self {
+            is_root: id_of(first).is_none(),
+            source: source_of_fork(first),
+            seen: (files.len() > 1).then(HashSet::new),
+            own_file: first.clone(),
+            ..Self::default()
         }
-        dialect
+    }
+
+    /// Whether the line with this id is a copy of one that has been read, or of one in the source of a fork.
+    fn is_copy(&mut self, uuid: &str, is_reply: bool) -> bool {
+        if uuid.is_empty() {
+            return false;
+        }
+        if self.seen.as_mut().is_some_and(|seen| !seen.insert(hash_of(uuid))) {
+            return true;
+        }
+        // A fork that marks where its own lines begin spares a reading of its source.
+        if !self.source.is_empty() && !self.has_read_source && has_fork_prompt(&self.own_file) {
+            self.source.clear();
+        }
+        if self.source.is_empty() {
+            return false;
+        }
+        self.has_read_source = true;
+        let is_copy = source_has(&self.source, uuid, "\"uuid\"", own_uuid);
+        if is_reply && !is_copy {
+            self.source.clear();
+        }
+        is_copy
     }
 
     fn line(&mut self, raw: Raw<'_>) -> Option<Line> {
-        let mut line = Line::default();
-        match (raw.r#type.word(), raw.message) {
+        let kind = raw.r#type.word();
+        let title = |source, text: Json<'_>| {
+            Vec::from_iter(text.text().map(|text| Entry::Title(Title { source, text })))
+        };
+        let entries = match (kind, raw.message) {
             ("", _) | ("user" | "assistant", None) => return None,
-            _ if !self.copied.is_empty() && self.copied.contains(&self.hasher.hash_one(raw.uuid.0)) => {
-                return Some(line);
+            _ if self.is_copy(raw.uuid.word(), kind == "assistant") => return Some(Line::default()),
+            // Before 2.0.28, children wrote into their parent's file.
+            _ if self.is_root && raw.is_sidechain.is_true() && !raw.agent_id.exists() => {
+                vec![Entry::UnattributedLine]
             }
-            ("user", Some(_)) if raw.is_compact_summary.is_true() => {}
-            ("user", Some(message)) => line.entries = self.user(message.content, raw.tool_use_result),
+            ("user", Some(_)) if raw.is_compact_summary.is_true() => Vec::new(),
+            ("user", Some(message)) => {
+                self.user(message.content, raw.tool_use_result, raw.tool_ends_turn.is_true())
+            }
             ("assistant", Some(message)) if raw.is_api_error_message.is_true() => {
-                line.entries.push(Entry::Ending(Ending::Failed(texts(message.content).join("\n"))));
+                vec![Entry::Ending(Ending::Failed(texts(message.content).join("\n")))]
             }
-            ("assistant", Some(message)) => line.entries = self.assistant(message),
-            ("attachment", _) => {
-                line.entries.extend(notifications(&raw.attachment?.prompt.text().unwrap_or_default()))
+            ("assistant", Some(message)) => self.assistant(message),
+            ("attachment", _) => told::messages(&raw.attachment?.prompt.text().unwrap_or_default()),
+            ("queue-operation", _) if raw.operation.word() == "enqueue" => {
+                told::queued(&raw.content.text().unwrap_or_default())
             }
-            _ => return Some(line),
-        }
-        Some(Line { at: raw.timestamp.time(), folder: raw.cwd.text(), ..line })
+            ("progress", _) => {
+                let call = raw.parent_tool_use_id.word();
+                let pending = self.pending.get_mut(call);
+                Vec::from_iter(pending.and_then(|pending| pending.progressed(call, raw.data)))
+            }
+            ("summary", _) => title(TitleSource::Summary, raw.summary),
+            ("ai-title", _) => title(TitleSource::Generated, raw.ai_title),
+            ("custom-title", _) => title(TitleSource::User, raw.custom_title),
+            _ => Vec::new(),
+        };
+        Some(Line { at: raw.timestamp.time(), folder: raw.cwd.text(), entries, owner: None })
     }
 
-    fn user(&mut self, content: Content<Block<'_>>, result: Json<'_>) -> Vec<Entry> {
+    /// The entries of a line in the user's role. `result` is the host's own record of a tool's result.
+    fn user(&mut self, content: Content<Block<'_>>, result: Json<'_>, ends_turn: bool) -> Vec<Entry> {
         let mut entries = Vec::new();
         if let Content::Blocks(blocks) = &content {
             for block in blocks.iter().filter(|block| block.r#type.word() == "tool_result") {
-                let (id, failed) = (block.tool_use_id.word().to_owned(), block.is_error.is_true());
-                let spawn = self.spawns.remove(&id);
-                let is_of_a_child = ["\"agentId\"", "\"runId\"", "\"remote_launched\""]
-                    .iter()
-                    .any(|sign| result.0.contains(sign));
-                match is_of_a_child.then(|| result.parse::<Value>()).flatten() {
-                    Some(result) => {
-                        entries.extend(child_in(&result, spawn.flatten()).into_iter().map(Entry::Told))
-                    }
-                    // A child's own transcript has no more than this of the children that it starts.
-                    None if spawn.is_some() && !failed => {
-                        entries.push(Entry::Told(
-                            ChildNews::new(Who::Alias(call_alias(&id)), News::Delivered(None)).into(),
-                        ));
-                    }
-                    None => {}
-                }
-                entries.push(Entry::Result { id, failed });
+                entries.extend(self.tool_result(block, result, ends_turn));
             }
         }
         let is_prompt = entries.is_empty();
         let mut texts = texts(content);
-        texts.retain(|text| !text.starts_with("<system-reminder>"));
+        texts.retain(|text| {
+            !text.starts_with("<system-reminder>") || !text.trim_end().ends_with("</system-reminder>")
+        });
         let text = texts.join("\n");
+        if text.starts_with(FORK_PROMPT) {
+            self.pending.clear();
+            return vec![Entry::EndOfCopies, Entry::Prompt(text)];
+        }
+        entries.extend(told::messages(&text));
         if text.starts_with("[Request interrupted by user") {
             entries.push(Entry::Ending(Ending::Stopped));
-        } else if text.starts_with("<task-notification>") || text.starts_with("[SYSTEM NOTIFICATION") {
-            entries.extend(notifications(&text));
-        } else if is_prompt
-            && !text.is_empty()
-            && !text.starts_with("<local-command-")
-            && !text.starts_with("Stop hook feedback")
+        } else if told::is_shutdown_request(&text) {
+            entries.push(Entry::WindDown);
+        } else if is_prompt && !text.is_empty() && !NO_PROMPTS.iter().any(|opening| text.starts_with(opening))
         {
             entries.push(Entry::Prompt(text));
+        }
+        entries
+    }
+
+    fn tool_result(&mut self, block: &Block<'_>, result: Json<'_>, ends_turn: bool) -> Vec<Entry> {
+        let id = block.tool_use_id.word();
+        let failed = block.is_error.is_true();
+        let words = || texts(block.content.parse().unwrap_or_default()).join("\n");
+        let mut entries = told::result(id, self.pending.remove(id), failed, result, words);
+        entries.push(Entry::Result { id: id.to_owned(), failed });
+        let answer = self.structured_answer.take_if(|(call, _)| call == id).map(|(_, answer)| answer);
+        if !failed && (ends_turn || answer.is_some()) {
+            entries.extend(answer.map(Entry::Report));
+            entries.push(Entry::Ending(Ending::Answered(None)));
         }
         entries
     }
@@ -172,14 +245,8 @@ impl Lines {
             Content::Missing => {}
         }
         if let Some(usage) = message.usage {
-            let tokens = Tokens {
-                input: usage.input_tokens.count(),
-                output: usage.output_tokens.count(),
-                cache_read: usage.cache_read_input_tokens.count(),
-                cache_write: usage.cache_creation_input_tokens.count(),
-            };
             let model = message.model.text().filter(|model| model != "<synthetic>");
-            entries.push(Entry::Usage { reply: message.id.text(), tokens, model });
+            entries.push(Entry::Usage { reply: message.id.text(), tokens: usage.tokens(), model });
         }
         if message.stop_reason.word() == "end_turn" {
             entries.push(Entry::Ending(Ending::Answered(None)));
@@ -191,12 +258,19 @@ impl Lines {
         if !block.r#type.word().ends_with("tool_use") {
             return entries.extend(block.text.text().map(Entry::Words));
         }
-        let (id, tool) = (block.id.word().to_owned(), block.name.word());
+        let id = block.id.word().to_owned();
+        let tool = block.name.word();
         let input = || block.input.parse::<Value>().unwrap_or_default();
         match tool {
             "SubagentHandback" => return entries.extend(text(&input()["message"]).map(Entry::Report)),
-            "Agent" | "Task" => _ = self.spawns.insert(id.clone(), None),
-            "Skill" => _ = self.spawns.insert(id.clone(), super::tools::brief_of_skill(&input())),
+            "StructuredOutput" => {
+                self.structured_answer = Some((id.clone(), structured_answer(block.input.0)))
+            }
+            "Agent" | "Task" | "Skill" => {
+                let (pending, spawn) = told::call(&id, tool, &input());
+                self.pending.insert(id.clone(), pending);
+                entries.extend(spawn.map(Entry::Spawn));
+            }
             _ => {}
         }
         let work = block.input.parse::<Arguments<'_>>().unwrap_or_default().work(tool, SHELLS, EDITORS);
@@ -211,6 +285,14 @@ impl Dialect for Lines {
             None => self.line(Json(&without_lone_surrogates(line)).parse()?),
         }
     }
+
+    fn awaits_result(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    fn has_read_source(&self) -> bool {
+        self.has_read_source
+    }
 }
 
 fn texts(content: Content<Block<'_>>) -> Vec<String> {
@@ -221,38 +303,21 @@ fn texts(content: Content<Block<'_>>) -> Vec<String> {
     }
 }
 
-/// The host may put words of its own before a notification.
-fn notifications(prompt: &str) -> Vec<Entry> {
-    let start =
-        if prompt.starts_with("[SYSTEM NOTIFICATION") { prompt.find("<task-notification>") } else { None };
-    let notifications = Notification::all_in(&prompt[start.unwrap_or(0)..]);
-    notifications.iter().filter_map(Notification::change).map(|news| Entry::Told(news.into())).collect()
+fn has_fork_prompt(path: &Path) -> bool {
+    let mut has_one = false;
+    let _ = lines::for_each(path, Extent { words: &[FORK_PROMPT], ..Extent::WHOLE }, |line| {
+        let message = Json(line).parse::<Raw<'_>>().and_then(|raw| raw.message).unwrap_or_default();
+        has_one = texts(message.content).first().is_some_and(|text| text.starts_with(FORK_PROMPT));
+        !has_one
+    });
+    has_one
 }
 
-/// What the result of a tool says of the child that it has started.
-fn child_in(result: &Value, brief_of_skill: Option<String>) -> Vec<Fact> {
-    if let (Some(task), Some(run)) = (result["taskId"].as_str(), result["runId"].as_str()) {
-        let mut child =
-            Sighting { brief: text(&result["summary"]).or(text(&result["workflowName"])), ..workflow(task) };
-        child.aliases.push(run_alias(run));
-        return vec![Fact::Exists(child)];
+/// The id of a line, found without parsing it. A line of progress is passed over, since it quotes a child's own line.
+fn own_uuid(line: &str) -> Option<&str> {
+    let find = |word: &str| memchr::memmem::find(line.as_bytes(), word.as_bytes()).map(|at| at + word.len());
+    if find("\"agent_progress\"").is_some() {
+        return None;
     }
-    if let Some(id) = remote_task(result) {
-        return vec![Fact::Exists(Sighting {
-            brief: text(&result["description"]),
-            outlives_parent: true,
-            ..Sighting::of(id)
-        })];
-    }
-    let Some(id) = result["agentId"].as_str() else { return Vec::new() };
-    if result["status"] != "forked" {
-        return vec![ChildNews::of(id, returned(result)).into()];
-    }
-    let news = text(&result["result"])
-        .filter(|_| result["background"] != true)
-        .map_or(News::Unchanged, |answer| News::Delivered(Some(answer)));
-    vec![
-        Fact::Described(Sighting { brief: brief_of_skill, ..Sighting::of(id) }),
-        ChildNews::of(id, news).into(),
-    ]
+    line.get(find("\"uuid\":")?..)?.split('"').nth(1)
 }

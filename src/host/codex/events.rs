@@ -1,22 +1,18 @@
 //! What each of Codex's events says of its children. v1 names a child by its id, and v2 by its path.
 
-use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::Codex;
 use super::origin::{Origin, ROOT, last_part, short_alias, sighting};
-use super::transcript::{LastTurn, ending};
+use super::told::{ending, message};
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
-use crate::host::notice::{Notice, Occasion, OpenChild};
+use crate::host::notice::{Notice, Occasion};
 use crate::host::payload::Call;
 use crate::host::protocol::Payload;
 use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_parent};
-use crate::host::transcript::told;
-use crate::markdown::read::status::State;
 
 pub const HOST: &str = "codex";
 
@@ -52,58 +48,16 @@ pub fn read(call: &Call) -> Result<Notice> {
         }
         _ => {}
     }
-    // The transcripts can be long, so they are not read when a child merely begins.
+    // No hook reports a result that reaches a parent without a wait, or how a follow-up goes. A beginning brings neither.
     let is_a_beginning = call.event == "SubagentStart" || (call.event == "PostToolUse" && is_spawn);
     notice.looks_up = !is_a_beginning;
     Ok(notice)
-}
-
-/// What no hook reports: results that have reached a parent without a wait, and how follow-ups have gone.
-pub fn look_up(call: &Call, open: &[OpenChild]) -> Vec<Fact> {
-    let own =
-        ["transcript_path", "agent_transcript_path"].map(|name| call.payload[name].as_str().map(Path::new));
-    let of_parents = open.iter().map(|child| child.parent_transcript.as_deref());
-    let transcripts: BTreeSet<&Path> = own.into_iter().chain(of_parents).flatten().collect();
-    // Of a child's endings, the last stands.
-    let arrivals = transcripts
-        .into_iter()
-        .flat_map(|path| told(&Codex, path, &["<subagent_notification>", "FINAL_ANSWER"]));
-    let arrivals: HashMap<Who, News> =
-        arrivals.filter_map(Fact::into_news).map(|change| (change.who, change.news)).collect();
-    let last_ending = |child: &OpenChild| {
-        let mut names = [&child.id].into_iter().chain(&child.aliases);
-        let news = match names.find_map(|name| arrivals.get(&Who::Alias(name.clone())))?.clone() {
-            // A child that fails sends no stop, so this one's answer only began like an error.
-            News::Failed(_) if child.state == State::Submitted => News::Delivered(None),
-            news => news,
-        };
-        Some(ChildNews::of(&child.id, news).late().into())
-    };
-    open.iter().flat_map(|child| last_ending(child).into_iter().chain(follow_up(child))).collect()
-}
-
-/// In v2 a follow-up's turn sends no event when it begins or fails. One that was sent to a busy child begins after its stop.
-fn follow_up(child: &OpenChild) -> Vec<Fact> {
-    let Some(turn) = child.transcript.as_deref().and_then(LastTurn::of).filter(|turn| turn.is_follow_up)
-    else {
-        return Vec::new();
-    };
-    let news = (child.state == State::Submitted)
-        .then_some(News::Started)
-        .into_iter()
-        .chain(turn.error.map(News::Failed));
-    news.map(|news| ChildNews { turn: Some(turn.id.clone()), ..ChildNews::of(&child.id, news) }.into())
-        .collect()
 }
 
 /// The ending in a status that a tool has handed to the parent. After a follow-up, a result may be the last turn's.
 fn handed_over(who: Who, status: &Value) -> Option<ChildNews> {
     let news = ending(status)?;
     Some(ChildNews { may_be_late: matches!(news, News::Delivered(_)), ..ChildNews::new(who, news) })
-}
-
-fn message(input: &Value) -> Option<String> {
-    input["message"].as_str().or(input["items"][0]["text"].as_str()).map(str::to_owned)
 }
 
 impl Event<'_> {

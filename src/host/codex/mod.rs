@@ -2,7 +2,10 @@
 
 mod events;
 mod origin;
+mod rollouts;
+mod script;
 mod sessions;
+mod told;
 mod transcript;
 
 use std::path::{Path, PathBuf};
@@ -13,13 +16,12 @@ use toml_edit::DocumentMut;
 use super::adapter::Adapter;
 use super::install::entries;
 use super::json_file::Syntax;
-use super::notice::{Notice, OpenChild, Words};
+use super::notice::{Notice, Words};
 use super::payload::Call;
 use super::protocol;
 use super::setup::{Fault, Hooks, Mcp, Places, Reach, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
-use crate::family::op::observe::Fact;
 use crate::store::fs;
 
 pub struct Codex;
@@ -43,10 +45,6 @@ impl Adapter for Codex {
 
     fn read(&self, call: &Call) -> Result<Option<Notice>> {
         events::read(call).map(Some)
-    }
-
-    fn look_up(&self, call: &Call, open: &[OpenChild]) -> Vec<Fact> {
-        events::look_up(call, open)
     }
 
     fn reply(&self, event: &str, words: &Words) -> Option<Value> {

@@ -19,6 +19,8 @@ pub struct Origin {
     /// The root's id.
     pub session_id: Option<String>,
     pub cwd: Option<PathBuf>,
+    pub timestamp: Option<String>,
+    git: Value,
     source: Value,
     pub parent_thread_id: Option<String>,
     /// Such as `/root/audit/web`.
@@ -50,6 +52,15 @@ impl Origin {
     pub fn is_child(&self) -> bool {
         self.source["subagent"]["thread_spawn"].is_object()
     }
+
+    /// Whether it is a conversation that the user began.
+    pub fn is_root(&self) -> bool {
+        self.source["subagent"].is_null()
+    }
+
+    pub fn repository(&self) -> Option<String> {
+        self.git["repository_url"].as_str().map(str::to_owned)
+    }
 }
 
 /// The alias by which a parent, which is `None` for the root, can name its child without the whole path.
@@ -66,6 +77,7 @@ pub fn sighting(id: &str, origin: Origin, root: Option<&str>) -> Sighting {
     let parent = origin.parent_thread_id.filter(|parent| Some(parent.as_str()) != root);
     let name = origin.agent_path.as_deref().map(last_part);
     Sighting {
+        kind: origin.source["subagent"]["thread_spawn"]["agent_role"].as_str().map(str::to_owned),
         // v2 may encrypt the message, so the path is all that there is.
         brief: origin.agent_path.clone(),
         aliases: origin

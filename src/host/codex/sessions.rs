@@ -1,18 +1,24 @@
-//! Where Codex keeps its threads. Each has files of its own, whose first line says whose child it is.
+//! Codex's past sessions. Each thread has files of its own, whose first line says whose child it is.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Codex;
 use super::origin::{Origin, sighting};
+use super::rollouts::{FOLDERS, id_in_name, rollouts};
 use super::transcript::Lines;
 use crate::host::setup::{Reach, Site};
-use crate::host::transcript::past::{ChildSource, Search, Session, name_of, unreadable};
+use crate::host::transcript::search::{ChildSource, Search, Session, name_of, unreadable};
 use crate::host::transcript::{Dialect, Transcripts};
 
+struct Thread {
+    origin: Origin,
+    files: Vec<PathBuf>,
+}
+
 impl Transcripts for Codex {
-    fn dialect(&self, _: &Path) -> Box<dyn Dialect> {
-        Box::new(Lines::default())
+    fn dialect(&self, files: &[PathBuf]) -> Box<dyn Dialect> {
+        Box::new(Lines::of(files))
     }
 
     fn resume_command(&self) -> &'static str {
@@ -20,49 +26,48 @@ impl Transcripts for Codex {
     }
 
     fn signs_of_children(&self) -> &'static [&'static str] {
-        &["<subagent_notification>", "FINAL_ANSWER", "\"SubAgentActivity\"", "\"close_agent\""]
+        &[
+            "<subagent_notification>",
+            "FINAL_ANSWER",
+            "\"SubAgentActivity\"",
+            "\"sub_agent_activity\"",
+            "\"CollabAgentToolCall\"",
+            "_agent\"",
+            "\"wait\"",
+            "\"thread_name_updated\"",
+            // These tell a fork's own lines from those that it has copied.
+            "\"session_meta\"",
+            "\"task_started\"",
+        ]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut Search<'_>) {
+    fn find_sessions(&self, site: &Site, search: &mut Search) {
         let Ok(home) = site.folder(Reach::User, ".codex", "CODEX_HOME") else { return };
-        let mut threads: HashMap<String, (Origin, Vec<PathBuf>)> = HashMap::new();
-        for path in rollouts(&home, search) {
-            match Origin::of(&path) {
-                Ok(origin) => {
-                    // A file whose first line is not recognised still has its thread's id at the end of its name.
-                    let id =
-                        origin.as_ref().and_then(|origin| origin.id.clone()).or_else(|| id_in_name(&path));
-                    threads
-                        .entry(id.unwrap_or_default())
-                        .or_insert_with(|| (origin.unwrap_or_default(), Vec::new()))
-                        .1
-                        .push(path);
+        search.host_folders.extend(FOLDERS.map(|name| home.join(name)));
+        let threads = threads(rollouts(&home, search), search);
+        let mut sessions: BTreeMap<&String, Session> = BTreeMap::new();
+        for (id, thread) in &threads {
+            let root_id = match &thread.origin {
+                origin if origin.is_child() => root_of(origin, &threads),
+                origin if origin.is_root() => Some(id),
+                _ => None,
+            };
+            let Some(root_id) = root_id else { continue };
+            let session = sessions.entry(root_id).or_insert_with(|| {
+                let root = threads.get(root_id);
+                let origin =
+                    root.map(|root| &root.origin).filter(|root| root.cwd.is_some()).unwrap_or(&thread.origin);
+                Session {
+                    id: root_id.clone(),
+                    folder: origin.cwd.clone(),
+                    repository: origin.repository(),
+                    began: origin.timestamp.as_ref().and_then(|time| time.parse().ok()),
+                    roots: root.map(|root| root.files.clone()).unwrap_or_default(),
+                    ..Session::default()
                 }
-                Err(cause) => search.errors.push(unreadable(&path, &cause)),
-            }
-        }
-        let mut sessions: BTreeMap<String, Session> = BTreeMap::new();
-        for (origin, files) in threads.values().filter(|(origin, _)| origin.is_child()) {
-            let parent_of = |id: &&String| threads.get(*id)?.0.parent_thread_id.as_ref();
-            let top =
-                std::iter::successors(origin.parent_thread_id.as_ref(), parent_of).take(threads.len()).last();
-            let Some(id) = origin.session_id.as_ref().filter(|root| origin.id.as_ref() != Some(root)).or(top)
-            else {
-                continue;
-            };
-            let root = threads.get(id);
-            let Some(folder) = root.and_then(|(root, _)| root.cwd.clone()).or(origin.cwd.clone()) else {
-                continue;
-            };
-            if sessions.contains_key(id) || (search.is_wanted)(&folder) {
-                let roots = root.map(|(_, files)| files.clone()).unwrap_or_default();
-                let session = sessions.entry(id.clone()).or_insert(Session {
-                    id: id.clone(),
-                    folder,
-                    roots,
-                    others: Vec::new(),
-                });
-                session.others.extend(files.iter().cloned());
+            });
+            if id != root_id {
+                session.others.extend(thread.files.iter().cloned());
             }
         }
         for mut session in sessions.into_values() {
@@ -72,46 +77,35 @@ impl Transcripts for Codex {
     }
 
     fn children(&self, session: &Session) -> Vec<ChildSource> {
-        let mut children: BTreeMap<String, ChildSource> = BTreeMap::new();
-        for path in &session.others {
-            let origin = Origin::of(path).ok().flatten().unwrap_or_default();
-            let Some(id) = origin.id.clone().or_else(|| id_in_name(path)) else { continue };
-            let new = |id: &String| ChildSource {
-                sighting: sighting(id, origin, Some(&session.id)),
-                files: Vec::new(),
-                is_prompt_its_brief: true,
-                noted: None,
-            };
-            children.entry(id).or_insert_with_key(new).files.push(path.clone());
-        }
-        children.into_values().collect()
+        let mut threads = Vec::from_iter(threads(session.others.clone(), &mut Search::default()));
+        threads.sort_by(|one, other| one.0.cmp(&other.0));
+        let child = |(id, Thread { origin, files }): (String, Thread)| ChildSource {
+            sighting: sighting(&id, origin, Some(&session.id)),
+            files,
+            ..ChildSource::default()
+        };
+        threads.into_iter().map(child).collect()
     }
 }
 
-/// The id in `rollout-TIME-ID.jsonl` or `rollout-TIME-ID_ROLLOUT.jsonl`.
-fn id_in_name(path: &Path) -> Option<String> {
-    let after_time = name_of(path).get("rollout-2026-01-01T00-00-00-".len()..)?;
-    after_time.split(['_', '.']).next().map(str::to_owned)
-}
-
-/// Each transcript once, the oldest first. One can be both live and archived, or both plain and compressed.
-fn rollouts(home: &Path, search: &mut Search<'_>) -> Vec<PathBuf> {
-    /// Below `sessions` come the year, the month and the day.
-    const LEVELS: usize = 4;
-    let (mut by_name, mut folders) =
-        (BTreeMap::new(), vec![home.join("sessions"), home.join("archived_sessions")]);
-    for _ in 0..LEVELS {
-        for path in std::mem::take(&mut folders).iter().flat_map(|folder| search.list(folder)) {
-            match name_of(&path).trim_end_matches(".zst").strip_suffix(".jsonl") {
-                Some(name) => by_name.entry(name.to_owned()).or_insert_with(Vec::new).push(path),
-                None => folders.push(path),
-            }
+/// The threads that `files` hold, by their ids.
+fn threads(files: Vec<PathBuf>, search: &mut Search) -> HashMap<String, Thread> {
+    let mut threads: HashMap<String, Thread> = HashMap::new();
+    for path in files {
+        let origin = Origin::of(&path).map_err(|cause| search.errors.push(unreadable(&path, &cause)));
+        let Ok(origin) = origin.map(Option::unwrap_or_default) else { continue };
+        // A file whose first line is not recognised still has its thread's id at the end of its name.
+        if let Some(id) = origin.id.clone().or_else(|| id_in_name(&path)) {
+            threads.entry(id).or_insert_with(|| Thread { origin, files: Vec::new() }).files.push(path);
         }
     }
-    let fullest = |copies: Vec<PathBuf>| {
-        copies.into_iter().max_by_key(|path| {
-            (!name_of(path).ends_with(".zst"), path.metadata().map_or(0, |file| file.len()))
-        })
-    };
-    by_name.into_values().filter_map(fullest).collect()
+    threads
+}
+
+/// The id of the conversation at the top of the child that has `origin`.
+fn root_of<'a>(origin: &'a Origin, threads: &'a HashMap<String, Thread>) -> Option<&'a String> {
+    let parent_of = |id: &&String| threads.get(*id)?.origin.parent_thread_id.as_ref();
+    let topmost =
+        std::iter::successors(origin.parent_thread_id.as_ref(), parent_of).take(threads.len()).last();
+    origin.session_id.as_ref().filter(|root| origin.id.as_ref() != Some(root)).or(topmost)
 }

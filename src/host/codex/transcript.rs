@@ -1,17 +1,20 @@
 //! The lines of Codex's transcripts. Newer ones tell of each edit and command in an item, and older ones only in raw calls.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::family::op::observe::{ChildNews, News, Who};
+use super::rollouts::files_of;
+use super::script;
+use super::told::{self, PendingCall};
+use crate::family::op::observe::News;
 use crate::family::receipt::Tokens;
 use crate::host::report::stopped_by_its_parent;
+use crate::host::transcript::copies::source_has;
 use crate::host::transcript::json::{Arguments, Json, command_in, files_in_patch};
-use crate::host::transcript::lines::{self, Extent};
-use crate::host::transcript::{Dialect, Ending, Entry, Line, Work};
+use crate::host::transcript::{Dialect, Ending, Entry, Line, Title, TitleSource, Work};
 
 const SHELLS: &[&str] = &["exec_command", "shell", "shell_command", "container.exec"];
 
@@ -28,7 +31,14 @@ struct Raw<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Payload<'a> {
     r#type: Json<'a>,
+    id: Json<'a>,
+    forked_from_id: Json<'a>,
     cwd: Json<'a>,
+    thread_name: Json<'a>,
+    kind: Json<'a>,
+    event_id: Json<'a>,
+    agent_thread_id: Json<'a>,
+    agent_path: Json<'a>,
     subagent_history_start_ordinal: Json<'a>,
     turn_id: Json<'a>,
     response_id: Json<'a>,
@@ -66,6 +76,7 @@ struct Item<'a> {
     tool: Json<'a>,
     kind: Json<'a>,
     agent_thread_id: Json<'a>,
+    agent_path: Json<'a>,
     receiver_thread_ids: Json<'a>,
 }
 
@@ -88,18 +99,42 @@ fn tokens(usage: Json<'_>) -> Option<Tokens> {
     Some(Tokens { input, output, cache_read, cache_write }.less_cache())
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Lines {
+    own_file: PathBuf,
     /// A forked child's lines before this one are its parent's. It is set by the first line of the thread.
     first_own: Option<u64>,
+    /// What a fork without ordinals needs to tell copied turns. It is dropped at the fork's first own turn.
+    fork: Option<Fork>,
+    #[serde(skip)]
+    has_read_source: bool,
+    /// Whether the next running total of tokens includes those of the thread that this one was forked from.
+    has_inherited_total: bool,
     /// Whether the thread has a record of each request's usage, which the running totals then only repeat.
     has_records: bool,
     total: Tokens,
-    /// The call of `exec` that is under way and has run no tool yet. v2 wraps its tools in such a script.
-    bare_script: Option<String>,
+    model: Option<String>,
+    /// The call of `exec` that is under way, if no item has told of a tool that it ran. v2 wraps its tools in such a script.
+    bare_script: Option<Script>,
     /// A later file of the thread may repeat turns.
     turns: HashSet<String>,
+    /// Whether the lines now coming are copies, from an earlier file or from the source of a fork.
     is_repeating: bool,
+    pending: HashMap<String, PendingCall>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Fork {
+    id: String,
+    source_id: String,
+    /// The source's files, once they have been looked for.
+    source: Option<Vec<PathBuf>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Script {
+    call: String,
+    commands: Vec<String>,
 }
 
 impl Dialect for Lines {
@@ -108,31 +143,89 @@ impl Dialect for Lines {
         // A line that has no type of its own is told by its payload's.
         let kind = [payload.r#type.word(), r#type.word()].into_iter().find(|kind| !kind.is_empty())?;
         if kind == "session_meta" {
-            let is_first = self.first_own.is_none();
-            self.first_own.get_or_insert(payload.subagent_history_start_ordinal.count());
-            return Some(Line { folder: payload.cwd.text().filter(|_| is_first), ..Line::default() });
+            return Some(Line { at: timestamp.time(), folder: self.take_meta(&payload), ..Line::default() });
         }
         if kind == "task_started" {
-            self.is_repeating = payload.turn_id.text().is_some_and(|turn| !self.turns.insert(turn));
+            let turn = payload.turn_id.text();
+            self.is_repeating =
+                turn.is_some_and(|turn| self.is_copied_turn(&turn) || !self.turns.insert(turn));
         }
         let mut entries = self.entries(kind, &payload);
         if self.is_repeating || (ordinal.exists() && Some(ordinal.count()) < self.first_own) {
             entries.clear();
+            self.pending.clear();
         }
         Some(Line { at: timestamp.time(), entries, ..Line::default() })
+    }
+
+    fn awaits_result(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    fn has_read_source(&self) -> bool {
+        self.has_read_source
     }
 }
 
 impl Lines {
+    pub fn of(files: &[PathBuf]) -> Self {
+        Self { own_file: files.first().cloned().unwrap_or_default(), ..Self::default() }
+    }
+
+    /// Takes in a `session_meta` line, and gives the thread's folder if the line is the first.
+    fn take_meta(&mut self, meta: &Payload<'_>) -> Option<String> {
+        if self.first_own.is_some() {
+            self.is_repeating |= self.fork.as_ref().is_some_and(|fork| fork.id != meta.id.word());
+            return None;
+        }
+        self.first_own = Some(meta.subagent_history_start_ordinal.count());
+        self.has_inherited_total = meta.forked_from_id.exists();
+        if !meta.subagent_history_start_ordinal.exists() {
+            let fork = |source_id| Fork { id: meta.id.word().to_owned(), source_id, source: None };
+            self.fork = meta.forked_from_id.text().map(fork);
+        }
+        meta.cwd.text()
+    }
+
+    /// Whether this thread has copied `turn` from the one that it was forked from.
+    fn is_copied_turn(&mut self, turn: &str) -> bool {
+        /// An id begins with the millisecond in which it was made, in this many characters.
+        const TIME_IN_ID: usize = 13;
+        let Some(fork) = &mut self.fork else { return false };
+        let source = fork.source.get_or_insert_with(|| files_of(&fork.source_id, &self.own_file));
+        self.has_read_source = true;
+        let is_copy = if source.is_empty() {
+            turn.get(..TIME_IN_ID).is_some_and(|began| Some(began) < fork.id.get(..TIME_IN_ID))
+        } else {
+            source_has(source, turn, "\"task_started\"", |line| {
+                Some(Json(line).parse::<Raw<'_>>()?.payload.turn_id.word())
+            })
+        };
+        if !is_copy {
+            self.fork = None;
+        }
+        is_copy
+    }
+
     fn entries(&mut self, kind: &str, payload: &Payload<'_>) -> Vec<Entry> {
         let id = || payload.call_id.word().to_owned();
         let entry = match kind {
-            "task_started" => Some(Entry::Turn),
-            "task_complete" => Some(Entry::Ending(match error_in(payload) {
-                Some(error) => Ending::Failed(error),
-                None => Ending::Answered(payload.last_agent_message.text()),
-            })),
-            "turn_aborted" => Some(Entry::Ending(Ending::Aborted)),
+            "task_started" => Some(Entry::Turn(payload.turn_id.text())),
+            // A process that outlives the turn is told of after its end.
+            "task_complete" => return vec![Entry::Ending(completion(payload)), Entry::WindDown],
+            "turn_aborted" => return vec![Entry::Ending(Ending::Aborted), Entry::WindDown],
+            "turn_context" => {
+                self.model = payload.model.text();
+                None
+            }
+            "thread_name_updated" => payload
+                .thread_name
+                .text()
+                .map(|text| Entry::Title(Title { source: TitleSource::Generated, text })),
+            "sub_agent_activity" => {
+                let call = payload.event_id.word();
+                activity(call, payload.kind, payload.agent_thread_id, payload.agent_path)
+            }
             "user_message" => payload.message.text().map(Entry::Prompt),
             "agent_message" | "message" => message(payload),
             "token_usage_record" => {
@@ -140,24 +233,25 @@ impl Lines {
                 tokens(payload.usage).map(|tokens| Entry::Usage {
                     reply: payload.response_id.text(),
                     tokens,
-                    model: payload.model.text(),
+                    model: payload.model.text().or_else(|| self.model.clone()),
                 })
             }
             "token_count" => self.more_tokens(payload.info),
             "item_completed" => return payload.item.as_ref().map(|item| self.item(item)).unwrap_or_default(),
             "custom_tool_call" if payload.name.word() == "exec" => {
-                self.bare_script = Some(id());
+                let commands = script::commands(&payload.input.text().unwrap_or_default());
+                self.bare_script = Some(Script { call: id(), commands });
                 None
             }
             "function_call" | "custom_tool_call" | "local_shell_call" | "web_search_call" => {
-                Some(raw_call(kind, payload))
-            }
-            "function_call_output" | "custom_tool_call_output" => {
-                match self.bare_script.take_if(|script| *script == id()) {
-                    Some(id) => Some(Entry::Call { id, tool: "exec".to_owned(), work: Work::Other(None) }),
-                    None => has_failed(payload.output).map(|failed| Entry::Result { id: id(), failed }),
+                let mut entries = vec![raw_call(kind, payload)];
+                if let Some((pending, spawn)) = told::call(&id(), payload.name.word(), payload.arguments) {
+                    self.pending.insert(id(), pending);
+                    entries.extend(spawn.map(Entry::Spawn));
                 }
+                return entries;
             }
+            "function_call_output" | "custom_tool_call_output" => return self.output(id(), payload.output),
             "exec_command_end" => Some(Entry::Result { id: id(), failed: payload.exit_code.0 != "0" }),
             "patch_apply_end" => return edit(id(), payload.changes, !payload.success.is_true()),
             _ => None,
@@ -165,38 +259,48 @@ impl Lines {
         Vec::from_iter(entry)
     }
 
+    fn output(&mut self, id: String, output: Json<'_>) -> Vec<Entry> {
+        if let Some(script) = self.bare_script.take_if(|script| script.call == id) {
+            return script::calls(&id, script.commands, output.0);
+        }
+        let mut entries =
+            self.pending.remove(&id).map(|call| told::result(&id, &call, output)).unwrap_or_default();
+        entries.extend(has_failed(output).map(|failed| Entry::Result { id, failed }));
+        entries
+    }
+
     /// What a running total has grown by.
     fn more_tokens(&mut self, info: Json<'_>) -> Option<Entry> {
-        let total = tokens(*info.parse::<BTreeMap<&str, Json<'_>>>()?.get("total_token_usage")?)?;
+        let info = info.parse::<BTreeMap<&str, Json<'_>>>()?;
+        let total = tokens(*info.get("total_token_usage")?)?;
         let before = std::mem::replace(&mut self.total, total);
-        let tokens =
+        let mut more =
             if total.total() < before.total() { total } else { total.with(before, u64::saturating_sub) };
-        (!self.has_records).then_some(Entry::Usage { reply: None, tokens, model: None })
+        if std::mem::take(&mut self.has_inherited_total) {
+            more = info.get("last_token_usage").copied().and_then(tokens).unwrap_or(more);
+        }
+        (!self.has_records).then(|| Entry::Usage { reply: None, tokens: more, model: self.model.clone() })
     }
 
     fn item(&mut self, item: &Item<'_>) -> Vec<Entry> {
-        let (id, kind) = (item.id.word().to_owned(), item.r#type.word());
+        let id = item.id.word().to_owned();
         let failed =
             item.status.word() != "completed" || (item.exit_code.exists() && item.exit_code.0 != "0");
-        let stopped = |child: &str| Entry::Told(ChildNews::of(child, stopped_by_its_parent()).into());
-        let (tool, work) = match kind {
+        let (tool, work) = match item.r#type.word() {
             "UserMessage" => return vec![Entry::Prompt(text_of(item.content))],
-            "SubAgentActivity" if item.kind.word() == "interrupted" => {
-                return vec![stopped(item.agent_thread_id.word())];
+            "SubAgentActivity" => {
+                return Vec::from_iter(activity(&id, item.kind, item.agent_thread_id, item.agent_path));
             }
-            "CollabAgentToolCall" if item.tool.word() == "close_agent" && !failed => {
-                // Its descendants end with it.
-                let below = |child: &str| {
-                    ChildNews::new(
-                        Who::Below(child.to_owned()),
-                        News::Cancelled("stopped with its parent".to_owned()),
-                    )
+            "CollabAgentToolCall" if !failed => {
+                let entries = |child: &str| match item.tool.word() {
+                    "spawn_agent" => vec![told::started(&id, child, None)],
+                    "close_agent" => {
+                        vec![told::told(child, stopped_by_its_parent()), told::stopped_below(child)]
+                    }
+                    _ => Vec::new(),
                 };
                 let children = item.receiver_thread_ids.parse::<Vec<&str>>().unwrap_or_default();
-                return children
-                    .into_iter()
-                    .flat_map(|child| [stopped(child), Entry::Told(below(child).into())])
-                    .collect();
+                return children.into_iter().flat_map(entries).collect();
             }
             "FileChange" => {
                 self.bare_script = None;
@@ -208,6 +312,26 @@ impl Lines {
         };
         self.bare_script = None;
         vec![Entry::Call { id: id.clone(), tool: tool.to_owned(), work }, Entry::Result { id, failed }]
+    }
+}
+
+/// What v2 says of a child in an event of `kind`, which `call` has caused.
+fn activity(call: &str, kind: Json<'_>, child: Json<'_>, path: Json<'_>) -> Option<Entry> {
+    match kind.word() {
+        "started" => Some(told::started(call, child.word(), path.text())),
+        "interrupted" => Some(told::told(child.word(), stopped_by_its_parent())),
+        _ => None,
+    }
+}
+
+/// How a turn has ended, by its `task_complete` line.
+fn completion(payload: &Payload<'_>) -> Ending {
+    match (payload.error.parse::<Value>(), payload.last_agent_message.text()) {
+        (Some(error), _) => {
+            Ending::Failed(error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned())
+        }
+        (None, Some(answer)) => Ending::Answered(Some(answer)),
+        (None, None) => Ending::Unanswered,
     }
 }
 
@@ -272,66 +396,22 @@ fn text_of(content: Json<'_>) -> String {
 /// The owner's own words, a task from its parent, or the ending of one of its children.
 fn message(payload: &Payload<'_>) -> Option<Entry> {
     let text = text_of(payload.content);
-    let arrived = |child: &str, news: News| {
-        Some(Entry::Told(ChildNews::new(Who::Alias(child.to_owned()), news).into()))
-    };
     if let Some((head, body)) = text.split_once("Payload:").filter(|_| payload.author.exists()) {
         let body = body.trim_start_matches('\n');
         if head.starts_with("Message Type: FINAL_ANSWER") {
             let answer = || News::Delivered(Some(body.to_owned()).filter(|body| !body.is_empty()));
-            return arrived(
-                &payload.author.text()?,
-                body.strip_prefix("Agent errored: ").map_or_else(answer, |why| News::Failed(why.to_owned())),
-            );
+            let news =
+                body.strip_prefix("Agent errored: ").map_or_else(answer, |why| News::Failed(why.to_owned()));
+            return Some(told::told(&payload.author.text()?, news));
         }
         // A message that really is encrypted is one long word.
         let is_readable = body.len() < 100 || body.contains(char::is_whitespace);
         return (head.starts_with("Message Type: NEW_TASK") && is_readable)
             .then(|| Entry::Prompt(body.to_owned()));
     }
-    if payload.role.word() == "assistant" {
-        return Some(Entry::Words(text));
+    match payload.role.word() {
+        "assistant" => Some(Entry::Words(text)),
+        "user" => told::notification(&text),
+        _ => None,
     }
-    let json =
-        text.trim().strip_prefix("<subagent_notification>")?.strip_suffix("</subagent_notification>")?;
-    let notice = Json(json).parse::<Value>().filter(|_| payload.role.word() == "user")?;
-    arrived(notice["agent_path"].as_str().or(notice["agent_id"].as_str())?, ending(&notice["status"])?)
-}
-
-/// What a child's status says, if it has ended by itself.
-pub fn ending(status: &Value) -> Option<News> {
-    if let Some(answer) = status.get("completed") {
-        return Some(News::Delivered(answer.as_str().map(str::to_owned)));
-    }
-    Some(News::Failed(status.get("errored")?.as_str().unwrap_or_default().to_owned()))
-}
-
-/// A thread's latest turn, as the end of its transcript has it.
-pub struct LastTurn {
-    pub id: String,
-    /// The error that has ended it.
-    pub error: Option<String>,
-    /// Whether another turn came before it.
-    pub is_follow_up: bool,
-}
-
-impl LastTurn {
-    pub fn of(path: &Path) -> Option<Self> {
-        let (extent, mut last) =
-            (Extent { last_bytes: 4 << 20, words: &["\"task_started\"", "\"task_complete\""] }, None::<Self>);
-        let _ = lines::for_each(path, extent, |line| {
-            let payload = Json(line).parse::<Raw<'_>>().unwrap_or_default().payload;
-            if let Some(id) = payload.turn_id.text().filter(|_| payload.r#type.word().starts_with("task_")) {
-                let is_follow_up = last.as_ref().is_some_and(|last| last.is_follow_up || last.id != id);
-                last = Some(Self { id, error: error_in(&payload), is_follow_up });
-            }
-            true
-        });
-        last
-    }
-}
-
-fn error_in(payload: &Payload<'_>) -> Option<String> {
-    let error = payload.error.parse::<Value>()?;
-    Some(error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned())
 }

@@ -3,12 +3,11 @@
 //! A child's start and its answer come with its id. The events of the call that started it do not, so they never
 //! supply a result: they only show that one has arrived.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::look_up::costs;
-use super::payload::{HAS_ERRED, Payload, name_alias, prompt_alias};
+use super::payload::{HAS_ERRED, Payload, launched_id, name_alias, prompt_alias, read_status};
 use crate::base::error::Result;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Context, Ending, Notice, Occasion};
@@ -25,6 +24,7 @@ pub fn read(call: &Call) -> Result<Option<Notice>> {
     let conversation = payload.conversation().ok_or_else(|| foreign(HOST, "it names no conversation"))?;
     let mut notice = Notice::of(conversation, payload.cwd.clone());
     notice.looks_up = true;
+    notice.transcripts.extend(payload.transcript_path.map(PathBuf::from));
     match (call.event.as_str(), payload.agent_id) {
         ("subagentStart", Some(id)) => {
             notice.facts = with_parent(sighting(&payload, id));
@@ -70,7 +70,6 @@ pub fn read(call: &Call) -> Result<Option<Notice>> {
         }
         ("preCompact", None) => notice.occasion = Occasion::Compaction,
         ("agentStop", None) => {
-            notice.facts = payload.transcript_path.map(Path::new).map(costs).unwrap_or_default();
             let may_block = json["stop_hook_active"] != true;
             notice.occasion = Occasion::Stop { may_block, running: Some(vec![Who::Background]) };
         }
@@ -107,13 +106,7 @@ fn tool_used(payload: &Payload<'_>, text: &str) -> Option<Vec<Fact>> {
             Some(vec![Fact::Described(child)])
         }
         "read_agent" => {
-            let (_, status) = text.lines().next()?.split_once(", status: ")?;
-            let news = match status.split(',').next()? {
-                "idle" | "completed" => News::Delivered(None),
-                "failed" => News::Failed(text.to_owned()),
-                "cancelled" => News::Cancelled("the host lists it as cancelled".to_owned()),
-                _ => return None,
-            };
+            let news = read_status(text)?;
             // The child may have been given a follow-up since it was read.
             let change = ChildNews::of(&payload.argument("agent_id")?, news);
             let may_be_late = matches!(change.news, News::Delivered(_));
@@ -125,14 +118,7 @@ fn tool_used(payload: &Payload<'_>, text: &str) -> Option<Vec<Fact>> {
 
 /// The child that a call of `task` has left running in the background.
 fn launched(payload: &Payload<'_>, text: &str) -> Option<Sighting> {
-    let (opening, rest) = text.split_once("agent_id: ")?;
-    // A foreground child's answer is free text, which may quote such an id.
-    if payload.argument("mode").as_deref() != Some("background")
-        && opening != "Agent started in background with "
-    {
-        return None;
-    }
-    let id = rest.split_whitespace().next()?.trim_end_matches(['.', ',']);
+    let id = launched_id(text, payload.argument("mode").as_deref() == Some("background"))?;
     Some(Sighting {
         kind: payload.argument("agent_type"),
         brief: payload.argument("description"),

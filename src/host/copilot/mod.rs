@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
+use super::account::Account;
 use super::adapter::Adapter;
 use super::json_file::read_settings;
 use super::notice::{Notice, OpenChild, Words};
@@ -40,8 +41,8 @@ impl Adapter for Copilot {
         if call.is_from_vs_code() { Ok(None) } else { events::read(call) }
     }
 
-    fn look_up(&self, call: &Call, open: &[OpenChild]) -> Vec<Fact> {
-        look_up::look_up(call, open)
+    fn look_up(&self, call: &Call, open: &[OpenChild], account: &Account) -> Vec<Fact> {
+        look_up::look_up(call, open, account)
     }
 
     fn reply(&self, _: &str, words: &Words) -> Option<Value> {

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::names::fingerprint;
+use crate::family::op::observe::News;
 
 /// The alias of every child that has reported an error, from which it may yet recover.
 pub const HAS_ERRED: &str = "<has erred>";
@@ -58,4 +59,25 @@ pub fn prompt_alias(prompt: &str) -> String {
 /// A name is the model's choice, and need not be unique.
 pub fn name_alias(name: &str) -> String {
     format!("<name {name}>")
+}
+
+/// The id of the child that a call of `task` has left running, from the `text` of its result.
+pub fn launched_id(text: &str, is_background: bool) -> Option<&str> {
+    let (opening, rest) = text.split_once("agent_id: ")?;
+    // A foreground child's answer is free text, which may quote such an id.
+    if !is_background && opening != "Agent started in background with " {
+        return None;
+    }
+    Some(rest.split_whitespace().next()?.trim_end_matches(['.', ',']))
+}
+
+/// The ending in the `text` that the tool `read_agent` returns, if the child has one.
+pub fn read_status(text: &str) -> Option<News> {
+    let (_, status) = text.lines().next()?.split_once(", status: ")?;
+    match status.split(',').next()? {
+        "idle" | "completed" => Some(News::Delivered(None)),
+        "failed" => Some(News::Failed(text.to_owned())),
+        "cancelled" => Some(News::Cancelled("the host lists it as cancelled".to_owned())),
+        _ => None,
+    }
 }

@@ -1,19 +1,21 @@
 //! Copilot CLI's transcripts. The root and all of its descendants share one, in which a child's lines have its id.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::payload::name_alias;
+use super::payload::{launched_id, name_alias, read_status};
 use super::{Copilot, own_folder};
 use crate::family::note::Usage;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{ChildNews, News, Sighting, Who};
 use crate::family::receipt::Tokens;
 use crate::host::setup::Site;
-use crate::host::transcript::json::{Arguments, Json};
-use crate::host::transcript::past::{Search, Session, name_of};
-use crate::host::transcript::{Dialect, Ending, Entry, Line, Transcripts, Work};
+use crate::host::transcript::json::{Arguments, Json, files_in_patch};
+use crate::host::transcript::search::{Search, Session, name_of};
+use crate::host::transcript::spawn::{Spawn, call_alias};
+use crate::host::transcript::{Dialect, Ending, Entry, Line, Transcripts, Work, find_beginning};
 
 const SHELLS: &[&str] = &["bash", "powershell"];
 const EDITORS: &[&str] = &["create", "edit"];
@@ -41,7 +43,11 @@ struct Data<'a> {
     shell_execution: Json<'a>,
     file_edits: Json<'a>,
     usage: Json<'a>,
+    parent_tool_call_id: Json<'a>,
+    result: Json<'a>,
+    tool_telemetry: Json<'a>,
     agent_type: Json<'a>,
+    agent_name: Json<'a>,
     agent_description: Json<'a>,
     agent_display_name: Json<'a>,
     execution_mode: Json<'a>,
@@ -60,6 +66,8 @@ struct Data<'a> {
 struct Inner {
     cwd: Option<String>,
     path: Option<String>,
+    content: Option<String>,
+    message: Option<String>,
     exit_code: Option<i64>,
     agent_id: Option<String>,
     status: Option<String>,
@@ -70,16 +78,27 @@ struct Inner {
     cache_write_tokens: u64,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Lines {
-    /// The child that made each call of `task`.
-    callers: HashMap<String, String>,
+    /// The calls about children that have not returned, by their ids.
+    pending: HashMap<String, PendingCall>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum PendingCall {
+    Task {
+        is_background: bool,
+    },
+    /// With the child whose result is asked for.
+    Read(String),
 }
 
 impl Dialect for Lines {
     fn read(&mut self, line: &str) -> Option<Line> {
         let Raw { r#type, id: line_id, timestamp, agent_id, data } = Json(line).parse()?;
-        let (owner, id) = (agent_id.text(), data.tool_call_id.word().to_owned());
+        // 1.0.10 gives children no ids, and marks their lines with the call that started them.
+        let mut owner = agent_id.text().or_else(|| data.parent_tool_call_id.text());
+        let id = data.tool_call_id.word().to_owned();
         let mut entries = Vec::new();
         match r#type.word() {
             "" => return None,
@@ -104,28 +123,20 @@ impl Dialect for Lines {
                 };
                 Entry::Usage { reply: line_id.text(), tokens: tokens.less_cache(), model: usage.model }
             })),
-            "tool.execution_start" => {
-                let tool = data.tool_name.word();
-                self.callers
-                    .extend(owner.clone().filter(|_| tool == "task").map(|caller| (id.clone(), caller)));
-                let work =
-                    data.arguments.parse::<Arguments<'_>>().unwrap_or_default().work(tool, SHELLS, EDITORS);
-                entries.push(Entry::Call { id, tool: tool.to_owned(), work });
+            "tool.execution_start" => entries = self.call(id, &data),
+            "tool.execution_complete" => entries = self.result(id, &data),
+            "system.notification" => {
+                let notice =
+                    data.kind.parse::<Inner>().filter(|notice| notice.status.as_deref() == Some("failed"));
+                let failed = |child: String| Entry::Told(ChildNews::of(&child, News::Failed(String::new())));
+                entries.extend(notice.and_then(|notice| notice.agent_id).map(failed));
             }
-            "tool.execution_complete" => {
-                if let Some(edits) = data.file_edits.parse::<Vec<Inner>>() {
-                    let work = Work::Edit(edits.into_iter().filter_map(|edit| edit.path).collect());
-                    entries.push(Entry::Call { id: id.clone(), tool: "edit".to_owned(), work });
-                }
-                // A command that fails is a success of its tool's.
-                let code = data.shell_execution.parse::<Inner>().and_then(|shell| shell.exit_code);
-                entries.push(Entry::Result {
-                    id,
-                    failed: !data.success.is_true() || code.is_some_and(|code| code != 0),
-                });
+            kind if kind.starts_with("subagent.") => {
+                // The host tells this to the child's parent, who is known only by the call that it names.
+                owner = None;
+                entries = of_child(kind, &agent_id.text().unwrap_or_else(|| id.clone()), id, &data);
             }
-            kind => entries
-                .extend(self.of_child(kind, owner.as_deref(), &data).into_iter().flatten().map(Entry::Told)),
+            _ => {}
         }
         Some(Line {
             at: timestamp.time(),
@@ -137,44 +148,100 @@ impl Dialect for Lines {
 }
 
 impl Lines {
-    /// What the host says of the child `owner`.
-    fn of_child(&mut self, kind: &str, owner: Option<&str>, data: &Data<'_>) -> Option<Vec<Fact>> {
-        let usage = Usage {
-            tokens: data.total_tokens.parse(),
-            duration_ms: data.duration_ms.parse(),
-            tool_calls: data.total_tool_calls.parse(),
-            model: data.model.text(),
+    fn call(&mut self, id: String, data: &Data<'_>) -> Vec<Entry> {
+        let tool = data.tool_name.word();
+        let mut entries = Vec::new();
+        let input = || data.arguments.parse::<Value>().unwrap_or_default();
+        if tool == "task" {
+            let input = input();
+            let text = |name: &str| input[name].as_str().map(str::to_owned);
+            let mut spawn =
+                Spawn::new(&id, text("agent_type"), text("description"), input["prompt"].as_str());
+            spawn.child.outlives_parent = input["mode"] == "background";
+            self.pending.insert(id.clone(), PendingCall::Task { is_background: spawn.child.outlives_parent });
+            entries.push(Entry::Spawn(spawn));
+        } else if tool == "read_agent" {
+            self.pending.extend(
+                input()["agent_id"].as_str().map(|child| (id.clone(), PendingCall::Read(child.to_owned()))),
+            );
+        }
+        let work = match data.arguments.text() {
+            Some(patch) if tool == "apply_patch" => Work::Edit(files_in_patch(&patch)),
+            _ => data.arguments.parse::<Arguments<'_>>().unwrap_or_default().work(tool, SHELLS, EDITORS),
         };
-        let news = |id: &str, news: News| Fact::Did(ChildNews { usage, ..ChildNews::of(id, news) });
-        Some(match kind {
-            "subagent.started" => {
-                let child = Sighting {
-                    kind: data.agent_type.text(),
-                    brief: data.agent_description.text(),
-                    parent: self.callers.remove(data.tool_call_id.word()).map(Who::Id),
-                    aliases: Vec::from_iter(data.agent_display_name.text().as_deref().map(name_alias)),
-                    outlives_parent: data.execution_mode.word() == "background",
-                    ..Sighting::of(owner?)
-                };
-                vec![Fact::Exists(child), news(owner?, News::Unchanged)]
-            }
-            "subagent.completed" if data.cancelled.is_true() => {
-                vec![news(owner?, News::Cancelled("the host stopped it".to_owned()))]
-            }
-            "subagent.completed" => vec![news(owner?, News::Delivered(None))],
-            "subagent.failed" => vec![news(owner?, News::Failed(data.error.text().unwrap_or_default()))],
-            "system.notification" => {
-                let notice =
-                    data.kind.parse::<Inner>().filter(|notice| notice.status.as_deref() == Some("failed"))?;
-                vec![news(&notice.agent_id?, News::Failed(String::new()))]
-            }
-            _ => return None,
-        })
+        entries.push(Entry::Call { id, tool: tool.to_owned(), work });
+        entries
+    }
+
+    fn result(&mut self, id: String, data: &Data<'_>) -> Vec<Entry> {
+        let mut entries = Vec::from_iter(self.pending.remove(&id).and_then(|call| call.returned(&id, data)));
+        if let Some(edits) = data.file_edits.parse::<Vec<Inner>>() {
+            let work = Work::Edit(edits.into_iter().filter_map(|edit| edit.path).collect());
+            entries.push(Entry::Call { id: id.clone(), tool: "edit".to_owned(), work });
+        }
+        // A command that fails is a success of its tool's. Older versions have its exit code only among their metrics.
+        let in_metrics = || data.tool_telemetry.parse::<Value>()?["metrics"]["exit_code"].as_i64();
+        let code =
+            data.shell_execution.parse::<Inner>().and_then(|shell| shell.exit_code).or_else(in_metrics);
+        entries.push(Entry::Result {
+            id,
+            failed: !data.success.is_true() || code.is_some_and(|code| code != 0),
+        });
+        entries
     }
 }
 
+impl PendingCall {
+    /// What the result of this call, whose id is `call`, says of its child.
+    fn returned(self, call: &str, data: &Data<'_>) -> Option<Entry> {
+        let text = data.result.parse::<Inner>().and_then(|result| result.content).unwrap_or_default();
+        let told = |name: String, news: News| Some(Entry::Told(ChildNews::new(Who::Alias(name), news)));
+        match self {
+            Self::Read(child) => told(child, read_status(&text)?),
+            Self::Task { .. } if !data.success.is_true() => {
+                let why = data.error.parse::<Inner>().and_then(|error| error.message).or(data.error.text());
+                Some(Entry::SpawnError { call: call.to_owned(), news: News::Failed(why.unwrap_or(text)) })
+            }
+            Self::Task { is_background } => match launched_id(&text, is_background) {
+                Some(child) => Some(Entry::Started { call: call.to_owned(), child: Sighting::of(child) }),
+                None if is_background => None,
+                None => told(call_alias(call), News::Delivered(Some(text))),
+            },
+        }
+    }
+}
+
+/// What an event of `kind` says of `child`, which `call` has started. One that fails at once has no other event.
+fn of_child(kind: &str, child: &str, call: String, data: &Data<'_>) -> Vec<Entry> {
+    let news = match kind {
+        "subagent.started" => News::Unchanged,
+        "subagent.completed" if data.cancelled.is_true() => News::Cancelled("the host stopped it".to_owned()),
+        "subagent.completed" => News::Ended(None),
+        "subagent.failed" => News::Failed(data.error.text().unwrap_or_default()),
+        _ => return Vec::new(),
+    };
+    let usage = Usage {
+        tokens: data.total_tokens.parse(),
+        duration_ms: data.duration_ms.parse(),
+        tool_calls: data.total_tool_calls.parse(),
+        model: data.model.text(),
+    };
+    let sighting = Sighting {
+        kind: data.agent_type.text().or(data.agent_name.text()),
+        // In older versions this describes the type of agent, so the call's description comes first.
+        brief: data.agent_description.text(),
+        aliases: Vec::from_iter(data.agent_display_name.text().as_deref().map(name_alias)),
+        outlives_parent: data.execution_mode.word() == "background",
+        ..Sighting::of(child)
+    };
+    vec![
+        Entry::Started { call, child: sighting },
+        Entry::Told(ChildNews { usage, ..ChildNews::of(child, news) }),
+    ]
+}
+
 impl Transcripts for Copilot {
-    fn dialect(&self, _: &Path) -> Box<dyn Dialect> {
+    fn dialect(&self, _: &[PathBuf]) -> Box<dyn Dialect> {
         Box::new(Lines::default())
     }
 
@@ -186,17 +253,15 @@ impl Transcripts for Copilot {
         true
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut Search<'_>) {
+    fn find_sessions(&self, site: &Site, search: &mut Search) {
         let Ok(home) = own_folder(site) else { return };
-        for session in search.list(&home.join("session-state")) {
-            let roots = Vec::from_iter(Some(session.join("events.jsonl")).filter(|root| root.exists()));
-            if let Some(folder) = search.folder_of(self, &roots) {
-                search.sessions.push(Session {
-                    id: name_of(&session).to_owned(),
-                    folder,
-                    roots,
-                    others: Vec::new(),
-                });
+        for folder in search.list_host_folder(&home.join("session-state")) {
+            let root = folder.join("events.jsonl");
+            if root.exists() {
+                let mut session =
+                    Session { id: name_of(&folder).to_owned(), roots: vec![root], ..Session::default() };
+                find_beginning(self, &mut session);
+                search.sessions.push(session);
             }
         }
     }

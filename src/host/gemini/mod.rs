@@ -2,6 +2,7 @@
 
 mod events;
 pub mod parts;
+mod sessions;
 pub mod settings;
 mod tool;
 mod transcript;

@@ -38,6 +38,12 @@ pub fn call(id: Json<'_>, name: Json<'_>, arguments: Json<'_>) -> Entry {
     Entry::Call { id: id.word().to_owned(), tool: name.word().to_owned(), work }
 }
 
+/// The id and the arguments of each call of `tool` among `parts`.
+pub fn calls_of<'a>(tool: &str, parts: &[Part<'a>]) -> Vec<(&'a str, Json<'a>)> {
+    let calls = parts.iter().filter_map(|part| part.function_call.as_ref());
+    calls.filter(|call| call.name.word() == tool).map(|call| (call.id.word(), call.args)).collect()
+}
+
 /// What the parts say, apart from the model's thoughts.
 pub fn text(parts: &[Part<'_>]) -> String {
     parts.iter().filter(|part| !part.thought.is_true()).filter_map(|part| part.text.text()).collect()
@@ -46,15 +52,15 @@ pub fn text(parts: &[Part<'_>]) -> String {
 /// The calls and the results among `parts`.
 pub fn calls(parts: &[Part<'_>]) -> Vec<Entry> {
     let result = |function: &Function<'_>| {
-        // A command that fails is no error of its tool's.
-        let code = function
-            .response
-            .output
-            .0
+        // A command that fails, or that times out, is no error of its tool's.
+        let output = function.response.output.0;
+        let has_bad_code = output
             .rsplit_once("Exit Code: ")
-            .filter(|_| SHELLS.contains(&function.name.word()));
-        let failed = function.response.error.exists()
-            || code.is_some_and(|(_, code)| code.starts_with(|c| matches!(c, '1'..='9')));
+            .is_some_and(|(_, code)| code.starts_with(|c| matches!(c, '1'..='9')));
+        let has_timed_out = output.contains("Command was automatically cancelled")
+            || output.starts_with("\"Command timed out");
+        let is_command = SHELLS.contains(&function.name.word());
+        let failed = function.response.error.exists() || (is_command && (has_bad_code || has_timed_out));
         Entry::Result { id: function.id.word().to_owned(), failed }
     };
     let entry = |part: &Part<'_>| {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::base::names::fingerprint;
 use crate::family::op::observe::News;
+use crate::host::transcript::json::structured_answer;
 
 pub const TOOL: &str = "invoke_agent";
 
@@ -17,22 +18,12 @@ pub fn call_alias(input: &Value) -> String {
 
 /// The ending in what the host displays of a child. `content` is what the parent was told.
 pub fn ending_in(display: &Value, content: &str) -> News {
-    let text = display["result"].as_str().map_or_else(|| content.to_owned(), answer);
+    let text = display["result"].as_str().map_or_else(|| content.to_owned(), structured_answer);
     match (display["state"].as_str(), display["terminateReason"].as_str()) {
         (Some("cancelled"), _) | (_, Some("ABORTED")) => News::Cancelled(text),
         (Some("error"), _) => News::Failed(text),
         (_, Some("GOAL") | None) => News::Delivered(Some(text)),
         (_, Some("MAX_TURNS" | "TIMEOUT")) => News::Partial(text),
         _ => News::Failed(text),
-    }
-}
-
-/// An agent with a schema for its output answers in JSON. A lone text in it is the answer. Other JSON is put on one
-/// line, since a first line of `{` would say nothing in the table.
-pub fn answer(result: &str) -> String {
-    let Ok(Value::Object(fields)) = serde_json::from_str(result) else { return result.to_owned() };
-    match fields.values().next() {
-        Some(Value::String(text)) if fields.len() == 1 => text.clone(),
-        _ => Value::Object(fields).to_string(),
     }
 }

@@ -2,20 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Gemini;
 use super::parts::{self, Part};
-use super::tool::{TOOL, answer, call_alias, ending_in};
-use super::{Gemini, base};
-use crate::family::op::observe::{ChildNews, Fact, Sighting};
+use super::tool::{TOOL, call_alias, ending_in};
+use crate::family::op::observe::{ChildNews, News, Sighting};
 use crate::family::receipt::Tokens;
-use crate::host::setup::{Reach, Site};
-use crate::host::transcript::json::{Content, Json};
+use crate::host::report::interrupted_by_the_user;
+use crate::host::transcript::json::{Content, Json, structured_answer};
 use crate::host::transcript::lines::{self, Extent};
-use crate::host::transcript::past::{ChildSource, Search, Session, name_of};
-use crate::host::transcript::{Dialect, Ending, Entry, Line, Transcripts, find_in_head};
-use crate::store::fs;
+use crate::host::transcript::spawn::Spawn;
+use crate::host::transcript::{Dialect, Ending, Entry, Line, find_in_head};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -63,7 +62,8 @@ struct ToolCall<'a> {
     result_display: Json<'a>,
 }
 
-struct Lines;
+#[derive(Serialize, Deserialize)]
+pub struct Lines;
 
 impl Dialect for Lines {
     fn read(&mut self, line: &str) -> Option<Line> {
@@ -109,8 +109,8 @@ impl ToolCall<'_> {
         if self.name.word() == "complete_task" {
             let result = match arguments()["result"].take() {
                 Value::String(text) => text,
-                Value::Null => answer(&arguments().to_string()),
-                fields => answer(&fields.to_string()),
+                Value::Null => structured_answer(&arguments().to_string()),
+                fields => structured_answer(&fields.to_string()),
             };
             return Vec::from_iter(
                 (self.status.word() == "success").then_some(Entry::Ending(Ending::Answered(Some(result)))),
@@ -127,82 +127,44 @@ impl ToolCall<'_> {
             }
             _ => {}
         }
-        if let Some(child) = self.agent_id.text().filter(|_| self.name.word() == TOOL) {
-            let (input, display) = (arguments(), self.result_display.parse::<Value>().unwrap_or_default());
-            let (kind, brief) = (
-                input["agent_name"].as_str().map(str::to_owned),
-                input["prompt"].as_str().map(str::to_owned),
-            );
-            entries.push(Entry::Told(Fact::Described(Sighting {
-                kind,
-                brief,
-                aliases: vec![call_alias(&input)],
-                ..Sighting::of(&child)
-            })));
-            if display["state"].as_str().is_some_and(|state| state != "running") {
-                entries.push(Entry::Told(ChildNews::of(&child, ending_in(&display, "")).into()));
+        if self.name.word() == TOOL {
+            entries.extend(self.of_child(&arguments()));
+        }
+        entries
+    }
+
+    /// What this call of the tool that runs a child says of it. The child is named only once the call has returned.
+    fn of_child(&self, input: &Value) -> Vec<Entry> {
+        let call = self.id.word().to_owned();
+        let kind = input["agent_name"].as_str().map(str::to_owned);
+        let prompt = input["prompt"].as_str();
+        let mut spawn = Spawn::new(&call, kind, prompt.map(str::to_owned), prompt);
+        spawn.child.aliases.push(call_alias(input));
+        let mut entries = vec![Entry::Spawn(spawn)];
+        let display = self.result_display.parse::<Value>().unwrap_or_default();
+        match (self.agent_id.text(), self.status.word()) {
+            (Some(child), _) => {
+                entries.push(Entry::Started { call, child: Sighting::of(&child) });
+                if display["state"].as_str().is_some_and(|state| state != "running") {
+                    entries.push(Entry::Told(ChildNews::of(&child, ending_in(&display, ""))));
+                }
             }
+            (None, "cancelled") => entries.push(Entry::SpawnError { call, news: interrupted_by_the_user() }),
+            (None, "error") => entries.push(Entry::SpawnError { call, news: News::Failed(String::new()) }),
+            (None, _) => {}
         }
         entries
     }
 }
 
-impl Transcripts for Gemini {
-    fn dialect(&self, _: &Path) -> Box<dyn Dialect> {
-        Box::new(Lines)
-    }
-
-    fn resume_command(&self) -> &'static str {
-        "gemini --resume"
-    }
-
-    fn signs_of_children(&self) -> &'static [&'static str] {
-        &["\"agentId\""]
-    }
-
-    fn find_sessions(&self, site: &Site, search: &mut Search<'_>) {
-        let Ok(base) = base(site, Reach::User) else { return };
-        for project in search.list(&base.join(".gemini").join("tmp")) {
-            let folder =
-                PathBuf::from(fs::read_text(&project.join(".project_root")).unwrap_or_default().trim());
-            if !folder.is_absolute() || !(search.is_wanted)(&folder) {
-                continue;
-            }
-            let chats = search.list(&project.join("chats"));
-            for children in chats.iter().filter(|path| path.extension().is_none()) {
-                // The name of a root's file ends in the start of its session's id.
-                let start: String = name_of(children).chars().take(8).collect();
-                let roots = chats.iter().filter(|root| {
-                    [".jsonl", ".json"].iter().any(|form| name_of(root).ends_with(&format!("-{start}{form}")))
-                });
-                let (roots, others) =
-                    (in_one_form(roots.cloned().collect()), in_one_form(search.list(children)));
-                search.sessions.push(Session {
-                    id: name_of(children).to_owned(),
-                    folder: folder.clone(),
-                    roots,
-                    others,
-                });
-            }
-        }
-    }
-
-    fn children(&self, session: &Session) -> Vec<ChildSource> {
-        let child = |path: &PathBuf| {
-            let sighting = Sighting::of(path.file_stem()?.to_str()?);
-            Some(ChildSource { sighting, files: vec![path.clone()], is_prompt_its_brief: true, noted: None })
-        };
-        session.others.iter().filter_map(child).collect()
-    }
-}
-
-/// The transcripts among `files`. Of one that exists both as lines and as one JSON value, the lines are taken.
-fn in_one_form(files: Vec<PathBuf>) -> Vec<PathBuf> {
-    let is_taken = |file: &&PathBuf| {
-        name_of(file).ends_with(".jsonl")
-            || (name_of(file).ends_with(".json") && !files.contains(&file.with_extension("jsonl")))
-    };
-    files.iter().filter(is_taken).cloned().collect()
+/// The id of the session whose root's transcript is at `path`.
+pub fn session_id(path: &Path) -> Option<String> {
+    let mut id = None;
+    let _ = lines::for_each(path, Extent::WHOLE, |line| {
+        id = Json(line).parse::<Raw<'_>>().and_then(|raw| raw.session_id.text());
+        false
+    });
+    id
 }
 
 /// What `find` makes of the last line that it makes anything of, among those that hold one of `words`.
@@ -244,9 +206,10 @@ pub fn of_child(root: &Path, session: &str, event: &Value) -> Option<PathBuf> {
     let result = event["tool_response"]["returnDisplay"]["result"].as_str().unwrap_or_default();
     let files = std::fs::read_dir(root.with_file_name(Path::new(session).file_name()?)).ok()?;
     let has_prompt = |path: &PathBuf| {
-        let is_it =
-            |entry: Entry| if let Entry::Prompt(text) = entry { Some(text.contains(prompt)) } else { None };
-        matches!(find_in_head(&Gemini, path, |line| line.entries.into_iter().find_map(is_it)), Ok(Some(true)))
+        find_in_head(&Gemini, path, Line::into_prompt)
+            .ok()
+            .flatten()
+            .is_some_and(|text| text.contains(prompt))
     };
     let mut matching: Vec<PathBuf> = files.flatten().map(|file| file.path()).filter(has_prompt).collect();
     if matching.len() > 1 {
@@ -259,9 +222,12 @@ pub fn of_child(root: &Path, session: &str, event: &Value) -> Option<PathBuf> {
     matching.pop().filter(|_| matching.is_empty())
 }
 
-/// A prompt, less the context that hooks have put before it.
+/// A prompt, less the context that the host and its hooks have put before it.
 pub fn users_words(prompt: &str) -> &str {
-    let after_context =
-        prompt.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
-    after_context.map_or(prompt, |(_, words)| words.trim_start())
+    ["loaded_context", "hook_context"].into_iter().fold(prompt, |prompt, tag| {
+        let opened = prompt.trim_start().strip_prefix(&format!("<{tag}>"));
+        opened
+            .and_then(|rest| rest.split_once(&format!("</{tag}>")))
+            .map_or(prompt, |(_, words)| words.trim_start())
+    })
 }

@@ -1,6 +1,6 @@
 //! OpenCode keeps its sessions in a database, so famfile writes a small transcript of each child from what the plugin passes on.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -73,6 +73,7 @@ impl Event {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Lines;
 
 impl Dialect for Lines {
@@ -99,7 +100,7 @@ impl Dialect for Lines {
 }
 
 impl Transcripts for OpenCode {
-    fn dialect(&self, _: &Path) -> Box<dyn Dialect> {
+    fn dialect(&self, _: &[PathBuf]) -> Box<dyn Dialect> {
         Box::new(Lines)
     }
 

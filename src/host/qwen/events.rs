@@ -10,7 +10,9 @@ use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Notice, Occasion};
 use crate::host::payload::Call;
 use crate::host::protocol::Payload;
-use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_parent};
+use crate::host::report::{
+    interrupted_by_the_user, stopped_by_its_parent, stopped_with_descendants, with_parent,
+};
 use crate::store::env::variable;
 
 pub const HOST: &str = "qwen";
@@ -129,17 +131,7 @@ impl Event<'_> {
 
     fn returned(&self) -> Option<Vec<Fact>> {
         let (id, display) = (self.child_of_call()?, &self.json["tool_response"]["returnDisplay"]);
-        let result = display["result"].as_str().filter(|result| !result.is_empty()).map(str::to_owned);
-        let reason = display["terminateReason"].as_str().unwrap_or_default();
-        let news = match display["status"].as_str()? {
-            "completed" => News::Delivered(result),
-            "failed" if matches!(reason, "MAX_TURNS" | "TIMEOUT") => {
-                News::Partial(result.unwrap_or_else(|| format!("it was ended by {reason}")))
-            }
-            "failed" => News::Failed(result.unwrap_or_else(|| reason.to_owned())),
-            "cancelled" => News::Cancelled(reason.to_owned()),
-            _ => News::Unchanged,
-        };
+        let news = transcript::displayed(display)?;
         let has_ended = !matches!(news, News::Unchanged);
         let child = Sighting { outlives_parent: !has_ended, ..self.called(&id) };
         // A call can fail before it has started a child, as it does for an unknown type of agent.
@@ -162,7 +154,7 @@ impl Event<'_> {
         let id = self.child_of_call()?;
         let mut facts = vec![Fact::Described(self.called(&id))];
         if self.json["is_interrupt"] == true {
-            let news = News::Cancelled("interrupted by the user".to_owned());
+            let news = interrupted_by_the_user();
             facts.extend(stopped_with_descendants(&id, ChildNews::of(&id, news)));
         } else {
             let why = self.json["error"].as_str().unwrap_or_default();

@@ -10,13 +10,12 @@ use serde_json::Value;
 use super::adapter::Adapter;
 use super::gemini::settings::Settings;
 use super::json_file::Syntax;
-use super::notice::{Notice, OpenChild, Words};
+use super::notice::{Notice, Words};
 use super::payload::Call;
 use super::protocol;
 use super::setup::{Fault, Hooks, Mcp, Places, Reach, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
-use crate::family::op::observe::Fact;
 use crate::store::env::variable;
 
 pub struct Qwen;
@@ -38,13 +37,6 @@ impl Adapter for Qwen {
 
     fn read(&self, call: &Call) -> Result<Option<Notice>> {
         events::read(call).map(Some)
-    }
-
-    fn look_up(&self, call: &Call, open: &[OpenChild]) -> Vec<Fact> {
-        call.payload["transcript_path"]
-            .as_str()
-            .map(|path| transcript::deliveries(path, open))
-            .unwrap_or_default()
     }
 
     fn reply(&self, event: &str, words: &Words) -> Option<Value> {

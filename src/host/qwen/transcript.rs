@@ -1,21 +1,23 @@
 //! Qwen Code's transcripts, and the file that it keeps beside each child's.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::Qwen;
 use crate::base::text::one_line;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{ChildNews, News, Sighting, Who};
 use crate::family::receipt::Tokens;
 use crate::host::gemini::parts::{self, Part};
-use crate::host::notice::OpenChild;
 use crate::host::notification::Notification;
 use crate::host::payload::sidecar;
 use crate::host::setup::{Reach, Site};
 use crate::host::transcript::json::Json;
-use crate::host::transcript::past::{ChildSource, Search, Session, name_of};
-use crate::host::transcript::{Dialect, Entry, Line, Transcripts, told};
+use crate::host::transcript::search::{ChildSource, Search, Session, name_of};
+use crate::host::transcript::spawn::{Spawn, call_alias};
+use crate::host::transcript::{Dialect, Ending, Entry, Line, Transcripts, find_beginning};
 use crate::store::env::variable;
 
 /// It is the only source of a foreground child's brief and parent while it runs.
@@ -23,6 +25,8 @@ use crate::store::env::variable;
 #[serde(rename_all = "camelCase")]
 pub struct Meta {
     agent_id: Option<String>,
+    agent_type: Option<String>,
+    tool_use_id: Option<String>,
     status: Option<String>,
     pub description: Option<String>,
     pub parent_agent_id: Option<String>,
@@ -41,6 +45,7 @@ pub struct Flags {
 impl Meta {
     pub fn sighting(&self, id: &str) -> Sighting {
         Sighting {
+            kind: self.agent_type.clone(),
             brief: self.description.clone(),
             parent: self.parent_agent_id.as_deref().map(Who::id),
             outlives_parent: self.is_backgrounded == Some(true),
@@ -54,7 +59,7 @@ impl Meta {
             self.last_error.as_deref().map_or_else(|| format!("the host lists it as {status}"), one_line)
         };
         Some(match self.status.as_deref()? {
-            "completed" => News::Delivered(None),
+            "completed" => News::Ended(None),
             "failed" => News::Failed(why("failed")),
             "cancelled" => News::Cancelled(why("cancelled")),
             _ => return None,
@@ -78,12 +83,19 @@ pub fn meta(transcript: &Path) -> Option<Meta> {
     sidecar(&transcript.with_extension("meta.json"))
 }
 
-/// The last ending of each open child that has been put into the conversation. No hook tells of that.
-pub fn deliveries(root: &str, open: &[OpenChild]) -> Vec<Fact> {
-    let endings: Vec<ChildNews> =
-        told(&Qwen, Path::new(root), &["<task-id>"]).into_iter().filter_map(Fact::into_news).collect();
-    let last = |child: &OpenChild| endings.iter().rfind(|news| news.who == Who::id(&child.id)).cloned();
-    open.iter().filter_map(last).map(Fact::from).collect()
+/// What the host's display of a call of `agent` says of the child. `None` if it is no such display.
+pub fn displayed(display: &Value) -> Option<News> {
+    let result = display["result"].as_str().filter(|result| !result.is_empty()).map(str::to_owned);
+    let reason = display["terminateReason"].as_str().unwrap_or_default();
+    Some(match display["status"].as_str()? {
+        "completed" => News::Delivered(result),
+        "failed" if matches!(reason, "MAX_TURNS" | "TIMEOUT") => {
+            News::Partial(result.unwrap_or_else(|| format!("it was ended by {reason}")))
+        }
+        "failed" => News::Failed(result.unwrap_or_else(|| reason.to_owned())),
+        "cancelled" => News::Cancelled(reason.to_owned()),
+        _ => News::Unchanged,
+    })
 }
 
 #[derive(Default, Deserialize)]
@@ -96,6 +108,7 @@ struct Raw<'a> {
     model: Json<'a>,
     message: Option<Message<'a>>,
     usage_metadata: Option<Usage>,
+    tool_call_result: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -113,7 +126,45 @@ struct Usage {
     cached_content_token_count: u64,
 }
 
-struct Lines;
+#[derive(Default, Serialize, Deserialize)]
+struct Lines {
+    /// Whether a reply without a call ends the work. A workflow's agent has no file beside its transcript to say so.
+    ends_with_words: bool,
+    /// The calls of `agent` that have not returned.
+    pending: Vec<String>,
+}
+
+impl Lines {
+    /// The spawn of the call `id` of `agent`. The host makes its child's id of the type and the call.
+    fn spawn(&mut self, id: &str, arguments: Json<'_>) -> Entry {
+        let input = arguments.parse::<Value>().unwrap_or_default();
+        let kind = input["subagent_type"].as_str().unwrap_or("general-purpose");
+        let description = input["description"].as_str().map(str::to_owned);
+        let mut spawn = Spawn::new(id, Some(kind.to_owned()), description, input["prompt"].as_str());
+        spawn.child.id = format!("{kind}-{id}");
+        self.pending.push(id.to_owned());
+        Entry::Spawn(spawn)
+    }
+
+    /// What the host's record of a tool's result says, if the tool was `agent`.
+    fn returned(&mut self, record: Json<'_>) -> Option<Entry> {
+        let record = (!self.pending.is_empty()).then(|| record.parse::<Value>())??;
+        let call = self.pending.remove(self.pending.iter().position(|call| record["callId"] == **call)?);
+        let display = &record["resultDisplay"];
+        Some(match displayed(display) {
+            // A call can fail before it has started a child, as it does for an unknown type of agent.
+            Some(news @ News::Failed(_)) if display["subagentSessionReady"] != true => {
+                Entry::SpawnError { call, news }
+            }
+            Some(news) => Entry::Told(ChildNews::new(Who::Alias(call_alias(&call)), news)),
+            None if record["status"] == "success" => return None,
+            None => Entry::SpawnError {
+                call,
+                news: News::Failed(display.as_str().unwrap_or_default().to_owned()),
+            },
+        })
+    }
+}
 
 impl Dialect for Lines {
     fn read(&mut self, line: &str) -> Option<Line> {
@@ -124,17 +175,24 @@ impl Dialect for Lines {
             "" => return None,
             "user" if text.contains("<task-notification>") => {
                 let notifications = Notification::all_in(&text[text.find("<task-notification>")?..]);
-                notifications
-                    .iter()
-                    .filter_map(Notification::change)
-                    .map(|news| Entry::Told(news.into()))
-                    .collect()
+                notifications.iter().filter_map(Notification::change).map(Entry::Told).collect()
             }
             "user" if !text.is_empty() => vec![Entry::Prompt(text)],
             "assistant" => vec![Entry::Words(text)],
             _ => Vec::new(),
         };
-        entries.extend(parts::calls(&parts));
+        let calls = parts::calls(&parts);
+        if self.ends_with_words
+            && calls.is_empty()
+            && matches!(entries.last(), Some(Entry::Words(words)) if !words.is_empty())
+        {
+            entries.push(Entry::Ending(Ending::Answered(None)));
+        }
+        entries.extend(calls);
+        entries.extend(
+            parts::calls_of("agent", &parts).into_iter().map(|(id, arguments)| self.spawn(id, arguments)),
+        );
+        entries.extend(self.returned(raw.tool_call_result));
         entries.extend(raw.usage_metadata.map(|usage| {
             // The total has the model's thoughts too.
             let output = usage
@@ -153,8 +211,9 @@ impl Dialect for Lines {
 }
 
 impl Transcripts for Qwen {
-    fn dialect(&self, _: &Path) -> Box<dyn Dialect> {
-        Box::new(Lines)
+    fn dialect(&self, files: &[PathBuf]) -> Box<dyn Dialect> {
+        let ends_with_words = files.first().is_some_and(|file| name_of(file).starts_with("agent-workflow-"));
+        Box::new(Lines { ends_with_words, ..Lines::default() })
     }
 
     fn resume_command(&self) -> &'static str {
@@ -162,26 +221,29 @@ impl Transcripts for Qwen {
     }
 
     fn signs_of_children(&self) -> &'static [&'static str] {
-        &["<task-id>"]
+        &["<task-id>", "\"agent\""]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut Search<'_>) {
+    fn find_sessions(&self, site: &Site, search: &mut Search) {
         let Some(home) =
             variable("QWEN_RUNTIME_DIR").or_else(|| site.folder(Reach::User, ".qwen", "QWEN_HOME").ok())
         else {
             return;
         };
-        for project in search.list(&home.join("projects")) {
-            for children in search.list(&project.join("subagents")) {
-                let (id, others) = (name_of(&children).to_owned(), search.list(&children));
-                let roots = Vec::from_iter(
-                    Some(project.join("chats").join(format!("{id}.jsonl"))).filter(|root| root.exists()),
-                );
-                let transcripts =
-                    roots.iter().chain(others.iter().filter(|path| name_of(path).ends_with(".jsonl")));
-                if let Some(folder) = search.folder_of(self, transcripts) {
-                    search.sessions.push(Session { id, folder, roots, others });
+        for project in search.list_host_folder(&home.join("projects")) {
+            let mut sessions: BTreeMap<String, Session> = BTreeMap::new();
+            for root in search.list(&project.join("chats")) {
+                if let Some(id) = name_of(&root).strip_suffix(".jsonl") {
+                    sessions.entry(id.to_owned()).or_default().roots.push(root);
                 }
+            }
+            for children in search.list(&project.join("subagents")) {
+                sessions.entry(name_of(&children).to_owned()).or_default().others = search.list(&children);
+            }
+            for (id, session) in sessions {
+                let mut session = Session { id, folder_names: vec![name_of(&project).to_owned()], ..session };
+                find_beginning(self, &mut session);
+                search.sessions.push(session);
             }
         }
     }
@@ -190,13 +252,9 @@ impl Transcripts for Qwen {
         let child = |path: &PathBuf| {
             let name = name_of(path).strip_prefix("agent-")?.strip_suffix(".jsonl")?;
             let meta = meta(path).unwrap_or_default();
-            let sighting = meta.sighting(meta.agent_id.as_deref().unwrap_or(name));
-            Some(ChildSource {
-                sighting,
-                files: vec![path.clone()],
-                is_prompt_its_brief: false,
-                noted: meta.ending(),
-            })
+            let mut sighting = meta.sighting(meta.agent_id.as_deref().unwrap_or(name));
+            sighting.aliases.extend(meta.tool_use_id.as_deref().map(call_alias));
+            Some(ChildSource { noted: meta.ending(), ..ChildSource::new(sighting, path) })
         };
         session.others.iter().filter_map(child).collect()
     }

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Work;
@@ -148,4 +149,14 @@ pub fn files_in_patch(patch: &str) -> Vec<String> {
     let file =
         |line: &str| openings.iter().find_map(|opening| Some(line.strip_prefix(opening)?.trim().to_owned()));
     patch.lines().filter_map(file).collect()
+}
+
+/// An agent with a schema for its output answers in JSON. A lone text in it is the answer. Other JSON is put on one
+/// line, since a first line of `{` would say nothing in the table.
+pub fn structured_answer(result: &str) -> String {
+    let Ok(Value::Object(fields)) = serde_json::from_str(result) else { return result.to_owned() };
+    match fields.values().next() {
+        Some(Value::String(text)) if fields.len() == 1 => text.clone(),
+        _ => Value::Object(fields).to_string(),
+    }
 }

@@ -3,26 +3,34 @@
 //! A transcript is the host's, undocumented and untrusted. It is only ever read, a line at a time, and a line that is not
 //! recognised is counted, never taken for "did nothing".
 
-pub mod account;
+mod checkout;
+pub mod copies;
 pub mod json;
 pub mod lines;
-pub mod past;
+pub mod reader;
 mod recent;
+pub mod search;
+pub mod spawn;
+pub mod work_log;
 
 use std::path::{Path, PathBuf};
 
-use self::account::Account;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
 use self::lines::Extent;
-use self::past::{ChildSource, Search, Session};
+use self::search::{ChildSource, Search, Session};
+use self::spawn::Spawn;
 use super::setup::Site;
-use crate::family::op::observe::Fact;
+use crate::family::op::observe::{ChildNews, News, Sighting};
 use crate::family::receipt::Tokens;
 use crate::markdown::read::stamp::Stamp;
 
 /// What famfile needs to know of a host's transcripts.
 pub trait Transcripts: Sync {
-    /// A reader for the file at `path`.
-    fn dialect(&self, path: &Path) -> Box<dyn Dialect>;
+    /// A reader of lines for the transcript that lies in `files`, in that order.
+    fn dialect(&self, files: &[PathBuf]) -> Box<dyn Dialect>;
 
     /// The words that stand before a conversation's id in the command that resumes it.
     fn resume_command(&self) -> &'static str;
@@ -32,17 +40,13 @@ pub trait Transcripts: Sync {
         false
     }
 
-    /// All the files of the child whose transcript is at `path`, in order.
-    fn pieces(&self, path: &Path) -> Vec<PathBuf> {
-        vec![path.to_owned()]
-    }
-
     /// The worktree in which the child of the transcript at `path` worked, if the host says so.
     fn worktree(&self, _path: &Path) -> Option<String> {
         None
     }
 
-    /// Words of which a parent's line must have one to tell of a child. A root's long transcript is searched for them.
+    /// A parent's line can tell of a child only if it has one of these words, so other lines need not be parsed.
+    /// With none, every line is.
     fn signs_of_children(&self) -> &'static [&'static str] {
         &[]
     }
@@ -52,18 +56,47 @@ pub trait Transcripts: Sync {
         true
     }
 
-    /// Adds the past sessions that may have children to `search`.
-    fn find_sessions(&self, _site: &Site, _search: &mut Search<'_>) {}
+    /// Adds the host's past sessions, of all projects, to `search`.
+    fn find_sessions(&self, _site: &Site, _search: &mut Search) {}
 
-    /// The children that have files of their own.
+    /// The children that have files of their own among the session's. The host's own helpers are left out.
     fn children(&self, _session: &Session) -> Vec<ChildSource> {
         Vec::new()
     }
 }
 
-pub trait Dialect {
+/// Turns the lines of one transcript into entries. It is given the lines in order, and may remember earlier ones.
+pub trait Dialect: Resumable {
     /// What a line says. `None` if it is not recognised; a line that is known and of no concern has no entries.
     fn read(&mut self, line: &str) -> Option<Line>;
+
+    /// Whether a call about a child has no result yet. That result may lack all [`Transcripts::signs_of_children`].
+    fn awaits_result(&self) -> bool {
+        false
+    }
+
+    /// Whether it had to read another transcript, so that even a short one is worth a bookmark.
+    fn has_read_source(&self) -> bool {
+        false
+    }
+}
+
+/// Lets a dialect's memory be saved in a bookmark, so that a later process can go on where this one stopped.
+pub trait Resumable {
+    fn save(&self) -> Value;
+
+    /// Takes on the memory that `save` gave. It returns false, and changes nothing, if `saved` is not of that form.
+    fn restore(&mut self, saved: Value) -> bool;
+}
+
+impl<T: Serialize + DeserializeOwned> Resumable for T {
+    fn save(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+
+    fn restore(&mut self, saved: Value) -> bool {
+        serde_json::from_value(saved).map(|restored| *self = restored).is_ok()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -76,12 +109,13 @@ pub struct Line {
     pub entries: Vec<Entry>,
 }
 
+/// One thing that a line says. The *owner* is the agent whose transcript it is.
 #[derive(Debug)]
 pub enum Entry {
-    /// What the owner was asked. After an ending, it begins another turn.
+    /// What the owner was asked. After an answer, it begins another turn.
     Prompt(String),
-    /// A turn begins, in a host that says so apart from the prompt.
-    Turn,
+    /// A turn begins, in a host that says so apart from the prompt. It has the host's id of the turn.
+    Turn(Option<String>),
     Words(String),
     /// The owner's report, which its parting words do not replace.
     Report(String),
@@ -103,8 +137,57 @@ pub enum Entry {
         model: Option<String>,
     },
     Ending(Ending),
+    /// Until the next turn, calls and tokens are counted, but nothing changes how this turn ended.
+    WindDown,
+    /// Everything so far was a copy of another transcript's lines.
+    EndOfCopies,
+    Title(Title),
+    /// The owner has made a call that starts a child.
+    Spawn(Spawn),
+    /// The host says which child the call has started.
+    Started {
+        call: String,
+        child: Sighting,
+    },
+    /// The call has returned an error. If it had started a child, `news` is how that ended.
+    SpawnError {
+        call: String,
+        news: News,
+    },
     /// What the owner was told of one of its children.
-    Told(Fact),
+    Told(ChildNews),
+    /// A line of a child's that lies in its parent's transcript and does not say which child's it is.
+    UnattributedLine,
+}
+
+impl Entry {
+    /// Whether it tells of the owner's own work, and not of its children or of the conversation.
+    fn is_own_work(&self) -> bool {
+        !matches!(
+            self,
+            Self::EndOfCopies
+                | Self::Title(_)
+                | Self::Spawn(_)
+                | Self::Started { .. }
+                | Self::SpawnError { .. }
+                | Self::Told(_)
+                | Self::UnattributedLine
+        )
+    }
+}
+
+/// The host's name for a conversation. Of several, the greatest source counts, and then the latest.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Title {
+    pub source: TitleSource,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum TitleSource {
+    Summary,
+    Generated,
+    User,
 }
 
 /// What a tool call does.
@@ -117,29 +200,17 @@ pub enum Work {
     Other(Option<String>),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     /// With the answer, if that is more than the last words.
     Answered(Option<String>),
+    /// The host says that the turn is over and has no answer.
+    Unanswered,
     Failed(String),
+    /// The user, or else its parent, has interrupted it.
     Stopped,
     /// It was stopped, or else its host exited. Only its parent's transcript tells which.
     Aborted,
-}
-
-/// Calls `visit` with each line of the file at `path` that is within `extent`, and counts those that could not be read.
-pub fn read(
-    dialect: &mut dyn Dialect,
-    path: &Path,
-    extent: Extent<'_>,
-    mut visit: impl FnMut(Line),
-) -> std::io::Result<u64> {
-    let mut unknown = 0;
-    let too_long = lines::for_each(path, extent, |line| {
-        dialect.read(line).map_or_else(|| unknown += 1, &mut visit);
-        true
-    })?;
-    Ok(unknown + too_long)
 }
 
 /// The first thing that `find` makes of one of the first lines of the file at `path`.
@@ -149,54 +220,57 @@ pub fn find_in_head<T>(
     mut find: impl FnMut(Line) -> Option<T>,
 ) -> std::io::Result<Option<T>> {
     const LINES: usize = 200;
-    let (mut dialect, mut found, mut seen) = (host.dialect(path), None, 0);
+    // With no files, the dialect does not look for the source of a fork, which would cost far more than these lines.
+    let mut dialect = host.dialect(&[]);
+    let mut found = None;
+    let mut seen = 0;
     lines::for_each(path, Extent::WHOLE, |line| {
-        (found, seen) = (dialect.read(line).and_then(&mut find), seen + 1);
+        found = dialect.read(line).and_then(&mut find);
+        seen += 1;
         found.is_none() && seen < LINES
     })?;
     Ok(found)
 }
 
-/// What the owner of a transcript has lately been told of its children, the oldest first.
-pub fn told(host: &dyn Transcripts, path: &Path, words: &[&str]) -> Vec<Fact> {
-    const BYTES: u64 = 16 << 20;
-    let mut facts = Vec::new();
-    let _ = read(&mut *host.dialect(path), path, Extent { last_bytes: BYTES, words }, |line| {
-        facts.extend(
-            line.entries
-                .into_iter()
-                .filter_map(|entry| if let Entry::Told(fact) = entry { Some(fact) } else { None }),
-        );
-    });
-    facts
+/// Sets the folder and the time at which `session` began, from the first of its files that says.
+pub fn find_beginning(host: &dyn Transcripts, session: &mut Session) {
+    let beginning = |file: &PathBuf| find_in_head(host, file, |line| Some((line.folder?, line.at))).ok()?;
+    if let Some((folder, at)) = session.roots.iter().chain(&session.others).find_map(beginning) {
+        session.folder = Some(folder.into());
+        session.began = at;
+    }
 }
 
-/// What the child `id` is doing, in a few words such as `Bash: cargo test`.
-pub fn activity(host: &dyn Transcripts, path: &Path, id: &str) -> Option<String> {
+impl Line {
+    /// The prompt among its entries.
+    pub fn into_prompt(self) -> Option<String> {
+        self.entries.into_iter().find_map(|entry| match entry {
+            Entry::Prompt(prompt) => Some(prompt),
+            _ => None,
+        })
+    }
+}
+
+/// Calls `visit` with each recognised line among the last few of the file at `path`.
+pub fn for_each_in_tail(host: &dyn Transcripts, path: &Path, mut visit: impl FnMut(Line)) {
     const BYTES: u64 = 64 << 10;
-    let mut account = Account::default();
-    let read = read(&mut *host.dialect(path), path, Extent { last_bytes: BYTES, words: &[] }, |line| {
-        if !host.is_shared() || line.owner.as_deref() == Some(id) {
-            account.take(line);
-        }
+    let mut dialect = host.dialect(&[]);
+    let _ = lines::for_each(path, Extent { last_bytes: BYTES, words: &[] }, |line| {
+        dialect.read(line).into_iter().for_each(&mut visit);
+        true
     });
-    read.ok().and(account.activity)
+}
+
+/// When a line was last added to the transcript at `path`.
+///
+/// Hosts and backups touch old files, so the file's own time is used only if its last lines have none.
+pub fn last_written(host: &dyn Transcripts, path: &Path) -> Option<Stamp> {
+    let mut latest = None;
+    for_each_in_tail(host, path, |line| latest = latest.max(line.at));
+    latest.or_else(|| Stamp::of_file(&path.metadata().ok()?))
 }
 
 /// The length of a transcript that is in `files`.
 pub fn length(files: &[PathBuf]) -> u64 {
     files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
-}
-
-/// The account of one child, from its `files` in order.
-pub fn account_of(host: &dyn Transcripts, files: &[PathBuf]) -> std::io::Result<Account> {
-    let mut account = Account::default();
-    let Some(first) = files.first() else { return Ok(account) };
-    let mut dialect = host.dialect(first);
-    account.worktree = host.worktree(first);
-    for file in files {
-        let unread = read(&mut *dialect, file, Extent::WHOLE, |line| account.take(line))?;
-        account.unread_lines += unread;
-    }
-    Ok(account)
 }

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
-const KEPT: usize = 10_000;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug)]
+/// At least this many of the latest ids are remembered, and at most twice as many. A bookmark holds them all.
+const KEPT: usize = 250;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Recent<T> {
     newer: HashMap<String, T>,
     older: HashMap<String, T>,

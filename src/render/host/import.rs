@@ -1,7 +1,7 @@
 //! `import`: what was found, and what to run next.
 
 use crate::base::text::{count, some_of};
-use crate::command::host::import::{Counts, Imported};
+use crate::command::host::import::{Counts, Imported, Unplaced};
 use crate::render::{Output, Render, Terminal};
 
 impl Render for Imported {
@@ -13,9 +13,20 @@ impl Render for Imported {
         if let Some(first) = self.old_layouts.first() {
             let files = count(self.old_layouts.len(), "transcript");
             output.line(format!(
-                "skipped {files} in an old layout that famfile does not read, such as {}",
+                "children have no receipts in {files} of an old layout, such as {}",
                 first.display()
             ));
+        }
+        for Unplaced { folder, threads } in &self.unplaced {
+            let sessions = count(threads.len(), "session");
+            output.line(format!(
+                "left out {sessions} from {}, which is gone: {}",
+                folder.display(),
+                some_of(threads)
+            ));
+        }
+        if !self.unplaced.is_empty() {
+            output.line("if one is this project's, run `famfile import --thread ID`");
         }
         for found in self.conversations.iter().filter(|found| !found.unrecognised.is_empty()) {
             let children = some_of(&found.unrecognised);

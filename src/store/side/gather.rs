@@ -52,7 +52,8 @@ impl<'a> Gatherer<'a> {
 
     fn for_fact(&mut self, fact: &Fact) {
         match fact {
-            Fact::Exists(child) | Fact::Described(child) => self.for_sighting(child),
+            Fact::Exists(child) | Fact::Described(child) | Fact::Corrected(child) => self.for_sighting(child),
+            Fact::Withdrawn(id) => self.for_host_id(id),
             Fact::Returned(child) | Fact::Mentioned(child) => {
                 self.for_alias(if matches!(fact, Fact::Returned(_)) {
                     &child.id
@@ -80,6 +81,9 @@ impl<'a> Gatherer<'a> {
         } else if child.task_name.is_some() {
             self.for_rows(Rows::Live);
         }
+        if child.same_as.is_some() {
+            self.for_open_rows();
+        }
         child.parent.iter().for_each(|parent| self.for_who(parent));
         self.announced.extend(child.aliases.iter().cloned());
     }
@@ -100,7 +104,12 @@ impl<'a> Gatherer<'a> {
     pub fn for_host_id(&mut self, host_id: &str) {
         let id = row_id(host_id);
         self.load(&id);
-        let taken = self.family.notes.get(&id).and_then(|note| note.planned_row.as_deref()).map(Id::from);
+        let taken = self
+            .family
+            .notes
+            .get(&id)
+            .and_then(|note| note.planned_row.as_deref().or(note.same_row.as_deref()))
+            .map(Id::from);
         let worked_on = self.family.get(&id).is_none().then(|| self.family.worked_on_by(&id));
         let ids: Vec<Id> = worked_on.into_iter().flatten().map(|row| row.id().clone()).chain(taken).collect();
         ids.iter().for_each(|id| self.load(id));
@@ -117,6 +126,10 @@ impl<'a> Gatherer<'a> {
     /// The notes of the open rows and of their ancestors.
     pub fn for_open_rows(&mut self) {
         self.for_rows(Rows::Open);
+    }
+
+    pub fn for_live_rows(&mut self) {
+        self.for_rows(Rows::Live);
     }
 
     pub fn for_all_rows(&mut self) {

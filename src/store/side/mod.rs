@@ -1,6 +1,7 @@
 //! The folder beside a family, which holds what is not part of its table. It makes git ignore it.
 
 mod about;
+mod bookmarks;
 pub mod gather;
 pub mod imported;
 mod listed;

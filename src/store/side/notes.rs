@@ -4,6 +4,7 @@ use std::fs::{Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::bookmarks::BOOKMARK_ENDING;
 use super::imported::IMPORT_ENDING;
 use super::receipts::{CALLS_ENDING, RECEIPT_ENDING};
 use super::{Side, append_line, last_line};
@@ -26,7 +27,7 @@ const LONGEST_NOTE_FILE: u64 = 64 << 10;
 /// Whether `name` has an ending that only famfile gives.
 pub fn is_own_file(name: &str) -> bool {
     name == TEMPORARY
-        || [NOTE_ENDING, RECEIPT_ENDING, CALLS_ENDING, IMPORT_ENDING]
+        || [NOTE_ENDING, RECEIPT_ENDING, CALLS_ENDING, IMPORT_ENDING, BOOKMARK_ENDING]
             .iter()
             .any(|ending| name.ends_with(ending))
 }

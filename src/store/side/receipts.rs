@@ -21,7 +21,7 @@ pub(super) const RECEIPT_ENDING: &str = ".receipt.jsonl";
 pub(super) const CALLS_ENDING: &str = ".calls.jsonl";
 
 /// The receipt of one of the host's children that have worked on a row.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Part {
     pub host_id: String,
     /// The length of the transcript when it was read.
@@ -38,11 +38,6 @@ impl Side {
     /// The oldest first.
     pub fn receipt_parts(&self, id: &Id) -> Vec<Part> {
         self.receipt_line(id, 0).unwrap_or_default()
-    }
-
-    /// Whether the row has the receipt of this child, from when its transcript was this long.
-    pub fn has_receipt(&self, id: &Id, host_id: &str, bytes: u64) -> bool {
-        self.receipt_parts(id).iter().any(|part| part.host_id == host_id && part.bytes == bytes)
     }
 
     /// One for each of the parts.

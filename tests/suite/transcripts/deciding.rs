@@ -43,7 +43,7 @@ fn it_undoes_no_command_and_no_edit() {
         };
         let text: String = scene.0.read(FAMILY).lines().map(by_hand).collect();
         scene.0.write(FAMILY, &text);
-        scene.root("s1", &scene.0.root, &[ask("09:30", "The session goes on")]);
+        scene.go_on(&[ask("09:30", "The session goes on")]);
         scene.import();
         assert_eq!(scene.0.read(FAMILY), text, "{is_hooked}");
     }
@@ -64,7 +64,7 @@ fn a_child_that_was_resumed_after_its_row_closed_opens_it_again() {
 #[test]
 fn a_result_that_never_reached_the_parent_stays_submitted() {
     let scene = Scene::new();
-    scene.child("a", &job(&[], "Done"));
+    scene.unheard_child("a", &job(&[], "Done"));
     scene.start("a");
     scene.hook(
         "",

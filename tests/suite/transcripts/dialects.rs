@@ -12,8 +12,8 @@ impl Scene {
     }
 
     #[track_caller]
-    fn has_the_child(&self, tokens: Value) {
-        assert_eq!(self.import(), ["c accepted 1: Done"]);
+    fn has_the_child(&self, state: &str, tokens: Value) {
+        assert_eq!(self.import(), [format!("c {state} 1: Done")]);
         let commands = json!([{"text": "make", "failed": true}]);
         assert_eq!(
             self.show("c")["receipt"],
@@ -65,7 +65,7 @@ fn codex_with_items_in_two_places_and_a_review_beside_it() {
     scene.thread("sessions/2026/03/10", "c", spawned(), &work);
     scene.thread("archived_sessions", "c", spawned(), &work);
     scene.thread("sessions/2026/03/10", "review", json!({"subagent": {"other": "guardian"}}), &work);
-    scene.has_the_child(tokens());
+    scene.has_the_child("submitted", tokens());
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn codex_with_raw_calls_and_a_running_total() {
         total,
     ]);
     scene.thread("sessions/2026/03/10", "c", spawned(), &work);
-    scene.has_the_child(tokens());
+    scene.has_the_child("submitted", tokens());
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn qwen() {
     ];
     scene.keep(".qwen/projects/p/subagents/s1/agent-c.jsonl", &lines);
     scene.keep(".qwen/projects/p/subagents/s1/agent-c.meta.json", &[json!({"status": "completed"})]);
-    scene.has_the_child(tokens());
+    scene.has_the_child("submitted", tokens());
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn gemini_and_the_row_that_its_hooks_name_otherwise() {
     scene.0.write("home/.gemini/tmp/p/.project_root", scene.0.root.to_str().unwrap());
     let lines = [json!({"type": "user", "content": "Do it"}), reply(&calls[..1]), reply(&calls)];
     scene.keep(".gemini/tmp/p/chats/s1/c.jsonl", &lines);
-    scene.has_the_child(tokens());
+    scene.has_the_child("submitted", tokens());
 
     std::fs::remove_dir_all(scene.0.root.join(".famfile")).unwrap();
     let event = json!({"hook_event_name": "BeforeTool", "session_id": "s1", "cwd": scene.0.root, "timestamp": EARLIER,
@@ -159,7 +159,7 @@ fn gemini_and_the_row_that_its_hooks_name_otherwise() {
     Ran::of(&mut scene.0.command("hook gemini"), event.to_string().as_bytes()).says("spawned scout-");
     let rows = scene.import();
     assert!(
-        rows.len() == 1 && rows[0].starts_with("scout-") && rows[0].ends_with("accepted 1: Done"),
+        rows.len() == 1 && rows[0].starts_with("scout-") && rows[0].ends_with("submitted 1: Done"),
         "{rows:?}"
     );
 }
@@ -191,6 +191,6 @@ fn copilot_whose_tokens_are_unknown_without_usage_records() {
         let usage = json!({"usage": {"inputTokens": 100, "cacheReadTokens": 40, "outputTokens": 5}});
         lines.extend(has_usage.then(|| line("session.usage_record", usage)));
         scene.keep(".copilot/session-state/s1/events.jsonl", &lines);
-        scene.has_the_child(if has_usage { tokens() } else { Value::Null });
+        scene.has_the_child("submitted", if has_usage { tokens() } else { Value::Null });
     }
 }

@@ -2,12 +2,6 @@
 
 use super::*;
 
-/// What a parent is told when its call of `id` returns.
-fn returned(time: &str, id: &str) -> Value {
-    let result = json!({"agentId": id, "status": "completed", "content": [{"text": "Fine"}]});
-    json!({"type": "user", "timestamp": at(time), "message": {"content": [{"type": "tool_result", "tool_use_id": id}]}, "toolUseResult": result})
-}
-
 #[test]
 fn each_ending_gives_its_state_and_no_ending_leaves_the_row_open() {
     let scene = Scene::new();
@@ -17,7 +11,7 @@ fn each_ending_gives_its_state_and_no_ending_leaves_the_row_open() {
         &[ask("07:00", "Tidy the parser"), returned("09:11", "died"), returned("09:11", "quiet")],
     );
     scene.child("old", &[ask("07:00", "Do it")]);
-    scene.child("done", &job(&[], "Done\nAt length"));
+    scene.child("done", &job(&[vec![returned("09:03", "inner")]], "Done\nAt length"));
     scene.child_of(
         "s1",
         "inner",
@@ -89,42 +83,6 @@ fn a_family_has_its_sessions_times() {
 }
 
 #[test]
-fn a_session_belongs_to_the_project_of_its_folder() {
-    let scene = Scene(Project::in_git());
-    scene.0.git("commit -q --allow-empty -m first").exits(0);
-    scene.0.git("worktree add -q ../linked").exits(0);
-    scene.0.write("src/a.rs", "");
-    scene.0.write("vendor/other/.git/HEAD", "");
-    let (root, beside) = (&scene.0.root, |name: &str| scene.0.root.with_file_name(name));
-    let folders = [
-        root.join("src"),
-        beside("linked"),
-        root.join(".claude/worktrees/gone"),
-        root.join("vendor/other"),
-        beside("project2"),
-    ];
-    for (n, folder) in folders.iter().enumerate() {
-        scene.root(&format!("s{n}"), folder, &[ask("08:59", "Go")]);
-        scene.child_of(&format!("s{n}"), &format!("a{n}"), json!({}), &job(&[], "Done"));
-    }
-    let threads = |words: &str| {
-        let found = scene.0.ok(&format!("import --json {words}")).json();
-        let mut threads: Vec<_> = found["conversations"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|found| found["thread"].to_string())
-            .collect();
-        threads.sort();
-        threads.concat().replace('"', "")
-    };
-    assert_eq!([threads("--thread s1"), threads(""), threads("--everywhere")], ["s1", "s0s1s2", "s0s1s2s3"]);
-    assert!(root.join(".famfile/s1").exists() && root.join("vendor/other/.famfile/s3").exists());
-    scene.0.ok("ps --all --everywhere").says("a3");
-    scene.0.run("import --thread s4").exits(2).says("no session");
-}
-
-#[test]
 fn a_hosts_helpers_and_a_forks_copies_are_no_children() {
     let scene = Scene::new();
     let mut work = job(&[], "Done");
@@ -144,13 +102,7 @@ fn what_cannot_be_read_is_named_and_the_rest_is_imported() {
     let scene = Scene::new();
     scene.child("a", &job(&[], "Done"));
     scene.child("new", &[json!({"kind": "unheard of"})]);
-    scene.write_in("agent-old.jsonl", &scene.0.root, &job(&[], "Done"));
-    scene
-        .0
-        .ok("import claude opencode")
-        .says("OpenCode cannot be imported")
-        .says("does not recognise: new")
-        .says("old layout");
+    scene.0.ok("import claude cursor").says("Cursor cannot be imported").says("does not recognise: new");
     std::fs::create_dir(scene.path("s1/subagents/agent-b.jsonl")).unwrap();
     scene.child("c", &job(&[], "Done"));
     for _ in 0..2 {
@@ -214,7 +166,15 @@ fn a_child_that_outlives_a_clear_is_read_from_both_sessions_by_hooks_and_by_impo
         after.push(answer("09:06", "Done"));
         scene.child_of("s1", "a", meta.clone(), &before);
         scene.child_of("s0", "a", meta, &after);
+        scene.go_on(&[returned("09:07", "a")]);
         if is_hooked {
+            scene.start("a");
+            let file = scene.path("s0/subagents/agent-a.jsonl");
+            scene.hook(
+                "",
+                "SubagentStop",
+                json!({"agent_id": "a", "agent_type": "scout", "agent_transcript_path": file}),
+            );
             scene.deliver("", "a", "Done")
         } else {
             scene.0.ok("import").says("1 conversation")
@@ -232,5 +192,9 @@ fn a_workflow_is_the_parent_of_an_agent_that_began_before_it_was_reported() {
     scene.root("s1", &scene.0.root, &[launch]);
     scene.write_in("s1/subagents/workflows/r/agent-a.jsonl", &scene.0.root, &job(&[], "Done"));
     scene.0.write(scene.path("s1/subagents/workflows/r/agent-a.meta.json").to_str().unwrap(), "{}");
+    assert_eq!(scene.import(), ["w running 1: ", "w/a submitted 1: Done"]);
+    let journal = json!({"type": "result", "agentId": "a", "result": "Done"});
+    scene.write_lines(&scene.path("s1/subagents/workflows/r/journal.jsonl"), &[journal]);
+    scene.go_on(&[ask("09:30", "And now?")]);
     assert_eq!(scene.import(), ["w running 1: ", "w/a accepted 1: Done"]);
 }

@@ -7,18 +7,19 @@ use super::report::Hooked;
 use crate::base::error::{Error, Result};
 use crate::command::Workspace;
 use crate::command::workspace::Purpose;
-use crate::family::Child;
 use crate::family::inputs::Inputs;
-use crate::family::op::observe::{Fact, Observation, Sighting, View, lacks_brief, objection};
+use crate::family::op::observe::{Fact, Observation, Sighting, View, objection};
 use crate::family::warning::{Task, Warning};
 use crate::host::Host;
-use crate::host::notice::{Context, Notice, Occasion, OpenChild};
-use crate::host::payload::{Call, foreign};
+use crate::host::notice::{Context, Notice, Occasion};
+use crate::host::payload::foreign;
+use crate::host::transcript::reader::Reader;
 use crate::store::artifacts::Artifacts;
 use crate::store::observe::Observed;
 use crate::store::routes::Routes;
 use crate::store::side::Side;
 use crate::store::side::gather::Gatherer;
+use crate::store::side::receipts::are_on;
 use crate::store::side::state::{self, MemoFile};
 use crate::store::{Store, fs};
 
@@ -101,37 +102,10 @@ impl Conversation {
         Some(question(gatherer.view()))
     }
 
-    /// The open children that are this conversation's, or that have a placeholder brief and no note to say whose they are.
-    pub fn open_children(&self) -> Vec<OpenChild> {
-        let open_child = |view: View<'_>, child: Child<'_>| {
-            let note = view.note(child);
-            if !view.is_own(&note) && (view.is_anothers(&note) || !lacks_brief(child)) {
-                return None;
-            }
-            Some(OpenChild {
-                id: note.host_id.unwrap_or_else(|| child.id().to_string()),
-                state: child.state(),
-                has_brief: !lacks_brief(child),
-                has_parent: child.parent_id().is_some(),
-                aliases: note.aliases,
-                transcript: note.transcript.map(PathBuf::from),
-                parent_transcript: child.parent().and_then(|parent| self.side.transcript(parent)),
-            })
-        };
-        let all = |view: View<'_>| {
-            view.family
-                .rows()
-                .filter(|child| child.is_open())
-                .filter_map(|child| open_child(view, child))
-                .collect()
-        };
-        self.ask(|notes| notes.for_open_rows(), all).unwrap_or_default()
-    }
-
-    /// What the host's own files say of the open children.
-    pub fn look_up(&self, call: &Call) -> Vec<Fact> {
-        let open = self.open_children();
-        if open.is_empty() { Vec::new() } else { self.host.look_up(call, &open) }
+    /// The reader of the host's transcripts. It keeps bookmarks, which hold prompts, only where it may keep receipts.
+    pub fn reader(&self) -> Option<Reader<'_>> {
+        let bookmarks = (are_on() && !self.store.is_dry()).then_some(&self.side);
+        Some(Reader { host: self.host.transcripts()?, bookmarks })
     }
 
     /// Why `child` must not be started, if it names a planned row that it cannot take.
@@ -149,8 +123,11 @@ impl Conversation {
         }
         let title = self.memo.read().title.filter(|_| self.store.is_under_root());
         facts.extend(title.clone().map(Fact::Titled));
-        let observations: Vec<Observation> =
-            facts.into_iter().map(|fact| Observation::new(Some(self.id.clone()), fact)).collect();
+        let observed = |fact| Observation {
+            host: Some(self.host.name().to_owned()),
+            ..Observation::new(Some(self.id.clone()), fact)
+        };
+        let observations: Vec<Observation> = facts.into_iter().map(observed).collect();
         if !observations.iter().any(Observation::creates) && !self.store.path().exists() && !has_queue {
             return;
         }

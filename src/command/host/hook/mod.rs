@@ -2,6 +2,7 @@
 
 mod clear;
 mod conversation;
+mod look_up;
 mod receipts;
 pub mod report;
 mod start;
@@ -55,7 +56,8 @@ impl Hook<'_> {
         let conversation = clear::continued(conversation, &mut notice, report)?;
         conversation.remember(&notice, report);
         report.warnings.extend(conversation.keep_log(&mut notice).err().map(Into::into));
-        let mut found = if notice.looks_up { conversation.look_up(&call) } else { Vec::new() };
+        let mut found =
+            if notice.looks_up { look_up::facts(&conversation, &call, &notice) } else { Vec::new() };
         if let (Occasion::Spawning(child), true) = (&notice.occasion, self.block) {
             // A child that is at work may not have taken its planned row yet.
             conversation.record(std::mem::take(&mut found), report);
@@ -82,6 +84,7 @@ impl Hook<'_> {
             Occasion::End(_) if conversation.store.is_dry() => {}
             Occasion::End(ending) => {
                 conversation.memo.remove();
+                conversation.side.remove_bookmarks();
                 if *ending == Ending::Cleared {
                     clear::leave_word(&conversation, notice.process.clone())?;
                 }

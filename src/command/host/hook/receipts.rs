@@ -1,14 +1,12 @@
 //! Keeps the receipt of each child that has ended or is lost. The rows are saved by then, and the lock is free.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeSet;
 
 use super::conversation::Conversation;
 use crate::base::error::Result;
-use crate::command::receipts::read;
+use crate::command::receipts::read_anew;
 use crate::family::op::observe::{ChildNews, Fact, News, Observation, View};
 use crate::host::notice::Notice;
-use crate::host::transcript;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::store::side::receipts::are_on;
@@ -17,35 +15,22 @@ use crate::store::update::Update;
 impl Conversation {
     /// Keeps receipts for the rows that `update` changed, and for those of which the `observations` brought news.
     pub fn keep_receipts(&self, update: &Update, observations: &[Observation]) -> Result<()> {
-        let Some(host) = self.host.transcripts().filter(|_| are_on() && !self.store.is_dry()) else {
-            return Ok(());
-        };
+        let Some(reader) = self.reader().filter(|reader| reader.bookmarks.is_some()) else { return Ok(()) };
         let view = View::new(&update.family, Some(&self.id));
         let subjects = observations.iter().filter_map(|observation| view.by_id(observation.fact.subject()?));
         let ids: BTreeSet<&Id> =
             update.events.iter().map(|event| &event.id).chain(subjects.map(|child| child.id())).collect();
-        let mut due: BTreeMap<String, Vec<(&Id, String)>> = BTreeMap::new();
         for child in ids.into_iter().filter_map(|id| update.family.get(id)) {
             if matches!(child.state(), State::Running | State::Allocated) {
                 continue;
             }
             let note = self.side.note_of(child);
-            let (true, Some(path), Some(host_id)) = (view.is_own(&note), note.transcript, note.host_id)
-            else {
-                continue;
-            };
-            let bytes = transcript::length(&host.pieces(Path::new(&path)));
-            if bytes > 0 && !self.side.has_receipt(child.id(), &host_id, bytes) {
-                due.entry(path).or_default().push((child.id(), host_id));
-            }
-        }
-        for (path, rows) in due {
-            let host_ids: Vec<&str> = rows.iter().map(|(_, host_id)| host_id.as_str()).collect();
-            let mut receipts = read(host, Path::new(&path), &host_ids, &self.workspace.project.top);
-            for (id, (part, details)) in
-                rows.iter().filter_map(|(id, host_id)| Some((id, receipts.remove(host_id)?)))
+            let kept = self.side.receipt_parts(child.id());
+            if view.is_own(&note)
+                && let Some((part, details)) =
+                    read_anew(reader, &note, &kept, || self.workspace.project.top.clone())
             {
-                self.side.keep_receipt(id, part, details)?;
+                self.side.keep_receipt(child.id(), part, details)?;
             }
         }
         Ok(())

@@ -1,25 +1,28 @@
 //! Which of the hosts' sessions are this project's, and which family each belongs in.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::place::{Place, Places};
 use crate::base::error::{Error, Result};
 use crate::base::names::fingerprint;
+use crate::base::shell::quote;
 use crate::base::text::shorten;
 use crate::command::Workspace;
 use crate::command::since::Since;
 use crate::command::workspace::Purpose;
 use crate::family::Child;
+use crate::host::account::Account;
 use crate::host::setup::Site;
-use crate::host::transcript::Transcripts;
-use crate::host::transcript::past::{Search, Session};
+use crate::host::transcript::reader::Reader;
+use crate::host::transcript::search::{Search, Session};
+use crate::host::transcript::{Transcripts, last_written};
 use crate::host::{HOSTS, Host};
 use crate::markdown::read::stamp::Stamp;
 use crate::store::locate::Project;
 use crate::store::side::Side;
 use crate::store::side::receipts::are_on;
-use crate::store::{Store, env, fs, threads};
+use crate::store::{Store, fs, threads};
 
 /// A session to import.
 pub struct Source {
@@ -41,7 +44,8 @@ pub struct Found {
     /// The oldest first.
     pub sessions: Vec<Source>,
     pub unsupported: Vec<&'static str>,
-    pub old_layouts: Vec<PathBuf>,
+    /// The ids of the sessions that were left out as [`Place::Unsure`], by their folders.
+    pub unplaced: BTreeMap<PathBuf, Vec<String>>,
     pub errors: Vec<Error>,
 }
 
@@ -52,59 +56,128 @@ pub fn sessions(
     everywhere: bool,
 ) -> Result<Found> {
     let thread = workspace.settings.thread.as_deref().map(|name| thread_id(workspace, name)).transpose()?;
-    let (site, mut found) = (Site::of(&workspace.project), Found::default());
-    let projects = Projects { own: main_of(&workspace.project), everywhere, known: RefCell::default() };
-    let is_named = |host: &Host| hosts.iter().any(|named| named.name() == host.name());
-    for &host in HOSTS.iter().filter(|host| hosts.is_empty() || is_named(host)) {
-        let is_wanted = |folder: &Path| projects.of(folder).is_some();
-        let mut search = Search {
-            is_wanted: &is_wanted,
-            sessions: Vec::new(),
-            old_layouts: Vec::new(),
-            errors: Vec::new(),
-        };
+    let site = Site::of(&workspace.project);
+    let places = Places::new(&workspace.project, everywhere);
+    let mut finder = Finder { workspace, places, thread: thread.as_deref(), since, found: Found::default() };
+    let mut host_folders = Vec::new();
+    let is_named = |host: Host| hosts.iter().any(|named| named.name() == host.name());
+    for &host in HOSTS.iter().filter(|&&host| hosts.is_empty() || is_named(host)) {
         let Some(transcripts) = host.transcripts().filter(|host| host.can_import()) else {
-            found.unsupported.extend((is_named(&host) || host.is_present(&site)).then(|| host.title()));
+            finder.found.unsupported.extend((is_named(host) || host.is_present(&site)).then(|| host.title()));
             continue;
         };
+        let mut search = Search::default();
         transcripts.find_sessions(&site, &mut search);
-        found.errors.extend(search.errors);
-        found.old_layouts.extend(search.old_layouts);
+        host_folders.extend(search.host_folders);
+        finder.found.errors.extend(search.errors);
         for session in search.sessions {
-            let Some(top) = projects.of(&session.folder) else { continue };
-            let (written, digest) = look_at(&session);
-            let project = Project::around(&top);
-            let conversation =
-                project.routes().of(&session.id).map_or(session.id.clone(), |route| route.conversation);
-            let is_chosen =
-                thread.as_ref().is_none_or(|thread| *thread == session.id || *thread == conversation);
-            if !is_chosen || since.is_some_and(|since| !since.includes(written, workspace.now())) {
-                continue;
-            }
-            match family_of(workspace, &project, &session.folder, &conversation) {
-                Ok(store) => found.sessions.push(Source {
-                    host,
-                    transcripts,
-                    session,
-                    conversation,
-                    store,
-                    top,
-                    written,
-                    digest,
-                }),
-                Err(error) => found.errors.push(error),
+            if let Err(error) = finder.consider(host, transcripts, session) {
+                finder.found.errors.push(error);
             }
         }
     }
-    if let (Some(thread), [], None) = (&thread, found.sessions.as_slice(), since) {
+    let mut found = finder.found;
+    if !host_folders.iter().any(|folder| folder.is_dir()) {
+        found.errors.push(no_host_folder(&host_folders));
+    } else if let (Some(thread), [], None) = (&thread, found.sessions.as_slice(), since) {
         let error = Error::usage(format!(
             "no session of this project with children has the id `{}`",
             shorten(thread, 60)
         ));
         found.errors.push(error.hint("`famfile import --dry-run --json` lists them"));
     }
-    found.sessions.sort_by_key(|source| source.written);
+    found.sessions.sort_by_key(|source| source.session.began.or(source.written));
     Ok(found)
+}
+
+fn no_host_folder(looked_in: &[PathBuf]) -> Error {
+    let names: Vec<String> = looked_in.iter().map(|folder| folder.display().to_string()).collect();
+    let error = Error::usage("found no host's folder of sessions, so nothing was read");
+    if names.is_empty() {
+        return error;
+    }
+    error.hint(format!(
+        "run it with the home folder in which the host ran; it looked for {}",
+        names.join(", ")
+    ))
+}
+
+/// Picks the sessions to import from all that the hosts have.
+struct Finder<'a> {
+    workspace: &'a Workspace,
+    places: Places,
+    /// The one session that is wanted, if `--thread` names one.
+    thread: Option<&'a str>,
+    since: Option<Since>,
+    found: Found,
+}
+
+impl Finder<'_> {
+    fn consider(
+        &mut self,
+        host: Host,
+        transcripts: &'static dyn Transcripts,
+        session: Session,
+    ) -> Result<()> {
+        let place = self.places.of(transcripts, &session);
+        if place == Place::Elsewhere || !self.is_recent(transcripts, &session) {
+            return Ok(());
+        }
+        let top = match place {
+            Place::In(top) => top,
+            // The user says that it belongs here by naming it.
+            _ if self.thread == Some(&session.id) => self.places.own().to_owned(),
+            _ if self.thread.is_some() || !may_have_children(transcripts, &session) => return Ok(()),
+            Place::Unsure(folder) => {
+                self.found.unplaced.entry(folder).or_default().push(session.id);
+                return Ok(());
+            }
+            _ => return Err(cannot_place(&session)),
+        };
+        let project = Project::around(&top);
+        let conversation =
+            project.routes().of(&session.id).map_or(session.id.clone(), |route| route.conversation);
+        if self.thread.is_some_and(|thread| thread != session.id && thread != conversation) {
+            return Ok(());
+        }
+        let (written, digest) = look_at(&session);
+        let store =
+            family_of(self.workspace, &project, session.folder.as_ref().unwrap_or(&top), &conversation)?;
+        self.found.sessions.push(Source {
+            host,
+            transcripts,
+            session,
+            conversation,
+            store,
+            top,
+            written,
+            digest,
+        });
+        Ok(())
+    }
+
+    /// Whether the session has a line within `--since`. A file that was last changed before that cannot have one.
+    fn is_recent(&self, host: &dyn Transcripts, session: &Session) -> bool {
+        let Some(since) = self.since else { return true };
+        let includes = |time: Option<Stamp>| since.includes(time, self.workspace.now());
+        let changed = |file: &Path| Stamp::of_file(&file.metadata().ok()?);
+        let mut files = session.roots.iter().chain(&session.others);
+        files.any(|file| includes(changed(file)) && includes(last_written(host, file)))
+    }
+}
+
+fn may_have_children(host: &dyn Transcripts, session: &Session) -> bool {
+    let account = Account::of_session(Reader { host, bookmarks: None }, session);
+    !account.children.is_empty() || !account.errors.is_empty() || account.unread_lines > 0
+}
+
+fn cannot_place(session: &Session) -> Error {
+    let error = Error::usage("this session may have children, and does not say in which project it ran")
+        .hint(format!("if it is this project's, run `famfile import --thread {}`", quote(&session.id)));
+    match session.roots.iter().chain(&session.others).next() {
+        Some(file) => error.in_file(file),
+        None => error,
+    }
 }
 
 /// The id that `--thread` gives. A short name is that of a family which exists.
@@ -114,40 +187,12 @@ fn thread_id(workspace: &Workspace, name: &str) -> Result<String> {
     Ok(folder.map_or_else(|| name.to_owned(), |id| id.to_string_lossy().into_owned()))
 }
 
-fn main_of(project: &Project) -> PathBuf {
-    project.main_checkout().unwrap_or_else(|| project.top.clone())
-}
-
-/// Tells the project of each folder that a session records.
-struct Projects {
-    own: PathBuf,
-    everywhere: bool,
-    known: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
-}
-
-impl Projects {
-    /// The root of the main checkout, if the project is wanted.
-    fn of(&self, folder: &Path) -> Option<PathBuf> {
-        self.known.borrow_mut().entry(folder.to_owned()).or_insert_with(|| self.look_for(folder)).clone()
-    }
-
-    fn look_for(&self, folder: &Path) -> Option<PathBuf> {
-        // A host may have removed its worktree since.
-        let nearest = folder.ancestors().find(|folder| folder.is_absolute() && folder.is_dir())?;
-        let top = main_of(&Project::around(nearest));
-        let (real, own) = (top.canonicalize().ok()?, self.own.canonicalize().ok()?);
-        let is_in_git = top.join(".git").exists();
-        // These hold other projects, so a folder below them that is gone, or is in no repository, is not theirs.
-        let is_home = |folder: &Path| folder.parent().is_none() || env::is_home(folder);
-        if real == own || (!is_in_git && real.starts_with(&own) && !is_home(&own)) {
-            return Some(self.own.clone()).filter(|own| nearest == folder || !is_home(own));
-        }
-        (self.everywhere && (nearest == folder || (is_in_git && !is_home(&top)))).then_some(top)
-    }
-}
-
+/// When the last of the session's files was changed, and a digest of their names, lengths and times.
 fn look_at(session: &Session) -> (Option<Stamp>, String) {
-    let (mut written, mut listing) = (None, format!("{} {}", env!("CARGO_PKG_VERSION"), are_on()));
+    /// It is raised whenever famfile comes to read transcripts differently, so that each session is read again.
+    const READER: u32 = 2;
+    let mut written = None;
+    let mut listing = format!("{READER} {} {}", env!("CARGO_PKG_VERSION"), are_on());
     for path in session.roots.iter().chain(&session.others) {
         let file = path.metadata().ok().map(|file| (file.len(), Stamp::of_file(&file)));
         written = written.max(file.and_then(|(_, time)| time));

@@ -1,8 +1,7 @@
 //! `import`: records the children of past sessions from their transcripts, as hooks would have.
 
-mod facts;
 mod find;
-mod rows;
+mod place;
 mod session;
 
 use std::collections::BTreeMap;
@@ -39,15 +38,24 @@ pub struct Imported {
     pub totals: Counts,
     /// The hosts that are in use here and whose sessions famfile cannot read.
     pub unsupported: Vec<&'static str>,
-    /// Transcripts that have children in a layout which famfile does not read.
+    /// The transcripts that hold their children's lines without ids, so that those children have no receipts.
     #[serde(serialize_with = "json::paths")]
     pub old_layouts: Vec<PathBuf>,
+    pub unplaced: Vec<Unplaced>,
     #[serde(skip)]
     pub is_everywhere: bool,
     #[serde(skip)]
     errors: Vec<Error>,
     #[serde(skip)]
     warnings: Vec<Warning>,
+}
+
+/// Sessions with children that were left out, since their folder is gone and only may have been this project.
+#[derive(Debug, Serialize)]
+pub struct Unplaced {
+    #[serde(serialize_with = "json::path")]
+    pub folder: PathBuf,
+    pub threads: Vec<String>,
 }
 
 /// The rows of a conversation, and what this import did to them.
@@ -80,11 +88,16 @@ impl Request for Import<'_> {
     type Report = Imported;
 
     fn run(self, workspace: &Workspace) -> Result<Imported> {
-        let Found { sessions, unsupported, old_layouts, errors } =
+        let Found { sessions, unsupported, unplaced, errors } =
             find::sessions(workspace, &self.hosts, self.since, self.everywhere)?;
-        let (is_dry, is_everywhere) = (workspace.settings.dry_run, self.everywhere);
-        let mut report =
-            Imported { is_dry, is_everywhere, unsupported, old_layouts, errors, ..Imported::default() };
+        let mut report = Imported {
+            is_dry: workspace.settings.dry_run,
+            is_everywhere: self.everywhere,
+            unsupported,
+            unplaced: unplaced.into_iter().map(|(folder, threads)| Unplaced { folder, threads }).collect(),
+            errors,
+            ..Imported::default()
+        };
         // Sessions that share a family are taken in turn, so that its rows stand in the order of time.
         let mut families: BTreeMap<PathBuf, Vec<_>> = BTreeMap::new();
         let total = sessions.len();
@@ -100,6 +113,7 @@ impl Request for Import<'_> {
         let outcomes = by_turns(&families, |sessions| sessions.iter().map(import).collect::<Vec<_>>());
         for outcome in outcomes.into_iter().flatten().collect::<BTreeMap<_, _>>().into_values() {
             report.changed |= outcome.changed;
+            report.old_layouts.extend(outcome.old_layout);
             report.errors.extend(outcome.errors);
             report.warnings.extend(outcome.warnings);
             report.conversations.extend(outcome.conversation.filter(|found| found.counts.children > 0));

@@ -1,15 +1,16 @@
 //! Imports one session: its rows first, then their receipts, and last the record that it is done.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::Counts;
-use super::facts::{Telling, Told};
 use super::find::Source;
-use super::rows::rows_of;
 use crate::base::error::{Error, Result};
+use crate::base::text::count;
+use crate::command::host::reconcile::author::authors;
+use crate::command::host::reconcile::{Mode, Reconciled, Reconciler};
 use crate::command::receipts::Receipts;
 use crate::command::{Workspace, json};
 use crate::family::op::Op;
@@ -17,7 +18,8 @@ use crate::family::op::observe::text::title_of;
 use crate::family::op::observe::{Fact, Observation, View};
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
-use crate::host::transcript::past::Past;
+use crate::host::account::Account;
+use crate::host::transcript::reader::Reader;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
@@ -44,6 +46,7 @@ pub struct Conversation {
 pub struct Outcome {
     pub conversation: Option<Conversation>,
     pub changed: bool,
+    pub old_layout: Option<PathBuf>,
     pub errors: Vec<Error>,
     pub warnings: Vec<Warning>,
 }
@@ -54,6 +57,13 @@ pub fn import(source: &Source, workspace: &Workspace) -> Outcome {
         .and_then(|real| Importer { source, side: Side::of(&real), now: workspace.now() }.run(&mut outcome));
     outcome.errors.extend(result.err().map(|error| error.voiced(&workspace.voice(&source.store))));
     outcome
+}
+
+fn not_understood(root: &Path, lines: u64) -> Error {
+    let lines = count(usize::try_from(lines).unwrap_or(usize::MAX), "line");
+    Error::usage(format!("famfile does not understand {lines} that may tell of children"))
+        .in_file(root)
+        .hint("the rest of the session is imported; `--since` leaves out old sessions")
 }
 
 struct Importer<'a> {
@@ -70,35 +80,48 @@ impl Importer<'_> {
             outcome.conversation = Some(self.describe(&store.read()?, &HashSet::new()));
             return Ok(());
         }
-        let mut past = Past::read(self.source.transcripts, session);
-        outcome.errors.append(&mut past.errors);
-        if past.children.is_empty() {
+        let mut account =
+            Account::of_session(Reader { host: self.source.transcripts, bookmarks: None }, session);
+        outcome.errors.append(&mut account.errors);
+        if let Some(root) = session.roots.first() {
+            outcome
+                .errors
+                .extend((account.unread_lines > 0).then(|| not_understood(root, account.unread_lines)));
+            outcome.old_layout = account.has_unattributed_lines.then(|| root.clone());
+        }
+        let may_have_invented_rows = last.as_ref().is_some_and(|last| !last.children.is_empty());
+        if account.children.is_empty() && !may_have_invented_rows {
             return Ok(());
         }
-        let (update, host_ids) = self.save_rows(&past, last.as_ref())?;
-        (outcome.changed, outcome.warnings) = (update.changed, update.warnings.clone());
+        let (mut update, reconciled) = self.save_rows(&account, last.as_ref())?;
+        let mut moved: HashSet<Id> = update.own_events().iter().map(|event| event.id.clone()).collect();
+        let added = moved.extract_if(|id| update.before.get(id).is_none()).count();
+        outcome.changed = update.changed;
+        outcome.warnings = update.warnings.clone();
+        if reconciled.needs_second_pass && !store.is_dry() {
+            update = self.save_rows(&account, last.as_ref())?.0;
+        }
+        let host_ids = reconciled.host_ids;
         let view = View::new(&update.family, Some(&self.source.conversation));
         let rows: Vec<Option<Child<'_>>> = host_ids.iter().map(|id| view.by_id(id.as_ref()?)).collect();
         if !store.is_dry() {
-            self.keep_receipts(&past, &host_ids, &rows)?;
-            // A child that seems to run goes silent with no change to any file.
+            self.keep_receipts(&account, &host_ids, &rows)?;
+            // A running child becomes lost as time passes, even if no file changes, so its session must be read again.
             let is_settled = outcome.errors.is_empty()
-                && past.children.iter().zip(&rows).all(|(child, row)| {
-                    child.is_recognised()
-                        && row.is_none_or(|row| !matches!(row.state(), State::Running | State::Submitted))
+                && account.children.iter().zip(&rows).all(|(child, row)| {
+                    child.is_recognised() && row.is_none_or(|row| row.state() != State::Running)
                 });
             let mut children = last.map(|last| last.children).unwrap_or_default();
-            children.extend(past.children.iter().map(|child| child.sighting.id.clone()));
+            children.extend(account.children.iter().map(|child| child.sighting.id.clone()));
             self.side.save_import(
                 &session.id,
                 &LastImport { files: is_settled.then(|| digest.clone()), children },
             )?;
         }
         let mut found = self.describe(&update.family, &rows.iter().flatten().map(|row| row.id()).collect());
-        let moved: HashSet<&Id> = update.own_events().iter().map(|event| &event.id).collect();
-        found.counts.added = moved.iter().filter(|id| update.before.get(id).is_none()).count();
-        found.counts.updated = moved.len() - found.counts.added;
-        let unrecognised = past.children.iter().zip(&rows).filter(|(child, _)| !child.is_recognised());
+        found.counts.added = added;
+        found.counts.updated = moved.len();
+        let unrecognised = account.children.iter().zip(&rows).filter(|(child, _)| !child.is_recognised());
         found.unrecognised = unrecognised
             .filter_map(|(_, row)| Some(row.filter(|row| row.is_open())?.id().to_string()))
             .collect();
@@ -106,10 +129,9 @@ impl Importer<'_> {
         Ok(())
     }
 
-    /// It also gives the name by which the family knows each child.
-    fn save_rows(&self, past: &Past, last: Option<&LastImport>) -> Result<(Update, Vec<Option<String>>)> {
+    fn save_rows(&self, account: &Account, last: Option<&LastImport>) -> Result<(Update, Reconciled)> {
         let Source { host, store, conversation, written, top, .. } = self.source;
-        let turns = past.children.iter().flat_map(|child| &child.turns);
+        let turns = account.children.iter().flat_map(|child| &child.turns);
         let active = turns.filter_map(|turn| turn.ended).max().or(*written).unwrap_or(self.now).min(self.now);
         // A family's age is its session's, unless something has changed it since.
         let before = store.read().ok();
@@ -118,25 +140,28 @@ impl Importer<'_> {
             .and_then(|family| family.document.last_updated())
             .max(saved)
             .map_or(active, |time| time.max(active));
-        let title = past.prompt.as_deref().and_then(title_of).filter(|_| store.is_under_root());
+        let title = if store.is_under_root() { account.title.as_deref().and_then(title_of) } else { None };
         if title.is_some() && !store.is_dry() {
             // The title must be known for a prompt's before it is in the file.
             store.create_folder()?;
             self.side.note_host(host.name(), title.as_deref())?;
         }
-        let mut host_ids = Vec::new();
+        let mut reconciled = Reconciled::default();
         let update = store.clone().backdated_to(time.min(self.now)).update(|family| {
-            let family = self.with_all_that_is_known(family, past);
+            let family = self.with_all_that_is_known(family, account);
             let view = View::new(&family, Some(conversation));
-            let telling =
-                Telling { view, now: self.now, written: *written, seen: last.map(|last| &last.children) };
-            let Told { mut facts, host_ids: names } =
-                telling.tell(&past.children, &rows_of(view, &past.children));
-            host_ids = names;
-            facts.extend(title.clone().filter(|_| last.is_none()).map(|title| (time, Fact::Titled(title))));
+            let authors = authors(self.side.family(), view);
+            let mode =
+                Mode::Import { written: *written, seen: last.map(|last| &last.children), authors: &authors };
+            reconciled = Reconciler { view, now: self.now, mode }.reconcile(account);
+            let mut facts = std::mem::take(&mut reconciled.facts);
+            if last.is_none() {
+                facts.extend(title.clone().map(|title| (time, Fact::Titled(title))));
+            }
             let observe = |(at, fact)| {
                 Op::Observe(Observation {
                     conversation: Some(conversation.clone()),
+                    host: Some(host.name().to_owned()),
                     fact,
                     imported_at: Some(at),
                 })
@@ -148,15 +173,17 @@ impl Importer<'_> {
             self.side.note_host(host.name(), None)?;
             state::note_project(top);
         }
-        Ok((update, host_ids))
+        Ok((update, reconciled))
     }
 
     /// `family` with each row's note and history, and the notes of children whose rows are gone.
-    fn with_all_that_is_known(&self, family: &Family, past: &Past) -> Family {
+    fn with_all_that_is_known(&self, family: &Family, account: &Account) -> Family {
         let mut family = family.clone();
         let mut notes = Gatherer::new(&self.side, &mut family, Some(&self.source.conversation));
         notes.for_all_rows();
-        past.children.iter().for_each(|child| notes.for_host_id(&child.sighting.id));
+        for child in &account.children {
+            [&child.sighting.id].into_iter().chain(&child.other_ids).for_each(|id| notes.for_host_id(id));
+        }
         let ids = family.all_rows().map(|row| row.id().clone()).collect();
         recall::for_rows(self.side.family(), &mut family, ids);
         family
@@ -164,15 +191,18 @@ impl Importer<'_> {
 
     fn keep_receipts(
         &self,
-        past: &Past,
+        account: &Account,
         host_ids: &[Option<String>],
         rows: &[Option<Child<'_>>],
     ) -> Result<()> {
-        for ((child, host_id), row) in past.children.iter().zip(host_ids).zip(rows).filter(|_| are_on()) {
-            let (Some(account), Some(host_id), Some(row)) = (&child.account, host_id, row) else { continue };
-            let Some((receipt, details)) = account.receipt(&self.source.top) else { continue };
+        if !are_on() {
+            return Ok(());
+        }
+        for ((child, host_id), row) in account.children.iter().zip(host_ids).zip(rows) {
+            let (Some(log), Some(host_id), Some(row)) = (&child.log, host_id, row) else { continue };
+            let Some((receipt, details)) = log.receipt(&self.source.top) else { continue };
             let part = Part { host_id: host_id.clone(), bytes: child.bytes, receipt };
-            if !self.side.has_receipt(row.id(), host_id, part.bytes) {
+            if !self.side.receipt_parts(row.id()).contains(&part) {
                 self.side.keep_receipt(row.id(), part, details)?;
             }
         }

@@ -10,7 +10,7 @@ use crate::base::text::shorten;
 use crate::family::Child;
 use crate::family::event::Action;
 use crate::family::note::Note;
-use crate::family::op::decision::Decision;
+use crate::family::op::decision::{Decision, moved};
 use crate::family::op::spawn::new_record;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
@@ -27,6 +27,13 @@ pub fn lacks_brief(child: Child<'_>) -> bool {
 pub fn exists<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sighting) -> Result<()> {
     if view.by_id(&sighting.id).is_some() {
         described(decision, view, sighting);
+        return Ok(());
+    }
+    if let Some(row) = same_child(view, sighting) {
+        let conversation = view.conversation.map(str::to_owned);
+        let second_id = Note { conversation, same_row: Some(row.id().to_string()), ..Note::default() };
+        decision.keep_note(&row_id(&sighting.id), second_id);
+        fill_in(decision, view, sighting, row, lacks_brief(row));
         return Ok(());
     }
     match free_planned_row(view, sighting).or_else(|| mentioned_row(view, sighting)) {
@@ -46,16 +53,57 @@ pub fn described<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sig
         take(decision, view, sighting, row, Some(child));
         return;
     }
+    fill_in(decision, view, sighting, child, lacks_brief(child));
+}
+
+pub fn corrected<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sighting) {
+    if let Some(child) = view.by_id(&sighting.id).filter(|child| !child.is_doubtful()) {
+        fill_in(decision, view, sighting, child, true);
+    }
+}
+
+/// Takes out the row `id`. A folded row can only leave from the live file, so it is opened, and goes when withdrawn again.
+pub fn withdrawn<'a>(decision: &mut Decision<'a>, view: View<'a>, id: &str) {
+    let Some(child) = view.family.get(&id.into()).filter(|child| !child.is_doubtful()) else { return };
+    decision.note("source", view.source());
+    if child.is_archived() {
+        decision.action = Action::Update;
+        decision.put(child, moved(child, child.standing().moved_to(State::Running), Some("")));
+    } else {
+        decision.remove(child);
+    }
+}
+
+/// Gives the row of `child` the sighting's parent if it has none, and the sighting's brief if `takes_brief`.
+fn fill_in<'a>(
+    decision: &mut Decision<'a>,
+    view: View<'a>,
+    sighting: &Sighting,
+    child: Child<'a>,
+    takes_brief: bool,
+) {
     let mut record = child.record();
-    if lacks_brief(child)
-        && let Some(brief) = gist(sighting.brief.as_deref())
-    {
+    if takes_brief && let Some(brief) = gist(sighting.brief.as_deref()) {
         record.set_text(Column::Brief, &brief);
     }
     place_under_parent(decision, view, sighting, child, &mut record);
     decision.action = Action::Update;
+    decision.note("source", view.source());
     decision.put(child, record);
-    keep(decision, view, child.id(), view.note(child), sighting);
+    let mut note = view.note(child);
+    // A child with two ids stays known by the first, under which its receipt is kept.
+    let is_second_id =
+        view.by_id(&sighting.id).is_none() || view.by_second_id(&row_id(&sighting.id)).is_some();
+    if !is_second_id {
+        note.host_id = None;
+    }
+    keep(decision, view, child.id(), note, sighting);
+}
+
+/// The open row that this conversation has made for the same child under another id.
+fn same_child<'a>(view: View<'a>, sighting: &Sighting) -> Option<Child<'a>> {
+    let rows = view.open_named(sighting.same_as.as_deref()?);
+    rows.into_iter().find(|&row| view.is_own(&view.note(row)) && !row.is_doubtful())
 }
 
 pub fn returned<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sighting) -> Result<()> {
@@ -159,12 +207,13 @@ fn place_under_parent<'a>(
 fn keep(decision: &mut Decision<'_>, view: View<'_>, id: &Id, mut note: Note, sighting: &Sighting) {
     let Some(conversation) = view.conversation else { return };
     note.conversation = Some(conversation.to_owned());
-    note.host_id = Some(sighting.id.clone());
+    note.host = view.host.map(str::to_owned).or(note.host);
+    note.host_id.get_or_insert_with(|| sighting.id.clone());
+    note.kind =
+        sighting.kind.as_deref().map(|kind| shorten(kind, 80)).filter(|kind| !kind.is_empty()).or(note.kind);
     note.outlives_parent |= sighting.outlives_parent;
-    if sighting.transcript.is_some() {
-        note.transcript.clone_from(&sighting.transcript);
-    }
-    for alias in &sighting.aliases {
+    sighting.transcripts().for_each(|file| note.add_transcript(file));
+    for alias in sighting.aliases.iter().chain(&sighting.same_as) {
         if !note.aliases.contains(alias) {
             note.aliases.push(alias.clone());
         }

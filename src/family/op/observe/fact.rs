@@ -1,5 +1,7 @@
 //! What a host can say of its children, as plain data. A child is named as the host names it.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::family::note::Usage;
@@ -10,6 +12,9 @@ use crate::markdown::read::stamp::Stamp;
 pub struct Observation {
     /// Without one, the fact changes the table and nothing is kept beside it.
     pub conversation: Option<String>,
+    /// The name of the conversation's host.
+    #[serde(default)]
+    pub host: Option<String>,
     pub fact: Fact,
     /// When it happened, if `import` found it in a transcript. Such a fact is never queued.
     #[serde(skip)]
@@ -19,8 +24,9 @@ pub struct Observation {
 impl Observation {
     /// A fact that is reported as it happens.
     pub fn new(conversation: Option<String>, fact: Fact) -> Self {
-        Self { conversation, fact, imported_at: None }
+        Self { conversation, host: None, fact, imported_at: None }
     }
+
     /// Whether it can add a row, and so makes a family where there is none.
     pub fn creates(&self) -> bool {
         matches!(self.fact, Fact::Exists(_) | Fact::Returned(_) | Fact::Mentioned(_))
@@ -39,6 +45,10 @@ pub enum Fact {
     Returned(Sighting),
     /// A child that the host names by its first alias alone. It gets a row, unless an existing row could be its own.
     Mentioned(Sighting),
+    /// What an earlier import wrote of the child was wrong, and this replaces its brief.
+    Corrected(Sighting),
+    /// The row with this id is no child, or a second row of one. It is taken out.
+    Withdrawn(String),
     /// News of children, which is ignored for one that has no row.
     Did(ChildNews),
     /// Of the conversation's children, only these and those below them still run.
@@ -66,7 +76,11 @@ pub struct Sighting {
     pub aliases: Vec<String>,
     /// The planned row to take, where the host has a field for a task's name.
     pub task_name: Option<String>,
+    /// The alias of an open row that is this same child, where the host has two ids for one.
+    pub same_as: Option<String>,
+    /// The latest file of its transcript, and those before it.
     pub transcript: Option<String>,
+    pub earlier_transcripts: Vec<String>,
     /// Whether it runs in the background, and so goes on when its parent is stopped.
     pub outlives_parent: bool,
 }
@@ -104,6 +118,20 @@ pub struct ChildNews {
     /// Whether it is a notice that could be an earlier attempt's and have come late.
     #[serde(default)]
     pub may_be_late: bool,
+    /// Set if it comes from the account of the conversation.
+    #[serde(default)]
+    pub position: Option<Position>,
+}
+
+/// Which of a child's turns a piece of news from the account is about.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Position {
+    /// The turn's place among the child's turns, from 0.
+    pub turn: usize,
+    /// The attempt at which the row must be. If another writer has moved it on meanwhile, the news is dropped.
+    pub attempt: Option<u32>,
+    /// Whether it replaces what an earlier import wrote, whatever state that left the row in.
+    pub is_correction: bool,
 }
 
 /// A text here is the child's whole answer. Its row gets the first line.
@@ -136,6 +164,50 @@ impl Sighting {
     pub fn of(id: &str) -> Self {
         Self { id: id.to_owned(), ..Self::default() }
     }
+
+    pub fn add_alias(&mut self, alias: String) {
+        if !self.aliases.contains(&alias) {
+            self.aliases.push(alias);
+        }
+    }
+
+    /// Takes from `other` whatever this lacks, and its aliases.
+    pub fn fill_from(&mut self, other: &Self) {
+        self.kind = self.kind.take().or_else(|| other.kind.clone());
+        self.brief = self.brief.take().or_else(|| other.brief.clone());
+        self.parent = self.parent.take().or_else(|| other.parent.clone());
+        self.task_name = self.task_name.take().or_else(|| other.task_name.clone());
+        self.outlives_parent |= other.outlives_parent;
+        other.aliases.iter().cloned().for_each(|alias| self.add_alias(alias));
+    }
+
+    /// Says that its transcript lies in `files`, in that order.
+    pub fn set_transcripts(&mut self, files: &[PathBuf]) {
+        self.earlier_transcripts = files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
+        self.transcript = self.earlier_transcripts.pop();
+    }
+
+    /// The files of its transcript, in order.
+    pub fn transcripts(&self) -> impl Iterator<Item = &String> {
+        self.earlier_transcripts.iter().chain(&self.transcript)
+    }
+}
+
+impl News {
+    /// The answer or the reason that came with it.
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Progressed(_, text) | Self::Ended(text) | Self::Waiting(text) | Self::Delivered(text) => {
+                text.as_mut()
+            }
+            Self::Reported(text)
+            | Self::Failed(text)
+            | Self::Partial(text)
+            | Self::Cancelled(text)
+            | Self::Lost(text) => Some(text),
+            Self::Started | Self::Alive | Self::Unchanged => None,
+        }
+    }
 }
 
 impl Who {
@@ -146,7 +218,15 @@ impl Who {
 
 impl ChildNews {
     pub fn new(who: Who, news: News) -> Self {
-        Self { who, news, usage: Usage::default(), transcript: None, turn: None, may_be_late: false }
+        Self {
+            who,
+            news,
+            usage: Usage::default(),
+            transcript: None,
+            turn: None,
+            may_be_late: false,
+            position: None,
+        }
     }
 
     /// News of the child with this id.
@@ -173,16 +253,24 @@ impl Fact {
     }
     /// Whether it can change no other row than its subject's.
     pub fn is_of_one_child(&self) -> bool {
-        matches!(self, Self::Exists(_) | Self::Described(_) | Self::Did(ChildNews { who: Who::Id(_), .. }))
+        match self {
+            Self::Exists(child) => child.same_as.is_none(),
+            Self::Described(_) | Self::Corrected(_) | Self::Withdrawn(_) => true,
+            Self::Did(news) => matches!(news.who, Who::Id(_)),
+            _ => false,
+        }
     }
 
     /// The id of the one child, or of the one parent, that the fact is about.
     pub fn subject(&self) -> Option<&str> {
         match self {
-            Self::Exists(child) | Self::Described(child) | Self::Returned(child) | Self::Mentioned(child) => {
-                Some(&child.id)
-            }
-            Self::Did(ChildNews {
+            Self::Exists(child)
+            | Self::Described(child)
+            | Self::Corrected(child)
+            | Self::Returned(child)
+            | Self::Mentioned(child) => Some(&child.id),
+            Self::Withdrawn(id)
+            | Self::Did(ChildNews {
                 who: Who::Id(id) | Who::Below(id) | Who::Submitted { parent: Some(id), .. },
                 ..
             }) => Some(id),

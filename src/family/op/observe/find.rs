@@ -9,18 +9,24 @@ use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 
+/// How the history marks a step that `import` made, and one that a hook made.
+pub const FROM_TRANSCRIPT: &str = "the child's transcript";
+pub const FROM_HOOK: &str = "the host's report";
+
 /// A family as one conversation sees it.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub family: &'a Family,
     pub conversation: Option<&'a str>,
+    /// The name of the conversation's host, where facts are being applied.
+    pub host: Option<&'a str>,
     /// Whether the facts come from transcripts, and not from hooks.
     pub is_import: bool,
 }
 
 impl<'a> View<'a> {
     pub fn new(family: &'a Family, conversation: Option<&'a str>) -> Self {
-        Self { family, conversation, is_import: false }
+        Self { family, conversation, host: None, is_import: false }
     }
 
     /// What is kept of the row's present attempt.
@@ -64,7 +70,21 @@ impl<'a> View<'a> {
             let note = self.note(row);
             (note.host_id.as_deref() == Some(host_id) && note.attempt.has_child).then_some(row)
         };
-        self.family.get(&id).or_else(|| self.family.worked_on_by(&id).first().copied()).or_else(taken)
+        self.family
+            .get(&id)
+            .or_else(|| self.family.worked_on_by(&id).first().copied())
+            .or_else(taken)
+            .or_else(|| self.by_second_id(&id))
+    }
+
+    /// The row of a child whose other id is `id`.
+    pub fn by_second_id(self, id: &Id) -> Option<Child<'a>> {
+        self.family.get(&self.family.notes.get(id)?.same_row.as_deref()?.into())
+    }
+
+    /// What the history is to say of where a change came from.
+    pub fn source(self) -> &'static str {
+        if self.is_import { FROM_TRANSCRIPT } else { FROM_HOOK }
     }
 
     /// The id of the row that the host's child has, or had before the row left the file.

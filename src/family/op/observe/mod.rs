@@ -11,8 +11,8 @@ pub mod text;
 use std::collections::HashSet;
 
 pub use self::exists::lacks_brief;
-pub use self::fact::{ChildNews, Fact, News, Observation, Sighting, Who};
-pub use self::find::View;
+pub use self::fact::{ChildNews, Fact, News, Observation, Position, Sighting, Who};
+pub use self::find::{FROM_HOOK, FROM_TRANSCRIPT, View};
 
 pub use self::planned::objection;
 use super::decision::{Decision, moved};
@@ -26,11 +26,17 @@ use crate::family::warning::Warning;
 use crate::markdown::read::status::State;
 
 pub fn observe<'a>(decision: &mut Decision<'a>, observation: &'a Observation) -> Result<()> {
-    let conversation = observation.conversation.as_deref();
-    let view = View { family: decision.family, conversation, is_import: observation.imported_at.is_some() };
+    let view = View {
+        family: decision.family,
+        conversation: observation.conversation.as_deref(),
+        host: observation.host.as_deref(),
+        is_import: observation.imported_at.is_some(),
+    };
     match &observation.fact {
         Fact::Exists(sighting) => exists::exists(decision, view, sighting)?,
         Fact::Described(sighting) => exists::described(decision, view, sighting),
+        Fact::Corrected(sighting) => exists::corrected(decision, view, sighting),
+        Fact::Withdrawn(id) => exists::withdrawn(decision, view, id),
         Fact::Returned(sighting) => exists::returned(decision, view, sighting)?,
         Fact::Mentioned(sighting) => exists::mentioned(decision, view, sighting)?,
         Fact::Did(change) => did(decision, view, change)?,
@@ -87,6 +93,7 @@ fn lose<'a>(
     is_lost: impl Fn(Child<'a>, &Note) -> bool,
 ) {
     decision.action = Action::Lost;
+    decision.note("source", view.source());
     for child in view.family.rows().filter(|child| VANISHED.allows(child.state()) && !child.row.is_garbled) {
         if is_lost(child, &view.note(child)) {
             decision.put(child, moved(child, child.standing().moved_to(State::Indeterminate), Some(reason)));

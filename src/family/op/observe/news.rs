@@ -25,14 +25,22 @@ type Move = (Action, Record);
 
 pub fn apply<'a>(decision: &mut Decision<'a>, view: View<'a>, child: Child<'a>, change: &ChildNews) {
     let mut row = Reported { view, child, note: view.note(child), kept: &mut decision.changes.kept };
-    if row.is_about_an_earlier_attempt(change) {
+    let is_for_another_attempt = change
+        .position
+        .and_then(|position| position.attempt)
+        .is_some_and(|attempt| attempt != child.attempt());
+    if is_for_another_attempt || row.is_about_an_earlier_attempt(change) {
         return;
     }
     if row.note.conversation.is_none() {
         row.note.conversation = view.conversation.map(str::to_owned);
     }
-    let step = row.step(change);
+    let step = match change.position {
+        Some(position) if position.is_correction => row.correct(&change.news),
+        _ => row.step(change),
+    };
     let mut note = row.note;
+    note.attempt.turn_number = change.position.map(|position| position.turn).or(note.attempt.turn_number);
     match change.news {
         // A list can lag behind the ending that the host has reported.
         News::Alive if !note.attempt.has_ended && note.attempt.answer.is_none() => {
@@ -45,8 +53,9 @@ pub fn apply<'a>(decision: &mut Decision<'a>, view: View<'a>, child: Child<'a>, 
         _ => {}
     }
     note.attempt.usage = change.usage.over(&note.attempt.usage);
-    if change.transcript.is_some() {
-        note.transcript.clone_from(&change.transcript);
+    if let Some(file) = &change.transcript {
+        note.add_transcript(file);
+        note.host = view.host.map(str::to_owned).or(note.host);
     }
     if let (News::Started | News::Ended(_) | News::Failed(_), Some(turn)) = (&change.news, &change.turn)
         && !note.attempt.turns.contains(turn)
@@ -57,8 +66,7 @@ pub fn apply<'a>(decision: &mut Decision<'a>, view: View<'a>, child: Child<'a>, 
     let Some((action, record)) = step else { return };
     let was_lost = child.state() == State::Indeterminate;
     decision.action = if was_lost { Action::Reconcile } else { action };
-    let source = if view.is_import { "the child's transcript" } else { "the host's report" };
-    decision.note(if was_lost || view.is_import { "evidence" } else { "source" }, source);
+    decision.note(if was_lost || view.is_import { "evidence" } else { "source" }, view.source());
     if let Some(transcript) = &change.transcript {
         decision.note("transcript", transcript);
     }
@@ -125,10 +133,9 @@ impl Reported<'_> {
             && result == self.child.result().as_deref()
     }
 
-    /// The first ending of an attempt stands, except that a host's failure corrects its own `completed`.
+    /// The first ending of an attempt stands, except that a host's failure, or a missing answer, corrects its own `completed`.
     fn step(&mut self, change: &ChildNews) -> Option<Move> {
-        let (child, standing) = (self.child, self.child.standing());
-        let running = standing.moved_to(State::Running);
+        let child = self.child;
         let is_new_turn =
             change.turn.is_some() && !self.note.attempt.turns.is_empty() && !self.is_this_turn(change);
         match &change.news {
@@ -151,7 +158,30 @@ impl Reported<'_> {
             News::Failed(why) if self.is_accepted_by_host() => {
                 Some((Action::Close, self.end_badly(State::Failed, why)))
             }
-            news if !step_for(news).is_some_and(|step| step.allows(standing.state)) => None,
+            News::Partial(why) if self.is_accepted_by_host() => {
+                Some((Action::Close, self.end_badly(State::Partial, why)))
+            }
+            news if step_for(news).is_some_and(|step| step.allows(child.state())) => self.move_by(news),
+            _ => None,
+        }
+    }
+
+    /// Makes the row what `news` says of its present attempt, in place of what an earlier import made of it.
+    fn correct(&mut self, news: &News) -> Option<Move> {
+        let attempt = &mut self.note.attempt;
+        let summary = gist(news.clone().text_mut().map(|text| text.as_str()));
+        attempt.answer.take_if(|answer| Some(&answer.summary) != summary.as_ref());
+        attempt.has_ended = false;
+        attempt.accepted_as = None;
+        self.move_by(news)
+    }
+
+    /// The move that `news` makes within the present attempt.
+    fn move_by(&mut self, news: &News) -> Option<Move> {
+        let child = self.child;
+        let standing = child.standing();
+        let running = standing.moved_to(State::Running);
+        match news {
             News::Waiting(text) => {
                 let attempt = &mut self.note.attempt;
                 (attempt.is_waiting, attempt.has_ended, attempt.answer) = (true, false, None);

@@ -20,7 +20,31 @@ pub fn gist(text: Option<&str>) -> Option<String> {
 
 /// The title that a conversation's first prompt gives its family.
 pub fn title_of(prompt: &str) -> Option<String> {
-    Some(shorten(prompt, 80)).filter(|title| !title.is_empty())
+    Some(shorten(without_markup(prompt)?, 80)).filter(|title| !title.is_empty())
+}
+
+/// What a person or a parent wrote in a prompt, without the blocks that the host has put before it. `None` if that is nothing.
+///
+/// Hosts name their tags with a `-` or a `_`, as in `<command-name>`, which tells them from HTML that was typed.
+pub fn without_markup(prompt: &str) -> Option<&str> {
+    /// These tags hold the words themselves.
+    const WRAPPERS: [&str; 2] = ["teammate-message", "command-args"];
+    let mut rest = prompt.trim();
+    while let Some((tag, inside, after)) = leading_block(rest) {
+        if WRAPPERS.contains(&tag) && !inside.is_empty() {
+            return Some(inside);
+        }
+        rest = after.trim_start();
+    }
+    (!rest.is_empty()).then_some(rest)
+}
+
+/// The tag, the contents and the remainder of a text that begins with a block of a host's.
+fn leading_block(text: &str) -> Option<(&str, &str, &str)> {
+    let (opening, rest) = text.strip_prefix('<')?.split_once('>')?;
+    let tag = opening.split_whitespace().next().filter(|tag| tag.contains(['-', '_']))?;
+    let (inside, after) = rest.split_once(&format!("</{tag}>"))?;
+    Some((tag, inside.trim(), after))
 }
 
 /// Whether an answer's first word is `FAIL` or `FAILED`, by which a child says that it missed its pass condition.

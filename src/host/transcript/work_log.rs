@@ -1,12 +1,16 @@
-//! Adds up one child's entries: its turns, its calls and its cost.
+//! Adds up the entries of one agent's transcript: its turns, its calls, its cost, and what it says of its children.
 
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
+use super::checkout::{Checkout, resolved};
 use super::recent::Recent;
-use super::{Ending, Entry, Line, Work};
+use super::spawn::Spawn;
+use super::{Ending, Entry, Line, Title, Work};
 use crate::base::text::shorten;
-use crate::family::op::observe::Fact;
+use crate::family::op::observe::ChildNews;
 use crate::family::receipt::{Command, Details, MOST_COMMANDS, MOST_FILES, Receipt, Run, Tokens};
 use crate::markdown::read::stamp::Stamp;
 
@@ -18,16 +22,19 @@ const SHORT_TEXT_BYTES: usize = 16 << 10;
 const COMMAND_BYTES: usize = 4 << 10;
 
 /// The work from one prompt to its ending.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Turn {
+    /// The host's id of it.
+    pub id: Option<String>,
     pub run: Option<Run>,
     /// What it said after its last tool call, or else its report.
     pub answer: Option<String>,
+    pub has_called_a_tool: bool,
     has_reported: bool,
     pub ending: Option<Ending>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Call {
     /// The place of its command among all of the child's commands.
     command: Option<u64>,
@@ -35,18 +42,29 @@ struct Call {
     has_result: bool,
 }
 
-#[derive(Debug, Default)]
-pub struct Account {
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct WorkLog {
     /// There are none if nothing in the transcript was recognised.
     pub turns: VecDeque<Turn>,
-    pub told: Vec<(Option<Stamp>, Fact)>,
+    pub spawns: Vec<Spawn>,
+    /// What it was told of its children, and when.
+    pub told: Vec<(Option<Stamp>, ChildNews)>,
+    pub title: Option<Title>,
+    pub has_unattributed_lines: bool,
+    /// The time of the latest line.
+    pub last_line: Option<Stamp>,
+    /// Its latest tool call, in a few words such as `Bash: cargo test`.
     pub activity: Option<String>,
     pub unread_lines: u64,
     pub worktree: Option<String>,
     pub details: Details,
     receipt: Receipt,
-    /// The first working directory, and the latest.
-    folders: Option<(String, String)>,
+    /// Whether the host marks the start of each turn, so that a prompt does not.
+    has_marked_turns: bool,
+    /// See [`Entry::WindDown`].
+    is_winding_down: bool,
+    first_folder: Option<String>,
+    latest_folder: String,
     commands: VecDeque<Command>,
     changed: HashSet<String>,
     calls: Recent<Call>,
@@ -63,17 +81,43 @@ fn within(mut text: String, bytes: usize) -> String {
     text
 }
 
-impl Account {
+impl WorkLog {
     pub fn take(&mut self, line: Line) {
-        if let Some(folder) = line.folder {
-            self.folders.get_or_insert_with(|| (folder.clone(), String::new())).1 = folder.clone();
-        }
+        self.last_line = self.last_line.max(line.at);
         for entry in line.entries {
-            let is_own_work = !matches!(entry, Entry::Told(_));
+            if let Some(folder) = &line.folder {
+                self.note_folder(folder);
+            }
+            let is_own_work = entry.is_own_work();
             self.take_entry(entry, line.at);
-            if let (true, Some(at), Some(turn)) = (is_own_work, line.at, self.turns.back_mut()) {
-                turn.run =
-                    Some(turn.run.map_or(Run { from: at, to: at }, |run| Run { to: run.to.max(at), ..run }));
+            if is_own_work
+                && !self.is_winding_down
+                && let Some(at) = line.at
+                && let Some(turn) = self.turns.back_mut()
+            {
+                let run = turn.run.get_or_insert(Run { from: at, to: at });
+                run.to = run.to.max(at);
+            }
+        }
+        if let Some(folder) = &line.folder {
+            self.note_folder(folder);
+        }
+    }
+
+    fn note_folder(&mut self, folder: &str) {
+        if self.latest_folder != folder {
+            self.first_folder.get_or_insert_with(|| folder.to_owned());
+            folder.clone_into(&mut self.latest_folder);
+        }
+    }
+
+    /// Shortens all but the latest answers of its children, so that a bookmark stays quick to load. Their rows have them by now.
+    pub fn shrink(&mut self) {
+        const WHOLE_ANSWERS: usize = 16;
+        const SHORTENED_BYTES: usize = 600;
+        for (_, told) in self.told.iter_mut().rev().skip(WHOLE_ANSWERS) {
+            if let Some(text) = told.news.text_mut() {
+                text.truncate(text.floor_char_boundary(SHORTENED_BYTES));
             }
         }
     }
@@ -81,14 +125,22 @@ impl Account {
     fn take_entry(&mut self, entry: Entry, at: Option<Stamp>) {
         match entry {
             Entry::Prompt(prompt) => {
+                self.end_turn_at_prompt();
                 self.begin_turn();
                 self.details.prompt.get_or_insert_with(|| within(prompt, TEXT_BYTES));
             }
-            Entry::Turn => self.begin_turn(),
+            Entry::Turn(id) => {
+                self.has_marked_turns = true;
+                self.begin_turn();
+                self.turn().id = id;
+            }
+            Entry::WindDown => self.is_winding_down = true,
+            Entry::Words(_) | Entry::Report(_) | Entry::Ending(_) if self.is_winding_down => {}
             Entry::Words(words) => self.take_words(within(words, TEXT_BYTES)),
             Entry::Report(report) => {
                 let turn = self.turn_at_work();
-                (turn.answer, turn.has_reported) = (Some(within(report, TEXT_BYTES)), true);
+                turn.answer = Some(within(report, TEXT_BYTES));
+                turn.has_reported = true;
             }
             Entry::Call { id, tool, work } => self.take_call(id, &tool, work),
             Entry::Result { id, failed } => self.take_result(&id, failed),
@@ -110,12 +162,51 @@ impl Account {
                 self.turn().ending = Some(Ending::Failed(within(why, SHORT_TEXT_BYTES)))
             }
             Entry::Ending(ending) => self.turn().ending = Some(ending),
-            Entry::Told(fact) => self.told.push((at, fact)),
+            Entry::EndOfCopies => *self = Self { last_line: at, ..Self::default() },
+            Entry::Title(title) => {
+                if self.title.as_ref().is_none_or(|known| known.source <= title.source) {
+                    self.title = Some(title);
+                }
+            }
+            Entry::Spawn(spawn) => {
+                if self.spawn_of(&spawn.call).is_none() {
+                    self.spawns.push(spawn.made_at(at));
+                }
+            }
+            Entry::Started { call, child } => match self.spawn_of(&call) {
+                Some(spawn) => spawn.start(child),
+                None => {
+                    let mut spawn = Spawn::new(&call, None, None, None).made_at(at);
+                    spawn.start(child);
+                    self.spawns.push(spawn);
+                }
+            },
+            Entry::SpawnError { call, news } => {
+                if let Some(spawn) = self.spawn_of(&call) {
+                    spawn.error = Some((at, news));
+                }
+            }
+            Entry::Told(news) => self.told.push((at, news)),
+            Entry::UnattributedLine => self.has_unattributed_lines = true,
+        }
+    }
+
+    fn spawn_of(&mut self, call: &str) -> Option<&mut Spawn> {
+        self.spawns.iter_mut().rfind(|spawn| !call.is_empty() && spawn.call == call)
+    }
+
+    /// A host often leaves a turn's last reply unmarked. A prompt that follows words shows that they were the answer.
+    fn end_turn_at_prompt(&mut self) {
+        if !self.has_marked_turns
+            && let Some(turn) = self.turns.back_mut().filter(|turn| turn.answer.is_some())
+        {
+            turn.ending.get_or_insert(Ending::Answered(None));
         }
     }
 
     /// Begins a turn, unless one is under way.
     fn begin_turn(&mut self) {
+        self.is_winding_down = false;
         if self.turns.back().is_some_and(|turn| turn.ending.is_none()) {
             return;
         }
@@ -162,8 +253,13 @@ impl Account {
             }
             return;
         }
-        let turn = self.turn_at_work();
-        turn.answer.take_if(|_| !turn.has_reported);
+        if !self.is_winding_down {
+            let turn = self.turn_at_work();
+            turn.has_called_a_tool = true;
+            if !turn.has_reported {
+                turn.answer = None;
+            }
+        }
         self.receipt.tool_calls += 1;
         let subject = match &work {
             Work::Command(text) => Some(text.as_str()),
@@ -206,9 +302,11 @@ impl Account {
         if let Some(command) = kept_at.and_then(|at| self.commands.get_mut(at)) {
             command.failed = failed;
         }
-        for file in std::mem::take(&mut call.files).into_iter().filter(|_| !failed) {
-            let folder = self.folders.as_ref().map_or("", |(_, latest)| latest);
-            self.add_file(resolved(folder, &within(file, COMMAND_BYTES)));
+        let files = std::mem::take(&mut call.files);
+        if !failed {
+            for file in files {
+                self.add_file(resolved(&self.latest_folder, &within(file, COMMAND_BYTES)));
+            }
         }
     }
 
@@ -230,25 +328,11 @@ impl Account {
     /// The receipt of a child in the project at `top`. `None` if nothing in its transcript was recognised.
     pub fn receipt(&self, top: &Path) -> Option<(Receipt, Details)> {
         let last = self.turns.back()?;
-        let started_in =
-            self.folders.as_ref().map(|(first, _)| Path::new(first)).filter(|folder| folder.is_absolute());
-        let repository =
-            started_in.and_then(|folder| folder.ancestors().find(|folder| folder.join(".git").exists()));
-        let checkout = resolved(
-            "",
-            &self
-                .worktree
-                .clone()
-                .unwrap_or_else(|| repository.unwrap_or(top).to_string_lossy().into_owned()),
-        );
+        let checkout =
+            Checkout::of(self.worktree.as_deref(), self.first_folder.as_deref(), &self.receipt.files, top);
         let receipt = Receipt {
-            files: self
-                .receipt
-                .files
-                .iter()
-                .map(|file| inside(&checkout, file).unwrap_or(file).to_owned())
-                .collect(),
-            checkout,
+            files: self.receipt.files.iter().map(|file| checkout.relative(file)).collect(),
+            checkout: checkout.root,
             has_last_command_failed: self.commands.back().is_some_and(|command| command.failed),
             // No reply has cost nothing, while a reply with no figures has cost an unknown amount.
             tokens: self
@@ -262,52 +346,5 @@ impl Account {
         };
         let error = if let Some(Ending::Failed(why)) = &last.ending { Some(why.clone()) } else { None };
         Some((receipt, Details { commands: self.commands.clone().into(), error, ..self.details.clone() }))
-    }
-}
-
-fn has_drive(path: &str) -> bool {
-    matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
-}
-
-/// `path` from `folder`, with `/` between its names and no `.` or `..`. Paths are handled as text, since they may be another system's.
-fn resolved(folder: &str, path: &str) -> String {
-    let is_absolute = path.starts_with(['/', '\\']) || has_drive(path);
-    let whole = if is_absolute || folder.is_empty() { path.to_owned() } else { format!("{folder}/{path}") };
-    let is_of_windows = has_drive(&whole) || whole.starts_with(r"\\");
-    let whole = if is_of_windows { whole.trim_start_matches(r"\\?\").replace('\\', "/") } else { whole };
-    let mut names: Vec<&str> = Vec::new();
-    for name in whole.split('/') {
-        match name {
-            "." => {}
-            "" if names.iter().any(|name| !name.is_empty()) => {}
-            ".." if names.pop_if(|last| !matches!(*last, "" | "..")).is_some() => {}
-            name => names.push(name),
-        }
-    }
-    names.join("/")
-}
-
-/// `file` from `checkout`, if it is in it. On a drive, letter case does not count.
-fn inside<'a>(checkout: &str, file: &'a str) -> Option<&'a str> {
-    let (start, rest) = file.split_at_checked(checkout.len())?;
-    (start == checkout || (has_drive(checkout) && start.eq_ignore_ascii_case(checkout)))
-        .then(|| rest.strip_prefix('/'))?
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_of_either_system_is_counted_from_its_checkout() {
-        for (checkout, folder, path, expected) in [
-            ("/p", "/p/src", "../docs/./a.md", Some("docs/a.md")),
-            ("/p", "/p", r"/p/odd\name", Some(r"odd\name")),
-            ("/p", "/p", "/p2/a.md", None),
-            (r"C:\Work", r"C:\Work\src", r"c:\work\src\a.rs", Some("src/a.rs")),
-            (r"C:\Work", r"C:\Work\src", r"net\a.rs", Some("src/net/a.rs")),
-        ] {
-            assert_eq!(inside(&resolved("", checkout), &resolved(folder, path)), expected, "{path}");
-        }
     }
 }

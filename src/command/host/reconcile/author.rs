@@ -1,0 +1,64 @@
+//! Who has made a row what it is. Only a row that no person has touched may be corrected or taken out.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::family::Child;
+use crate::family::event::{Action, Event, cells_of};
+use crate::family::op::observe::{FROM_HOOK, FROM_TRANSCRIPT, View};
+use crate::markdown::read::column::Column;
+use crate::markdown::read::id::Id;
+use crate::markdown::read::record::bare_remark;
+use crate::store::history;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    /// A command or an edit has changed it, or the history cannot show that none has.
+    Person,
+    /// Only hooks and imports have written it, and a hook did last.
+    Hook,
+    /// The same, and an import did last.
+    Import,
+}
+
+/// The author of each row that the history of the family file `real` tells of.
+pub fn authors(real: &Path, view: View<'_>) -> HashMap<Id, Author> {
+    if view.family.all_rows().next().is_none() {
+        return HashMap::new();
+    }
+    let logs = history::logs(real, view.family, |_| true);
+    let author = |row: Child<'_>| {
+        let events: Vec<Event> = logs.get(row.id())?.events().collect();
+        Some((row.id().clone(), author_of(row, view.note(row).is_imported, &events)))
+    };
+    view.family.all_rows().filter_map(author).collect()
+}
+
+fn author_of(row: Child<'_>, is_imported: bool, events: &[Event]) -> Author {
+    let Some((first, later)) = events.split_first() else { return Author::Person };
+    let mut author = if is_imported { Author::Import } else { Author::Hook };
+    for event in later {
+        let source = match event.detail("source").or(event.detail("evidence")) {
+            Some(FROM_TRANSCRIPT) => Author::Import,
+            Some(FROM_HOOK) => Author::Hook,
+            _ => return Author::Person,
+        };
+        // Filling in a brief says nothing of who knows best how the child ended.
+        if event.from != Some(event.to) {
+            author = source;
+        }
+    }
+    if first.action == Action::Spawn && is_as_recorded(row) { author } else { Author::Person }
+}
+
+/// Whether `row` holds just what the history last recorded of it.
+fn is_as_recorded(row: Child<'_>) -> bool {
+    let Some(recorded) = row.recollection() else { return false };
+    let record = row.record();
+    recorded.latest.state == row.state()
+        && recorded.latest.attempt.max(1) == row.attempt()
+        && recorded.cells == cells_of(&record)
+        && recorded.text == row.result().unwrap_or_default()
+        && record.get(&Column::Comment).is_empty()
+        && bare_remark(record.remark()).is_empty()
+}

@@ -1,0 +1,155 @@
+//! The one reconciler: it compares the account of a conversation with a family, and gives the facts that bring the family up to date.
+//!
+//! Hooks and `import` both use it. It tells only what is news, so that it undoes no decision of a person's, and giving it
+//! the same account twice changes nothing.
+
+pub mod author;
+mod pair;
+mod rows;
+mod turns;
+
+use std::collections::{BTreeSet, HashMap};
+
+use self::author::Author;
+use self::pair::Pair;
+use self::rows::{Matches, match_rows};
+use self::turns::{Untold, last_step};
+use crate::family::Child;
+use crate::family::op::observe::text::row_id;
+use crate::family::op::observe::{Fact, Sighting, View, Who};
+use crate::host::account::{Account, AccountedChild};
+use crate::markdown::read::id::Id;
+use crate::markdown::read::stamp::Stamp;
+
+pub struct Reconciler<'a> {
+    pub view: View<'a>,
+    pub now: Stamp,
+    pub mode: Mode<'a>,
+}
+
+pub enum Mode<'a> {
+    /// Only rows that exist are moved. The hook's own event adds children, and says which are lost.
+    Hook,
+    Import {
+        /// When the session's last file was written, which stands in for a time that no line gives.
+        written: Option<Stamp>,
+        /// The children that an earlier import has given rows. `None` if there is no family.
+        seen: Option<&'a BTreeSet<String>>,
+        authors: &'a HashMap<Id, Author>,
+    },
+}
+
+#[derive(Default)]
+pub struct Reconciled {
+    /// Each with its time.
+    pub facts: Vec<(Stamp, Fact)>,
+    /// For each of the account's children, the name by which the family knows it. `None` if it has no row.
+    pub host_ids: Vec<Option<String>>,
+    /// Whether a folded row is being taken out, which takes a second pass.
+    pub needs_second_pass: bool,
+}
+
+impl Reconciler<'_> {
+    pub fn reconcile(&self, account: &Account) -> Reconciled {
+        let Matches { rows, invented } = self.matches(account);
+        let mut reconciled = Reconciled::default();
+        for row in invented {
+            reconciled.needs_second_pass |= row.is_archived();
+            reconciled
+                .facts
+                .push((last_step(row).unwrap_or(self.now), Fact::Withdrawn(row.id().to_string())));
+        }
+        // A row that was found by something other than its child's id keeps the name that it has.
+        let mut names: HashMap<&str, String> = HashMap::new();
+        for (child, row) in account.children.iter().zip(&rows) {
+            if let Some(row) = *row
+                && self.view.by_id(&child.sighting.id).is_none()
+            {
+                names.insert(
+                    &child.sighting.id,
+                    self.view.note(row).host_id.unwrap_or_else(|| row.id().to_string()),
+                );
+            }
+        }
+        let name = |id: &str| names.get(id).map_or(id, String::as_str).to_owned();
+        for ((child, row), last_sign) in
+            account.children.iter().zip(rows).zip(self.last_signs(&account.children))
+        {
+            let Some(untold) = self.untold(child, row) else {
+                reconciled.host_ids.push(None);
+                continue;
+            };
+            let parent = match &child.sighting.parent {
+                Some(Who::Id(id)) => Some(Who::Id(name(id))),
+                other => other.clone(),
+            };
+            let sighting =
+                Sighting { id: name(&child.sighting.id), parent, same_as: None, ..child.sighting.clone() };
+            reconciled.host_ids.push(Some(sighting.id.clone()));
+            let pair = Pair { reconciler: self, child, sighting, row, last_sign };
+            reconciled.facts.extend(pair.descriptions(&untold));
+            reconciled.facts.extend(pair.steps(&untold));
+        }
+        reconciled
+    }
+
+    fn matches(&self, account: &Account) -> Matches<'_> {
+        match self.mode {
+            Mode::Import { authors, .. } => match_rows(self.view, account, authors),
+            Mode::Hook => {
+                let is_known = |row: &Child<'_>| self.view.family.notes.has_loaded(row.id());
+                let rows =
+                    account.children.iter().map(|child| self.view.by_id(&child.sighting.id).filter(is_known));
+                Matches { rows: rows.collect(), invented: Vec::new() }
+            }
+        }
+    }
+
+    fn author(&self, row: Child<'_>) -> Option<Author> {
+        match self.mode {
+            Mode::Import { authors, .. } => authors.get(row.id()).copied(),
+            Mode::Hook => None,
+        }
+    }
+
+    /// The turns of `child` that the family does not show yet. `None` if it is to have no row.
+    fn untold(&self, child: &AccountedChild, row: Option<Child<'_>>) -> Option<Untold> {
+        let seen = match (row, &self.mode) {
+            (Some(row), _) => return Some(turns::untold(self.view, child, row, self.author(row))),
+            (None, Mode::Hook) => return None,
+            (None, Mode::Import { seen, .. }) => seen,
+        };
+        let id = &child.sighting.id;
+        let note = self.view.family.notes.get(&row_id(id));
+        // The note of an import that was cut off can be ahead of its row, so that note alone shows nothing.
+        let is_known_to_hooks = note.is_some_and(|note| !note.is_imported && note.host_id.is_some());
+        if !seen.is_some_and(|seen| seen.contains(id) || is_known_to_hooks) {
+            return Some(Untold::From(0));
+        }
+        // A person has deleted its row. That stands until the child is resumed.
+        let shown =
+            note.map(|note| note.attempt.turn_number.map_or(note.attempt.number as usize, |turn| turn + 1))?;
+        (shown < child.turns.len()).then_some(Untold::From(shown))
+    }
+
+    /// When each child, or one below it, last wrote a line.
+    fn last_signs(&self, children: &[AccountedChild]) -> Vec<Stamp> {
+        let written = match self.mode {
+            Mode::Import { written, .. } => written,
+            Mode::Hook => None,
+        };
+        let mut below: HashMap<&str, Stamp> = HashMap::new();
+        let mut signs = Vec::new();
+        for child in children.iter().rev() {
+            let names = [&child.sighting.id].into_iter().chain(&child.sighting.aliases);
+            let of_descendants = names.filter_map(|name| below.get(name.as_str())).max().copied();
+            let sign = child.last_line().or(written).max(of_descendants).unwrap_or(self.now).min(self.now);
+            if let Some(Who::Id(parent) | Who::Alias(parent)) = &child.sighting.parent {
+                below.entry(parent).and_modify(|latest| *latest = sign.max(*latest)).or_insert(sign);
+            }
+            signs.push(sign);
+        }
+        signs.reverse();
+        signs
+    }
+}

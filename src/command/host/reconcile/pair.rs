@@ -1,0 +1,156 @@
+//! The facts that bring one row in line with one child of an account.
+
+use std::time::Duration;
+
+use super::author::Author;
+use super::turns::{Untold, last_step};
+use super::{Mode, Reconciler};
+use crate::family::Child;
+use crate::family::op::observe::{ChildNews, Fact, News, Position, Sighting, lacks_brief};
+use crate::host::account::{AccountedChild, TurnOutcome};
+use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::status::State;
+
+/// An imported child with no ending is taken for running until it has been silent for this long.
+const FRESH: Duration = Duration::from_hours(1);
+
+/// A child of the account, and its row if it has one.
+pub struct Pair<'a> {
+    pub reconciler: &'a Reconciler<'a>,
+    pub child: &'a AccountedChild,
+    /// The child under the names that the family knows.
+    pub sighting: Sighting,
+    pub row: Option<Child<'a>>,
+    pub last_sign: Stamp,
+}
+
+impl Pair<'_> {
+    /// The time of a fact that a line dates to `time`. It is never before the row's last step, which would hide it.
+    fn at(&self, time: Option<Stamp>) -> Stamp {
+        let time = time.unwrap_or(self.last_sign).min(self.reconciler.now);
+        match self.row {
+            Some(row) if self.reconciler.author(row) == Some(Author::Import) => {
+                last_step(row).map_or(time, |step| step.max(time))
+            }
+            _ => time,
+        }
+    }
+
+    fn news(&self, news: News) -> ChildNews {
+        ChildNews { transcript: self.sighting.transcript.clone(), ..ChildNews::of(&self.sighting.id, news) }
+    }
+
+    /// The facts that add the row, or fill in its brief and tell its note where the transcript is.
+    pub fn descriptions(&self, untold: &Untold) -> Vec<(Stamp, Fact)> {
+        let first_turn = if let Untold::From(first) = untold { self.child.turns.get(*first) } else { None };
+        let began = self.at(first_turn.or(self.child.turns.first()).and_then(|turn| turn.began));
+        let sighting = self.sighting.clone();
+        let Some(row) = self.row else { return vec![(began, Fact::Exists(sighting))] };
+        let note = self.reconciler.view.note(row);
+        if self.reconciler.author(row) == Some(Author::Import) && note.is_imported {
+            return vec![(began, Fact::Corrected(sighting))];
+        }
+        if (lacks_brief(row) && sighting.brief.is_some()) || (row.is_open() && note.host_id.is_none()) {
+            return vec![(began, Fact::Described(sighting))];
+        }
+        let unknown_files =
+            sighting.transcripts().filter(|file| !note.transcripts().any(|known| known == *file));
+        let fact =
+            |file: &String| ChildNews { transcript: Some(file.clone()), ..self.news(News::Unchanged) }.into();
+        unknown_files.map(|file| (began, fact(file))).collect()
+    }
+
+    /// The facts that take the row through the `untold` turns.
+    pub fn steps(&self, untold: &Untold) -> Vec<(Stamp, Fact)> {
+        let turns = &self.child.turns;
+        let (first, is_begun) = match *untold {
+            Untold::Nothing => return self.late_figures(),
+            Untold::From(first) => (first, true),
+            Untold::Resumed(first) => (first, false),
+            Untold::Correction => (turns.len().saturating_sub(1), true),
+        };
+        let is_correction = matches!(untold, Untold::Correction);
+        let mut attempt = self.row.map_or(1, Child::attempt);
+        let mut has_ended =
+            self.row.is_some_and(|row| !matches!(row.state(), State::Running | State::Indeterminate));
+        let mut facts = Vec::new();
+        for (number, turn) in turns.iter().enumerate().skip(first) {
+            // `import` decides under the family's lock, so only a hook can be overtaken.
+            let position = |attempt: u32| Position {
+                turn: number,
+                attempt: matches!(self.reconciler.mode, Mode::Hook).then_some(attempt),
+                is_correction,
+            };
+            let is_present = number == first && is_begun;
+            if !is_present {
+                let started = ChildNews {
+                    turn: turn.id.clone(),
+                    position: Some(position(attempt)),
+                    ..self.news(News::Started)
+                };
+                facts.push((self.at(turn.began), started.into()));
+                attempt += u32::from(has_ended);
+            }
+            has_ended = true;
+            let ending =
+                if is_present { self.present_ending(turn, is_correction) } else { turn.news.clone() };
+            let news = ending.or_else(|| self.without_ending(turn, is_correction));
+            facts.extend(news.map(|news| {
+                let change = ChildNews {
+                    usage: turn.usage.clone(),
+                    position: Some(position(attempt)),
+                    ..self.news(news)
+                };
+                (self.at(turn.ended), change.into())
+            }));
+        }
+        facts
+    }
+
+    /// The ending of the turn that the row is at, less what the row knows better from the child's own hooks.
+    fn present_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<News> {
+        let news = turn.news.clone()?;
+        let (Some(row), false) = (self.row, is_correction) else { return Some(news) };
+        let attempt = self.reconciler.view.note(row).attempt;
+        let has_answered = row.state() == State::Submitted && attempt.answer.is_some();
+        Some(match news {
+            News::Ended(_) if row.state() == State::Submitted || attempt.is_waiting => News::Unchanged,
+            // A host also tears down a child that is idle, whose answer stands.
+            News::Cancelled(_) if has_answered => News::Unchanged,
+            News::Delivered(_) if has_answered => News::Delivered(None),
+            news => news,
+        })
+    }
+
+    /// What is to be said of a last `turn` that has no ending.
+    fn without_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<News> {
+        let last_sign = self.row.and_then(last_step).map_or(self.last_sign, |step| step.max(self.last_sign));
+        match self.reconciler.mode {
+            Mode::Hook => self.has_new_figures(turn).then_some(News::Unchanged),
+            Mode::Import { .. } if last_sign.age(self.reconciler.now) > FRESH => {
+                let why = match &self.child.log {
+                    None => "it has no transcript, and its parent was told of no ending",
+                    Some(_) if self.child.is_recognised() => "its transcript has no ending",
+                    Some(_) => "famfile does not recognise its transcript",
+                };
+                Some(News::Lost(why.to_owned()))
+            }
+            Mode::Import { .. } if is_correction => Some(News::Started),
+            Mode::Import { .. } => Some(News::Unchanged),
+        }
+    }
+
+    fn has_new_figures(&self, turn: &TurnOutcome) -> bool {
+        let known = self.row.map(|row| self.reconciler.view.note(row).attempt.usage).unwrap_or_default();
+        turn.usage.over(&known) != known
+    }
+
+    /// A host can give a child's cost after its row has closed.
+    fn late_figures(&self) -> Vec<(Stamp, Fact)> {
+        let is_last_attempt = self.row.is_some_and(|row| row.attempt() as usize == self.child.turns.len());
+        let last = self.child.turns.last().filter(|turn| is_last_attempt && self.has_new_figures(turn));
+        let fact =
+            |turn: &TurnOutcome| ChildNews { usage: turn.usage.clone(), ..self.news(News::Unchanged) }.into();
+        Vec::from_iter(last.map(|turn| (self.at(turn.ended), fact(turn))))
+    }
+}

@@ -1,0 +1,192 @@
+//! Decides how each turn of a child ended, from its own transcript and from what its parent was told.
+//!
+//! A result counts as delivered only if the parent's transcript shows it. A failure in the child's own transcript outranks
+//! whatever its parent was told, and each piece of news belongs to one turn.
+
+use crate::family::note::Usage;
+use crate::family::op::observe::News;
+use crate::family::op::observe::text::gist;
+use crate::host::report::interrupted_by_the_user;
+use crate::host::transcript::Ending;
+use crate::host::transcript::work_log::{Turn, WorkLog};
+use crate::markdown::read::stamp::Stamp;
+
+const NO_ANSWER: &str = "it ended without an answer";
+
+/// One thing that a parent was told of a child.
+///
+/// [`News::Ended`] is an ending that the parent may not have read. [`News::Reported`] is a message from the child, which
+/// delivers its answer if it has one, but does not show that it has ended.
+#[derive(Debug, Clone)]
+pub struct Told {
+    pub at: Option<Stamp>,
+    pub news: News,
+    pub usage: Usage,
+}
+
+impl Told {
+    pub fn new(at: Option<Stamp>, news: News) -> Self {
+        Self { at, news, usage: Usage::default() }
+    }
+}
+
+#[derive(Debug)]
+pub struct TurnOutcome {
+    /// The host's id of the turn.
+    pub id: Option<String>,
+    pub began: Option<Stamp>,
+    /// The time of its last line, whether or not that was an ending.
+    pub ended: Option<Stamp>,
+    /// `None` if it has no ending.
+    pub news: Option<News>,
+    /// What the host told the parent of its cost.
+    pub usage: Usage,
+}
+
+/// What both sides say of one turn.
+struct Evidence<'a> {
+    /// `None` if the child's own transcript does not have the turn.
+    own: Option<&'a Turn>,
+    began: Option<Stamp>,
+    told: Vec<&'a Told>,
+}
+
+/// The outcome of each turn of a child that has `log`, was spawned at `spawned_at`, and of which its parent was `told`.
+pub fn of_turns(log: Option<&WorkLog>, spawned_at: Option<Stamp>, told: &[Told]) -> Vec<TurnOutcome> {
+    let own_turns = log.into_iter().flat_map(|log| &log.turns);
+    let mut turns: Vec<Evidence<'_>> = own_turns
+        .map(|turn| Evidence { own: Some(turn), began: turn.run.map(|run| run.from), told: Vec::new() })
+        .collect();
+    if turns.is_empty() {
+        let began = spawned_at.or(told.first().and_then(|told| told.at));
+        turns.push(Evidence { own: None, began, told: Vec::new() });
+    }
+    let mut resumes = 0;
+    for told in told {
+        resumes += usize::from(matches!(told.news, News::Started));
+        let is_unseen_resume = matches!(told.news, News::Started) && resumes >= turns.len();
+        if turns
+            .last()
+            .is_some_and(|last| (is_unseen_resume && last.is_over_by(told.at)) || last.has_other_result(told))
+        {
+            turns.push(Evidence { own: None, began: told.at, told: Vec::new() });
+        }
+        let place = turn_of(told, &turns);
+        turns[place].told.push(told);
+    }
+    let last_words = log.and_then(|log| log.details.last_words.as_deref());
+    let mut outcomes: Vec<TurnOutcome> = Vec::new();
+    for turn in &turns {
+        let mut outcome = turn.outcome(last_words);
+        // A turn that has no ending goes on in the next, as when a parent interrupts a child only to tell it more.
+        if let Some(unended) = outcomes.pop_if(|earlier| earlier.news.is_none()) {
+            outcome.began = unended.began;
+        }
+        outcomes.push(outcome);
+    }
+    outcomes
+}
+
+/// The place of the turn that `told` is about. That is the one under way at its time, unless it brings an earlier one's answer.
+fn turn_of(told: &Told, turns: &[Evidence<'_>]) -> usize {
+    let current = turns.iter().rposition(|turn| told.at.is_none() || turn.began <= told.at).unwrap_or(0);
+    let (News::Delivered(Some(text)) | News::Ended(Some(text))) = &told.news else { return current };
+    if current == 0 {
+        return current;
+    }
+    let brought = gist(Some(text));
+    turns[..=current]
+        .iter()
+        .rposition(|turn| brought.is_some() && gist(turn.answer()) == brought)
+        .unwrap_or(current)
+}
+
+impl Evidence<'_> {
+    fn last_own_line(&self) -> Option<Stamp> {
+        self.own?.run.map(|run| run.to)
+    }
+
+    /// Whether the turn had written its last line by the time `at`.
+    fn is_over_by(&self, at: Option<Stamp>) -> bool {
+        at.is_none() || at >= self.last_own_line()
+    }
+
+    /// Whether `told` delivers a second result for a turn that is known only by what the parent was told, and so shows another.
+    fn has_other_result(&self, told: &Told) -> bool {
+        let delivered = |told: &Told| match &told.news {
+            News::Delivered(text) => gist(text.as_deref()),
+            _ => None,
+        };
+        let is_other = |earlier: String| delivered(told).is_some_and(|now| now != earlier);
+        self.own.is_none() && self.told.iter().rev().find_map(|told| delivered(told)).is_some_and(is_other)
+    }
+
+    /// The child's own answer, or else the one that its parent was given.
+    fn answer(&self) -> Option<&str> {
+        let given = || {
+            self.told.iter().rev().find_map(|told| match &told.news {
+                News::Delivered(Some(text)) | News::Ended(Some(text)) | News::Reported(text) => {
+                    Some(text.as_str()).filter(|text| !text.trim().is_empty())
+                }
+                _ => None,
+            })
+        };
+        self.own.and_then(|turn| turn.answer.as_deref()).or_else(given)
+    }
+
+    fn outcome(&self, last_words: Option<&str>) -> TurnOutcome {
+        let last_told = self.told.iter().filter_map(|told| told.at).max();
+        TurnOutcome {
+            id: self.own.and_then(|turn| turn.id.clone()),
+            began: self.began,
+            ended: self.last_own_line().or(last_told).or(self.began),
+            news: self.ending(last_words),
+            usage: self.told.iter().fold(Usage::default(), |usage, told| told.usage.over(&usage)),
+        }
+    }
+
+    fn ending(&self, last_words: Option<&str>) -> Option<News> {
+        let all_told = || self.told.iter().map(|told| &told.news);
+        let stop = all_told().find(|news| matches!(news, News::Cancelled(_))).cloned();
+        // What the parent heard before the child's last line was about earlier work.
+        let heard_since = self.told.iter().filter(|told| self.is_over_by(told.at)).map(|told| &told.news);
+        let is_ending = |news: &&News| {
+            matches!(
+                news,
+                News::Delivered(_) | News::Ended(_) | News::Failed(_) | News::Partial(_) | News::Waiting(_)
+            )
+        };
+        let last_heard = heard_since.clone().rfind(is_ending);
+        let is_delivered = heard_since.clone().any(|news| matches!(news, News::Delivered(_)))
+            || all_told().any(|news| matches!(news, News::Reported(_)));
+        let answered = || {
+            let answer = self.answer().map(str::to_owned);
+            Some(if is_delivered { News::Delivered(answer) } else { News::Ended(answer) })
+        };
+        let unanswered = || {
+            let last_words = gist(last_words).map(|words| format!("{NO_ANSWER}, after: {words}"));
+            Some(News::Partial(last_words.unwrap_or_else(|| NO_ANSWER.to_owned())))
+        };
+        match (self.own.and_then(|turn| turn.ending.as_ref()), last_heard) {
+            (Some(Ending::Failed(why)), _) => Some(News::Failed(why.clone())),
+            (Some(Ending::Stopped), _) => Some(stop.unwrap_or_else(interrupted_by_the_user)),
+            (Some(Ending::Aborted), _) => stop,
+            (_, Some(News::Waiting(_))) => stop,
+            (_, Some(bad @ (News::Partial(_) | News::Failed(_)))) => Some(bad.clone()),
+            (Some(Ending::Unanswered), _) => unanswered(),
+            (Some(Ending::Answered(_)), _) if self.answer().is_none() => unanswered(),
+            (Some(Ending::Answered(_)), _) => answered(),
+            (None, None) => stop,
+            (None, Some(_)) if self.has_stopped_in_mid_work() => stop.or_else(unanswered),
+            (None, Some(_)) => answered(),
+        }
+    }
+
+    /// Whether its transcript ends on a tool call, as at a limit of turns. Its parent may still be told that it completed.
+    /// A teammate's last act can be to send its report, so that does not count.
+    fn has_stopped_in_mid_work(&self) -> bool {
+        let has_sent_report =
+            self.told.iter().any(|told| matches!(&told.news, News::Reported(text) if !text.is_empty()));
+        !has_sent_report && self.own.is_some_and(|turn| turn.has_called_a_tool && turn.answer.is_none())
+    }
+}

@@ -1,0 +1,230 @@
+//! What a line of a parent's transcript says of its children: the calls that start them, and what comes back.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::event::{TEAMMATE, results_reached, run_alias, teammate_alias, text, workflow};
+use super::tools::{brief_of_skill, remote_task, returned, usage_in};
+use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::host::notification::Notification;
+use crate::host::report::{interrupted_by_the_user, stopped_by_its_parent};
+use crate::host::transcript::Entry;
+use crate::host::transcript::json::Json;
+use crate::host::transcript::spawn::{Spawn, call_alias};
+
+pub const TEAMMATE_MESSAGE: &str = "<teammate-message";
+
+/// The host's record of a tool's result concerns a child only if it has one of these keys or values.
+const SIGNS_IN_A_RESULT: [&str; 6] = [
+    "\"agentId\"",
+    "\"runId\"",
+    "\"remote_launched\"",
+    "\"teammate_spawned\"",
+    "\"resumedAgentId\"",
+    "\"task_id\"",
+];
+
+/// A call that may have started a child, and has not returned.
+#[derive(Serialize, Deserialize)]
+pub enum PendingCall {
+    Agent {
+        is_background: bool,
+        has_started: bool,
+    },
+    /// A skill starts a child only if it is forked, which its result tells.
+    Skill {
+        brief: Option<String>,
+    },
+}
+
+/// What is to be remembered of the call `id` of `tool`, and its spawn if it is sure to be one.
+pub fn call(id: &str, tool: &str, input: &Value) -> (PendingCall, Option<Spawn>) {
+    if tool == "Skill" {
+        return (PendingCall::Skill { brief: brief_of_skill(input) }, None);
+    }
+    let is_background = input["run_in_background"] == true;
+    let mut spawn =
+        Spawn::new(id, text(&input["subagent_type"]), text(&input["description"]), input["prompt"].as_str());
+    spawn.child.outlives_parent = is_background;
+    if let Some(resumed) = text(&input["resume"]).filter(|resumed| !resumed.is_empty()) {
+        spawn.child.id = resumed;
+    }
+    (PendingCall::Agent { is_background, has_started: false }, Some(spawn))
+}
+
+impl PendingCall {
+    /// The child that the first line of progress of this call names. `data` is that line's.
+    pub fn progressed(&mut self, call: &str, data: Json<'_>) -> Option<Entry> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Progress {
+            agent_id: String,
+        }
+        let Self::Agent { has_started: has_started @ false, .. } = self else { return None };
+        let child = Sighting::of(&data.parse::<Progress>()?.agent_id);
+        *has_started = true;
+        Some(Entry::Started { call: call.to_owned(), child })
+    }
+}
+
+/// What the result of `call` says of children. `record` is the host's own form of it, and `words` gives what the model read.
+pub fn result(
+    call: &str,
+    pending: Option<PendingCall>,
+    failed: bool,
+    record: Json<'_>,
+    words: impl FnOnce() -> String,
+) -> Vec<Entry> {
+    let has_sign = record.0.starts_with('{') && SIGNS_IN_A_RESULT.iter().any(|sign| record.0.contains(sign));
+    if has_sign && let Some(record) = record.parse::<Value>() {
+        let brief = match &pending {
+            Some(PendingCall::Skill { brief }) => brief.clone(),
+            _ => None,
+        };
+        if let Some(entries) = in_record(call, &record, brief) {
+            return entries;
+        }
+    }
+    match pending {
+        Some(PendingCall::Agent { .. }) if failed => after_error(call, words()),
+        Some(PendingCall::Agent { is_background, .. }) => in_words(call, is_background, &words()),
+        _ => Vec::new(),
+    }
+}
+
+fn after_error(call: &str, words: String) -> Vec<Entry> {
+    let is_interrupted =
+        ["[Request interrupted", "The user doesn't want"].iter().any(|opening| words.starts_with(opening));
+    // Only a child that has started can have met an error of the model's.
+    let has_started = words.contains("API Error");
+    let started = has_started.then(|| Entry::Started { call: call.to_owned(), child: Sighting::of(call) });
+    let news = if is_interrupted { interrupted_by_the_user() } else { News::Failed(words) };
+    started.into_iter().chain([Entry::SpawnError { call: call.to_owned(), news }]).collect()
+}
+
+/// A child's transcript, and that of an old version, has no record of a result. There are only the words that the model read.
+fn in_words(call: &str, is_background: bool, words: &str) -> Vec<Entry> {
+    let id = words.lines().rev().find_map(|line| line.strip_prefix("agentId: ")?.split_whitespace().next());
+    let mut entries =
+        Vec::from_iter(id.map(|id| Entry::Started { call: call.to_owned(), child: Sighting::of(id) }));
+    let is_launch = is_background
+        || ["Async agent launched", "Spawned successfully"].iter().any(|opening| words.starts_with(opening));
+    if !is_launch {
+        let answer = Some(words.to_owned()).filter(|words| !words.starts_with("[Subagent hand-back]"));
+        entries.push(Entry::Told(ChildNews::new(Who::Alias(call_alias(call)), News::Delivered(answer))));
+    }
+    entries
+}
+
+fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Option<Vec<Entry>> {
+    let started = |child: Sighting| Entry::Started { call: call.to_owned(), child };
+    let told =
+        |id: &str, news: News| Entry::Told(ChildNews { usage: usage_in(record), ..ChildNews::of(id, news) });
+    if let (Some(task), Some(run)) = (record["taskId"].as_str(), record["runId"].as_str()) {
+        let mut child =
+            Sighting { brief: text(&record["summary"]).or(text(&record["workflowName"])), ..workflow(task) };
+        child.aliases.push(run_alias(run));
+        return Some(vec![started(child)]);
+    }
+    if let Some(id) = remote_task(record) {
+        return Some(vec![started(Sighting {
+            brief: text(&record["description"]),
+            outlives_parent: true,
+            ..Sighting::of(id)
+        })]);
+    }
+    if record["status"] == "teammate_spawned" {
+        let id = record["agent_id"].as_str().or(record["teammate_id"].as_str())?;
+        let aliases =
+            [TEAMMATE.to_owned()].into_iter().chain(record["name"].as_str().map(teammate_alias)).collect();
+        return Some(vec![started(Sighting { aliases, outlives_parent: true, ..Sighting::of(id) })]);
+    }
+    if let Some(id) = record["resumedAgentId"].as_str() {
+        return Some(vec![told(id, News::Started)]);
+    }
+    if let Some(id) = record["task"]["task_id"].as_str() {
+        return Some(Vec::from_iter(task_output(&record["task"]).map(|news| told(id, news))));
+    }
+    if let (Some(id), true) = (record["task_id"].as_str(), record["task_type"].is_string()) {
+        return Some(vec![told(id, stopped_by_its_parent())]);
+    }
+    let id = record["agentId"].as_str()?;
+    let news = match record["status"].as_str()? {
+        "forked" if record["background"] == true => News::Unchanged,
+        "forked" => text(&record["result"]).map_or(News::Unchanged, |answer| News::Delivered(Some(answer))),
+        _ => returned(record),
+    };
+    let child = Sighting {
+        brief: brief_of_skill.or(text(&record["description"])),
+        kind: text(&record["agentType"]),
+        outlives_parent: record["status"] == "async_launched",
+        ..Sighting::of(id)
+    };
+    Some(vec![started(child), told(id, news)])
+}
+
+/// The ending that the tool `TaskOutput` has handed to the parent, if the task had one.
+fn task_output(task: &Value) -> Option<News> {
+    let why = |status: &str| text(&task["error"]).unwrap_or_else(|| format!("the host lists it as {status}"));
+    Some(match task["status"].as_str()? {
+        "completed" => News::Delivered(text(&task["result"])),
+        "failed" => News::Failed(why("failed")),
+        "killed" => News::Cancelled(why("stopped")),
+        _ => return None,
+    })
+}
+
+/// What the notifications or the teammates' messages in a prompt tell the parent.
+pub fn messages(prompt: &str) -> Vec<Entry> {
+    let mut told: Vec<ChildNews> = Vec::new();
+    for notification in notifications(prompt) {
+        told.extend(notification.id().as_deref().map(results_reached).and_then(Fact::into_news));
+        told.extend(notification.change());
+    }
+    for (name, body) in teammate_messages(prompt) {
+        let news = match protocol_message(body).as_deref() {
+            Some("idle_notification" | "shutdown_approved") => News::Delivered(None),
+            Some(_) => continue,
+            None => News::Reported(body.to_owned()),
+        };
+        told.push(ChildNews::new(Who::Alias(teammate_alias(name)), news));
+    }
+    told.into_iter().map(Entry::Told).collect()
+}
+
+/// What a notification says while it is still in the queue: that the child has ended, and not that its parent knows.
+pub fn queued(content: &str) -> Vec<Entry> {
+    let unread = |change: ChildNews| match change.news {
+        News::Delivered(text) => ChildNews { news: News::Ended(text), ..change },
+        _ => change,
+    };
+    notifications(content).iter().filter_map(Notification::change).map(unread).map(Entry::Told).collect()
+}
+
+/// The host may put words of its own before a notification.
+fn notifications(prompt: &str) -> Vec<Notification<'_>> {
+    let start =
+        if prompt.starts_with("[SYSTEM NOTIFICATION") { prompt.find("<task-notification>") } else { None };
+    Notification::all_in(&prompt[start.unwrap_or(0)..])
+}
+
+/// The sender's name and the body of each teammate's message in a prompt.
+pub fn teammate_messages(prompt: &str) -> impl Iterator<Item = (&str, &str)> {
+    prompt.split(TEAMMATE_MESSAGE).skip(1).filter_map(|message| {
+        let (attributes, rest) = message.split_once('>')?;
+        let name = attributes.split_once("teammate_id=\"")?.1.split('"').next()?;
+        Some((name, rest.split("</teammate-message>").next()?.trim()))
+    })
+}
+
+/// The type of a message that the host itself sends between teammates, as JSON.
+fn protocol_message(body: &str) -> Option<String> {
+    text(&Json(body).parse::<Value>()?["type"])
+}
+
+/// Whether a teammate's prompt only asks it to exit, which is no further work.
+pub fn is_shutdown_request(prompt: &str) -> bool {
+    prompt.starts_with(TEAMMATE_MESSAGE)
+        && teammate_messages(prompt)
+            .all(|(_, body)| protocol_message(body).as_deref() == Some("shutdown_request"))
+}

@@ -1,0 +1,112 @@
+//! What a parent's raw calls, and the messages that it gets, say of its children.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::family::op::observe::{ChildNews, News, Sighting, Who};
+use crate::host::report::stopped_by_its_parent;
+use crate::host::transcript::Entry;
+use crate::host::transcript::json::Json;
+use crate::host::transcript::spawn::Spawn;
+
+/// A call about children that has not returned.
+#[derive(Serialize, Deserialize)]
+pub enum PendingCall {
+    Spawn,
+    Wait,
+    /// With the child that is to be stopped. Closing a child ends its descendants too, and interrupting it does not.
+    Close(String),
+    Interrupt(String),
+}
+
+/// The task in the input of `spawn_agent`.
+pub fn message(input: &Value) -> Option<String> {
+    input["message"].as_str().or(input["items"][0]["text"].as_str()).map(str::to_owned)
+}
+
+/// What is to be remembered of the call `id` of `tool`, if it is about children, and its spawn if it is one.
+pub fn call(id: &str, tool: &str, arguments: Json<'_>) -> Option<(PendingCall, Option<Spawn>)> {
+    let input = || Json(&arguments.text().unwrap_or_default()).parse::<Value>().unwrap_or_default();
+    let target = || {
+        let input = input();
+        input["target"].as_str().or(input["id"].as_str()).map(str::to_owned)
+    };
+    let pending = match tool {
+        "spawn_agent" => {
+            let input = input();
+            let text = |name: &str| input[name].as_str().map(str::to_owned);
+            let mut spawn = Spawn::new(id, text("agent_type"), text("task_name"), message(&input).as_deref());
+            spawn.child.task_name = text("task_name");
+            return Some((PendingCall::Spawn, Some(spawn)));
+        }
+        "wait" | "wait_agent" => PendingCall::Wait,
+        "close_agent" => PendingCall::Close(target()?),
+        "interrupt_agent" => PendingCall::Interrupt(target()?),
+        _ => return None,
+    };
+    Some((pending, None))
+}
+
+/// What the `output` of the call `id` says. A tool answers with JSON in a string, or with words if it has failed.
+pub fn result(id: &str, pending: &PendingCall, output: Json<'_>) -> Vec<Entry> {
+    let words = output.text().unwrap_or_default();
+    let output = Json(&words).parse::<Value>().unwrap_or_default();
+    match pending {
+        PendingCall::Spawn if output.is_null() => {
+            vec![Entry::SpawnError { call: id.to_owned(), news: News::Failed(words) }]
+        }
+        PendingCall::Spawn => {
+            // v1 names the child by its id, and v2 by its path.
+            let child = output["agent_id"].as_str().or(output["task_name"].as_str());
+            Vec::from_iter(child.map(|child| started(id, child, None)))
+        }
+        PendingCall::Wait => {
+            let statuses = output["status"].as_object().into_iter().flatten();
+            statuses.filter_map(|(child, status)| Some(told(child, ending(status)?))).collect()
+        }
+        PendingCall::Close(child) | PendingCall::Interrupt(child) => {
+            let Some(status) = output.get("previous_status").or(output.get("status")) else {
+                return Vec::new();
+            };
+            let own = told(child, ending(status).unwrap_or_else(stopped_by_its_parent));
+            let below = matches!(pending, PendingCall::Close(_)).then(|| stopped_below(child));
+            [own].into_iter().chain(below).collect()
+        }
+    }
+}
+
+/// That the call `id` has started `child`, which in v2 has a `path`.
+pub fn started(id: &str, child: &str, path: Option<String>) -> Entry {
+    Entry::Started {
+        call: id.to_owned(),
+        child: Sighting { aliases: Vec::from_iter(path), ..Sighting::of(child) },
+    }
+}
+
+/// News of the child that has `name` as its id or its path.
+pub fn told(name: &str, news: News) -> Entry {
+    Entry::Told(ChildNews::new(Who::Alias(name.to_owned()), news))
+}
+
+pub fn stopped_below(child: &str) -> Entry {
+    Entry::Told(ChildNews::new(
+        Who::Below(child.to_owned()),
+        News::Cancelled("stopped with its parent".to_owned()),
+    ))
+}
+
+/// The ending in a v1 notification, if `text` is one.
+pub fn notification(text: &str) -> Option<Entry> {
+    let json =
+        text.trim().strip_prefix("<subagent_notification>")?.strip_suffix("</subagent_notification>")?;
+    let notice = Json(json).parse::<Value>()?;
+    Some(told(notice["agent_path"].as_str().or(notice["agent_id"].as_str())?, ending(&notice["status"])?))
+}
+
+/// What a child's status says, if it has ended by itself.
+pub fn ending(status: &Value) -> Option<News> {
+    if let Some(answer) = status.get("completed") {
+        return Some(News::Delivered(answer.as_str().map(str::to_owned)));
+    }
+    Some(News::Failed(status.get("errored")?.as_str().unwrap_or_default().to_owned()))
+}

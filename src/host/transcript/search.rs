@@ -1,0 +1,98 @@
+//! The search of a host's folders for its past sessions, and the files that each session has.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::base::error::Error;
+use crate::family::op::observe::{News, Sighting};
+use crate::markdown::read::stamp::Stamp;
+
+/// A conversation that a host has kept.
+#[derive(Debug, Clone, Default)]
+pub struct Session {
+    pub id: String,
+    /// The folder in which it began, if its transcripts say.
+    pub folder: Option<PathBuf>,
+    /// The names of the host's folders that hold it. Each is a project's path, with `-` for all but letters and digits.
+    pub folder_names: Vec<String>,
+    /// The address of its repository's remote, if the host recorded one.
+    pub repository: Option<String>,
+    /// The time of its first line.
+    pub began: Option<Stamp>,
+    /// The root's transcripts, in order.
+    pub roots: Vec<PathBuf>,
+    /// The files of its children.
+    pub others: Vec<PathBuf>,
+    /// The root transcripts of other sessions from which this one may have copied calls.
+    pub sources: Vec<PathBuf>,
+    /// The ids of the children that have a file in any of the host's sessions. If such a child has none in this
+    /// session, then the call that started it is a copy.
+    pub children_with_files: Arc<HashSet<String>>,
+}
+
+#[derive(Default)]
+pub struct Search {
+    pub sessions: Vec<Session>,
+    /// Each folder in which a host keeps its sessions, whether or not it exists.
+    pub host_folders: Vec<PathBuf>,
+    pub errors: Vec<Error>,
+}
+
+impl Search {
+    /// What is in `folder`, where a host keeps the sessions of all projects.
+    pub fn list_host_folder(&mut self, folder: &Path) -> Vec<PathBuf> {
+        self.host_folders.push(folder.to_owned());
+        self.list(folder)
+    }
+
+    /// What is in `folder`, in order. A folder that is missing is empty.
+    pub fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let listed =
+            std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = listed.unwrap_or_else(|cause| {
+            if !matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
+                self.errors.push(Error::io("list the folder", folder, &cause));
+            }
+            Vec::new()
+        });
+        paths.sort();
+        paths
+    }
+}
+
+pub fn unreadable(path: &Path, cause: &io::Error) -> Error {
+    Error::io("read the transcript", path, cause)
+}
+
+/// A file's name, as text.
+pub fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// The child's side of a conversation's account: a child as its own files describe it.
+#[derive(Default)]
+pub struct ChildSource {
+    pub sighting: Sighting,
+    pub files: Vec<PathBuf>,
+    /// The ids that its later files have.
+    pub other_ids: Vec<String>,
+    /// An ending that the host has noted apart from the transcripts.
+    pub noted: Option<News>,
+    pub teammate: Option<Teammate>,
+}
+
+/// Says that a file is a teammate's. A teammate can get a new file, with a new id, for each of its turns.
+pub struct Teammate {
+    /// The alias that its spawn has too.
+    pub alias: String,
+    /// The time of the file's first line.
+    pub began: Option<Stamp>,
+}
+
+impl ChildSource {
+    pub fn new(sighting: Sighting, file: &Path) -> Self {
+        Self { sighting, files: vec![file.to_owned()], ..Self::default() }
+    }
+}
