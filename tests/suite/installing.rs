@@ -1,5 +1,6 @@
 //! `install` for hosts, and the plugin.
 
+mod choices;
 mod doctor;
 
 use std::fs;

@@ -95,7 +95,7 @@ impl Install {
         let options = self.options;
         let mut installation = Installation::default();
         let chosen = match self.target {
-            Some(Target::Git) if options.block || options.mcp || options.reach == Reach::User => {
+            Some(Target::Git) if options.block.is_some() || options.mcp || options.reach == Reach::User => {
                 return Err(Error::usage("--user, --block and --mcp are for hosts")
                     .hint("run `famfile install git` in each repository"));
             }
@@ -108,7 +108,8 @@ impl Install {
         };
         for &host in &chosen {
             // Among several hosts, one that cannot block is still set up.
-            let block = options.block && (self.target.is_some() || host.hooks(true).is_ok());
+            let may_block = self.target.is_some() || host.hooks(true).is_ok();
+            let block = if may_block { options.block } else { None };
             hosts::plan(&mut installation, project, host, Options { block, ..options })?;
         }
         if !options.remove

@@ -65,6 +65,9 @@ pub enum Integrate {
         /// Hold the agent back once if it stops with a child open, and refuse a planned child that cannot start
         #[arg(long)]
         block: bool,
+        /// Undo an earlier --block
+        #[arg(long, conflicts_with = "block")]
+        no_block: bool,
         /// Also register the MCP server in the project
         #[arg(long)]
         mcp: bool,
@@ -114,7 +117,8 @@ fn targets() -> Vec<(&'static str, Target)> {
 pub fn run(command: Integrate, front: &Front) -> Result<Answer, Error> {
     let workspace = &front.workspace;
     match command {
-        Integrate::Install { target, project, user, block, mcp, remove } => {
+        Integrate::Install { target, project, user, block, no_block, mcp, remove } => {
+            let block = (block || no_block).then_some(block);
             let reach = match (user, project) {
                 (true, _) => Reach::User,
                 (_, true) => Reach::Project,

@@ -1,13 +1,14 @@
 //! famfile's entries among the hooks in a host's JSON settings.
 
-use std::path::Path;
-
 use jsonc_parser::cst::{CstNode, CstObject};
 use serde_json::{Value, json};
 
+use super::hook_line::{Additions, HookLine};
 use super::settings::{Settings, input, list_under, object_under, refuse_doubles, remove_if_empty};
 use crate::base::error::Result;
-use crate::host::setup::Shell;
+
+/// The keys under which hosts keep a hook's command line.
+const LINE_KEYS: [&str; 3] = ["command", "bash", "powershell"];
 
 /// One of famfile's hooks, as it stands in a file.
 #[derive(Debug)]
@@ -17,8 +18,9 @@ pub struct OwnHook {
     pub group: usize,
     pub place_in_group: usize,
     pub matcher: Option<String>,
-    /// What follows the program's name.
+    /// The arguments that `install` wrote.
     pub arguments: Vec<String>,
+    pub additions: Additions,
 }
 
 impl OwnHook {
@@ -28,32 +30,47 @@ impl OwnHook {
     }
 }
 
-/// The arguments of a hook that is famfile's own for `host`, by whatever path. A user's command that also calls it has none.
-fn own_arguments(hook: &Value, host: &str) -> Option<Vec<String>> {
-    let line = ["command", "bash", "powershell"].iter().find_map(|key| hook[key].as_str())?;
-    let line = Shell::ALL.iter().find_map(|shell| line.strip_suffix(shell.never_failing())).unwrap_or(line);
-    // In a Windows path a backslash escapes nothing.
-    let words = shlex::split(&line.replace('\\', "/"))?;
-    let [program, verb, name, flags @ ..] = words.as_slice() else { return None };
-    let flags: Vec<&str> = flags.iter().map(String::as_str).filter(|flag| *flag != "--block").collect();
-    let is_own = Path::new(program).file_stem().is_some_and(|stem| stem == "famfile")
-        && (verb.as_str(), name.as_str()) == ("hook", host)
-        && matches!(flags.as_slice(), [] | ["--event", _]);
-    is_own.then(|| words[1..].to_vec())
+/// What the user has added to `hooks`. If they differ, it is what the first with any addition has.
+pub fn additions(hooks: &[OwnHook]) -> Additions {
+    let mut additions = hooks.iter().map(|hook| &hook.additions);
+    additions.find(|additions| **additions != Additions::default()).cloned().unwrap_or_default()
+}
+
+/// `entry`, which is a hook or a group of them as an adapter wrote it, with `additions` in each command line.
+fn with_additions(entry: &Value, additions: &Additions) -> Value {
+    let mut entry = entry.clone();
+    for key in LINE_KEYS {
+        if let Some(Value::String(line)) = entry.get_mut(key) {
+            *line = additions.apply_to(line);
+        }
+    }
+    if let Some(Value::Array(hooks)) = entry.get_mut("hooks") {
+        for hook in hooks {
+            *hook = with_additions(hook, additions);
+        }
+    }
+    entry
+}
+
+/// Gives the hook in `entry` the timeout of that in `old`, if a user has made that one longer.
+fn keep_longer_timeout(entry: &mut Value, old: &Value) {
+    for place in ["/timeout", "/hooks/0/timeout"] {
+        if let (Some(timeout), Some(old)) = (entry.pointer_mut(place), old.pointer(place))
+            && old.as_f64() > timeout.as_f64()
+        {
+            timeout.clone_from(old);
+        }
+    }
 }
 
 /// famfile's hooks in one entry, which is a hook or a group of them.
 fn own_in_entry(event: &str, group: usize, entry: &Value, host: &str) -> Vec<OwnHook> {
     let hooks = entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
-    let own = |(place_in_group, hook)| {
+    let own = |(place_in_group, hook): (usize, &Value)| {
+        let line = LINE_KEYS.iter().find_map(|key| hook[key].as_str())?;
+        let HookLine { additions, arguments } = HookLine::parse(line, host)?;
         let matcher = entry["matcher"].as_str().map(str::to_owned);
-        Some(OwnHook {
-            event: event.to_owned(),
-            group,
-            place_in_group,
-            matcher,
-            arguments: own_arguments(hook, host)?,
-        })
+        Some(OwnHook { event: event.to_owned(), group, place_in_group, matcher, arguments, additions })
     };
     hooks.iter().enumerate().filter_map(own).collect()
 }
@@ -76,11 +93,14 @@ pub fn own(text: &str, host: &str) -> Result<Vec<OwnHook>> {
 }
 
 /// The settings in `text` with `entries` as famfile's only hooks for `host`.
+///
+/// A hook that is there keeps what the user has added to it, and a new one gets `additions`.
 pub fn edited(
     text: &str,
     host: &str,
     required: &[(&str, Value)],
     entries: &[(String, Value)],
+    additions: &Additions,
 ) -> Result<String> {
     if entries.is_empty() && own(text, host)?.is_empty() {
         return Ok(text.to_owned());
@@ -96,7 +116,7 @@ pub fn edited(
         update_event(&hooks, &event, host, &mut missing);
     }
     for (event, entry) in missing {
-        list_under(&hooks, event)?.append(input(entry));
+        list_under(&hooks, event)?.append(input(&with_additions(entry, additions)));
     }
     remove_if_empty(&settings.object, "hooks");
     Ok(settings.into_text())
@@ -120,13 +140,18 @@ fn update_event(hooks: &CstObject, event: &str, host: &str, missing: &mut Vec<&(
             }
             continue;
         }
-        let same = missing.iter().position(|(name, wanted)| name == event && *wanted == value);
-        match same.or_else(|| missing.iter().position(|(name, _)| name == event)).map(|at| missing.remove(at))
-        {
-            Some((_, wanted)) if *wanted == value => {}
+        let updated = |wanted: &Value| {
+            let mut updated = with_additions(wanted, &additions(&own));
+            keep_longer_timeout(&mut updated, &value);
+            updated
+        };
+        let same = missing.iter().position(|(name, wanted)| name == event && updated(wanted) == value);
+        let place = same.or_else(|| missing.iter().position(|(name, _)| name == event));
+        match place.map(|at| updated(&missing.remove(at).1)) {
+            Some(updated) if updated == value => {}
             // The editor indents an inserted entry rightly, and a replaced one wrongly.
-            Some((_, wanted)) => {
-                list.insert(entry.element_index().unwrap_or_default(), input(wanted));
+            Some(updated) => {
+                list.insert(entry.element_index().unwrap_or_default(), input(&updated));
                 entry.remove();
             }
             None => entry.remove(),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::hook_line::Additions;
 use super::installation::{Installation, text_of};
 use super::own_file::{self, Condition};
 use super::{entries, mcp};
@@ -16,7 +17,8 @@ const SKILL: &str = include_str!("../../../SKILL.md");
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
     pub reach: Reach,
-    pub block: bool,
+    /// Whether the hooks are to block. `None` leaves that as it is.
+    pub block: Option<bool>,
     pub mcp: bool,
     pub remove: bool,
 }
@@ -29,6 +31,7 @@ pub struct SetUp {
     pub blocks: bool,
     /// Whether they do all that this release's would.
     pub is_current: bool,
+    additions: Additions,
 }
 
 /// Whether hooks that call famfile by name will find it.
@@ -39,16 +42,14 @@ pub fn program_on_path() -> Option<PathBuf> {
 pub fn plan(installation: &mut Installation, project: &Project, host: Host, options: Options) -> Result<()> {
     let site = Site::of(project);
     let places = host.places(&site, options.reach)?;
-    let has_blocked =
-        set_ups(host, &site).iter().flatten().any(|set_up| set_up.file == places.hooks && set_up.blocks);
-    // Whoever only adds the server has not asked for other hooks.
-    let blocks = !options.remove && (options.block || (has_blocked && options.mcp));
-    if has_blocked && !blocks && !options.remove {
-        installation.tell("the hooks no longer block; to keep that, run this again with --block");
-    }
+    let existing: Vec<SetUp> = set_ups(host, &site).into_iter().flatten().collect();
+    let in_this_file = existing.iter().find(|set_up| set_up.file == places.hooks);
+    let blocks = !options.remove && options.block.unwrap_or(in_this_file.is_some_and(|set_up| set_up.blocks));
+    let additions =
+        in_this_file.map_or_else(|| inherited_additions(&existing), |set_up| set_up.additions.clone());
     let hooks = host.hooks(blocks)?;
     let is_new = !places.hooks.exists();
-    plan_hooks(installation, &places.hooks, host, &hooks, options.remove)?;
+    plan_hooks(installation, &places.hooks, host, &hooks, &additions, options.remove)?;
     if places.is_personal && is_new && !options.remove {
         exclude_from_git(installation, project, &places.hooks)?;
     }
@@ -90,20 +91,36 @@ pub fn plan(installation: &mut Installation, project: &Project, host: Host, opti
     Ok(())
 }
 
+/// What a host's first hooks in one file take from its `others`. A host runs the hooks of all its files, so a set that
+/// kept receipts would undo the choice to keep none.
+fn inherited_additions(others: &[SetUp]) -> Additions {
+    let mut variables = others.iter().map(|set_up| &set_up.additions.variables);
+    let variables = variables.find(|variables| variables.contains("FAMFILE_RECEIPTS"));
+    Additions { variables: variables.cloned().unwrap_or_default(), ..Additions::default() }
+}
+
 fn plan_hooks(
     installation: &mut Installation,
     path: &Path,
     host: Host,
     hooks: &Hooks,
+    additions: &Additions,
     remove: bool,
 ) -> Result<()> {
     match hooks {
         Hooks::Entries { .. } if remove => {
-            installation.edit(path, |text| entries::edited(text, host.name(), &[], &[]))
+            let rest = entries::edited(&text_of(path)?, host.name(), &[], &[], additions);
+            if rest.is_ok_and(|rest| rest.contains(&format!("famfile hook {}", host.name()))) {
+                installation.tell(format!(
+                    "a command of your own in {} still calls `famfile hook`; take it out yourself if you no longer want it",
+                    path.display()
+                ));
+            }
+            installation.edit(path, |text| entries::edited(text, host.name(), &[], &[], additions))
         }
         Hooks::Entries { required, entries } => installation.edit(path, |text| {
             host.syntax().check(text, host.title())?;
-            entries::edited(text, host.name(), required, entries)
+            entries::edited(text, host.name(), required, entries, additions)
         }),
         Hooks::File(wanted) => {
             let text = text_of(path)?;
@@ -189,6 +206,7 @@ fn set_up(host: Host, file: &Path, reach: Reach) -> Result<Option<SetUp>> {
     if !text.contains("famfile") {
         return Ok(None);
     }
+    let mut additions = Additions::default();
     let (blocks, is_current) = match host.hooks(false)? {
         Hooks::File(_) if !is_own_file(&text, host) => return Ok(None),
         // What a person has made of the file is theirs to judge.
@@ -201,6 +219,7 @@ fn set_up(host: Host, file: &Path, reach: Reach) -> Result<Option<SetUp>> {
                 return Ok(None);
             }
             host.syntax().check(&text, host.title())?;
+            additions = entries::additions(&own);
             let blocks = own.iter().any(|hook| hook.arguments.iter().any(|word| word == "--block"));
             let wanted = match host.hooks(blocks) {
                 Ok(Hooks::Entries { entries, .. }) => entries::wanted(&entries, host.name()),
@@ -209,5 +228,5 @@ fn set_up(host: Host, file: &Path, reach: Reach) -> Result<Option<SetUp>> {
             (blocks, wanted.iter().all(|wanted| own.iter().any(|hook| hook.does_the_work_of(wanted))))
         }
     };
-    Ok(Some(SetUp { file: file.to_owned(), reach, blocks, is_current }))
+    Ok(Some(SetUp { file: file.to_owned(), reach, blocks, is_current, additions }))
 }

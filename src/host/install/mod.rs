@@ -2,6 +2,7 @@
 
 pub mod entries;
 pub mod git;
+mod hook_line;
 pub mod hosts;
 mod installation;
 mod mcp;
