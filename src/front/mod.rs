@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod dashboard;
 pub mod grammar;
+mod job_log;
 mod lsp;
 mod mcp;
 mod uri;

@@ -20,7 +20,7 @@ pub fn lint(report: &LintReport, format: Format, with_checklist: bool) -> Output
     if let Some(diff) = &report.diff {
         return Output { notes: vec![tally(report)], ..Output::text(diff.clone()) };
     }
-    let mut output = Output::default();
+    let mut output = Output { has_annotations: format == Format::Github, ..Output::default() };
     for PlacedFinding { path, finding } in &report.findings {
         let path = path.to_string_lossy();
         match format {

@@ -45,6 +45,8 @@ pub struct Output {
     pub output: String,
     /// For standard error, where the output is a diff and must stay one.
     pub notes: Vec<String>,
+    /// Whether its lines are famfile's own commands to GitHub Actions, which must reach the runner as they are.
+    pub has_annotations: bool,
 }
 
 impl Output {

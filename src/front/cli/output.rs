@@ -10,10 +10,11 @@ use crate::base::error::Error;
 use crate::base::text::printable;
 use crate::command::Exit;
 use crate::command::json::Failure;
+use crate::front::job_log;
 use crate::render::Output;
 
 pub fn answer(answer: &Answer) -> ExitCode {
-    let written = print(&answer.output.output);
+    let written = print(&answer.output);
     for note in &answer.output.notes {
         say("note", AnsiColor::Cyan, note);
     }
@@ -54,14 +55,21 @@ pub fn failure(error: &Error, as_json: bool) -> ExitCode {
     code(exit)
 }
 
-fn print(text: &str) -> io::Result<()> {
-    if !text.contains('\x1b') {
+/// Writes `output` to standard output, with its colours where they are wanted.
+pub fn print(output: &Output) -> io::Result<()> {
+    let text = output.output.as_str();
+    if output.has_annotations {
         return write(io::stdout(), text);
+    }
+    if !text.contains('\x1b') {
+        return write(io::stdout(), &job_log::for_stdout(text));
     }
     match anstream::AutoStream::choice(&io::stdout()) {
         // The stream that strips colours would write each line by itself.
-        anstream::ColorChoice::Never => write(io::stdout(), &anstream::adapter::strip_str(text).to_string()),
-        _ => write(anstream::stdout(), text),
+        anstream::ColorChoice::Never => {
+            write(io::stdout(), &job_log::for_stdout(&anstream::adapter::strip_str(text).to_string()))
+        }
+        _ => write(anstream::stdout(), &job_log::for_stdout(text)),
     }
 }
 
@@ -73,7 +81,10 @@ fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
 fn say(label: &str, colour: AnsiColor, message: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
     // There is nowhere left to report a failure of standard error.
-    let _ = write(anstream::stderr(), &format!("{style}{label}:{style:#} {}\n", printable(message)));
+    let _ = write(
+        anstream::stderr(),
+        &format!("{style}{label}:{style:#} {}\n", job_log::for_stderr(&printable(message))),
+    );
 }
 
 fn code(exit: Exit) -> ExitCode {

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::text::printable;
 use crate::command::overview::live::LiveOverview;
+use crate::front::job_log;
 use crate::render::Output;
 use crate::store::watch::rest_after;
 
@@ -38,7 +39,7 @@ fn print_changes(mut live: LiveOverview, report: impl Fn() -> Result<Output, Err
         let text = report()
             .map_or_else(|error| format!("{}\n", printable(&error.to_string())), |report| report.output);
         if text != last {
-            write!(anstream::stdout(), "{text}")?;
+            write!(anstream::stdout(), "{}", job_log::for_stdout(&text))?;
             last = text;
         }
         let mut cost = Duration::ZERO;
