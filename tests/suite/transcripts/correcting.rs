@@ -40,16 +40,17 @@ fn a_row_that_is_no_child_is_removed_only_while_it_is_as_famfile_wrote_it() {
 #[test]
 fn a_folded_row_that_is_no_child_is_removed_too() {
     let scene = Scene::new();
-    for n in 0..90 {
+    for n in 0..3 {
         scene.child(&format!("a{n:02}"), &job(&[], "Done"));
     }
     scene.import();
+    scene.0.ok("fold --thread s1");
     assert!(scene.0.read(".famfile/s1/subagents.archive.md").contains("| a00 |"));
     scene.reveal_as_side_question("a00");
     let root = std::fs::read_to_string(scene.path("s1.jsonl")).unwrap();
     let others: Vec<&str> = root.lines().filter(|line| !line.contains("a00")).collect();
     std::fs::write(scene.path("s1.jsonl"), others.join("\n") + "\n").unwrap();
-    assert_eq!(scene.import().len(), 89);
+    assert_eq!(scene.import().len(), 2);
     scene.0.ok("check --thread s1");
 }
 

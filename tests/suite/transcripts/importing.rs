@@ -30,10 +30,8 @@ fn each_ending_gives_its_state_and_no_ending_leaves_the_row_open() {
     scene.child("stopped", &[ask("09:05", "Do it"), ask("09:06", "[Request interrupted by user]")]);
     scene.child("fresh", &[ask("09:40", "Do it")]);
     scene.0.ok("import").says("1 conversation with 8 children: 2 open, 1 failed");
-    let mut rows = scene.rows();
-    rows.iter_mut().for_each(|row| row.truncate(row.find(": stopped").unwrap_or(row.len())));
     assert_eq!(
-        rows,
+        scene.rows(),
         [
             "old indeterminate 1: its transcript has no ending",
             "done accepted 1: Done",
@@ -41,7 +39,7 @@ fn each_ending_gives_its_state_and_no_ending_leaves_the_row_open() {
             "died failed 1: Rate limit",
             "quiet accepted 1: Said",
             "twice accepted 2: Second",
-            "stopped cancelled 1",
+            "stopped cancelled 1: interrupted by the user",
             "fresh running 1: ",
         ]
     );
@@ -87,6 +85,8 @@ fn a_hosts_helpers_and_a_forks_copies_are_no_children() {
     let scene = Scene::new();
     let mut work = job(&[], "Done");
     work[0]["sessionId"] = "s1".into();
+    work[0]["uuid"] = "prompt".into();
+    work[1]["uuid"] = "answer".into();
     scene.child("a", &work);
     scene.child("acompact-1", &work);
     scene.child("warm", &[ask("09:00", "Warmup")]);

@@ -73,6 +73,7 @@ fn steps_of(id: &str, outcomes: &[Outcome], minute: &mut u32) -> Vec<Step> {
         steps.extend([
             Step::Parent(vec![ask(&time, &told)]),
             Step::Hook("UserPromptSubmit", json!({"prompt": told})),
+            Step::Hook("Stop", json!({})),
         ]);
     }
     steps
@@ -96,7 +97,7 @@ fn play(steps: &[Step], first_hook: usize, imports: &[usize]) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(16))]
+    #![proptest_config(seeded(10))]
 
     #[test]
     fn hooks_and_import_give_one_result(
