@@ -95,10 +95,10 @@ pub mod testing {
     pub use crate::tidy::lint::rules::ALL as RULES;
     #[cfg(fuzzing)]
     pub use crate::{
+        command::batch::parse as parse_batch,
         command::editor::Buffer,
         command::host::hook::Hook,
         command::wait::cursor::Cursor,
-        front::grammar::batch::parse as parse_batch,
         host::HOSTS,
         host::account::Account,
         host::transcript::{reader::Reader, search::Session},

@@ -1,29 +1,98 @@
 //! `batch`: many ops, applied all or none.
+//!
+//! Each line is a command that changes rows, in the command line's own syntax. No shell runs.
 
 use std::collections::HashMap;
 
+use clap::Args;
+
+use super::input::{self, Texts};
+use super::invocation::{Command, CommandEntry, Invocation, Response, SharedOptions, Usage, usage_error};
 use super::workspace::Purpose;
 use super::written::{Deed, Written};
 use super::{Request, Workspace};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::{BATCH_LINE_BYTES, BATCH_LINES, batch_line_too_long, batch_too_long};
 use crate::family::Family;
 use crate::family::op::Op;
 use crate::markdown::read::id::Id;
+use crate::markdown::syntax::line;
 use crate::store::side::Side;
 
-#[derive(Debug)]
-pub struct Batch(pub Vec<Line>);
+/// Apply the commands on standard input, one a line, all or none
+#[derive(Debug, Args)]
+pub struct ReadBatch;
+
+impl Command for ReadBatch {
+    const USAGE: Usage = Usage::writing("batch < plan.txt");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(parse(&input::whole_stdin()?)?)
+    }
+}
 
 #[derive(Debug)]
-pub struct Line {
+pub struct Batch(Vec<Line>);
+
+#[derive(Debug)]
+struct Line {
     /// Counted from 1, with blank lines and comments.
-    pub number: usize,
-    pub op: Op,
+    number: usize,
+    op: Op,
 }
 
 /// `error`, as that of the line `number`.
-pub fn on_line(number: usize, error: Error) -> Error {
+fn on_line(number: usize, error: Error) -> Error {
     error.within(&format!("line {number} of the batch"))
+}
+
+pub fn parse(text: &str) -> Result<Batch> {
+    let text = text.trim_start_matches('\u{feff}');
+    if line::lines(text).nth(BATCH_LINES).is_some() {
+        return Err(batch_too_long());
+    }
+    let mut parsers = HashMap::new();
+    let mut lines = Vec::new();
+    for (number, line) in (1..).zip(line::lines(text)) {
+        let op = parse_line(&mut parsers, line.span.of(text)).map_err(|error| on_line(number, error))?;
+        lines.extend(op.map(|op| Line { number, op }));
+    }
+    Ok(Batch(lines))
+}
+
+/// The names of the commands that a batch takes.
+pub fn command_names() -> impl Iterator<Item = &'static str> {
+    super::commands().filter(|command| command.op.is_some()).map(CommandEntry::name)
+}
+
+/// The op of a line, unless that is blank or a comment. `parsers` keeps those that earlier lines have built.
+fn parse_line(parsers: &mut HashMap<&str, clap::Command>, line: &str) -> Result<Option<Op>> {
+    if line.len() > BATCH_LINE_BYTES {
+        return Err(batch_line_too_long());
+    }
+    let words = shlex::split(line).ok_or_else(|| {
+        Error::usage("a quotation is not closed, or the line ends in a backslash")
+            .hint("write each command on one line")
+    })?;
+    let words = words.strip_prefix(&["famfile".to_owned()]).unwrap_or(&words);
+    let Some(name) = words.first() else { return Ok(None) };
+    let command = super::commands().find(|command| command.name() == name);
+    let Some(command @ CommandEntry { op: Some(read_op), .. }) = command else {
+        let names: Vec<&str> = command_names().collect();
+        return Err(Error::usage(format!("`{name}` is not a command that changes rows"))
+            .hint(format!("a batch takes {}", names.join(", "))));
+    };
+    let parser = parsers.entry(command.name()).or_insert_with(|| command.parser());
+    let mut matches = parser.try_get_matches_from_mut(words).map_err(|error| {
+        match words.iter().find(|word| SharedOptions::named(word).is_some()) {
+            Some(option) => {
+                Error::usage(format!("a line cannot take `{option}`")).hint("give it to the batch as a whole")
+            }
+            None if error.use_stderr() => usage_error(&error),
+            None => Error::usage("a line cannot ask for help"),
+        }
+    })?;
+    read_op(&mut matches, Texts::InBatch).map(Some)
 }
 
 impl Request for Batch {

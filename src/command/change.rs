@@ -1,11 +1,42 @@
-//! The commands that change rows, and `fold`.
+//! What the commands that change rows share.
+//!
+//! Each turns its arguments into one [`Op`] and decides nothing itself, so that it does the same on the command line, in a
+//! batch and over MCP.
 
+use clap::{ArgMatches, Args};
+
+use super::input::{Texts, column_and_text};
+use super::invocation::{CommandEntry, Usage, parse};
 use super::workspace::Purpose;
 use super::written::{Deed, Written};
 use super::{Request, Workspace};
 use crate::base::error::Result;
+use crate::base::text::Text;
 use crate::family::op::Op;
+use crate::family::op::arguments::{Assignment, Fence, Rerun};
+use crate::markdown::read::id::Id;
 use crate::store::side::Side;
+
+/// The arguments of a command that changes rows. Their doc comments are its help.
+pub trait Change: Args {
+    /// A command line without the program's name. Its first word is the command's name.
+    const EXAMPLE: &str;
+
+    fn op(self, texts: Texts) -> Result<Op>;
+}
+
+/// The entry of a [`Change`] in the list of commands.
+pub const fn change<C: Change>() -> CommandEntry {
+    fn op<C: Change>(matches: &mut ArgMatches, texts: Texts) -> Result<Op> {
+        parse::<C>(matches)?.op(texts)
+    }
+    CommandEntry {
+        usage: Usage::writing(C::EXAMPLE),
+        arguments: C::augment_args,
+        respond: |matches, cli| cli.respond(Apply(op::<C>(matches, Texts::OnCommandLine)?)),
+        op: Some(op::<C>),
+    }
+}
 
 /// One op, such as `spawn` or `close`.
 #[derive(Debug)]
@@ -23,14 +54,60 @@ impl Request for Apply {
     }
 }
 
-#[derive(Debug)]
-pub struct Fold;
+#[derive(Args)]
+pub struct NewChild {
+    /// An id that no other child has
+    id: Id,
+    /// What it is to do, in a line; - reads standard input
+    brief: String,
+    /// The child that started it
+    #[arg(long, value_name = "ID")]
+    parent: Option<Id>,
+    /// What kind of worker it is
+    #[arg(long)]
+    role: Option<String>,
+    /// Paths, globs or resources that it alone may touch
+    #[arg(long, value_name = "PATH,…")]
+    owns: Vec<String>,
+    /// The one reviewer who may accept its result
+    #[arg(long, value_name = "WHO")]
+    reviewer: Option<String>,
+    /// Set a cell in another column than the five
+    #[arg(long, value_name = "COLUMN=TEXT", value_parser = column_and_text)]
+    set: Vec<(String, String)>,
+}
 
-impl Request for Fold {
-    type Report = Written;
-
-    fn run(self, workspace: &Workspace) -> Result<Written> {
-        let store = workspace.family(Purpose::Use)?;
-        Ok(Written::of(workspace, &store, store.fold()?, Vec::new()))
+impl NewChild {
+    pub fn assignment(self, texts: Texts) -> Result<Assignment> {
+        Ok(Assignment {
+            parent: self.parent,
+            cells: texts.cells(&self.set)?,
+            role: texts.optional(self.role)?,
+            reviewer: texts.optional(self.reviewer)?,
+            owns: self.owns.iter().map(|claims| claims.parse()).collect::<Result<_>>()?,
+            ..Assignment::new(self.id, texts.read(&self.brief)?)
+        })
     }
+}
+
+#[derive(Args)]
+pub struct FenceArgs {
+    /// The attempt that this is from
+    #[arg(long, value_name = "N")]
+    attempt: Option<u32>,
+    /// The epoch that this is from
+    #[arg(long, value_name = "N")]
+    epoch: Option<u32>,
+}
+
+impl From<FenceArgs> for Fence {
+    fn from(FenceArgs { attempt, epoch }: FenceArgs) -> Self {
+        Self { attempt, epoch }
+    }
+}
+
+/// The next attempt, as `revise` and `retry` ask for it.
+pub fn rerun(reason: Text, worker: Option<Text>, max_attempts: Option<u32>) -> Rerun {
+    let usual = Rerun::new(reason);
+    Rerun { worker, max_attempts: max_attempts.unwrap_or(usual.max_attempts), ..usual }
 }

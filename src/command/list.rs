@@ -2,42 +2,69 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use regex::Regex;
 use serde::Serialize;
 
 use super::columns::NamedColumn;
+use super::input::{column_and_text, named};
+use super::invocation::{Command, Invocation, Response, Usage};
 use super::row::Row;
 use super::snapshot::Snapshot;
 use super::{Report, Request, Workspace, json};
 use crate::base::error::{Error, Result};
-use crate::base::text::one_line;
+use crate::base::text::{count, one_line};
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::{State, Status};
 use crate::markdown::syntax::escape::unescape;
+use crate::render::style::{column_width, pad};
+use crate::render::{Output, Render, Terminal};
 
-#[derive(Debug, Default)]
+/// Rows, each parent before its children
+#[derive(Debug, Default, Args)]
 pub struct List {
-    pub statuses: Vec<Status>,
-    pub states: Vec<State>,
+    /// Only rows with one of these statuses
+    #[arg(long, value_delimiter = ',', value_parser = named(statuses()))]
+    pub status: Vec<Status>,
+    /// Only rows in one of these states
+    #[arg(long, value_delimiter = ',', value_parser = named(states()))]
+    pub state: Vec<State>,
+    /// Only this child's descendants
+    #[arg(long, value_name = "ID")]
     pub under: Option<Id>,
-    /// The deepest level, counted from `under` if that is given.
+    /// Only this many levels
+    #[arg(long, value_name = "N")]
     pub depth: Option<usize>,
-    pub pattern: Option<String>,
-    /// Each column's name, with the value that a row must have in it.
+    /// Only rows with this value in this column
+    #[arg(long = "where", value_name = "COLUMN=VALUE", value_parser = column_and_text)]
     pub conditions: Vec<(String, String)>,
-    /// The columns to show, besides those of the conditions.
+    /// Also show these columns
+    #[arg(long, value_name = "COLUMN,…", value_delimiter = ',')]
     pub columns: Vec<String>,
-    pub with_folded: bool,
+    /// Only rows in which a cell matches
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub grep: Option<String>,
+    /// Folded rows too
+    #[arg(long)]
+    pub all: bool,
+}
+
+impl Command for List {
+    const USAGE: Usage = Usage::reading("list --status open --under perf");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(self)
+    }
 }
 
 /// Every status and state by name, for a parser of arguments.
-pub fn statuses() -> Vec<(&'static str, Status)> {
+fn statuses() -> Vec<(&'static str, Status)> {
     Status::KNOWN.into_iter().chain([Status::Unknown]).map(|status| (status.name(), status)).collect()
 }
 
-pub fn states() -> Vec<(&'static str, State)> {
+fn states() -> Vec<(&'static str, State)> {
     State::KNOWN.into_iter().chain([State::Unknown]).map(|state| (state.name(), state)).collect()
 }
 
@@ -78,13 +105,13 @@ impl Request for List {
         let snapshot = Snapshot::current(workspace)?;
         let family = &snapshot.family;
         let unlisted = family.unlisted().sum();
-        let incomplete = (self.with_folded && unlisted > 0).then_some(Warning::Unlisted(unlisted));
-        let is_tree = self.statuses.is_empty()
-            && self.states.is_empty()
-            && self.pattern.is_none()
+        let incomplete = (self.all && unlisted > 0).then_some(Warning::Unlisted(unlisted));
+        let is_tree = self.status.is_empty()
+            && self.state.is_empty()
+            && self.grep.is_none()
             && self.conditions.is_empty();
         let (rows, hidden): (Vec<_>, Vec<_>) =
-            self.rows(family)?.into_iter().partition(|child| self.with_folded || !child.is_archived());
+            self.rows(family)?.into_iter().partition(|child| self.all || !child.is_archived());
         let is_whole = is_tree && self.under.is_none() && self.depth.is_none();
         let mut columns: Vec<(String, Vec<String>)> = Vec::new();
         for name in self
@@ -103,7 +130,7 @@ impl Request for List {
             }
         }
         Ok(Listing {
-            hidden: hidden.len() + if is_whole && !self.with_folded { unlisted } else { 0 },
+            hidden: hidden.len() + if is_whole && !self.all { unlisted } else { 0 },
             columns,
             path: snapshot.path.clone(),
             title: family.title().map(String::from),
@@ -120,7 +147,7 @@ impl Request for List {
 impl List {
     /// The rows that pass the filters, folded ones too.
     fn rows<'a>(&self, family: &'a Family) -> Result<Vec<Child<'a>>> {
-        let pattern = self.pattern.as_deref().map(pattern).transpose()?;
+        let pattern = self.grep.as_deref().map(pattern).transpose()?;
         let under = self.under.as_ref().map(|id| family.require(id)).transpose()?;
         let mut rows: Vec<Child<'_>> =
             under.map_or_else(|| family.all_rows().collect(), |under| under.descendants().collect());
@@ -135,8 +162,8 @@ impl List {
         let conditions = self.conditions.iter().map(condition).collect::<Result<Vec<_>>>()?;
         rows.retain(|child| {
             conditions.iter().all(|(column, value)| column.holds(*child, value))
-                && (self.statuses.is_empty() || self.statuses.contains(&child.status()))
-                && (self.states.is_empty() || self.states.contains(&child.state()))
+                && (self.status.is_empty() || self.status.contains(&child.status()))
+                && (self.state.is_empty() || self.state.contains(&child.state()))
                 && self.depth.is_none_or(|depth| child.depth() - under.map_or(0, Child::depth) <= depth)
                 && pattern.as_ref().is_none_or(|pattern| matches(child, pattern))
         });
@@ -147,5 +174,40 @@ impl List {
 impl Report for Listing {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+}
+
+impl Render for Listing {
+    fn render(&self, _: Terminal) -> Output {
+        // Past some depth, indentation says nothing more and is most of the output.
+        const DEEPEST: usize = 16;
+        let top = self.rows.first().map_or(1, |row| row.depth);
+        let indent = |row: &Row| if self.is_tree { row.depth.saturating_sub(top).min(DEEPEST) } else { 0 };
+        let ids: Vec<String> =
+            self.rows.iter().map(|row| format!("{}{}", "  ".repeat(indent(row)), row.id)).collect();
+        let id_width = column_width(&ids);
+        let state_width = column_width(self.rows.iter().map(|row| row.state.name()));
+        let mut output = Output::default();
+        let mut cells = vec![String::new(); self.rows.len()];
+        for (name, column) in &self.columns {
+            let width = column_width(column);
+            cells
+                .iter_mut()
+                .zip(column)
+                .for_each(|(line, cell)| *line += &format!("{name}={}  ", pad(cell, width)));
+        }
+        for ((row, id), cells) in self.rows.iter().zip(&ids).zip(cells) {
+            let result = row.result.as_ref().map(|result| format!(" → {result}")).unwrap_or_default();
+            output.line(format!(
+                "{}  {}  {cells}{}{result}",
+                pad(id, id_width),
+                pad(row.state.name(), state_width),
+                row.brief
+            ));
+        }
+        if self.hidden > 0 {
+            output.line(format!("({} not shown; --all lists them)", count(self.hidden, "folded row")));
+        }
+        output
     }
 }

@@ -1,26 +1,45 @@
-//! The merge as git calls it: three files, of which ours takes the result.
+//! `merge`, as git calls it: three files, of which ours takes the result.
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde::Serialize;
 
+use super::invocation::{Command, Invocation, Response, Usage};
 use super::{Exit, Report, Request, Workspace, diff, json};
 use crate::base::error::Result;
 use crate::family::warning::Warning;
+use crate::render::{Output, Render, Terminal};
 use crate::store::LOCK_TIMEOUT;
 use crate::store::merging::FileMerge;
 use crate::tidy::merge::Three;
 
-#[derive(Debug)]
+/// Merge two versions of a family or an archive, as git's driver
+#[derive(Debug, Args)]
 pub struct Merge {
+    /// The version that both started from
     pub base: PathBuf,
-    /// Our version, which takes the result.
+    /// Our version, which takes the result
     pub ours: PathBuf,
+    /// Their version
     pub theirs: PathBuf,
-    /// The file's path in the repository, if git has said it.
-    pub tracked: Option<PathBuf>,
-    /// The length of conflict markers, if git has said it.
+    /// The file's path in the repository, by which to find each side's archive
+    #[arg(long)]
+    pub path: Option<PathBuf>,
+    /// The length of conflict markers [default: 7]
+    #[arg(long, value_name = "N")]
     pub marker_size: Option<usize>,
+}
+
+impl Command for Merge {
+    const USAGE: Usage = Usage {
+        example: "merge base.md subagents.md theirs.md",
+        honours: &["json", "dry_run", "lock_timeout"],
+    };
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(self)
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -39,13 +58,13 @@ impl Request for Merge {
     fn run(self, workspace: &Workspace) -> Result<MergeReport> {
         let merge = FileMerge {
             paths: Three { base: &self.base, ours: &self.ours, theirs: &self.theirs },
-            tracked: self.tracked.as_deref(),
+            tracked: self.path.as_deref(),
             marker_size: self.marker_size,
             lock_timeout: workspace.settings.lock_timeout.unwrap_or(LOCK_TIMEOUT),
             is_dry: workspace.settings.dry_run,
         };
         let (before, merged) = merge.run()?;
-        let path = self.tracked.unwrap_or(self.ours);
+        let path = self.path.unwrap_or(self.ours);
         let diff = workspace.settings.dry_run.then(|| diff::unified(&path, &before, &merged.text));
         Ok(MergeReport { path, conflicts: merged.has_conflicts, warnings: merged.warnings, diff })
     }
@@ -62,5 +81,16 @@ impl Report for MergeReport {
 
     fn has_written(&self) -> bool {
         self.diff.is_none()
+    }
+}
+
+impl Render for MergeReport {
+    fn render(&self, _: Terminal) -> Output {
+        let path = self.path.display();
+        Output::text(match &self.diff {
+            Some(diff) => diff.clone(),
+            None if self.conflicts => format!("merged {path} with conflicts: resolve the markers in it\n"),
+            None => format!("merged {path}\n"),
+        })
     }
 }

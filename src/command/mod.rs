@@ -1,32 +1,51 @@
 //! The use cases. Each is a [`Request`] that runs in a [`Workspace`] and gives a [`Report`]. Nothing here prints.
 
+mod accept;
 pub mod batch;
+mod cancel;
 pub mod change;
 pub mod check;
+mod close;
 mod columns;
+mod detach;
 pub mod diff;
 pub mod digest;
 pub mod editor;
+mod fold;
 pub mod format;
 pub mod gate;
 pub mod handover;
 pub mod host;
+mod init;
+pub mod input;
+pub mod invocation;
 pub mod json;
 pub mod lint;
 pub mod list;
+mod lost;
 pub mod markdown;
 pub mod merge;
 pub mod outdated;
 pub mod overview;
 pub mod page;
 pub mod path;
+mod plan;
+mod progress;
 pub mod receipts;
+mod reconcile;
+mod release;
+mod retry;
+mod revise;
 pub mod row;
 pub mod show;
 pub mod since;
 pub mod snapshot;
+mod spawn;
+mod start;
 pub mod status;
 pub mod stuck;
+mod submit;
+mod update;
 
 pub mod trace;
 pub mod tree;
@@ -37,9 +56,66 @@ pub mod workspace;
 
 use serde::Serialize;
 
+use self::change::change;
+use self::invocation::{CommandEntry, command};
 pub use self::workspace::{Settings, Workspace};
 use crate::base::error::{Error, Result};
 use crate::family::warning::Warning;
+use crate::render::Terminal;
+
+/// A heading of the help, with its commands.
+pub type Group = (&'static str, &'static [CommandEntry]);
+
+/// The list of commands, in the order of the help.
+pub const GROUPS: &[Group] = &[
+    ("Start here", EVERYDAY),
+    ("Look", &[command::<list::List>(), command::<path::Locate>()]),
+    (
+        "Plan, review and correct",
+        &[
+            change::<init::Init>(),
+            change::<update::Update>(),
+            change::<plan::Plan>(),
+            change::<start::Start>(),
+            change::<progress::Progress>(),
+            change::<submit::Submit>(),
+            change::<accept::Accept>(),
+            change::<revise::Revise>(),
+            change::<cancel::Cancel>(),
+            change::<detach::Detach>(),
+            change::<lost::Lost>(),
+            change::<reconcile::Reconcile>(),
+            change::<retry::Retry>(),
+            change::<release::Release>(),
+        ],
+    ),
+    ("Tidy", &[command::<fold::Fold>(), command::<merge::Merge>()]),
+    ("Integrate", &[command::<host::hook::HookCall>(), command::<trace::Trace>()]),
+];
+
+/// The commands that most people need.
+pub const EVERYDAY: &[CommandEntry] = &[
+    command::<host::import::Import>(),
+    command::<host::install::Install>(),
+    change::<spawn::Spawn>(),
+    change::<close::Close>(),
+    command::<batch::ReadBatch>(),
+];
+
+fn commands() -> impl Iterator<Item = &'static CommandEntry> {
+    GROUPS.iter().flat_map(|(_, commands)| *commands)
+}
+
+/// What a command may ask of the terminal, since it prints nothing itself.
+pub trait Console {
+    fn terminal(&self) -> Terminal;
+
+    /// A counter of `noun`, which shows on a terminal once a run has proved to be long.
+    fn progress(&self, noun: &'static str) -> Progress;
+}
+
+/// It takes the number of things that are done, and the number of all.
+pub type Progress = Box<dyn Fn(usize, usize) + Sync>;
 
 /// What a front asks for.
 pub trait Request {

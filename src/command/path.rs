@@ -2,14 +2,26 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde::Serialize;
 
+use super::invocation::{Command, Invocation, Response, Usage};
 use super::workspace::Purpose;
 use super::{Report, Request, Workspace, json};
 use crate::base::error::Result;
+use crate::render::{Output, Render, Terminal};
 
-#[derive(Debug)]
+/// The path of the family file in use
+#[derive(Debug, Args)]
 pub struct Locate;
+
+impl Command for Locate {
+    const USAGE: Usage = Usage::reading("path --thread thread-7f");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(self)
+    }
+}
 
 #[derive(Debug, Serialize)]
 pub struct Located {
@@ -28,3 +40,9 @@ impl Request for Locate {
 }
 
 impl Report for Located {}
+
+impl Render for Located {
+    fn render(&self, _: Terminal) -> Output {
+        Output::text(format!("{}\n", self.path.display()))
+    }
+}

@@ -1,17 +1,36 @@
 //! `trace`: one call of the `subagent-trace` script, answered as the script would.
 
+use clap::Args;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::invocation::{Command, Invocation, Response, Usage};
 use super::workspace::Purpose;
 use super::{Exit, Report, Request, Workspace};
 use crate::base::error::Result;
 use crate::host::trace::{Emit, Failure, Flags, Listing, Outcome, Run, find_keyword};
+use crate::render::Output;
 use crate::store::Store;
 
+/// Stand in for the subagent-trace script
+#[derive(Debug, Args)]
 pub struct Trace {
-    /// Everything after `trace`.
+    /// emit, list, tree or match, and the script's own flags
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     pub words: Vec<String>,
+}
+
+impl Command for Trace {
+    const USAGE: Usage = Usage {
+        example: "trace tree --run-id R-1",
+        honours: &["file", "thread", "dry_run", "lock_timeout", "max_lines"],
+    };
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        // The script's replies are JSON already, with or without --json, and it indents them.
+        let report = cli.workspace.run(self)?;
+        Ok(Response::of(Output::text(format!("{:#}\n", report.reply)), &report))
+    }
 }
 
 /// The script's reply. A failure is a reply too, since the script's callers read its code from the JSON.

@@ -5,18 +5,10 @@ use crate::base::text::count;
 use crate::command::digest::Digest;
 use crate::command::format::Formatted;
 use crate::command::lint::Explanation;
-use crate::command::merge::MergeReport;
-use crate::command::path::Located;
 
 impl Render for Digest {
     fn render(&self, _: Terminal) -> Output {
         Output::text(self.digest.clone())
-    }
-}
-
-impl Render for Located {
-    fn render(&self, _: Terminal) -> Output {
-        Output::text(format!("{}\n", self.path.display()))
     }
 }
 
@@ -45,16 +37,5 @@ impl Render for Formatted {
             self.files - self.changed.len()
         ));
         output
-    }
-}
-
-impl Render for MergeReport {
-    fn render(&self, _: Terminal) -> Output {
-        let path = self.path.display();
-        Output::text(match &self.diff {
-            Some(diff) => diff.clone(),
-            None if self.conflicts => format!("merged {path} with conflicts: resolve the markers in it\n"),
-            None => format!("merged {path}\n"),
-        })
     }
 }

@@ -34,7 +34,7 @@ fn module(root: &Path, path: &Path) -> Vec<String> {
 /// Each module of the crate at `root`, with each path that it names through `crate` or `super`.
 fn imports(root: &Path) -> Vec<(Vec<String>, Vec<String>)> {
     let paths = Regex::new(r"\b(crate::|(?:super::)+)((?:\w+::)*)(?:\{([^;]*)\}|(\w+))").unwrap();
-    let mut imports = Vec::new();
+    let mut imports: Vec<(Vec<String>, Vec<String>)> = Vec::new();
     for file in &sources(root) {
         let user = module(root, file);
         for found in paths.captures_iter(&code(file)) {
@@ -56,6 +56,9 @@ fn imports(root: &Path) -> Vec<(Vec<String>, Vec<String>)> {
         }
     }
     assert!(imports.len() > 20);
+    // Some commands have their text in their own file and some in `render`, so those two parts use each other.
+    imports
+        .retain(|(user, used)| !(user.first().is_some_and(|part| part == "command") && used[0] == "render"));
     imports
 }
 

@@ -136,12 +136,25 @@ fn each_command_has_an_example_that_works() {
             (".agent/runs/R-1.json", run),
             ("plan.txt", "plan z Z"),
             ("port.md", "ported"),
+            ("home/.claude/projects/notes.txt", ""),
         ];
         for (path, text) in files.into_iter().chain(["base.md", "theirs.md"].map(|path| (path, HEADER))) {
             project.write(path, text);
         }
         let ran = Ran::of(project.program("sh").args(["-c", example]), b"");
         assert_eq!(ran.code, code, "{example}: {}{}", ran.out, ran.err);
+    }
+}
+
+#[test]
+fn the_bare_program_fits_a_screen_and_its_example_runs() {
+    let project = Project::new();
+    let text = project.run("").exits(2).err;
+    assert!(text.lines().count() <= 24, "{text}");
+    let example: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("  famfile ")).collect();
+    assert_eq!(example.len(), 3);
+    for line in example {
+        project.ok(line);
     }
 }
 

@@ -3,15 +3,19 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::Args;
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::shell::quote;
+use crate::command::input::named;
+use crate::command::invocation::{Command, Invocation, Response, Usage};
 use crate::command::{Report, Request, Workspace, diff, json};
-pub use crate::host::install::hosts::Options;
+use crate::host::install::hosts::Options;
 use crate::host::install::{FileChange, Installation, git, hosts};
 use crate::host::setup::{Reach, Site};
 use crate::host::{HOSTS, Host};
+use crate::render::{Output, Render, Terminal};
 use crate::store::fs::lock::Lock;
 use crate::store::fs::save;
 use crate::store::locate::{Project, git_folder};
@@ -22,10 +26,42 @@ pub enum Target {
     Git,
 }
 
+/// Set up a host's hooks and skill, or git's merge driver
+#[derive(Args)]
 pub struct Install {
-    /// Without one, each host that is found is set up.
+    /// What to set up [default: each host that is found]
+    #[arg(value_parser = named(targets()))]
     pub target: Option<Target>,
-    pub options: Options,
+    /// In the settings that the team shares
+    #[arg(long)]
+    pub project: bool,
+    /// In your own settings, for every project
+    #[arg(long, conflicts_with = "project")]
+    pub user: bool,
+    /// Hold the agent back once if it stops with a child open, and refuse a planned child that cannot start
+    #[arg(long)]
+    pub block: bool,
+    /// Undo an earlier --block
+    #[arg(long, conflicts_with = "block")]
+    pub no_block: bool,
+    /// Also register the MCP server in the project
+    #[arg(long)]
+    pub mcp: bool,
+    /// Take famfile's own entries out again
+    #[arg(long)]
+    pub remove: bool,
+}
+
+impl Command for Install {
+    const USAGE: Usage = Usage { example: "install claude --block", honours: &["json", "dry_run"] };
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(self)
+    }
+}
+
+fn targets() -> Vec<(&'static str, Target)> {
+    HOSTS.iter().map(|&host| (host.name(), Target::Host(host))).chain([("git", Target::Git)]).collect()
 }
 
 #[derive(Debug, Serialize)]
@@ -92,7 +128,14 @@ impl Request for Install {
 impl Install {
     /// It also gives the hosts that it deals with.
     fn plan(&self, project: &Project) -> Result<(Installation, Vec<Host>)> {
-        let options = self.options;
+        let reach = match (self.user, self.project) {
+            (true, _) => Reach::User,
+            (_, true) => Reach::Project,
+            _ => Reach::Local,
+        };
+        // With neither flag, an earlier choice stays.
+        let block = (self.block || self.no_block).then_some(self.block);
+        let options = Options { reach, block, mcp: self.mcp, remove: self.remove };
         let mut installation = Installation::default();
         let chosen = match self.target {
             Some(Target::Git) if options.block.is_some() || options.mcp || options.reach == Reach::User => {
@@ -171,5 +214,36 @@ impl From<FileChange> for ChangedFile {
 impl Report for Installed {
     fn has_written(&self) -> bool {
         self.changed && self.diff.is_none()
+    }
+}
+
+impl Render for Installed {
+    fn render(&self, _: Terminal) -> Output {
+        if let Some(diff) = &self.diff {
+            let notes = self.commands.iter().map(|command| format!("would run {command}")).collect();
+            return Output { notes, ..Output::text(diff.clone()) };
+        }
+        let mut output = Output::default();
+        if !self.found.is_empty() {
+            output.line(format!("found {}", self.found.join(", ")));
+        }
+        for file in &self.files {
+            let verb = match file.fate {
+                Fate::Created => "created",
+                Fate::Updated => "updated",
+                Fate::Removed => "removed",
+            };
+            output.line(format!("{verb} {}", file.path.display()));
+        }
+        for command in &self.commands {
+            output.line(format!("ran {command}"));
+        }
+        if !self.changed {
+            output.line("nothing to change");
+        }
+        for step in &self.next {
+            output.line(format!("next: {step}"));
+        }
+        output
     }
 }

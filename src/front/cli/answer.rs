@@ -1,41 +1,9 @@
 //! Runs a request, and makes of its report what is to be printed.
 
 use crate::base::error::Error;
-use crate::command::Exit;
+pub use crate::command::invocation::Response as Answer;
 use crate::command::{Report, Request, Workspace};
-use crate::family::warning::Warning;
 use crate::render::{Output, Render, Terminal};
-
-/// All that a command leaves behind it on the standard streams and in its exit code.
-#[derive(Default)]
-pub struct Answer {
-    pub output: Output,
-    pub warnings: Vec<Warning>,
-    /// The files among many that could not be dealt with. Any of them makes the exit code 2.
-    pub errors: Vec<Error>,
-    pub exit: Exit,
-    /// Whether a file was changed, which stands even if nothing can be printed.
-    pub has_written: bool,
-}
-
-impl Answer {
-    /// `output` is a form of `report`.
-    pub fn of(output: Output, report: &impl Report) -> Self {
-        Self {
-            output,
-            warnings: report.warnings().to_vec(),
-            errors: report.errors().to_vec(),
-            exit: report.exit(),
-            has_written: report.has_written(),
-        }
-    }
-}
-
-impl From<Output> for Answer {
-    fn from(output: Output) -> Self {
-        Self { output, ..Self::default() }
-    }
-}
 
 /// The workspace, and the form in which its reports are wanted.
 pub struct Front {

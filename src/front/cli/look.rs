@@ -8,7 +8,7 @@ use super::answer::{Answer, Front};
 use crate::base::error::Error;
 use crate::command::check::Check;
 use crate::command::digest::Summarise;
-use crate::command::list;
+use crate::command::input::ids;
 use crate::command::list::List;
 use crate::command::overview::check_all::CheckAll;
 use crate::command::overview::live::WatchFamilies;
@@ -16,18 +16,14 @@ use crate::command::overview::ps::Ps;
 use crate::command::overview::report::Recount;
 use crate::command::overview::seek::ShowAnywhere;
 use crate::command::page::Page;
-use crate::command::path::Locate;
 use crate::command::show::{Show, Wanted};
 use crate::command::since::Since;
 use crate::command::status;
 use crate::command::tree::Tree;
 use crate::command::wait::Wait;
 use crate::front::dashboard;
-use crate::front::grammar::change::column_and_text;
-use crate::front::grammar::input::ids;
-use crate::front::grammar::options::{Usage, duration, named};
+use crate::front::grammar::options::{Usage, duration};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::status::{State, Status};
 use crate::render::Output;
 use crate::render::mermaid::mermaid;
 
@@ -35,11 +31,9 @@ pub const USAGES: &[Usage] = &[
     Usage::reading("check --expect perf,docs"),
     Usage::reading("report --all --since 1d"),
     Usage::reading("status --stale-after 30m"),
-    Usage::reading("list --status open --under perf"),
     Usage::reading("show perf --result"),
     Usage::reading("tree --format html > family.html"),
     Usage::reading("digest"),
-    Usage::reading("path --thread thread-7f"),
     Usage::reading("wait --every --timeout 10m"),
 ];
 
@@ -87,33 +81,6 @@ pub enum Look {
         #[arg(long)]
         families: bool,
     },
-    /// Rows, each parent before its children
-    List {
-        /// Only rows with one of these statuses
-        #[arg(long, value_delimiter = ',', value_parser = named(list::statuses()))]
-        status: Vec<Status>,
-        /// Only rows in one of these states
-        #[arg(long, value_delimiter = ',', value_parser = named(list::states()))]
-        state: Vec<State>,
-        /// Only this child's descendants
-        #[arg(long, value_name = "ID")]
-        under: Option<Id>,
-        /// Only this many levels
-        #[arg(long, value_name = "N")]
-        depth: Option<usize>,
-        /// Only rows with this value in this column
-        #[arg(long = "where", value_name = "COLUMN=VALUE", value_parser = column_and_text)]
-        conditions: Vec<(String, String)>,
-        /// Also show these columns
-        #[arg(long, value_name = "COLUMN,…", value_delimiter = ',')]
-        columns: Vec<String>,
-        /// Only rows in which a cell matches
-        #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
-        grep: Option<String>,
-        /// Folded rows too
-        #[arg(long)]
-        all: bool,
-    },
     /// One child in full
     Show {
         /// The child, in any thread; the first four characters of its id may do
@@ -145,8 +112,6 @@ pub enum Look {
     },
     /// What belongs in a context-compaction summary, in 1,500 bytes
     Digest,
-    /// The path of the family file in use
-    Path,
     /// Wait until a child is submitted, lost or closed; exit 1 on a time-out or a stuck plan
     Wait {
         /// The children [default: the attached open ones]
@@ -188,16 +153,6 @@ pub fn run(command: Look, front: &Front) -> Result<Answer, Error> {
         }
         Look::Status { families: true, .. } => front.answer(status::Threads),
         Look::Status { stale_after, .. } => front.answer(status::Status { stale_after }),
-        Look::List { status, state, under, depth, conditions, columns, grep, all } => front.answer(List {
-            conditions,
-            columns,
-            statuses: status,
-            states: state,
-            under,
-            depth,
-            pattern: grep,
-            with_folded: all,
-        }),
         Look::Show { id, result, handover } => {
             let takes_prefix = !result && !front.as_json;
             front.answer(ShowAnywhere {
@@ -205,7 +160,7 @@ pub fn run(command: Look, front: &Front) -> Result<Answer, Error> {
                 takes_prefix,
             })
         }
-        Look::Tree { all, .. } if front.as_json => front.answer(List { with_folded: all, ..List::default() }),
+        Look::Tree { all, .. } if front.as_json => front.answer(List { all, ..List::default() }),
         Look::Tree { format, full, watch, all, stale_after } => {
             let tree = Tree { with_folded: all, is_public: false, stale_after };
             match format {
@@ -223,7 +178,6 @@ pub fn run(command: Look, front: &Front) -> Result<Answer, Error> {
             }
         }
         Look::Digest => front.answer(Summarise),
-        Look::Path => front.answer(Locate),
         Look::Wait { ids, every, timeout, results, since, stale_after } => {
             let since = since.map(|cursor| cursor.parse()).transpose()?;
             front.answer(Wait { ids, every, timeout, results, since, stale_after, ..Wait::default() })

@@ -8,30 +8,24 @@ use clap::{Args, Subcommand};
 use super::answer::{Answer, Front};
 use crate::base::error::Error;
 use crate::base::limits::FILE_BYTES;
-use crate::command::change::Fold;
 use crate::command::format;
 use crate::command::format::Style;
+use crate::command::input;
 use crate::command::lint;
 use crate::command::lint::{Explain, Fixes};
-use crate::command::merge::Merge;
-use crate::front::grammar::input;
 use crate::front::grammar::options::{Usage, duration, named};
 use crate::render::Output;
 use crate::render::lint::{Format, lint as render_lint};
 use crate::store::fs::read_text;
 
 pub const USAGES: &[Usage] = &[
-    Usage { example: "fold --dry-run", honours: &["file", "thread", "json", "dry_run", "lock_timeout"] },
     Usage::writing("lint --fix ."),
     Usage { example: "fmt --align", honours: &["file", "thread", "json", "dry_run", "lock_timeout"] },
-    Usage { example: "merge base.md subagents.md theirs.md", honours: &["json", "dry_run", "lock_timeout"] },
 ];
 
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Tidy {
-    /// Move closed rows to the archive and summarise them
-    Fold,
     /// Check family files against the convention's checklist
     Lint(Lint),
     /// Rewrite the tables in the flat form that GitHub renders
@@ -47,21 +41,6 @@ pub enum Tidy {
         /// Write nothing, and exit 1 if a file would change
         #[arg(long)]
         check: bool,
-    },
-    /// Merge two versions of a family or an archive, as git's driver
-    Merge {
-        /// The version that both started from
-        base: PathBuf,
-        /// Our version, which takes the result
-        ours: PathBuf,
-        /// Their version
-        theirs: PathBuf,
-        /// The file's path in the repository, by which to find each side's archive
-        #[arg(long)]
-        path: Option<PathBuf>,
-        /// The length of conflict markers [default: 7]
-        #[arg(long, value_name = "N")]
-        marker_size: Option<usize>,
     },
 }
 
@@ -109,7 +88,6 @@ type FormatOrJson = Option<Format>;
 
 pub fn run(command: Tidy, front: &Front) -> Result<Answer, Error> {
     match command {
-        Tidy::Fold => front.answer(Fold),
         Tidy::Lint(arguments) => lint(arguments, front),
         Tidy::Fmt { paths, align, compact, check } => {
             let style = match (align, compact) {
@@ -118,9 +96,6 @@ pub fn run(command: Tidy, front: &Front) -> Result<Answer, Error> {
                 _ => None,
             };
             front.answer(format::Format { paths, style, check })
-        }
-        Tidy::Merge { base, ours, theirs, path, marker_size } => {
-            front.answer(Merge { base, ours, theirs, tracked: path, marker_size })
         }
     }
 }

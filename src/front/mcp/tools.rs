@@ -19,10 +19,9 @@ use crate::command::json::Failure;
 use crate::command::show::{Show, Wanted};
 use crate::command::status::Status;
 use crate::command::wait::Wait;
-use crate::command::{Report, Request, Workspace};
+use crate::command::{Report, Request, Workspace, batch, input};
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Closing, Outcome};
-use crate::front::grammar::{batch, options};
 use crate::render::{Render, Terminal};
 
 /// Many clients give up on a call after a minute.
@@ -97,7 +96,9 @@ pub const VOICE: Voice = Voice {
             None => format!("the `{}` tool", call.command),
         },
         "list" | "ps" => "the list of this server's resources".to_owned(),
-        command if batch::takes(command) => format!("the `batch` tool with `{}`", call.line()),
+        command if batch::command_names().any(|name| name == command) => {
+            format!("the `batch` tool with `{}`", call.line())
+        }
         command => format!("the `{command}` command, which is for your user to run"),
     },
 };
@@ -206,7 +207,7 @@ impl Caller {
 fn duration(timeout: Timeout) -> Result<Duration, Error> {
     let duration = match timeout {
         Timeout::Seconds(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Timeout::Words(words) => options::duration(&words).ok(),
+        Timeout::Words(words) => input::duration(&words).ok(),
     };
     duration.ok_or_else(|| {
         Error::new(ErrorKind::Usage, "a time is not a duration").hint("write it like 90s or 10m")

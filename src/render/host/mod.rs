@@ -2,5 +2,3 @@
 
 mod doctor;
 mod hook;
-mod import;
-mod install;

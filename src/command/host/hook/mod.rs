@@ -8,19 +8,67 @@ pub mod report;
 mod start;
 mod stop;
 
+use clap::Args;
+
 use self::conversation::Conversation;
 pub use self::report::Hooked;
 use self::report::Twin;
-use crate::base::error::Result;
-use crate::command::{Request, Workspace};
+use crate::base::error::{Error, Result};
+use crate::command::invocation::{Command, Invocation, Response, Usage};
+use crate::command::{Request, Workspace, input};
 use crate::family::op::observe::Fact;
 use crate::family::op::observe::text::title_of;
 use crate::host::notice::{Context, Ending, Notice, Occasion};
-use crate::host::payload::{Call, foreign};
+use crate::host::payload::{self, Call, foreign};
 use crate::host::{HOSTS, Host};
+use crate::render::{Render, Terminal};
 use crate::store::routes::Route;
 use crate::store::side::state;
 
+/// Record a host's event from standard input; it always exits 0
+#[derive(Args)]
+pub struct HookCall {
+    /// The host that is calling
+    #[arg(value_parser = input::host())]
+    host: Host,
+    /// The event, for a host whose payloads do not name it
+    #[arg(long, value_name = "NAME")]
+    event: Option<String>,
+    /// Hold the agent back once if it stops with a child open, and refuse a planned child that cannot start
+    #[arg(long)]
+    block: bool,
+}
+
+impl Command for HookCall {
+    const USAGE: Usage = Usage {
+        example: "hook claude < payload.json",
+        honours: &["file", "thread", "dry_run", "lock_timeout", "max_lines"],
+    };
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        let event = self.event.as_deref();
+        let report = payload::receive(std::io::stdin().lock()).and_then(|payload| {
+            cli.workspace.run(Hook { host: self.host, event, block: self.block, payload: &payload })
+        });
+        Ok(match report {
+            // A host reads its own form of JSON, with or without --json.
+            Ok(report) => report.render(Terminal::default()).into(),
+            Err(error) => failure(Some(self.host), event, error.to_string()),
+        })
+    }
+}
+
+/// The answer to a hook that was called wrongly. Hosts take exit code 2 to mean "block", so it is no usage error.
+pub fn misused(words: &[String], cause: &Error) -> Response {
+    let host = words.iter().find_map(|word| crate::host::named(word));
+    failure(host, None, format!("{cause}; run `famfile install` again"))
+}
+
+fn failure(host: Option<Host>, event: Option<&str>, cause: String) -> Response {
+    Hooked { failure: Some(cause), ..Hooked::new(host, event, false) }.render(Terminal::default()).into()
+}
+
+/// A call with its payload.
 pub struct Hook<'a> {
     pub host: Host,
     /// The event's name, for a host whose payloads lack it.

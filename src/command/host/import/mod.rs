@@ -8,24 +8,46 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use clap::Args;
 use serde::Serialize;
 
 use self::find::Found;
 pub use self::session::Conversation;
 use crate::base::error::{Error, Result};
 use crate::base::parallel::by_turns;
+use crate::base::text::{count, some_of};
+use crate::command::invocation::{Command, Invocation, Response, Usage};
 use crate::command::since::Since;
-use crate::command::{Report, Request, Workspace, json};
+use crate::command::{Report, Request, Workspace, input, json};
 use crate::family::warning::Warning;
 use crate::host::Host;
+use crate::render::{Output, Render, Terminal};
 
+const NO_PROGRESS: &(dyn Fn(usize, usize) + Sync) = &|_, _| {};
+
+/// Record the children of past conversations, from the hosts' transcripts
+#[derive(Args)]
 pub struct Import<'a> {
-    /// With none, every host.
+    /// The hosts to read [default: all]
+    #[arg(value_name = "HOST", value_parser = input::host())]
     pub hosts: Vec<Host>,
+    /// Only conversations that have changed since then, such as 3d or 2026-09-02 (UTC)
+    #[arg(long, value_name = "DURATION|DATE")]
     pub since: Option<Since>,
+    /// Every project that still exists
+    #[arg(long, conflicts_with = "file")]
     pub everywhere: bool,
     /// It is called with the number of sessions that are done, and the number of all.
+    #[arg(skip = NO_PROGRESS)]
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
+}
+
+impl Command for Import<'_> {
+    const USAGE: Usage = Usage::writing("import claude --since 7d");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(Import { progress: &*cli.console.progress("conversations"), ..self })
+    }
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -135,5 +157,75 @@ impl Report for Imported {
 
     fn has_written(&self) -> bool {
         self.changed && !self.is_dry
+    }
+}
+
+impl Render for Imported {
+    fn render(&self, _: Terminal) -> Output {
+        let mut output = Output::default();
+        for host in &self.unsupported {
+            output.line(format!("{host} cannot be imported; its hooks record children from now on"));
+        }
+        if let Some(first) = self.old_layouts.first() {
+            let files = count(self.old_layouts.len(), "transcript");
+            output.line(format!(
+                "children have no receipts in {files} of an old layout, such as {}",
+                first.display()
+            ));
+        }
+        for Unplaced { folder, threads } in &self.unplaced {
+            let sessions = count(threads.len(), "session");
+            output.line(format!(
+                "left out {sessions} from {}, which is gone: {}",
+                folder.display(),
+                some_of(threads)
+            ));
+        }
+        if !self.unplaced.is_empty() {
+            output.line("if one is this project's, run `famfile import --thread ID`");
+        }
+        for found in self.conversations.iter().filter(|found| !found.unrecognised.is_empty()) {
+            let children = some_of(&found.unrecognised);
+            output.line(format!(
+                "{}: left open, with a transcript that famfile does not recognise: {children}",
+                found.thread
+            ));
+        }
+        let everywhere = if self.is_everywhere { " --everywhere" } else { "" };
+        if self.conversations.is_empty() {
+            let place = if self.is_everywhere { "" } else { " in this project" };
+            output.line(format!("found no past conversation with children{place}"));
+            output.line("next: `famfile install` records those to come");
+            return output;
+        }
+        output.line(format!(
+            "found {} with {}",
+            count(self.conversations.len(), "conversation"),
+            found(self.totals, self.is_dry)
+        ));
+        output.line(done(self.totals, self.is_dry));
+        if !self.is_dry {
+            output.line(format!(
+                "next: `famfile ps --all{everywhere}` shows them, and `famfile install` records those to come"
+            ));
+        }
+        output
+    }
+}
+
+fn children(number: usize) -> String {
+    format!("{number} {}", if number == 1 { "child" } else { "children" })
+}
+
+fn found(Counts { children: all, open, failed, flagged, .. }: Counts, is_dry: bool) -> String {
+    let flagged = if is_dry { String::new() } else { format!(", {flagged} flagged") };
+    format!("{}: {open} open, {failed} failed{flagged}", children(all))
+}
+
+fn done(Counts { added, updated, .. }: Counts, is_dry: bool) -> String {
+    match (added + updated, is_dry) {
+        (0, _) => "nothing is new".to_owned(),
+        (_, true) => format!("would add {} and update {updated}", count(added, "row")),
+        (_, false) => format!("added {} and updated {updated}", count(added, "row")),
     }
 }

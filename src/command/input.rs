@@ -1,0 +1,95 @@
+//! Reads what a command is given: standard input, free texts, and the values of its flags.
+
+use std::io;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::base::error::{Error, ErrorKind};
+use crate::base::limits::{FILE_BYTES, TEXT_BYTES};
+use crate::base::text::Text;
+use crate::host::{HOSTS, Host};
+use crate::markdown::read::id::Id;
+use crate::markdown::source::Source;
+use crate::store::fs::read_past;
+
+/// Standard input, up to one byte past `limit`, so that its reader can tell that it is too long.
+pub fn stdin(limit: usize) -> Result<Vec<u8>, Error> {
+    read_past(io::stdin().lock(), 0, limit)
+        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot read standard input: {cause}")))
+}
+
+pub fn whole_stdin() -> Result<String, Error> {
+    Ok(Source::decode(stdin(FILE_BYTES)?)?.text)
+}
+
+/// Where a command's free texts were written, which decides what `-` means.
+#[derive(Debug, Clone, Copy)]
+pub enum Texts {
+    /// `-` stands for standard input.
+    OnCommandLine,
+    /// Standard input is the batch itself, or an MCP client's, so `-` is refused.
+    InBatch,
+}
+
+impl Texts {
+    pub fn read(self, argument: &str) -> Result<Text, Error> {
+        match self {
+            _ if argument != "-" => argument.parse(),
+            Self::OnCommandLine => text_on_stdin(),
+            Self::InBatch => Err(Error::usage("`-` cannot read standard input within a batch")
+                .hint("write the text on the line")),
+        }
+    }
+
+    pub fn optional(self, argument: Option<String>) -> Result<Option<Text>, Error> {
+        argument.map(|argument| self.read(&argument)).transpose()
+    }
+
+    /// The columns and the texts of `--set`.
+    pub fn cells(self, set: &[(String, String)]) -> Result<Vec<(Text, Text)>, Error> {
+        set.iter().map(|(column, value)| Ok((column.parse()?, self.read(value)?))).collect()
+    }
+}
+
+fn text_on_stdin() -> Result<Text, Error> {
+    // A line ending and a byte order mark are not part of the text, so they do not count against its limit.
+    let bytes = stdin(2 * TEXT_BYTES + 8)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (_, _, true) if bytes.len() <= TEXT_BYTES => {
+            Err(Error::new(ErrorKind::NotUtf8, "standard input is not UTF-8").hint("convert it to UTF-8"))
+        }
+        (text, ..) if bytes.len() > 2 * TEXT_BYTES + 8 => text.parse(),
+        (text, ..) => text.trim_end_matches(['\r', '\n']).parse(),
+    }
+}
+
+/// The ids of a list between commas, which may have spaces after them or one at its end.
+pub fn ids(items: &[String]) -> Vec<Id> {
+    items.iter().map(|item| item.trim()).filter(|item| !item.is_empty()).map(Id::from).collect()
+}
+
+pub fn column_and_text(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(column, text)| (column.to_owned(), text.to_owned()))
+        .ok_or("write it as COLUMN=TEXT")
+}
+
+/// A duration such as `90s` or `1h30m`. A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
+    text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))
+}
+
+/// A parser of the names in `values`.
+pub fn named<T: Copy + Send + Sync + 'static>(
+    values: Vec<(&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values.iter().map(|(name, _)| *name)).try_map(move |typed| {
+        values.iter().find(|(name, _)| *name == typed).map(|(_, value)| *value).ok_or("not a possible value")
+    })
+}
+
+/// A parser of the hosts' names.
+pub fn host() -> impl TypedValueParser<Value = Host> {
+    named(HOSTS.iter().map(|&host| (host.name(), host)).collect())
+}

@@ -1,0 +1,54 @@
+//! The commands that start another front, and the one that describes this one to a shell.
+
+use clap::Args;
+
+use crate::base::error::Result;
+use crate::command::invocation::{Command, Invocation, Response, Usage};
+use crate::front::{lsp, mcp};
+use crate::render::Output;
+
+/// Serve the family to an agent over MCP, on standard input and output
+#[derive(Debug, Args)]
+pub struct Mcp;
+
+impl Command for Mcp {
+    const USAGE: Usage = Usage::writing("mcp");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        mcp::serve(cli.workspace.clone(), cli.wants_json)?;
+        Ok(Response::default())
+    }
+}
+
+/// Serve an editor as a language server, on standard input and output
+#[derive(Debug, Args)]
+pub struct Lsp {
+    /// Accepted because some editors pass it; there is no other transport
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
+
+impl Command for Lsp {
+    const USAGE: Usage = Usage { example: "lsp", honours: &[] };
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        Ok(Response { exit: lsp::serve(cli.workspace.clone()), ..Response::default() })
+    }
+}
+
+/// Print a shell's completion script
+#[derive(Debug, Args)]
+pub struct Completions {
+    /// The shell
+    shell: clap_complete::Shell,
+}
+
+impl Command for Completions {
+    const USAGE: Usage = Usage { example: "completions bash > famfile.bash", honours: &[] };
+
+    fn respond(self, _: &Invocation<'_>) -> Result<Response> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut super::help::parser(), "famfile", &mut script);
+        Ok(Output::text(String::from_utf8_lossy(&script).into_owned()).into())
+    }
+}
