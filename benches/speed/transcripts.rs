@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::families;
 use crate::work::{FAMFILE, Work, floor, medians, ratio, tenfold};
@@ -57,6 +57,10 @@ fn write_transcript(path: &Path, folder: &Path, bytes: usize) {
     file.into_inner().unwrap().sync_all().unwrap();
 }
 
+fn append(path: &Path, line: &Value) {
+    writeln!(File::options().append(true).open(path).unwrap(), "{line}").unwrap();
+}
+
 fn hook(bytes: usize) -> Work {
     let payload = json!({"hook_event_name": "SubagentStop", "session_id": "s", "agent_id": "task-new", "agent_type": "scout",
         "last_assistant_message": "Ported", "transcript_path": "s.jsonl", "agent_transcript_path": "s/subagents/agent-task-new.jsonl"});
@@ -78,8 +82,12 @@ fn hook(bytes: usize) -> Work {
 fn with_sessions(mut work: Work, count: usize, folder: Option<&Path>) -> Work {
     let (own, sessions) = (work.folder.path().canonicalize().unwrap(), work.folder.path().join(SESSIONS));
     for session in 0..count {
-        write_transcript(&sessions.join(format!("s{session}.jsonl")), folder.unwrap_or(&own), MB);
+        let root = sessions.join(format!("s{session}.jsonl"));
+        write_transcript(&root, folder.unwrap_or(&own), MB);
         for child in 0..4 {
+            let record = json!({"agentId": format!("a{session}x{child}"), "status": "completed"});
+            let block = json!({"type": "tool_result", "tool_use_id": format!("s{session}c{child}")});
+            append(&root, &json!({"type": "user", "message": {"content": [block]}, "toolUseResult": record}));
             let path = sessions.join(format!("s{session}/subagents/agent-a{session}x{child}.jsonl"));
             write_transcript(&path, folder.unwrap_or(&own), MB / 2);
             fs::write(
@@ -93,7 +101,61 @@ fn with_sessions(mut work: Work, count: usize, folder: Option<&Path>) -> Work {
     work
 }
 
+/// `famfile WORDS` on the event `event`, in a conversation whose 20 forks are at work. Its own transcript has `parent_bytes`, and
+/// `old_sessions` others lie beside it.
+fn in_conversation(words: &str, event: &str, parent_bytes: usize, old_sessions: usize) -> Work {
+    let payload = |event: &str, fork: usize| {
+        json!({"hook_event_name": event, "session_id": "s", "transcript_path": format!("{SESSIONS}/s.jsonl"),
+            "agent_id": (event != "Stop").then(|| format!("fork{fork}")), "agent_type": "fork", "last_assistant_message": "Ported"})
+    };
+    let work = Work::new(FAMFILE, words, &[("stdin", &payload(event, 0).to_string())]);
+    let folder = work.folder.path().canonicalize().unwrap();
+    let sessions = folder.join(SESSIONS);
+    write_transcript(&sessions.join("s.jsonl"), &folder, parent_bytes);
+    for old in 0..old_sessions {
+        fs::create_dir_all(sessions.join(format!("old{old}/subagents"))).unwrap();
+        fs::write(sessions.join(format!("old{old}.jsonl")), "").unwrap();
+    }
+    for fork in 0..20 {
+        let path = sessions.join(format!("s/subagents/agent-fork{fork}.jsonl"));
+        // It begins with the same lines as its parent.
+        write_transcript(&path, &folder, MB / 20);
+        append(
+            &path,
+            &json!({"type": "user", "uuid": format!("own{fork}"), "message": {"content": "Port one part"}}),
+        );
+        let meta = json!({"description": format!("Port part {fork}"), "isFork": true, "toolUseId": format!("call{fork}")});
+        fs::write(path.with_extension("meta.json"), meta.to_string()).unwrap();
+        work.prepare("hook claude", &payload("SubagentStart", fork).to_string());
+    }
+    work
+}
+
+/// What a long past and a long conversation add to the commands that run all the time.
+fn beside_a_large_past() {
+    for (words, event) in [
+        ("ps --line", ""),
+        ("hook claude", "Stop"),
+        ("hook claude", "SubagentStart"),
+        ("hook claude", "SubagentStop"),
+    ] {
+        let works = [(MB / 10, 0), (MB / 10, 3000), (200 * MB, 0)]
+            .map(|(bytes, old)| in_conversation(words, event, bytes, old));
+        let [plain_ms, many_ms, long_ms] = medians(works.each_ref(), 51);
+        let name = if event.is_empty() { format!("`{words}`") } else { format!("The hook `{event}`") };
+        ratio(&format!("{name} beside 3,000 old sessions, against none"), many_ms, plain_ms, "ms", 2.0);
+        ratio(
+            &format!("{name} with a parent of 200 MB and 20 forks, against 100 KB"),
+            long_ms,
+            plain_ms,
+            "ms",
+            2.0,
+        );
+    }
+}
+
 pub fn all() {
+    beside_a_large_past();
     let write = Work::new(floor("write"), "-", &[("subagents.md", &families::wide(50, &|_| false))]);
     let small = hook(MB);
     let [write_ms, hook_ms] = medians([&write, &small], 301);
@@ -114,7 +176,7 @@ pub fn all() {
     let python = with_sessions(Work::new("python3", "load.py", &[("load.py", LOAD_EACH_LINE)]), 100, None);
     let [first_ms, again_ms, foreign_ms, python_ms] = medians([&first, &again, &foreign, &python], 5);
     assert!(first.folder.path().join(".famfile/s99/subagents.kept/a99x3.receipt.jsonl").exists());
-    ratio("`import` of 100 sessions of 3 MB, against Python's `json.loads`", first_ms, python_ms, "ms", 0.75);
+    ratio("`import` of 100 sessions of 3 MB, against Python's `json.loads`", first_ms, python_ms, "ms", 0.5);
     ratio("Its peak memory", first.megabytes(), 100.0, "MB", 1.0);
     ratio("The same with nothing new, against the first", again_ms, first_ms, "ms", 0.05);
     ratio("The same of another project's sessions, against the first", foreign_ms, first_ms, "ms", 0.05);

@@ -1,6 +1,7 @@
 //! A piece of work as a whole process, and how it is timed.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -63,17 +64,31 @@ impl Work {
         }
     }
 
-    /// The seconds that `command` takes when it is given this work's words.
-    fn run(&self, mut command: Command) -> f64 {
-        self.reset();
-        let stdin = File::open(self.folder.path().join("stdin")).map_or(Stdio::null(), Stdio::from);
+    /// Gives `command` its `words`, this work's folder and a home inside it.
+    fn set_up(&self, command: &mut Command, words: &str) {
         // Cargo's library path would send the loader through folders that a user does not have.
-        command.args(self.words.split(' ')).current_dir(&self.folder).env_remove("LD_LIBRARY_PATH");
+        command.args(words.split(' ')).current_dir(&self.folder).env_remove("LD_LIBRARY_PATH");
         let home = self.folder.path().join("home");
         command
             .env("XDG_STATE_HOME", home.join("state"))
             .env("CLAUDE_CONFIG_DIR", home.join(".claude"))
             .env("HOME", home);
+    }
+
+    /// Runs `famfile WORDS` on `input` once, untimed, to make what the work needs.
+    pub fn prepare(&self, words: &str, input: &str) {
+        let mut command = Command::new(FAMFILE);
+        self.set_up(&mut command, words);
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        process.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        assert!(process.wait().unwrap().success(), "`{words}` failed");
+    }
+
+    /// The seconds that `command` takes when it is given this work's words.
+    fn run(&self, mut command: Command) -> f64 {
+        self.reset();
+        let stdin = File::open(self.folder.path().join("stdin")).map_or(Stdio::null(), Stdio::from);
+        self.set_up(&mut command, &self.words);
         command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null());
         let began = Instant::now();
         let code = command.status().unwrap().code();
