@@ -81,7 +81,13 @@ pub struct KeptAnswer {
     pub summary: String,
     /// Whether the child sent it as its report, so that its parting words do not replace it.
     pub is_report: bool,
+    /// Whether its first or last line says that the child failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub says_it_failed: bool,
 }
+
+/// The alias of a child that stays to be sent messages, and may answer one without doing any work.
+pub const TEAMMATE: &str = "<a teammate>";
 
 impl Note {
     /// The note for the present attempt of `child`, given the one that is `saved` under its id.
@@ -242,7 +248,7 @@ impl Kept {
         }
         let (file, digest) = (answer_file(id, attempt), fingerprint(&kept));
         self.answers.insert(file.clone(), kept);
-        KeptAnswer { file, digest, bytes: text.len(), summary, is_report: false }
+        KeptAnswer { file, digest, bytes: text.len(), summary, is_report: false, says_it_failed: false }
     }
 }
 

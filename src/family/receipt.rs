@@ -1,4 +1,4 @@
-//! What a child did, as its host's transcript tells. A receipt never changes a row or the verdict.
+//! What a child did, as its host's transcript tells. A receipt never changes a row, or whether it counts as closed.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Child;
 use super::claim::Claim;
-use super::note::{Note, Usage};
+use super::note::{Note, TEAMMATE, Usage};
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 
@@ -77,7 +77,11 @@ pub struct Receipt {
     pub failed_calls: u64,
     /// `None` where the host wrote no figures.
     pub tokens: Option<Tokens>,
+    /// Whether its last command failed, and it had changed files or did nothing more.
     pub has_last_command_failed: bool,
+    /// Whether the host refused all of its edits, or all of its commands.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_blocked: bool,
     /// Whether the transcript has any reply, and whether it has words after the last tool call.
     pub has_replied: bool,
     pub has_final_words: bool,
@@ -103,11 +107,16 @@ pub struct Details {
 pub struct Command {
     pub text: String,
     pub failed: bool,
+    /// The host did not let it run, so it has not failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
 }
 
 /// Something in a receipt that is worth a look.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Flag {
+    /// The host refused all of its edits, or all of its commands.
+    Blocked,
     NoToolCall,
     EmptyAnswer,
     LastCommandFailed,
@@ -118,9 +127,15 @@ pub enum Flag {
 }
 
 impl Flag {
+    /// Whether it shows that the child cannot have done its work, so that `--strict` refuses the row.
+    pub fn rules_out_success(&self) -> bool {
+        matches!(self, Self::Blocked | Self::EmptyAnswer)
+    }
+
     /// The word in JSON.
     pub fn name(&self) -> &'static str {
         match self {
+            Self::Blocked => "blocked",
             Self::NoToolCall => "no-tool-call",
             Self::EmptyAnswer => "empty-answer",
             Self::LastCommandFailed => "last-command-failed",
@@ -163,7 +178,6 @@ impl Receipt {
     /// The flags of `child`. `shared` are the files that another child changed while it ran.
     pub fn flags(&self, child: Child<'_>, note: &Note, shared: Vec<String>) -> Vec<Flag> {
         let has_answered = matches!(child.state(), State::Submitted | State::Accepted);
-        let has_ended = has_answered || child.status().is_closed();
         let claims = child.claims();
         let is_outside = |file: &&String| {
             let file = Claim::of_file(file, &child.family.surroundings);
@@ -172,11 +186,14 @@ impl Receipt {
         let outside: Vec<String> = self.files.iter().filter(is_outside).cloned().collect();
         // A line that could not be read may have been a tool call.
         let is_idle = self.tool_calls == 0 && self.has_replied && self.unread_lines == 0;
+        let is_teammate = note.aliases.iter().any(|alias| alias == TEAMMATE);
         let is_silent = note.attempt.has_ended && note.attempt.answer.is_none() && !self.has_final_words;
         let flags = [
-            (has_ended && is_idle).then_some(Flag::NoToolCall),
+            (self.is_blocked && !matches!(child.state(), State::Running | State::Cancelled))
+                .then_some(Flag::Blocked),
+            (has_answered && is_idle && !is_teammate).then_some(Flag::NoToolCall),
             ((has_answered || child.state() == State::Partial) && is_silent).then_some(Flag::EmptyAnswer),
-            (has_ended && self.has_last_command_failed).then_some(Flag::LastCommandFailed),
+            (has_answered && self.has_last_command_failed).then_some(Flag::LastCommandFailed),
             (!shared.is_empty()).then_some(Flag::Overlap(shared)),
             (!outside.is_empty()).then_some(Flag::OutsideClaim(outside)),
         ];

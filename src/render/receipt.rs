@@ -12,6 +12,7 @@ pub const SHELL_UNSEEN: &str = "changes made by a shell command are not seen";
 
 pub fn flag(flag: &Flag) -> String {
     match flag {
+        Flag::Blocked => "blocked: its edits or commands were refused".to_owned(),
         Flag::NoToolCall => "no tool call".to_owned(),
         Flag::EmptyAnswer => "empty answer".to_owned(),
         Flag::LastCommandFailed => "last command failed".to_owned(),
@@ -42,7 +43,12 @@ pub fn rounded(number: u64) -> String {
 }
 
 fn command(command: &Command, most: usize) -> String {
-    format!("{}{}", shorten(&command.text, most), if command.failed { "  (failed)" } else { "" })
+    let outcome = match command {
+        Command { refused: true, .. } => "  (refused)",
+        Command { failed: true, .. } => "  (failed)",
+        _ => "",
+    };
+    format!("{}{outcome}", shorten(&command.text, most))
 }
 
 /// The lines of `show`, each with its name.

@@ -10,7 +10,7 @@ use crate::base::text::{count, one_line, shorten, some_of};
 use crate::command::show::{Shown, WholeResult};
 use crate::family::event::Event;
 use crate::family::note::Usage;
-use crate::family::op::observe::text::gist;
+use crate::family::op::observe::answer::substance;
 
 const SHOWN_EVENTS: usize = 100;
 
@@ -42,9 +42,8 @@ impl Render for Shown {
 fn result(shown: &Shown, whole_result: &WholeResult) -> Output {
     let WholeResult { artifact_contents, answer } = whole_result;
     let mut output = Output::default();
-    // The row's line is left out where the answer begins with it. A correction to it is not.
-    let is_in_answer =
-        |result: &str| answer.as_ref().is_some_and(|answer| gist(Some(answer)).as_deref() == Some(result));
+    // The row's line is left out where it was taken from the answer. A correction to it is not.
+    let is_in_answer = |result: &str| substance(answer.as_deref()).as_deref() == Some(result);
     match &shown.row.result {
         Some(result) if is_in_answer(result) => {}
         Some(result) => output.line(result),

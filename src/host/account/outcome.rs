@@ -5,7 +5,7 @@
 
 use crate::family::note::Usage;
 use crate::family::op::observe::News;
-use crate::family::op::observe::text::gist;
+use crate::family::op::observe::answer::substance;
 use crate::host::report::interrupted_by_the_user;
 use crate::host::transcript::Ending;
 use crate::host::transcript::work_log::{Turn, WorkLog};
@@ -94,10 +94,10 @@ fn turn_of(told: &Told, turns: &[Evidence<'_>]) -> usize {
     if current == 0 {
         return current;
     }
-    let brought = gist(Some(text));
+    let brought = substance(Some(text));
     turns[..=current]
         .iter()
-        .rposition(|turn| brought.is_some() && gist(turn.answer()) == brought)
+        .rposition(|turn| brought.is_some() && substance(turn.answer()) == brought)
         .unwrap_or(current)
 }
 
@@ -114,7 +114,7 @@ impl Evidence<'_> {
     /// Whether `told` delivers a second result for a turn that is known only by what the parent was told, and so shows another.
     fn has_other_result(&self, told: &Told) -> bool {
         let delivered = |told: &Told| match &told.news {
-            News::Delivered(text) => gist(text.as_deref()),
+            News::Delivered(text) => substance(text.as_deref()),
             _ => None,
         };
         let is_other = |earlier: String| delivered(told).is_some_and(|now| now != earlier);
@@ -164,7 +164,7 @@ impl Evidence<'_> {
             Some(if is_delivered { News::Delivered(answer) } else { News::Ended(answer) })
         };
         let unanswered = || {
-            let last_words = gist(last_words).map(|words| format!("{NO_ANSWER}, after: {words}"));
+            let last_words = substance(last_words).map(|words| format!("{NO_ANSWER}, after: {words}"));
             Some(News::Partial(last_words.unwrap_or_else(|| NO_ANSWER.to_owned())))
         };
         match (self.own.and_then(|turn| turn.ending.as_ref()), last_heard) {

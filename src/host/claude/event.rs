@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::files::ChildFiles;
 use crate::base::error::Result;
+use crate::family::note::TEAMMATE;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::payload::Call;
 use crate::host::protocol::Payload;
@@ -15,7 +16,6 @@ pub const HOST: &str = "claude";
 /// The aliases of every workflow, of every agent that one has started, and of every teammate.
 pub const WORKFLOW: &str = "<a workflow>";
 pub const WORKFLOW_AGENT: &str = "<a workflow's agent>";
-pub const TEAMMATE: &str = "<a teammate>";
 
 pub fn run_alias(run: &str) -> String {
     format!("<run {run}>")

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::event::{Event, HOST, TEAMMATE, WORKFLOW_AGENT, results_reached, text, workflow};
+use super::event::{Event, HOST, WORKFLOW_AGENT, results_reached, text, workflow};
 use super::files::{await_files, is_helper};
 use crate::base::error::Result;
-use crate::family::note::Usage;
+use crate::family::note::{TEAMMATE, Usage};
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Ending, Notice, Occasion};
 use crate::host::notification::{Notification, Task};

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::event::{TEAMMATE, results_reached, run_alias, teammate_alias, text, workflow};
+use super::event::{results_reached, run_alias, teammate_alias, text, workflow};
 use super::tools::{brief_of_skill, remote_task, returned, usage_in};
+use crate::family::note::TEAMMATE;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notification::Notification;
 use crate::host::report::{interrupted_by_the_user, stopped_by_its_parent};

@@ -14,7 +14,7 @@ use crate::host::payload::without_lone_surrogates;
 use crate::host::transcript::copies::{hash_of, source_has};
 use crate::host::transcript::json::{Arguments, Content, Json, structured_answer};
 use crate::host::transcript::lines::{self, Extent};
-use crate::host::transcript::{Dialect, Ending, Entry, Line, Title, TitleSource};
+use crate::host::transcript::{CallOutcome, Dialect, Ending, Entry, Line, Title, TitleSource};
 
 /// The tag that opens a fork's own first prompt.
 pub const FORK_PROMPT: &str = "<fork-boilerplate>";
@@ -228,7 +228,8 @@ impl Lines {
         let failed = block.is_error.is_true();
         let words = || texts(block.content.parse().unwrap_or_default()).join("\n");
         let mut entries = told::result(id, self.pending.remove(id), failed, result, words);
-        entries.push(Entry::Result { id: id.to_owned(), failed });
+        let outcome = if failed { CallOutcome::of_error(block.content.0) } else { CallOutcome::Succeeded };
+        entries.push(Entry::Result { id: id.to_owned(), outcome });
         let answer = self.structured_answer.take_if(|(call, _)| call == id).map(|(_, answer)| answer);
         if !failed && (ends_turn || answer.is_some()) {
             entries.extend(answer.map(Entry::Report));

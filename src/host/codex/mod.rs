@@ -2,6 +2,7 @@
 
 mod events;
 mod origin;
+mod results;
 mod rollouts;
 mod script;
 mod sessions;

@@ -1,6 +1,6 @@
 //! The commands in a script of code mode. An older transcript has no other record of them.
 
-use crate::host::transcript::{Entry, Work};
+use crate::host::transcript::{CallOutcome, Entry, Work};
 
 /// The calls by which a script runs a command, each with the argument that holds it.
 const SHELL_CALLS: [(&str, &str); 2] = [("exec_command(", "cmd"), ("shell_command(", "command")];
@@ -47,7 +47,8 @@ pub fn calls(id: &str, commands: Vec<String>, output: &str) -> Vec<Entry> {
     for (number, command) in commands.into_iter().enumerate() {
         let id = format!("{id} {number}");
         entries.push(Entry::Call { id: id.clone(), tool: "shell".to_owned(), work: Work::Command(command) });
-        entries.extend(failures.next().map(|failed| Entry::Result { id, failed }));
+        entries
+            .extend(failures.next().map(|failed| Entry::Result { id, outcome: CallOutcome::of_run(failed) }));
     }
     entries
 }

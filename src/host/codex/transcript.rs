@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::results::{edit, outcome, outcome_of_raw_call};
 use super::rollouts::files_of;
 use super::script;
 use super::told::{self, PendingCall};
@@ -60,6 +61,7 @@ struct Payload<'a> {
     error: Json<'a>,
     success: Json<'a>,
     changes: Json<'a>,
+    status: Json<'a>,
     exit_code: Json<'a>,
 }
 
@@ -252,8 +254,12 @@ impl Lines {
                 return entries;
             }
             "function_call_output" | "custom_tool_call_output" => return self.output(id(), payload.output),
-            "exec_command_end" => Some(Entry::Result { id: id(), failed: payload.exit_code.0 != "0" }),
-            "patch_apply_end" => return edit(id(), payload.changes, !payload.success.is_true()),
+            "exec_command_end" => {
+                Some(Entry::Result { id: id(), outcome: outcome(payload.status, payload.exit_code.0 != "0") })
+            }
+            "patch_apply_end" => {
+                return edit(id(), payload.changes, outcome(payload.status, !payload.success.is_true()));
+            }
             _ => None,
         };
         Vec::from_iter(entry)
@@ -265,7 +271,7 @@ impl Lines {
         }
         let mut entries =
             self.pending.remove(&id).map(|call| told::result(&id, &call, output)).unwrap_or_default();
-        entries.extend(has_failed(output).map(|failed| Entry::Result { id, failed }));
+        entries.extend(outcome_of_raw_call(output).map(|outcome| Entry::Result { id, outcome }));
         entries
     }
 
@@ -304,14 +310,17 @@ impl Lines {
             }
             "FileChange" => {
                 self.bare_script = None;
-                return edit(id, item.changes, failed);
+                return edit(id, item.changes, outcome(item.status, failed));
             }
             "CommandExecution" => ("shell", Work::Command(command_in(item.command))),
             "McpToolCall" => (item.tool.word(), Work::Other(None)),
             _ => return Vec::new(),
         };
         self.bare_script = None;
-        vec![Entry::Call { id: id.clone(), tool: tool.to_owned(), work }, Entry::Result { id, failed }]
+        vec![
+            Entry::Call { id: id.clone(), tool: tool.to_owned(), work },
+            Entry::Result { id, outcome: outcome(item.status, failed) },
+        ]
     }
 }
 
@@ -335,22 +344,6 @@ fn completion(payload: &Payload<'_>) -> Ending {
     }
 }
 
-fn edit(id: String, changes: Json<'_>, failed: bool) -> Vec<Entry> {
-    #[derive(Deserialize)]
-    struct Change {
-        move_path: Option<String>,
-    }
-    let changes = changes.parse::<BTreeMap<String, Change>>().unwrap_or_default();
-    let files: Vec<String> =
-        changes.into_iter().flat_map(|(file, change)| [Some(file), change.move_path]).flatten().collect();
-    let call = (!files.is_empty()).then(|| Entry::Call {
-        id: id.clone(),
-        tool: "apply_patch".to_owned(),
-        work: Work::Edit(files),
-    });
-    call.into_iter().chain([Entry::Result { id, failed }]).collect()
-}
-
 fn raw_call(kind: &str, payload: &Payload<'_>) -> Entry {
     let tool = if kind == "local_shell_call" {
         "shell"
@@ -368,24 +361,6 @@ fn raw_call(kind: &str, payload: &Payload<'_>) -> Entry {
     };
     let id = payload.call_id.text().unwrap_or_else(|| crate::base::names::fingerprint(payload.action.0));
     Entry::Call { id, tool: tool.to_owned(), work }
-}
-
-/// Whether a raw call has failed, if its output says. A command that still runs has no exit code yet.
-fn has_failed(output: Json<'_>) -> Option<bool> {
-    const HEAD: usize = 400;
-    let (head, tail) = (
-        &output.0[..output.0.floor_char_boundary(HEAD)],
-        &output.0[output.0.floor_char_boundary(output.0.len().saturating_sub(HEAD))..],
-    );
-    let code = ["Process exited with code ", "Exit code: "].iter().find_map(|words| head.split_once(words));
-    match code.or_else(|| tail.rsplit_once(r#"\"exit_code\":"#)) {
-        Some((_, code)) => Some(!code.trim_start().starts_with('0')),
-        None if head.starts_with("\"Success.") => Some(false),
-        None => ["rejected", "approval request failed", "verification failed", "aborted by user"]
-            .iter()
-            .any(|words| head.contains(words) && !head.contains("Output:") && !head.starts_with("\"{"))
-            .then_some(true),
-    }
 }
 
 fn text_of(content: Json<'_>) -> String {

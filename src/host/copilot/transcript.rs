@@ -15,7 +15,7 @@ use crate::host::setup::Site;
 use crate::host::transcript::json::{Arguments, Json, files_in_patch};
 use crate::host::transcript::search::{Search, Session, name_of};
 use crate::host::transcript::spawn::{Spawn, call_alias};
-use crate::host::transcript::{Dialect, Ending, Entry, Line, Transcripts, Work, find_beginning};
+use crate::host::transcript::{CallOutcome, Dialect, Ending, Entry, Line, Transcripts, Work, find_beginning};
 
 const SHELLS: &[&str] = &["bash", "powershell"];
 const EDITORS: &[&str] = &["create", "edit"];
@@ -183,10 +183,12 @@ impl Lines {
         let in_metrics = || data.tool_telemetry.parse::<Value>()?["metrics"]["exit_code"].as_i64();
         let code =
             data.shell_execution.parse::<Inner>().and_then(|shell| shell.exit_code).or_else(in_metrics);
-        entries.push(Entry::Result {
-            id,
-            failed: !data.success.is_true() || code.is_some_and(|code| code != 0),
-        });
+        let outcome = if data.success.is_true() {
+            CallOutcome::of_run(code.is_some_and(|code| code != 0))
+        } else {
+            CallOutcome::of_error(data.error.0)
+        };
+        entries.push(Entry::Result { id, outcome });
         entries
     }
 }

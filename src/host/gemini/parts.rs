@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::host::transcript::Entry;
 use crate::host::transcript::json::{Arguments, Json};
+use crate::host::transcript::{CallOutcome, Entry};
 
 const SHELLS: &[&str] = &["run_shell_command"];
 const EDITORS: &[&str] = &["write_file", "replace", "edit", "notebook_edit"];
@@ -60,8 +60,13 @@ pub fn calls(parts: &[Part<'_>]) -> Vec<Entry> {
         let has_timed_out = output.contains("Command was automatically cancelled")
             || output.starts_with("\"Command timed out");
         let is_command = SHELLS.contains(&function.name.word());
-        let failed = function.response.error.exists() || (is_command && (has_bad_code || has_timed_out));
-        Entry::Result { id: function.id.word().to_owned(), failed }
+        let error = function.response.error;
+        let outcome = if error.exists() {
+            CallOutcome::of_error(error.0)
+        } else {
+            CallOutcome::of_run(is_command && (has_bad_code || has_timed_out))
+        };
+        Entry::Result { id: function.id.word().to_owned(), outcome }
     };
     let entry = |part: &Part<'_>| {
         let called =

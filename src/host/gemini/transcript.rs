@@ -14,7 +14,7 @@ use crate::host::report::interrupted_by_the_user;
 use crate::host::transcript::json::{Content, Json, structured_answer};
 use crate::host::transcript::lines::{self, Extent};
 use crate::host::transcript::spawn::Spawn;
-use crate::host::transcript::{Dialect, Ending, Entry, Line, find_in_head};
+use crate::host::transcript::{CallOutcome, Dialect, Ending, Entry, Line, find_in_head};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -117,13 +117,13 @@ impl ToolCall<'_> {
             );
         }
         let mut entries = vec![parts::call(self.id, self.name, self.args)];
+        let result = |outcome| Entry::Result { id: self.id.word().to_owned(), outcome };
         match self.status.word() {
-            "error" | "cancelled" => {
-                entries.push(Entry::Result { id: self.id.word().to_owned(), failed: true })
-            }
+            "error" => entries.push(result(CallOutcome::of_error(self.result.0))),
+            "cancelled" => entries.push(result(CallOutcome::Refused)),
             "success" => {
                 entries.extend(parts::calls(&self.result.parse::<Vec<Part<'_>>>().unwrap_or_default()));
-                entries.push(Entry::Result { id: self.id.word().to_owned(), failed: false });
+                entries.push(result(CallOutcome::Succeeded));
             }
             _ => {}
         }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::OpenCode;
 use crate::family::receipt::Tokens;
 use crate::host::transcript::json::{Arguments, Json, files_in_patch};
-use crate::host::transcript::{Dialect, Ending, Entry, Line, Transcripts, Work};
+use crate::host::transcript::{CallOutcome, Dialect, Ending, Entry, Line, Transcripts, Work};
 use crate::markdown::read::stamp::Stamp;
 
 const SHELLS: &[&str] = &["bash", "shell"];
@@ -35,6 +35,8 @@ pub enum Event {
         command: Option<String>,
         files: Vec<String>,
         failed: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        refused: bool,
     },
     /// The session's total so far.
     Tokens(Tokens),
@@ -65,6 +67,9 @@ impl Event {
             command,
             files,
             failed,
+            refused: state["error"]
+                .as_str()
+                .is_some_and(|error| CallOutcome::of_error(error) == CallOutcome::Refused),
         })
     }
 
@@ -85,9 +90,10 @@ impl Dialect for Lines {
                 line.folder = folder;
                 vec![Entry::Prompt(text)]
             }
-            Event::Call { id, tool, command, files, failed } => {
+            Event::Call { id, tool, command, files, failed, refused } => {
+                let outcome = if refused { CallOutcome::Refused } else { CallOutcome::of_run(failed) };
                 let work = command.map_or(Work::Edit(files), Work::Command);
-                vec![Entry::Call { id: id.clone(), tool, work }, Entry::Result { id, failed }]
+                vec![Entry::Call { id: id.clone(), tool, work }, Entry::Result { id, outcome }]
             }
             Event::Tokens(tokens) => {
                 vec![Entry::Usage { reply: Some("total".to_owned()), tokens, model: None }]

@@ -3,6 +3,7 @@
 //! A transcript is the host's, undocumented and untrusted. It is only ever read, a line at a time, and a line that is not
 //! recognised is counted, never taken for "did nothing".
 
+mod call_outcome;
 mod checkout;
 pub mod copies;
 pub mod json;
@@ -19,6 +20,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::call_outcome::CallOutcome;
 use self::lines::Extent;
 use self::search::{ChildSource, Search, Session};
 use self::spawn::Spawn;
@@ -128,7 +130,7 @@ pub enum Entry {
     /// The first result of a call stands.
     Result {
         id: String,
-        failed: bool,
+        outcome: CallOutcome,
     },
     /// The last usage of a `reply` replaces any earlier one.
     Usage {

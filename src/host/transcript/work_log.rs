@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::checkout::{Checkout, resolved};
 use super::recent::Recent;
 use super::spawn::Spawn;
-use super::{Ending, Entry, Line, Title, Work};
+use super::{CallOutcome, Ending, Entry, Line, Title, Work};
 use crate::base::text::shorten;
 use crate::family::op::observe::ChildNews;
 use crate::family::receipt::{Command, Details, MOST_COMMANDS, MOST_FILES, Receipt, Run, Tokens};
@@ -42,6 +42,24 @@ struct Call {
     has_result: bool,
 }
 
+/// How many calls of one kind the host has answered, and how many of those it refused.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+struct Refusals {
+    calls: u64,
+    refused: u64,
+}
+
+impl Refusals {
+    fn count(&mut self, outcome: CallOutcome) {
+        self.calls += 1;
+        self.refused += u64::from(outcome == CallOutcome::Refused);
+    }
+
+    fn are_all(self) -> bool {
+        self.calls > 0 && self.refused == self.calls
+    }
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct WorkLog {
     /// There are none if nothing in the transcript was recognised.
@@ -67,6 +85,10 @@ pub struct WorkLog {
     latest_folder: String,
     commands: VecDeque<Command>,
     changed: HashSet<String>,
+    of_edits: Refusals,
+    of_commands: Refusals,
+    /// Whether its latest call was a command.
+    has_ended_on_command: bool,
     calls: Recent<Call>,
     replies: Recent<Tokens>,
 }
@@ -114,7 +136,7 @@ impl WorkLog {
     /// Shortens all but the latest answers of its children, so that a bookmark stays quick to load. Their rows have them by now.
     pub fn shrink(&mut self) {
         const WHOLE_ANSWERS: usize = 16;
-        const SHORTENED_BYTES: usize = 600;
+        const SHORTENED_BYTES: usize = 1000;
         for (_, told) in self.told.iter_mut().rev().skip(WHOLE_ANSWERS) {
             if let Some(text) = told.news.text_mut() {
                 text.truncate(text.floor_char_boundary(SHORTENED_BYTES));
@@ -143,7 +165,7 @@ impl WorkLog {
                 turn.has_reported = true;
             }
             Entry::Call { id, tool, work } => self.take_call(id, &tool, work),
-            Entry::Result { id, failed } => self.take_result(&id, failed),
+            Entry::Result { id, outcome } => self.take_result(&id, outcome),
             Entry::Usage { reply, tokens, model } => {
                 self.turn();
                 let earlier = reply.and_then(|reply| self.replies.insert(reply, tokens)).unwrap_or_default();
@@ -274,6 +296,7 @@ impl WorkLog {
             60,
         ));
         let mut call = Call { command: None, files: Vec::new(), has_result: false };
+        self.has_ended_on_command = matches!(work, Work::Command(_));
         match work {
             Work::Command(text) => call.command = Some(self.add_command(within(text, COMMAND_BYTES))),
             Work::Edit(files) => call.files = files,
@@ -288,22 +311,28 @@ impl WorkLog {
             self.commands.pop_front();
             self.details.commands_left_out += 1;
         }
-        self.commands.push_back(Command { text, failed: false });
+        self.commands.push_back(Command { text, failed: false, refused: false });
         self.details.commands_left_out + self.commands.len() as u64 - 1
     }
 
-    fn take_result(&mut self, id: &str, failed: bool) {
+    fn take_result(&mut self, id: &str, outcome: CallOutcome) {
         let Some(call) = self.calls.get_mut(id).filter(|call| !call.has_result) else { return };
         call.has_result = true;
-        self.receipt.failed_calls += u64::from(failed);
+        self.receipt.failed_calls += u64::from(outcome != CallOutcome::Succeeded);
+        if call.command.is_some() {
+            self.of_commands.count(outcome);
+        } else if !call.files.is_empty() {
+            self.of_edits.count(outcome);
+        }
         let kept_at = call
             .command
             .and_then(|place| usize::try_from(place.checked_sub(self.details.commands_left_out)?).ok());
         if let Some(command) = kept_at.and_then(|at| self.commands.get_mut(at)) {
-            command.failed = failed;
+            command.failed = outcome == CallOutcome::Failed;
+            command.refused = outcome == CallOutcome::Refused;
         }
         let files = std::mem::take(&mut call.files);
-        if !failed {
+        if outcome == CallOutcome::Succeeded {
             for file in files {
                 self.add_file(resolved(&self.latest_folder, &within(file, COMMAND_BYTES)));
             }
@@ -330,10 +359,14 @@ impl WorkLog {
         let last = self.turns.back()?;
         let checkout =
             Checkout::of(self.worktree.as_deref(), self.first_folder.as_deref(), &self.receipt.files, top);
+        // A child that only looks around often tries a command that fails, and goes on by other means.
+        let rests_on_last_command = self.has_ended_on_command || !self.receipt.files.is_empty();
         let receipt = Receipt {
             files: self.receipt.files.iter().map(|file| checkout.relative(file)).collect(),
             checkout: checkout.root,
-            has_last_command_failed: self.commands.back().is_some_and(|command| command.failed),
+            has_last_command_failed: rests_on_last_command
+                && self.commands.back().is_some_and(|command| command.failed),
+            is_blocked: self.of_edits.are_all() || self.of_commands.are_all(),
             // No reply has cost nothing, while a reply with no figures has cost an unknown amount.
             tokens: self
                 .receipt

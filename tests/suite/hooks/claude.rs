@@ -16,7 +16,7 @@ fn a_background_child_is_accepted_in_every_order_of_its_events() {
         [&start, &stop, &launch, &notice],
         [&start, &launch, &notice, &stop],
     ] {
-        assert_eq!(Host::new("claude").replay(&order), ["a accepted 1: Job a = # Found: 2 | 3"]);
+        assert_eq!(Host::new("claude").replay(&order), ["a accepted 1: Job a = 2 | 3"]);
     }
 }
 

@@ -35,7 +35,10 @@ fn a_session_belongs_to_the_project_of_its_folder() {
     assert_eq!([threads("--thread s1"), threads(""), threads("--everywhere")], ["s1", "s0s1s2", "s0s1s2s3"]);
     assert!(root.join(".famfile/s1").exists() && root.join("vendor/other/.famfile/s3").exists());
     scene.0.ok("ps --all --everywhere").says("a3");
-    scene.0.run("import --thread s4").exits(2).says("no session");
+    scene.0.run("import --thread s9").exits(2).says("no session");
+    // This folder is gone, and may have been the project under an earlier name.
+    scene.0.ok("import").says("project2");
+    assert_eq!(threads("--thread s4"), "s4");
 }
 
 #[test]

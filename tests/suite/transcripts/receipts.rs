@@ -52,6 +52,41 @@ fn each_flag_shows_in_words_and_changes_no_row() {
 }
 
 #[test]
+fn a_child_whose_edits_or_commands_were_all_refused_is_blocked() {
+    let refused = |mut lines: Vec<Value>| {
+        lines[1]["message"]["content"][0]["content"] = "Permission to use this tool has been denied.".into();
+        lines
+    };
+    let refused_edit = || refused(call("09:02", "Edit", json!({"file_path": "a.rs"}), true));
+    let scene = Scene::new();
+    scene.play("edits", &[shell("09:01", "ls", false), refused_edit()], "No luck").says("blocked");
+    scene.play("commands", &[refused(shell("09:01", "make", true))], "No luck");
+    scene.play("once", &[refused_edit(), edit("09:03", "b.rs")], "Done");
+    let flags = ["edits", "commands", "once"].map(|id| scene.show(id)["receipt"]["flags"].clone());
+    assert_eq!(flags, [json!(["blocked"]), json!(["blocked"]), json!([])]);
+    assert_eq!(
+        scene.show("commands")["receipt"]["commands"],
+        json!([{"text": "make", "failed": false, "refused": true}])
+    );
+}
+
+#[test]
+fn no_flag_is_raised_that_would_tell_nothing() {
+    let scene = Scene::new();
+    let read = call("09:02", "Read", json!({"file_path": "a.rs"}), false);
+    scene.play("looked", &[shell("09:01", "ls gone", true), read], "Done");
+    scene.play("failed", &[], "FAIL: no access");
+    let message = |name: &str| format!("<teammate-message teammate_id=\"{name}\">Hello</teammate-message>");
+    scene.child_of(
+        "s1",
+        "mate",
+        json!({"agentType": "mate"}),
+        &[ask("09:00", &message("lead")), answer("09:01", "Hello")],
+    );
+    scene.0.ok("import").says("3 children").says("0 flagged");
+}
+
+#[test]
 fn the_same_file_is_no_overlap_at_another_time_in_another_checkout_or_below() {
     let scene = Scene::new();
     let work = job(&[edit("09:01", "a.rs")], "Done");

@@ -1,5 +1,6 @@
 //! What a host says has happened. Reports race and repeat, so each is an upsert, and no guard applies.
 
+pub mod answer;
 mod exists;
 #[allow(missing_docs)]
 mod fact;

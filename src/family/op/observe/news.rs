@@ -1,8 +1,9 @@
 //! Moves a row on news of its child, and keeps the answer and the cost that came with it.
 
+use super::answer::{says_it_failed, substance};
 use super::fact::{ChildNews, News};
 use super::find::View;
-use super::text::{gist, opens_with_fail};
+use super::text::NO_MESSAGE;
 use crate::base::names::fingerprint;
 use crate::family::Child;
 use crate::family::artifact::Artifact;
@@ -119,7 +120,7 @@ impl Reported<'_> {
             return false;
         }
         let News::Delivered(text) = &change.news else { return true };
-        let is_earlier_result = gist(text.as_deref()).is_some_and(|result| {
+        let is_earlier_result = substance(text.as_deref()).is_some_and(|result| {
             self.note.earlier_results.contains(&result) && self.child.result().as_deref() != Some(&result)
         });
         !self.has_ended() || is_earlier_result
@@ -169,7 +170,7 @@ impl Reported<'_> {
     /// Makes the row what `news` says of its present attempt, in place of what an earlier import made of it.
     fn correct(&mut self, news: &News) -> Option<Move> {
         let attempt = &mut self.note.attempt;
-        let summary = gist(news.clone().text_mut().map(|text| text.as_str()));
+        let summary = substance(news.clone().text_mut().map(|text| text.as_str()));
         attempt.answer.take_if(|answer| Some(&answer.summary) != summary.as_ref());
         attempt.has_ended = false;
         attempt.accepted_as = None;
@@ -185,7 +186,7 @@ impl Reported<'_> {
             News::Waiting(text) => {
                 let attempt = &mut self.note.attempt;
                 (attempt.is_waiting, attempt.has_ended, attempt.answer) = (true, false, None);
-                let mut record = moved(child, running, Some(&gist(text.as_deref()).unwrap_or_default()));
+                let mut record = moved(child, running, Some(&substance(text.as_deref()).unwrap_or_default()));
                 record.set(Column::Artifact, String::new());
                 Some((Action::Progress, record))
             }
@@ -224,10 +225,13 @@ impl Reported<'_> {
         if self.child.needs_review() {
             return self.receive(State::Submitted, text.filter(|_| self.note.attempt.answer.is_none()));
         }
-        let kept = self.note.attempt.answer.as_ref();
-        let summary = gist(text.filter(|_| !kept.is_some_and(|answer| answer.is_report)))
-            .or(kept.map(|answer| answer.summary.clone()));
-        if self.view.conversation.is_some() && summary.is_some_and(|summary| opens_with_fail(&summary)) {
+        let has_failed = match (&self.note.attempt.answer, text) {
+            (Some(kept), _) if kept.is_report => kept.says_it_failed,
+            // What the host passes on may have lost its last line.
+            (kept, _) if kept.as_ref().is_some_and(|kept| kept.says_it_failed) => true,
+            (_, text) => text.is_some_and(says_it_failed),
+        };
+        if has_failed && self.view.conversation.is_some() {
             return (Action::Close, self.receive(State::Failed, text).1);
         }
         let step = self.receive(State::Accepted, text);
@@ -261,13 +265,12 @@ impl Reported<'_> {
         if let Some(text) = text {
             self.keep_answer(text);
         }
-        let (summary, answer) = (gist(text), self.note.attempt.answer.as_ref());
+        let (summary, answer) = (substance(text), self.note.attempt.answer.as_ref());
         // A worker that has submitted an artifact of its own has given its own summary too.
         let was_submitted = child.state() == State::Submitted && child.attempt() == standing.attempt;
         let keeps_summary = was_submitted && (summary.is_none() || is_workers_own);
         let summary = summary.as_deref().or(answer.map(|answer| answer.summary.as_str()));
-        let mut record =
-            moved(child, standing, (!keeps_summary).then(|| summary.unwrap_or("ended without a message")));
+        let mut record = moved(child, standing, (!keeps_summary).then(|| summary.unwrap_or(NO_MESSAGE)));
         if !is_workers_own {
             let needs_citation = child.needs_review() || Artifact::of(child).is_some();
             let citation = answer.filter(|_| needs_citation).and_then(|answer| {
@@ -286,21 +289,21 @@ impl Reported<'_> {
         if state != State::Cancelled && self.note.attempt.answer.is_none() {
             self.keep_answer(why);
         }
-        ended(self.child, state, gist(Some(why)).as_deref().unwrap_or("the host gave no reason"))
+        ended(self.child, state, substance(Some(why)).as_deref().unwrap_or("the host gave no reason"))
     }
 
     /// A host can shorten an answer on its way to the parent, so a shorter copy of the same one does not replace it.
     fn keep_answer(&mut self, text: &str) {
         let is_copy = |kept: &KeptAnswer| {
-            text.len() < kept.bytes && gist(Some(text)).as_ref() == Some(&kept.summary)
+            text.len() < kept.bytes && substance(Some(text)).as_ref() == Some(&kept.summary)
                 || text.len() == kept.bytes && fingerprint(text) == kept.digest
         };
         if self.view.conversation.is_none() || self.note.attempt.answer.as_ref().is_some_and(is_copy) {
             return;
         }
-        if let Some(summary) = gist(Some(text)) {
-            self.note.attempt.answer =
-                Some(self.kept.add_answer(self.child.id(), self.note.attempt.number, text, summary));
+        if let Some(summary) = substance(Some(text)) {
+            let answer = self.kept.add_answer(self.child.id(), self.note.attempt.number, text, summary);
+            self.note.attempt.answer = Some(KeptAnswer { says_it_failed: says_it_failed(text), ..answer });
         }
     }
 }

@@ -4,9 +4,14 @@ use crate::base::names::plain_name;
 use crate::base::text::{one_line, shorten};
 use crate::markdown::read::id::Id;
 
-/// A brief or a result: the first line with text on it, and the next one too if the first only announces it.
+/// The most characters that a brief or a result from a host has.
+pub const GIST_CHARS: usize = 160;
+
+/// The result of a child that has ended, and of which its host passed on no words.
+pub const NO_MESSAGE: &str = "ended without a message";
+
+/// A brief or a note: the first line with text on it, and the next one too if the first only announces it.
 pub fn gist(text: Option<&str>) -> Option<String> {
-    const LONGEST: usize = 160;
     let mut lines = text?.lines().map(one_line).filter(|line| !line.is_empty());
     let mut gist = lines.next()?;
     let is_heading = gist.trim_start_matches('#').starts_with(' ');
@@ -15,7 +20,12 @@ pub fn gist(text: Option<&str>) -> Option<String> {
     {
         gist = format!("{gist} {next}");
     }
-    Some(shorten(&gist, LONGEST))
+    Some(fitted(&gist))
+}
+
+/// A host's `text` as it goes into a cell.
+pub fn fitted(text: &str) -> String {
+    shorten(text, GIST_CHARS)
 }
 
 /// The title that a conversation's first prompt gives its family.
@@ -45,14 +55,6 @@ fn leading_block(text: &str) -> Option<(&str, &str, &str)> {
     let tag = opening.split_whitespace().next().filter(|tag| tag.contains(['-', '_']))?;
     let (inside, after) = rest.split_once(&format!("</{tag}>"))?;
     Some((tag, inside.trim(), after))
-}
-
-/// Whether an answer's first word is `FAIL` or `FAILED`, by which a child says that it missed its pass condition.
-pub fn opens_with_fail(answer: &str) -> bool {
-    let mut words = answer
-        .split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
-        .map(|word| word.trim_matches(['-', '_']));
-    matches!(words.find(|word| !word.is_empty()), Some("FAIL" | "FAILED"))
 }
 
 /// The id of the row for a host's id. That is the same id, unless a row cannot have it.
