@@ -5,5 +5,6 @@ pub mod error;
 pub mod limits;
 pub mod names;
 pub mod parallel;
+pub mod secrets;
 pub mod shell;
 pub mod text;

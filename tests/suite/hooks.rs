@@ -5,6 +5,7 @@ mod codex;
 mod conversations;
 mod cursor;
 mod keeping;
+mod masking;
 mod planned;
 mod replays;
 mod witnessing;

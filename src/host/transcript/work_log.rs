@@ -9,6 +9,7 @@ use super::checkout::{Checkout, resolved};
 use super::recent::Recent;
 use super::spawn::Spawn;
 use super::{CallOutcome, Ending, Entry, Line, Title, Work};
+use crate::base::secrets::masked_line;
 use crate::base::text::shorten;
 use crate::family::op::observe::ChildNews;
 use crate::family::receipt::{Command, Details, MOST_COMMANDS, MOST_FILES, Receipt, Run, Tokens};
@@ -20,6 +21,8 @@ const TURNS_WITH_WHOLE_ANSWERS: usize = 5;
 const TEXT_BYTES: usize = 4 << 20;
 const SHORT_TEXT_BYTES: usize = 16 << 10;
 const COMMAND_BYTES: usize = 4 << 10;
+/// This much of a call's subject is searched for secrets: enough to hold the whole of any that starts in the part shown.
+const SUBJECT_BYTES: usize = 512;
 
 /// The work from one prompt to its ending.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -289,9 +292,9 @@ impl WorkLog {
             Work::Other(subject) => subject.as_deref(),
         };
         let subject = subject
-            .map(|subject| &subject[..subject.floor_char_boundary(240)])
+            .map(|subject| &subject[..subject.floor_char_boundary(SUBJECT_BYTES)])
             .filter(|subject| !subject.trim().is_empty());
-        self.activity = Some(shorten(
+        self.activity = Some(masked_line(
             &subject.map_or_else(|| tool.to_owned(), |subject| format!("{tool}: {subject}")),
             60,
         ));

@@ -1,7 +1,8 @@
-//! A host's ids and texts, made fit for a row.
+//! A host's ids and texts, made fit for a row. Every text of a host's passes through here, where its secrets are masked.
 
 use crate::base::names::plain_name;
-use crate::base::text::{one_line, shorten};
+use crate::base::secrets::masked_line;
+use crate::base::text::one_line;
 use crate::markdown::read::id::Id;
 
 /// The most characters that a brief or a result from a host has.
@@ -25,12 +26,12 @@ pub fn gist(text: Option<&str>) -> Option<String> {
 
 /// A host's `text` as it goes into a cell.
 pub fn fitted(text: &str) -> String {
-    shorten(text, GIST_CHARS)
+    masked_line(text, GIST_CHARS)
 }
 
 /// The title that a conversation's first prompt gives its family.
 pub fn title_of(prompt: &str) -> Option<String> {
-    Some(shorten(without_markup(prompt)?, 80)).filter(|title| !title.is_empty())
+    Some(masked_line(without_markup(prompt)?, 80)).filter(|title| !title.is_empty())
 }
 
 /// What a person or a parent wrote in a prompt, without the blocks that the host has put before it. `None` if that is nothing.
