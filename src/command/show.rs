@@ -24,8 +24,9 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::markdown::write::head;
 use crate::store::artifacts::Artifacts;
+use crate::store::log::Log;
 use crate::store::side::Side;
-use crate::store::{Store, history, recall};
+use crate::store::{Store, recall};
 
 #[derive(Debug)]
 pub struct Show {
@@ -64,7 +65,7 @@ pub struct Shown {
     pub epoch: u32,
     /// What `accept --candidate` takes for the submission that the row holds.
     pub candidate: Option<String>,
-    pub history: history::Log,
+    pub history: Log,
     pub receipt: Option<Whole>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handover: Option<Handover>,
@@ -138,7 +139,7 @@ impl Show {
             epoch: family.document.epoch(),
             candidate: (child.state() == State::Submitted)
                 .then(|| candidate(child, &Artifacts::beside(&snapshot.real))),
-            history: history::log(&snapshot.real, family, &self.id),
+            history: Log::of(&snapshot.real, family, &self.id),
             whole_result,
             children: children.map(|row| row.id().clone()).collect(),
             spawned: child.optional(&Column::Spawned).map(String::from),
@@ -173,7 +174,9 @@ fn from_history(workspace: &Workspace, store: &Store, id: &Id) -> Option<(Snapsh
         loaded.family.witnesses.past.rows.get(id).filter(|row| row.latest.state != State::Unknown)?;
     let mut record = recollection.record(id);
     let parent = record.parent.take();
+    let timelines = loaded.family.witnesses.timelines;
     loaded.family = Family::parse(head::new_family(&store.name(), workspace.now())).ok()?;
+    loaded.family.witnesses.timelines = timelines;
     loaded.family.stage(None, record).ok()?;
     Some((Snapshot::of_loaded(workspace, store, loaded), parent))
 }

@@ -23,7 +23,7 @@ use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
-use crate::store::life::{Lives, last_change};
+use crate::store::life::{Life, last_change};
 use crate::store::side::Side;
 use crate::store::{Loaded, Store, recall};
 
@@ -40,7 +40,6 @@ pub struct Snapshot {
     stale_after: Duration,
     /// These are worked out only for a report that has rows.
     side: OnceCell<Option<Side>>,
-    lives: OnceCell<Lives>,
     awaited: OnceCell<HashSet<Id>>,
     on_a_cycle: OnceCell<HashSet<Id>>,
     has_hooks: OnceCell<bool>,
@@ -104,6 +103,9 @@ pub struct Entry {
     /// The line in which `ps --grep` found its pattern.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matched: Option<String>,
+    /// How long it was at work, if it no longer runs.
+    #[serde(skip)]
+    pub time_taken: Option<Duration>,
     /// Whether it is closed as failed, and a planned row has it as an input.
     #[serde(skip)]
     pub is_awaited: bool,
@@ -159,7 +161,6 @@ impl Snapshot {
             voice: workspace.voice(store),
             stale_after: Duration::from_secs(3600),
             side: OnceCell::new(),
-            lives: OnceCell::new(),
             awaited: OnceCell::new(),
             on_a_cycle: OnceCell::new(),
             has_hooks: OnceCell::new(),
@@ -229,7 +230,7 @@ impl Snapshot {
     }
 
     pub fn entry<'a>(&self, child: Child<'a>, claims: &Claims<'a>) -> Entry {
-        let life = self.lives.get_or_init(|| Lives::of(&self.real, self.side(), &self.family)).get(child);
+        let life = Life::of(child, self.side());
         let stale = life.is_some_and(|life| life.is_stale(self.now, self.stale_after));
         let is_awaited = self.is_awaited(child);
         // A cancelled row needs no step for its own sake, but the rows that wait for it need another attempt.
@@ -253,8 +254,10 @@ impl Snapshot {
                 summary = Some(receipts.summary(child, &receipt, !child.is_open()));
             }
         }
+        let reported_time = row.usage.duration_ms.map(Duration::from_millis);
         Entry {
             row,
+            time_taken: reported_time.or_else(|| child.timeline()?.time_taken),
             age_seconds: child.spawned_at().map(seconds_since),
             stale,
             next: next.map(|next| self.advice(&next, child)),

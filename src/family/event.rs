@@ -36,6 +36,8 @@ pub enum Action {
     Hook,
     /// The row stood in for a child that turned out to have a planned row, and has been taken out.
     Merged,
+    /// A write found the row closed by hand. It is no command's name.
+    Seen,
     /// A word from a later release, which is kept as it is.
     #[serde(untagged)]
     Other(String),

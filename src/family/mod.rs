@@ -17,6 +17,7 @@ pub mod op;
 pub mod past;
 pub mod receipt;
 mod staged;
+pub mod timeline;
 mod tree;
 pub mod verdict;
 pub mod warning;

@@ -1,8 +1,10 @@
-//! What the history recalls of rows. It is a witness: it can raise a doubt or put a row back, and never closes one.
+//! The words and cells that the history recalls of rows, read from the whole events of their timelines.
+//! It is a witness: it can raise a doubt or put a row back, and never closes one.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use super::event::{Action, Event, RowCells};
+use super::timeline::Latest;
 use crate::base::text::one_line;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
@@ -17,8 +19,6 @@ use crate::markdown::syntax::escape::{escape, unescape};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Past {
     pub rows: HashMap<Id, Recollection>,
-    /// The ids that a command or a hook added. It is filled only where a row has left the file.
-    pub added: HashSet<Id>,
 }
 
 impl Past {
@@ -28,28 +28,9 @@ impl Past {
     }
 }
 
-/// Where the latest event left a row.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Latest<Time> {
-    pub at: Time,
-    /// Unknown once the row has been taken out on purpose.
-    pub state: State,
-    pub attempt: u32,
-}
-
-impl<Time: PartialOrd> Latest<Time> {
-    /// Whether `next`, which stands later in the history, also happened later. A merge by union puts one branch's lines
-    /// after the other's, and clocks differ, so a step is out of date only if both its time and its direction say so.
-    pub fn is_followed_by(&self, next: &Self) -> bool {
-        let reopens = self.state.status().is_closed() && !next.state.status().is_closed();
-        next.at >= self.at || !(next.attempt < self.attempt || (next.attempt == self.attempt && reopens))
-    }
-}
-
 impl Event {
-    fn latest(&self) -> Latest<Stamp> {
-        let state = if self.action == Action::Merged { State::Unknown } else { self.to };
-        Latest { at: self.at, state, attempt: self.attempt }
+    fn latest(&self) -> Latest {
+        Latest::after(&self.action, self.at, self.to, self.attempt)
     }
 }
 
@@ -64,9 +45,10 @@ struct Ending {
 /// One row, as its events tell of it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Recollection {
-    pub latest: Latest<Stamp>,
+    pub latest: Latest,
     /// The result or the note that a step last wrote.
     pub text: String,
+    /// What came with the last submission of the latest attempt.
     pub evidence: Option<String>,
     /// Empty in a history from before events held them.
     pub cells: RowCells,
@@ -133,6 +115,8 @@ impl Recollection {
         }
         if matches!(event.action, Action::Submit | Action::Reconcile) {
             self.evidence = event.detail("evidence").map(str::to_owned);
+        } else if event.attempt != self.latest.attempt {
+            self.evidence = None;
         }
         for column in Column::CLEARED_BY_STEPS {
             self.written.extend(event.detail(column.name()).map(|text| (column, text.to_owned())));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::fold::summary;
 use super::past::{Past, Recollection};
+use super::timeline::{Timeline, Timelines};
 use super::{Child, Family};
 use crate::base::advice::{Advice, Call};
 use crate::base::shell::quote;
@@ -26,6 +27,8 @@ pub type RunningInHosts = BTreeMap<Id, String>;
 pub struct Witnesses {
     /// How many reports of hosts are queued and not yet in the file.
     pub queued: usize,
+    /// A write leaves these empty until its verdict depends on them.
+    pub timelines: Arc<Timelines>,
     pub past: Arc<Past>,
     pub listed: Arc<RunningInHosts>,
     /// Whether the folder with the queue and the host's list is closed to this user.
@@ -35,6 +38,11 @@ pub struct Witnesses {
 }
 
 impl<'a> Child<'a> {
+    /// The past of its id, if the history has any.
+    pub(crate) fn timeline(self) -> Option<&'a Timeline> {
+        self.family.witnesses.timelines.rows.get(self.id())
+    }
+
     /// What the history recalls of this very child, and not of another that had its id.
     pub(crate) fn recollection(self) -> Option<&'a Recollection> {
         let recollection = self.family.witnesses.past.rows.get(self.id())?;
@@ -80,8 +88,10 @@ impl Family {
         }
         gone.sort_by_key(|(id, _)| *id);
         let summarised = self.ids_in_summary();
-        let mut typed_in: Vec<Child<'_>> =
-            self.all_rows().filter(|child| !past.added.contains(child.id())).collect();
+        let mut typed_in: Vec<Child<'_>> = self
+            .all_rows()
+            .filter(|child| !child.timeline().is_some_and(|timeline| timeline.was_added))
+            .collect();
         let has_bullet = LazyCell::new(|| {
             summary::bullets(&self.document).iter().map(|bullet| &bullet.id).collect::<HashSet<_>>()
         });

@@ -150,7 +150,7 @@ fn past_tense(action: &Action) -> &'static str {
         Action::Reconcile => "reconciled",
         Action::Retry => "retried",
         Action::Release => "released",
-        Action::Hook | Action::Merged | Action::Other(_) => "recorded",
+        Action::Hook | Action::Merged | Action::Seen | Action::Other(_) => "recorded",
     }
 }
 

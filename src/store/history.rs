@@ -1,20 +1,17 @@
 //! The history: a line for each change. It is only a witness, so it may be torn, deleted or merged by union.
+//!
+//! [`timelines`] is the one pass over it. Whole events are then read by their places.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::family::Family;
-use crate::family::event::{Event, state_named};
-use crate::family::past::{Latest, Past};
-use crate::markdown::read::column::Column;
+use crate::family::event::{Action, Event, state_named};
+use crate::family::timeline::{Move, Offset, Timeline, Timelines};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
-use crate::markdown::read::status::State;
 use crate::store::fs;
 
 pub fn path(real: &Path) -> PathBuf {
@@ -61,122 +58,112 @@ pub fn length(real: &Path) -> u64 {
     path(real).symlink_metadata().map_or(0, |metadata| metadata.len())
 }
 
-/// A part of the history, in bytes.
-pub type Range = std::ops::Range<u64>;
-pub const WHOLE: Range = 0..u64::MAX;
+/// A part of the history.
+pub type Range = std::ops::Range<Offset>;
+pub const WHOLE: Range = 0..Offset::MAX;
 
-/// Calls `visit` with each line within `place`, in file order. Only one line is in memory at a time.
-/// A history that ends before the place starts has been replaced, and all of it is then read.
-pub fn for_each_line(real: &Path, place: Range, mut visit: impl FnMut(&str)) {
-    const LONGEST_LINE: u64 = 1 << 20;
-    if place.is_empty() {
-        return;
-    }
-    let Ok((mut file, metadata)) = fs::open(&path(real), OpenOptions::new().read(true)) else { return };
-    let start = if place.start <= metadata.len() { place.start } else { 0 };
-    if start > 0 && file.seek(SeekFrom::Start(start)).is_err() {
-        return;
-    }
-    let (mut reader, mut line) = (BufReader::new(file.take(place.end - start)), Vec::new());
-    while reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
-        visit(&encoding_rs::UTF_8.decode(&line).0);
-        line.clear();
-    }
+const LONGEST_LINE: u64 = 1 << 20;
+
+fn open(real: &Path) -> Option<(File, Metadata)> {
+    fs::open(&path(real), OpenOptions::new().read(true)).ok()
+}
+
+/// Reads the next line into `line`, and gives its length. That is 0 at the end, and after an error.
+fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> u64 {
+    line.clear();
+    reader.take(LONGEST_LINE).read_until(b'\n', line).map_or(0, |length| length as u64)
 }
 
 /// The parts of a line that say whose it is and where it left the row. They are much cheaper to read than an event.
 #[derive(Deserialize)]
-pub struct Outline<'a> {
-    pub at: &'a str,
+struct Outline<'a> {
+    at: &'a str,
     #[serde(borrow)]
-    pub id: Cow<'a, str>,
-    pub event: &'a str,
+    id: Cow<'a, str>,
+    event: Action,
     #[serde(default)]
-    pub from: Option<&'a str>,
+    from: Option<&'a str>,
     #[serde(default)]
-    pub to: &'a str,
+    to: &'a str,
     #[serde(default)]
     attempt: u32,
 }
 
-impl Outline<'_> {
-    /// famfile writes every time in one form, so the texts sort as the times do.
-    pub fn latest(&self) -> Latest<String> {
-        let state = if self.event == "merged" { State::Unknown } else { state_named(self.to) };
-        Latest { at: self.at.to_owned(), state, attempt: self.attempt }
+/// The timelines that the lines within `place` make, for the ids that `is_wanted`. A line that cannot be read is skipped.
+/// Only one line is in memory at a time.
+pub fn timelines(real: &Path, place: Range, is_wanted: impl Fn(&str) -> bool) -> Timelines {
+    let mut timelines = Timelines::default();
+    if place.is_empty() {
+        return timelines;
     }
+    let Some((mut file, metadata)) = open(real) else { return timelines };
+    timelines.end = place.start.min(metadata.len());
+    if timelines.end > 0 && file.seek(SeekFrom::Start(timelines.end)).is_err() {
+        return timelines;
+    }
+    let mut reader = BufReader::new(file.take(place.end - timelines.end));
+    let mut line = Vec::new();
+    while let length @ 1.. = read_line(&mut reader, &mut line) {
+        if let Ok(outline) = serde_json::from_str::<Outline<'_>>(&encoding_rs::UTF_8.decode(&line).0)
+            && is_wanted(&outline.id)
+            && let Ok(at) = outline.at.parse()
+        {
+            let step = Move {
+                at,
+                action: outline.event,
+                from: outline.from.map(state_named),
+                to: state_named(outline.to),
+                attempt: outline.attempt,
+            };
+            timelines.learn(&outline.id, &step, timelines.end);
+        }
+        timelines.end += length;
+    }
+    timelines
 }
 
-/// Calls `visit` with each line of the rows whose ids `is_wanted`, and its event, in file order. A line that cannot be read is skipped.
-fn for_each_wanted(
+/// Calls `visit` with each line of `timelines` and its event, in file order.
+pub fn for_each_event<'a>(
     real: &Path,
-    place: Range,
-    is_wanted: impl Fn(&str) -> bool,
+    timelines: impl IntoIterator<Item = &'a Timeline>,
     mut visit: impl FnMut(&str, Event),
 ) {
-    for_each_line(real, place, |line| {
-        if serde_json::from_str::<Outline<'_>>(line).is_ok_and(|outline| is_wanted(&outline.id))
-            && let Ok(event) = serde_json::from_str(line)
-        {
-            visit(line, event);
+    let mut offsets: Vec<Offset> =
+        timelines.into_iter().flat_map(|timeline| &timeline.lines).copied().collect();
+    if offsets.is_empty() {
+        return;
+    }
+    offsets.sort_unstable();
+    offsets.dedup();
+    let Some((file, _)) = open(real) else { return };
+    let mut reader = BufReader::new(file);
+    let mut line = Vec::new();
+    let mut position = 0;
+    for offset in offsets {
+        if offset.checked_signed_diff(position).is_none_or(|gap| reader.seek_relative(gap).is_err()) {
+            return;
         }
-    });
-}
-
-/// Calls `visit` with each event of the rows whose ids `is_wanted`, in file order.
-pub fn for_each_event(
-    real: &Path,
-    place: Range,
-    is_wanted: impl Fn(&str) -> bool,
-    mut visit: impl FnMut(Event),
-) {
-    for_each_wanted(real, place, is_wanted, |_, event| visit(event));
-}
-
-/// Events, oldest first. They are kept as their lines, which take a tenth of the memory, and parsed as they are asked for.
-#[derive(Debug, Default)]
-pub struct Log(Vec<(Stamp, Box<str>)>);
-
-impl Log {
-    pub fn events(&self) -> impl DoubleEndedIterator<Item = Event> {
-        self.latest(self.0.len()).1
-    }
-
-    /// How many events come before the last `most`, and those last ones.
-    pub fn latest(&self, most: usize) -> (usize, impl DoubleEndedIterator<Item = Event>) {
-        let earlier = self.0.len().saturating_sub(most);
-        // The row's cells are in the history only so that it can be put back.
-        let event =
-            |(_, line): &(Stamp, Box<str>)| Some(Event { row: None, ..serde_json::from_str(line).ok()? });
-        (earlier, self.0[earlier..].iter().filter_map(event))
+        position = offset + read_line(&mut reader, &mut line);
+        let text = encoding_rs::UTF_8.decode(&line).0;
+        if let Ok(event) = serde_json::from_str(&text) {
+            visit(&text, event);
+        }
     }
 }
 
-impl serde::Serialize for Log {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.events())
+/// False only if no line has this id. It searches the bytes, which is many times quicker than reading the lines.
+pub fn may_name(real: &Path, id: &Id) -> bool {
+    const CHUNK: u64 = 64 << 10;
+    let Some((mut file, _)) = open(real) else { return false };
+    let quoted = serde_json::Value::from(id.as_str()).to_string();
+    let finder = memchr::memmem::Finder::new(&quoted);
+    let mut bytes = Vec::new();
+    while Read::by_ref(&mut file).take(CHUNK).read_to_end(&mut bytes).is_ok_and(|length| length > 0) {
+        if finder.find(&bytes).is_some() {
+            return true;
+        }
+        // The id may lie across the end of a chunk.
+        bytes.drain(..bytes.len().saturating_sub(quoted.len()));
     }
-}
-
-/// The events of each of `family`'s rows whose id `is_wanted`, less those of any earlier child that had the id.
-pub fn logs(real: &Path, family: &Family, is_wanted: impl Fn(&str) -> bool) -> HashMap<Id, Log> {
-    let (mut logs, mut past) = (HashMap::<Id, Log>::new(), Past::default());
-    for_each_wanted(real, WHOLE, is_wanted, |line, event| {
-        past.learn(&event);
-        logs.entry(event.id).or_default().0.push((event.at, line.into()));
-    });
-    for (id, recollection) in &past.rows {
-        let Some(Log(lines)) = logs.get_mut(id) else { continue };
-        let is_replaced = family.get(id).is_some_and(|child| {
-            !recollection.is_of(child.markdown(&Column::Brief), child.markdown(&Column::Spawned))
-        });
-        lines.drain(..if is_replaced { lines.len() } else { recollection.earlier_events });
-        // A merge by union leaves each side's lines together, and not in the order of time.
-        lines.sort_by_key(|(at, _)| *at);
-    }
-    logs
-}
-
-pub fn log(real: &Path, family: &Family, id: &Id) -> Log {
-    logs(real, family, |own| own == id.as_str()).remove(id).unwrap_or_default()
+    false
 }

@@ -10,6 +10,7 @@ pub mod fs;
 pub mod history;
 pub mod life;
 pub mod locate;
+pub mod log;
 pub mod merging;
 pub mod observe;
 pub mod privacy;

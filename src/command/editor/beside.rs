@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::family::archive::{self, Archive};
 use crate::family::past::Past;
+use crate::family::timeline::Timelines;
 use crate::markdown::source::Source;
 use crate::store::watch::Watch;
 use crate::store::{archive_path, fs, history, recall};
@@ -13,6 +14,8 @@ pub struct Beside {
     /// The family file, with its symlinks resolved. `None` for a text that has no place on disk.
     pub real: Option<PathBuf>,
     pub archive: Arc<Archive>,
+    pub timelines: Arc<Timelines>,
+    /// All that is recalled of every row that the history shows as open, since the text may come to lack any of them.
     pub past: Arc<Past>,
     watch: Watch,
 }
@@ -21,7 +24,13 @@ impl Beside {
     pub fn read(path: Option<&Path>) -> Self {
         let Some(real) = path.map(|path| fs::resolve(path).unwrap_or_else(|_| path.to_owned())) else {
             let archive = Arc::new(Archive::new(archive::USUAL_NAME, None));
-            return Self { real: None, archive, past: Arc::default(), watch: Watch::new([]) };
+            return Self {
+                real: None,
+                archive,
+                timelines: Arc::default(),
+                past: Arc::default(),
+                watch: Watch::new([]),
+            };
         };
         let path = archive_path(&real);
         let mut watch = Watch::new([path.clone(), history::path(&real)]);
@@ -29,9 +38,12 @@ impl Beside {
         let contents = fs::read(&path).transpose();
         let text = contents
             .map(|contents| Ok(Source::decode(contents?.bytes).map_err(|error| error.in_file(&path))?.text));
+        let timelines = history::timelines(&real, history::WHOLE, |_| true);
+        let past = recall::read(&real, timelines.rows.values().filter(|timeline| timeline.latest.is_open()));
         Self {
             archive: Arc::new(Archive::new(path.file_name().unwrap_or_default().to_string_lossy(), text)),
-            past: Arc::new(recall::for_any_text(&real)),
+            timelines: Arc::new(timelines),
+            past: Arc::new(past),
             watch,
             real: Some(real),
         }
@@ -42,9 +54,9 @@ impl Beside {
         self.real.is_some() && self.watch.has_changed()
     }
 
-    /// Whether lint would find the same with `other` beside the family.
+    /// Whether the family would read the same with `other` beside it.
     pub fn is_like(&self, other: &Self) -> bool {
-        (self.archive.exists(), self.archive.text(), &self.past)
-            == (other.archive.exists(), other.archive.text(), &other.past)
+        (self.archive.exists(), self.archive.text(), self.timelines.end, &self.past)
+            == (other.archive.exists(), other.archive.text(), other.timelines.end, &other.past)
     }
 }

@@ -153,6 +153,7 @@ impl Buffer {
             return Ok(None);
         }
         let mut family = Family::new(document, Arc::clone(&self.beside().archive))?;
+        family.witnesses.timelines = Arc::clone(&self.beside().timelines);
         family.witnesses.past = Arc::clone(&self.beside().past);
         let site = self.site();
         let findings = Input::new(&family, &Options::default(), Some(&site), self.workspace.now()).findings();

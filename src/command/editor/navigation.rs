@@ -11,7 +11,7 @@ use crate::family::event::Event;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
 use crate::markdown::source::Span;
-use crate::store::history;
+use crate::store::log::Log;
 
 const LATEST_EVENTS: usize = 8;
 
@@ -54,7 +54,7 @@ impl Buffer {
             own_row.is_none() || matches!(spot.value(), Some((Column::Parent | Column::After, _)));
         let named = if names_another { named_at(family, &spot) } else { None };
         let (child, span) = named.or(own_row.map(|child| (child, spot.line.span.trimmed(self.text()))))?;
-        let log = self.beside().real.as_ref().map(|real| history::log(real, family, child.id()));
+        let log = self.beside().real.as_ref().map(|real| Log::of(real, family, child.id()));
         let (earlier, latest) = log.as_ref().map(|log| log.latest(LATEST_EVENTS)).unzip();
         Some(Facts {
             span,

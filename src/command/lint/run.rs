@@ -13,7 +13,7 @@ use crate::family::verdict::Answer;
 use crate::markdown::read::Document;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::source::Source;
-use crate::store::life::Lives;
+use crate::store::life::Life;
 use crate::store::locate::Project;
 use crate::store::save::Rewrite;
 use crate::store::side::Side;
@@ -161,8 +161,10 @@ fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) 
         return Err(store.missing());
     }
     let stale = |limit| {
-        let lives = Lives::of(&loaded.real, Side::existing(&loaded.real).as_ref(), &loaded.family);
-        lives.stale(now, limit).cloned().collect()
+        let side = Side::existing(&loaded.real);
+        let is_stale =
+            |&child: &_| Life::of(child, side.as_ref()).is_some_and(|life| life.is_stale(now, limit));
+        loaded.family.all_rows().filter(is_stale).map(|child| child.id().clone()).collect()
     };
     let absolute = project.absolute(path);
     let is_left_out = |family: &Family| family.archive.exists() && is_archive_left_out(&loaded.real);

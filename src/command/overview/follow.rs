@@ -13,6 +13,7 @@ use crate::base::error::Result;
 use crate::command::snapshot::Snapshot;
 use crate::command::{Report, Request, Workspace, json};
 use crate::family::event::{Action, Event};
+use crate::family::timeline::Offset;
 use crate::family::verdict::Answer;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
@@ -57,8 +58,8 @@ struct Told {
     location: FamilyLocation,
     states: BTreeMap<Id, State>,
     answer: Option<Answer>,
-    /// How many lines of the history have been gone through.
-    lines: usize,
+    /// How far the history has been gone through.
+    history_end: Offset,
     watch: Watch,
 }
 
@@ -71,7 +72,7 @@ impl Request for Follow {
         for location in locations(workspace, self.everywhere)? {
             let mut told = Told::nothing(&location);
             told.watch.has_changed();
-            history::for_each_line(&location.real(), history::WHOLE, |_| told.lines += 1);
+            told.history_end = history::length(&location.real());
             told.compare(&listed::read(workspace, &location), &HashSet::new(), workspace.now());
             follower.told.insert(location.path().to_owned(), told);
         }
@@ -107,7 +108,7 @@ impl Follower {
 impl Told {
     fn nothing(location: &FamilyLocation) -> Self {
         let watch = Watch::of_family(location.path());
-        Self { location: location.clone(), states: BTreeMap::new(), answer: None, lines: 0, watch }
+        Self { location: location.clone(), states: BTreeMap::new(), answer: None, history_end: 0, watch }
     }
 
     /// Adds what has changed to `changes`.
@@ -139,16 +140,11 @@ impl Told {
     }
 
     fn new_events(&mut self) -> Vec<Event> {
-        let (mut events, mut lines) = (Vec::new(), 0);
-        history::for_each_line(&self.location.real(), history::WHOLE, |line| {
-            if lines >= self.lines
-                && let Ok(event) = serde_json::from_str(line)
-            {
-                events.push(event);
-            }
-            lines += 1;
-        });
-        self.lines = lines;
+        let real = self.location.real();
+        let timelines = history::timelines(&real, self.history_end..history::WHOLE.end, |_| true);
+        self.history_end = timelines.end;
+        let mut events = Vec::new();
+        history::for_each_event(&real, timelines.rows.values(), |_, event| events.push(event));
         events
     }
 

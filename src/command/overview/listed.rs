@@ -1,10 +1,6 @@
 //! One family, as a look across families gives it.
 
-use std::cell::LazyCell;
-use std::collections::HashMap;
-use std::ops::Deref;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use serde::Serialize;
 
@@ -18,10 +14,9 @@ use crate::command::snapshot::{Entry, Snapshot};
 use crate::family::verdict::Answer;
 use crate::family::{Child, Family};
 use crate::markdown::read::doubt::Cause;
-use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
-use crate::store::life::{last_change, times_taken};
+use crate::store::life::last_change;
 use crate::store::{Loaded, history};
 
 #[derive(Debug, Serialize)]
@@ -164,18 +159,12 @@ impl Listed {
     }
 }
 
-/// How long a child that no longer runs was at work. `taken` is what the history says.
-pub fn time_taken(entry: &Entry, taken: &impl Deref<Target = HashMap<Id, Duration>>) -> Option<Duration> {
-    entry.row.usage.duration_ms.map(Duration::from_millis).or_else(|| taken.get(&entry.row.id).copied())
-}
-
 /// The entries of `children`, with what each running one is doing.
 pub fn entries<'a>(snapshot: &'a Snapshot, children: impl Iterator<Item = Child<'a>>) -> Vec<Entry> {
     let mut entries = snapshot.entries(children);
-    let taken = LazyCell::new(|| times_taken(&snapshot.real));
     for entry in &mut entries {
         if entry.row.status.is_closed() {
-            entry.elapsed_seconds = time_taken(entry, &taken).map(|time| time.as_secs());
+            entry.elapsed_seconds = entry.time_taken.map(|time| time.as_secs());
         }
         if entry.row.state == State::Running {
             entry.activity = snapshot

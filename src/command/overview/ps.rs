@@ -19,7 +19,7 @@ use crate::command::{Report, Request, Workspace, list};
 use crate::family::Child;
 use crate::family::warning::Warning;
 use crate::markdown::read::stamp::Stamp;
-use crate::store::life::recent_failures;
+use crate::markdown::read::status::State;
 
 #[derive(Debug, Clone, Default)]
 pub struct Ps {
@@ -182,6 +182,19 @@ fn glob(text: &str) -> Result<GlobMatcher> {
     Ok(glob.map_err(|error| Error::usage(format!("--touched: {}", error.kind())))?.compile_matcher())
 }
 
+/// How many children have failed in the past day, wholly or in part. Where the history has no time, the family's stands in.
+fn recent_failures(snapshot: &Snapshot) -> usize {
+    let is_recent =
+        |time: Option<Stamp>| time.is_some_and(|time| time.age(snapshot.now) <= Duration::from_hours(24));
+    if !is_recent(snapshot.updated) {
+        return 0;
+    }
+    let failed =
+        snapshot.family.all_rows().filter(|child| matches!(child.state(), State::Failed | State::Partial));
+    let failed_at = |child: &Child<'_>| child.timeline().and_then(|timeline| timeline.failed_at);
+    failed.filter(|child| is_recent(failed_at(child).or(snapshot.updated))).count()
+}
+
 impl Request for Ps {
     type Report = Overview;
 
@@ -195,21 +208,12 @@ impl Request for Ps {
         }
         let is_filtered = self.is_filtered();
         let sieve = Sieve::new(self)?;
-        let failures = |snapshot: &Snapshot| {
-            recent_failures(
-                &snapshot.real,
-                &snapshot.family,
-                snapshot.updated,
-                snapshot.now,
-                Duration::from_hours(24),
-            )
-        };
         // For each location: the family to list, whether it is finished and not listed, and its recent failures.
         let found = in_parallel(&locations, |location| match sieve.sift(workspace, location) {
             Sifted::Out => (None, false, 0),
-            Sifted::Finished(snapshot) => (None, true, failures(&snapshot)),
+            Sifted::Finished(snapshot) => (None, true, recent_failures(&snapshot)),
             Sifted::Wanted(snapshot) => {
-                (Some(Box::new(sieve.list(location, &snapshot))), false, failures(&snapshot))
+                (Some(Box::new(sieve.list(location, &snapshot))), false, recent_failures(&snapshot))
             }
             Sifted::Damaged(error) => {
                 (Some(Box::new(Listed::damaged(location, &error, workspace.now()))), false, 0)

@@ -1,10 +1,8 @@
 //! `report`: what became of the children of one family, or of all, for people who may be outside the project.
 
-use std::cell::LazyCell;
-
 use serde::Serialize;
 
-use super::listed::{load_recent, time_taken};
+use super::listed::load_recent;
 use super::location::{FamilyLocation, every_location};
 use crate::base::advice::Advice;
 use crate::base::error::{Error, Result};
@@ -17,7 +15,6 @@ use crate::family::claims::Claims;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
 use crate::store::Loaded;
-use crate::store::life::times_taken;
 
 #[derive(Debug)]
 pub struct Recount {
@@ -105,12 +102,12 @@ impl Recount {
         }
         let snapshot = Snapshot::of_loaded(workspace, &location.store, loaded);
         let heading = if self.is_full { snapshot.heading() } else { snapshot.public_heading() };
-        let (claims, taken) = (Claims::of(&snapshot.family), LazyCell::new(|| times_taken(&snapshot.real)));
+        let claims = Claims::of(&snapshot.family);
         let mut rows = Vec::new();
         for child in snapshot.family.all_rows() {
             let mut entry = snapshot.entry(child, &claims);
             if child.state() != State::Running {
-                entry.elapsed_seconds = time_taken(&entry, &taken).map(|time| time.as_secs());
+                entry.elapsed_seconds = entry.time_taken.map(|time| time.as_secs());
             }
             let is_success = child.status() == Status::Closed && child.is_plain_success();
             rows.push(Outcome {

@@ -21,7 +21,7 @@ use crate::family::note::Usage;
 use crate::family::op::next::Next;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::stamp::Stamp;
-use crate::store::history;
+use crate::store::log::Log;
 use crate::store::side::Side;
 
 #[derive(Debug, Default)]
@@ -80,7 +80,7 @@ impl Request for Page {
     fn run(self, workspace: &Workspace) -> Result<PageReport> {
         let snapshot = Snapshot::current(workspace)?.with_stale_after(self.stale_after);
         let (family, claims) = (&snapshot.family, Claims::of(&snapshot.family));
-        let mut history = history::logs(&snapshot.real, family, |_| true);
+        let mut history = Log::of_each(&snapshot.real, family, family.all_rows().map(|child| child.id()));
 
         let side = Side::of(&snapshot.real);
         let mut kept_answers = Answers::kept_in(&side);

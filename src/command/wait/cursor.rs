@@ -1,18 +1,16 @@
 //! The moment at which a `wait` returned, from which the next can tell what has ended since.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fmt;
-use std::path::Path;
 use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
 use crate::base::error::{Error, Result};
-use crate::family::event::{Action, Event};
+use crate::family::timeline::is_pending;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
-use crate::store::history;
 
 /// A place in the history, and the rows that were pending. The history shows a row that began and ended between two waits.
 /// The pending rows show one that was ended by hand, which leaves no event.
@@ -38,38 +36,28 @@ impl From<&Id> for Mark {
     }
 }
 
-/// Whether a row in this state has nothing for its parent yet.
-pub fn is_pending(state: State) -> bool {
-    matches!(state, State::Allocated | State::Running | State::Unknown)
-}
-
 impl Cursor {
-    /// `history_length` must have been taken before `family` was read, so that nothing falls between the two.
-    pub fn at<'a>(family: &'a Family, history_length: u64, unreported: Vec<Child<'a>>) -> Self {
+    /// The timelines end where the history did before `family` was read, so nothing falls between the two.
+    pub fn at<'a>(family: &'a Family, unreported: Vec<Child<'a>>) -> Self {
         let mut pending = unreported;
         for state in [State::Running, State::Allocated] {
             pending.extend(family.rows().filter(|child| child.state() == state));
         }
         Self {
-            history_length,
+            history_length: family.witnesses.timelines.end,
             pending: pending.iter().take(MOST_MARKS).map(|child| child.id().into()).collect(),
         }
     }
 
-    /// The rows of `family`, which is at `real`, that have ended since.
-    pub fn endings<'a>(&self, family: &'a Family, real: &Path) -> Vec<Child<'a>> {
-        let mut logged = HashSet::new();
-        history::for_each_line(real, self.history_length..history::WHOLE.end, |line| {
-            let Ok(event) = serde_json::from_str::<Event>(line) else { return };
-            // Skip accepts and amendments: the caller made them.
-            let is_verdict = event.action == Action::Accept
-                || event.from == Some(event.to) && event.action != Action::Submit;
-            if !is_pending(event.to) && !is_verdict {
-                logged.insert(event.id);
-            }
-        });
-        let has_ended =
-            |child: &Child<'_>| logged.contains(child.id()) || self.pending.contains(&child.id().into());
+    /// The rows of `family` that have ended since.
+    pub fn endings<'a>(&self, family: &'a Family) -> Vec<Child<'a>> {
+        // A history that ends before this place has been replaced, and all of it is then new.
+        let is_replaced = family.witnesses.timelines.end < self.history_length;
+        let has_ended = |child: &Child<'_>| {
+            let news = child.timeline().and_then(|timeline| timeline.last_news);
+            news.is_some_and(|line| is_replaced || line >= self.history_length)
+                || self.pending.contains(&child.id().into())
+        };
         family.all_rows().filter(|child| !is_pending(child.state())).filter(has_ended).collect()
     }
 }

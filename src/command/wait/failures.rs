@@ -1,15 +1,12 @@
 //! The rows that had failed before a wait began. Nothing else would tell their parent of them.
 
-use std::collections::HashMap;
-use std::path::Path;
-
 use serde::Serialize;
 
 use crate::command::json;
+use crate::family::timeline::Offset;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
-use crate::store::history;
 
 const MOST: usize = 20;
 
@@ -27,23 +24,15 @@ pub fn has_failed(child: Child<'_>) -> bool {
 }
 
 /// The latest of the rows `ids` that are still failed, the oldest first, and how many others there are.
-pub fn latest(family: &Family, real: &Path, ids: &[Id]) -> (Vec<Failure>, usize) {
+pub fn latest(family: &Family, ids: &[Id]) -> (Vec<Failure>, usize) {
     let mut failed: Vec<Child<'_>> =
         ids.iter().filter_map(|id| family.get(id)).filter(|&child| has_failed(child)).collect();
     if failed.len() > MOST {
-        // A row that was failed by hand has no such line, and counts as the latest.
-        let (mut places, mut place) = (HashMap::new(), 0_usize);
-        history::for_each_line(real, history::WHOLE, |line| {
-            place += 1;
-            if let Ok(step) = serde_json::from_str::<history::Outline<'_>>(line) {
-                places.insert(
-                    Id::from(&*step.id),
-                    if step.latest().state.status().is_closed() { place } else { usize::MAX },
-                );
-            }
-        });
-        failed.sort_by_key(|child| {
-            places.get(child.id()).copied().unwrap_or(if child.is_archived() { 0 } else { usize::MAX })
+        // A row that was failed by hand has no line that says so, and counts as the latest.
+        failed.sort_by_key(|child| match child.timeline() {
+            Some(timeline) if timeline.latest.state.status().is_closed() => timeline.lines.last().copied(),
+            None if child.is_archived() => None,
+            _ => Some(Offset::MAX),
         });
     }
     let older = failed.len().saturating_sub(MOST);

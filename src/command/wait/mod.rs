@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use self::cursor::{Cursor, is_pending};
+use self::cursor::Cursor;
 use self::failures::{Failure, has_failed};
 use self::results::{ChildResult, results};
 use super::stuck::Stuck;
@@ -21,20 +21,21 @@ use super::{Exit, Report, Request, Workspace, json, written};
 use crate::base::advice::Advice;
 use crate::base::error::Result;
 use crate::family::op::next::Next;
+use crate::family::timeline::is_pending;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::doubt::{Cause, Doubt};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
-use crate::store::life::Lives;
+use crate::store::life::Life;
 use crate::store::side::Side;
 use crate::store::watch::Watch;
-use crate::store::{archive_path, fs, history};
+use crate::store::{archive_path, fs};
 
 /// The time between two looks at the files.
 const PERIOD: Duration = Duration::from_millis(25);
-/// The time between two looks for signs of life, each of which reads the history.
+/// The time between two looks for signs of life, each of which opens a note for each child.
 const LIFE_PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Default)]
@@ -97,9 +98,9 @@ impl Request for Wait {
         let (store, began) = (workspace.family(Purpose::Use)?, Instant::now());
         let real = fs::resolve(store.path())?;
         let mut watch = Watch::new([real.clone(), archive_path(&real), Side::of(&real).queue_folder()]);
-        let (mut history_length, mut family) = (history::length(&real), store.read()?);
-        let watched = self.watched(&family, &real).map_err(|error| error.in_file(store.path()))?;
-        let start = self.since.clone().unwrap_or_else(|| Cursor::at(&family, history_length, Vec::new()));
+        let mut family = store.read()?;
+        let watched = self.watched(&family).map_err(|error| error.in_file(store.path()))?;
+        let start = self.since.clone().unwrap_or_else(|| Cursor::at(&family, Vec::new()));
         let reported: HashSet<&Id> = watched.iter().collect();
         // The wait that gave the cursor has told of those that failed before it.
         let failed =
@@ -124,18 +125,17 @@ impl Request for Wait {
                 continue;
             }
             // A file that is missing or in doubt could hide a row, so it never ends the wait.
-            let length = history::length(&real);
             if let Some(sound) = store.read().ok().filter(|family| !family.doubts().iter().any(hides_a_row)) {
-                (history_length, family) = (length, sound);
+                family = sound;
                 stuck = stuck_in(&family);
                 end = self.end(&family, &watched, &stuck);
             }
         }
         // A row that has ended meanwhile but was not watched is left for the next wait to report.
-        let mut unreported = start.endings(&family, &real);
+        let mut unreported = start.endings(&family);
         unreported.retain(|child| !reported.contains(child.id()));
-        let cursor = Cursor::at(&family, history_length, unreported);
-        let (earlier_failures, older_failures) = failures::latest(&family, &real, &failed);
+        let cursor = Cursor::at(&family, unreported);
+        let (earlier_failures, older_failures) = failures::latest(&family, &failed);
         let stale = self.stale(&family, &real, &watched);
         let first_stale = stale.first().and_then(|id| family.get(id));
         Ok(Waited {
@@ -164,7 +164,7 @@ enum End {
 }
 
 impl Wait {
-    fn watched(&self, family: &Family, real: &Path) -> Result<Vec<Id>> {
+    fn watched(&self, family: &Family) -> Result<Vec<Id>> {
         let verdict = family.verdict();
         if let Some(doubt) = verdict.doubts.iter().find(|doubt| verdict.open.is_empty() || hides_a_row(doubt))
         {
@@ -174,7 +174,7 @@ impl Wait {
         let mut children = if named.is_empty() { verdict.open } else { named };
         if let Some(since) = &self.since {
             children.retain(|child| is_pending(child.state()));
-            let endings = since.endings(family, real).into_iter();
+            let endings = since.endings(family).into_iter();
             children.extend(endings.filter(|child| self.ids.is_empty() || self.ids.contains(child.id())));
         }
         let mut seen = HashSet::new();
@@ -183,10 +183,12 @@ impl Wait {
 
     fn stale(&self, family: &Family, real: &Path, watched: &[Id]) -> Vec<Id> {
         let Some(limit) = self.stale_after else { return Vec::new() };
-        let (lives, now) = (Lives::of(real, Side::existing(real).as_ref(), family), Stamp::now());
+        let side = Side::existing(real);
+        let now = Stamp::now();
         let running =
             watched.iter().filter_map(|id| family.get(id)).filter(|child| child.state() == State::Running);
-        let silent = running.filter(|&child| lives.get(child).is_some_and(|life| life.is_stale(now, limit)));
+        let silent = running
+            .filter(|&child| Life::of(child, side.as_ref()).is_some_and(|life| life.is_stale(now, limit)));
         silent.map(|child| child.id().clone()).collect()
     }
 

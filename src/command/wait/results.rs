@@ -1,6 +1,5 @@
 //! What a review needs of the rows that have ended.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use serde::Serialize;
@@ -9,13 +8,13 @@ use crate::command::json;
 use crate::command::receipts::Receipts;
 use crate::family::Child;
 use crate::family::artifact::{Artifact, candidate};
-use crate::family::event::Action;
+use crate::family::past::Past;
 use crate::family::receipt::Flag;
 use crate::family::warning::Warning;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::store::artifacts::Artifacts;
-use crate::store::history;
+use crate::store::recall;
 use crate::store::side::Side;
 
 /// The most of one artifact that is given, and of all of them together.
@@ -43,7 +42,8 @@ pub struct ChildResult {
 
 /// The results of `children`, whose family is at `real`. What is wrong with an artifact goes to `warnings`.
 pub fn results(children: &[Child<'_>], real: &Path, warnings: &mut Vec<Warning>) -> Vec<ChildResult> {
-    let (files, mut evidence) = (Artifacts::beside(real), evidence(children, real));
+    let files = Artifacts::beside(real);
+    let past = recall::read(real, children.iter().filter_map(|child| child.timeline()));
     let side = Side::existing(real);
     let receipts = side.clone().map(Receipts::in_folder);
     let most = CONTENT_BYTES.min(ALL_CONTENT_BYTES / children.len().max(1));
@@ -77,7 +77,7 @@ pub fn results(children: &[Child<'_>], real: &Path, warnings: &mut Vec<Warning>)
             attempt: child.attempt(),
             epoch: child.family.document.epoch(),
             result: child.result().map(String::from),
-            evidence: evidence.remove(child.id()).flatten(),
+            evidence: evidence(child, &past),
             candidate: (child.state() == State::Submitted).then(|| candidate(child, &files)),
             artifact: artifact.map(|artifact| artifact.path),
             content,
@@ -88,23 +88,7 @@ pub fn results(children: &[Child<'_>], real: &Path, warnings: &mut Vec<Warning>)
     results
 }
 
-/// The evidence that came with the latest submission of each row's present attempt.
-fn evidence(children: &[Child<'_>], real: &Path) -> HashMap<Id, Option<String>> {
-    let attempts: HashMap<&str, u32> =
-        children.iter().map(|child| (child.id().as_str(), child.attempt())).collect();
-    let mut evidence = HashMap::new();
-    history::for_each_event(
-        real,
-        history::WHOLE,
-        |id| attempts.contains_key(id),
-        |event| {
-            if matches!(event.action, Action::Submit | Action::Reconcile)
-                && attempts.get(event.id.as_str()) == Some(&event.attempt)
-            {
-                let text = event.details.get("evidence").and_then(|text| text.as_str()).map(str::to_owned);
-                evidence.insert(event.id, text);
-            }
-        },
-    );
-    evidence
+/// The evidence that came with the latest submission of the row's present attempt.
+fn evidence(child: Child<'_>, past: &Past) -> Option<String> {
+    past.rows.get(child.id()).filter(|row| row.latest.attempt == child.attempt())?.evidence.clone()
 }

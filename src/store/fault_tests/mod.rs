@@ -4,7 +4,8 @@ mod reports;
 
 use std::ops::Range;
 
-use super::{Store, history};
+use super::Store;
+use super::log::Log;
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Closing, Outcome};
 use crate::store::fs::fault::inject;
@@ -56,7 +57,7 @@ fn a_failure_at_any_step_is_wholly_before_or_after_and_the_next_write_works() {
                 "{failing:?}"
             ),
             Err(_) => assert_eq!(
-                history::log(store.path(), &store.read().unwrap(), &"last".into()).events().count(),
+                Log::of(store.path(), &store.read().unwrap(), &"last".into()).events().count(),
                 1,
                 "{failing:?}"
             ),
