@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::status::State;
 use crate::markdown::syntax::escape::escape;
 
@@ -49,6 +49,9 @@ impl fmt::Display for Action {
     }
 }
 
+/// The detail of an event that adds a row whose id the summary names already.
+pub const IN_SUMMARY: &str = "in_summary";
+
 /// A line of the history.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "Line", into = "Line")]
@@ -79,14 +82,14 @@ impl Event {
 /// The Markdown of a row's cells by their columns' names, with its parent, and without its id, status and result.
 pub type RowCells = BTreeMap<String, String>;
 
-pub fn cells_of(record: &Record) -> RowCells {
+/// A time of day gets its date from `anchor`, since the row may be put back on another day.
+pub fn cells_of(record: &Record, anchor: Option<Stamp>) -> RowCells {
     let is_wanted =
         |column: &Column| !matches!(column, Column::Id | Column::Status | Column::Result | Column::Comment);
-    let cells = record
-        .cells
-        .iter()
-        .filter(|(column, _)| is_wanted(column))
-        .map(|(column, cell)| (column, cell.clone()));
+    let cells = record.cells.iter().filter(|(column, _)| is_wanted(column)).map(|(column, cell)| {
+        let dated = if *column == Column::Spawned { Time::with_date(cell, anchor) } else { None };
+        (column, dated.unwrap_or_else(|| cell.clone()))
+    });
     let parent = record.parent.as_ref().map(|parent| (&Column::Parent, escape(parent.as_str())));
     cells.chain(parent).map(|(column, cell)| (column.name().to_owned(), cell)).collect()
 }

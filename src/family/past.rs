@@ -1,10 +1,11 @@
 //! The words and cells that the history recalls of rows, read from the whole events of their timelines.
 //! It is a witness: it can raise a doubt or put a row back, and never closes one.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use super::event::{Action, Event, RowCells};
-use super::timeline::Latest;
+use super::event::{Action, Event, IN_SUMMARY, RowCells};
+use super::timeline::{Latest, is_pending};
 use crate::base::text::one_line;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
@@ -34,7 +35,7 @@ impl Event {
     }
 }
 
-/// How an attempt ended.
+/// How an attempt ended, if only with a submission or a loss of contact.
 #[derive(Debug, Clone, PartialEq)]
 struct Ending {
     state: State,
@@ -56,9 +57,13 @@ pub struct Recollection {
     pub added_at: Option<Stamp>,
     /// How many different results have been submitted in the latest attempt.
     pub submissions: usize,
+    /// Whether the summary named its id before it was added.
+    pub was_in_summary: bool,
     /// How many events come before the row's own. They are those of an earlier child that had the same id.
     pub earlier_events: usize,
     events: usize,
+    /// Whether a person typed `text`, and a write only saw it.
+    is_text_typed: bool,
     /// The text that a step last wrote into each of the cells that another step may clear.
     written: BTreeMap<Column, String>,
     endings: Vec<Ending>,
@@ -73,6 +78,8 @@ impl Recollection {
             cells: RowCells::new(),
             added_at: None,
             submissions: 0,
+            was_in_summary: event.details.contains_key(IN_SUMMARY),
+            is_text_typed: false,
             earlier_events: 0,
             events: 0,
             written: BTreeMap::new(),
@@ -105,8 +112,9 @@ impl Recollection {
         }
         if let Some(text) = event.detail("text").or(event.detail("replaced").map(|_| "")) {
             self.text = text.to_owned();
+            self.is_text_typed = event.action == Action::Seen;
         }
-        if event.to.status().is_closed() {
+        if !is_pending(event.to) {
             self.endings.push(Ending {
                 state: event.to,
                 attempt: event.attempt.max(1),
@@ -123,6 +131,12 @@ impl Recollection {
         }
         if let Some(cells) = &event.row {
             self.cells.clone_from(cells);
+            // Earlier releases logged a time of day without its date.
+            if let Some(dated) =
+                Time::with_date(self.cell(&Column::Spawned), Time::anchor(&event.at.to_string()))
+            {
+                self.cells.insert(Column::Spawned.name().to_owned(), dated);
+            }
         }
         self.latest = event.latest();
     }
@@ -147,8 +161,12 @@ impl Recollection {
         self.cells.get(column.name()).map_or("", String::as_str)
     }
 
+    pub fn brief(&self) -> Cow<'_, str> {
+        unescape(self.cell(&Column::Brief))
+    }
+
     pub fn has_brief(&self, brief: &str) -> bool {
-        unescape(self.cell(&Column::Brief)) == unescape(brief)
+        self.brief() == unescape(brief)
     }
 
     pub fn has_time(&self, spawned: &str) -> bool {
@@ -166,16 +184,18 @@ impl Recollection {
     /// Whether a step, and not a person, wrote `text` into `column`.
     pub fn has_written(&self, column: &Column, text: &str) -> bool {
         if *column == Column::Result {
-            self.text == text
+            self.text == text && !self.is_text_typed
         } else {
             self.written.get(column).is_some_and(|own| own == text)
         }
     }
 
-    /// Whether the row once ended just so.
+    /// Whether the row once ended just so. A marker without a number may be that of any attempt.
     pub fn has_ended_as(&self, standing: Standing, text: &str) -> bool {
         let is_it = |ending: &Ending| {
-            (ending.state, ending.attempt) == (standing.state, standing.attempt) && ending.text == text
+            ending.state == standing.state
+                && ending.text == text
+                && (ending.attempt == standing.attempt || standing.attempt == 1)
         };
         self.endings.iter().any(is_it)
     }

@@ -32,7 +32,11 @@ impl Appended {
 }
 
 /// `like` gives a new history its mode and owner, since it holds the family's words.
-pub fn append(real: &Path, events: &[Event], like: Option<&Metadata>) -> io::Result<Appended> {
+pub fn append<'a>(
+    real: &Path,
+    events: impl Iterator<Item = &'a Event>,
+    like: Option<&Metadata>,
+) -> io::Result<Appended> {
     let (mut file, metadata) =
         fs::open(&path(real), OpenOptions::new().read(true).append(true).create(true))?;
     let mut last = [b'\n'];

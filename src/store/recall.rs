@@ -1,18 +1,22 @@
 //! Reads from the history what a verdict or an op needs of it.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Loaded;
 use super::history::{self, WHOLE};
 use super::side::Side;
 use super::side::gather::Gatherer;
 use crate::family::Family;
+use crate::family::event::Event;
 use crate::family::op::Op;
 use crate::family::op::observe::{ChildNews, Fact, Observation, View, Who};
 use crate::family::past::Past;
 use crate::family::timeline::{Offset, Timeline};
 use crate::markdown::read::id::Id;
+use crate::markdown::read::stamp::Stamp;
 
 /// A row that is at work was mostly added within this many bytes of the history's end, and so much is quick to read.
 const RECENT: u64 = 32 << 10;
@@ -50,7 +54,13 @@ pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &
     Gatherer::new(side, family, None).for_ops(ops.clone());
     let view = View::new(family, None);
     let (mut ids, mut wants_open_rows) = (HashSet::new(), false);
+    let mut new_ids = Vec::new();
     for op in ops {
+        if let Op::Spawn(new) | Op::Plan(new) = op
+            && family.get(&new.id).is_none()
+        {
+            new_ids.push(new.id.clone());
+        }
         match op.rows_to_recall(view) {
             Some(own) => ids.extend(own),
             None => wants_open_rows = true,
@@ -67,10 +77,55 @@ pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &
         }
         ids.extend(op.rows_to_put_back().into_iter().filter(|_| !matches!(op, Op::Observe(_))));
     }
+    ids.extend(used_before(side.family(), new_ids));
     if wants_open_rows {
         ids.extend(family.rows().filter(|child| child.is_open()).map(|child| child.id().clone()));
     }
     for_rows(side.family(), family, ids);
+}
+
+/// Those of `new_ids` that the history may know. A few are each searched for, which is quicker than one reading of it.
+fn used_before(real: &Path, mut new_ids: Vec<Id>) -> Vec<Id> {
+    const FEW: usize = 8;
+    if new_ids.len() <= FEW {
+        new_ids.retain(|id| history::may_name(real, id));
+    }
+    new_ids
+}
+
+/// An event for each row of `loaded` that a person has closed since the history last heard of it.
+///
+/// A write saves the history after it has written the family file, so a file that is older has had no edit since.
+/// The history is then not read, and a write's cost does not follow its length.
+pub fn closings_by_hand(loaded: &Loaded, now: Stamp) -> Vec<Event> {
+    let may_be_edited = || {
+        let history = history::path(&loaded.real).symlink_metadata().ok()?;
+        Some(match loaded.metadata.as_ref()?.modified().ok()?.cmp(&history.modified().ok()?) {
+            Ordering::Less => false,
+            // The clock cannot tell. An edit that is missed only leaves a doubt if its row is deleted.
+            Ordering::Equal => history.len() <= RECENT,
+            Ordering::Greater => true,
+        })
+    };
+    if may_be_edited() != Some(true) {
+        return Vec::new();
+    }
+    let mut family = loaded.family.clone();
+    let closed: HashSet<&str> = loaded
+        .family
+        .rows()
+        .filter(|child| child.status().is_closed())
+        .map(|child| child.id().as_str())
+        .collect();
+    if closed.is_empty() {
+        return Vec::new();
+    }
+    let timelines = history::timelines(&loaded.real, WHOLE, |id| closed.contains(id));
+    keep(
+        &mut family,
+        read(&loaded.real, timelines.rows.values().filter(|timeline| timeline.latest.is_open())),
+    );
+    family.closings_by_hand(now)
 }
 
 /// Adds what the history says of `ids`, and of the ancestors that have left the file with them.

@@ -129,7 +129,7 @@ impl Store {
             if !rewrite.changes(&loaded) {
                 keep_beside(&loaded, &mut rewrite);
                 note_taken(&loaded, &rewrite, None)?;
-            } else if commit(&loaded, &mut rewrite, self.file_time)? == Saved::Overtaken {
+            } else if commit(&loaded, &mut rewrite, self.now(), self.file_time)? == Saved::Overtaken {
                 continue;
             }
             Side::of(&real).dequeue(&rewrite.dequeued);
@@ -176,7 +176,7 @@ struct Texts<'a> {
 ///
 /// A row enters its new file before it leaves the old one: the archive takes the folded rows, the family file is
 /// replaced, and then the archive gives up the unfolded rows. A row in both files counts once.
-fn commit(loaded: &Loaded, rewrite: &mut Rewrite, file_time: Option<Stamp>) -> Result<Saved> {
+fn commit(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp, file_time: Option<Stamp>) -> Result<Saved> {
     let stage =
         |family: &Family| Staged::write(&loaded.real, family.text().as_bytes(), loaded.metadata.as_ref());
     // The family is staged before the archive is touched, so that a full disk leaves both files as they were.
@@ -208,7 +208,7 @@ fn commit(loaded: &Loaded, rewrite: &mut Rewrite, file_time: Option<Stamp>) -> R
     // An answer is saved before its row, so that no row cites a missing one, and only now, so that a write which
     // starts again does not read the notes of its own first try.
     keep_beside(loaded, rewrite);
-    let appended = append_history(loaded, rewrite);
+    let appended = append_history(loaded, rewrite, now);
     // Only now, since a reader does not wait for a staged file that looks old.
     if let Some(time) = file_time {
         staged.set_time(time.system_time());
@@ -277,11 +277,14 @@ fn keep_beside(loaded: &Loaded, rewrite: &mut Rewrite) {
 }
 
 /// The history is no part of the truth, so a failure to write it is only a warning.
-fn append_history(loaded: &Loaded, rewrite: &mut Rewrite) -> Option<history::Appended> {
-    if rewrite.events.is_empty() {
+fn append_history(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp) -> Option<history::Appended> {
+    let mut seen = recall::closings_by_hand(loaded, now);
+    // The write's own event says where it leaves such a row.
+    seen.retain(|closing| rewrite.events.iter().all(|event| event.id != closing.id));
+    if seen.is_empty() && rewrite.events.is_empty() {
         return None;
     }
-    match history::append(&loaded.real, &rewrite.events, loaded.metadata.as_ref()) {
+    match history::append(&loaded.real, seen.iter().chain(&rewrite.events), loaded.metadata.as_ref()) {
         Ok(appended) => Some(appended),
         Err(cause) => {
             rewrite

@@ -1,23 +1,48 @@
 //! Whether git would commit a family's archive along with it.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::archive_path;
 use super::fs::folder_of;
 use super::locate::Project;
+use crate::base::names::with_slashes;
+use crate::family::Family;
+use crate::family::witness::summary::shortfall;
+use crate::markdown::read::Document;
+use crate::markdown::source::Source;
+use crate::tidy::lint::LeftOut;
 
-/// Whether git tracks the family at `real`, and neither tracks nor ignores its archive. Without git, it does not.
-pub fn is_archive_left_out(real: &Path) -> bool {
+/// What git prints in the checkout `top`, if it runs and succeeds.
+pub(super) fn git<S: AsRef<OsStr>>(top: &Path, arguments: impl IntoIterator<Item = S>) -> Option<Vec<u8>> {
+    let mut git = Command::new("git");
+    git.current_dir(top).args(["--literal-pathspecs", "-c", "core.fsmonitor=false"]).args(arguments);
+    let output = git.stdin(Stdio::null()).output().ok()?;
+    output.status.success().then_some(output.stdout)
+}
+
+/// Why the next commit would lack rows of the archive of `family`, which is at `real`. Without git, it would not.
+pub fn archive_left_out(real: &Path, family: &Family) -> Option<LeftOut> {
+    let archive = family.archive.document()?;
     // A hook of git's may set `GIT_DIR`, and git then takes the folder that it runs in for the top.
-    let project = Project::around(folder_of(real));
-    let is_listed = |flags: &[&str], file: &Path| {
-        let mut git = Command::new("git");
-        git.current_dir(&project.top).args(["--literal-pathspecs", "-c", "core.fsmonitor=false", "ls-files"]);
-        git.args(flags).arg("--").arg(std::path::absolute(file).ok()?).stdin(Stdio::null());
-        Some(!git.output().ok()?.stdout.is_empty())
+    let top = Project::around(folder_of(real)).top;
+    if !top.join(".git").exists() {
+        return None;
+    }
+    let inside =
+        |file: &Path| Some(with_slashes(std::path::absolute(file).ok()?.strip_prefix(&top).ok()?.to_str()?));
+    let staged = |name: &str| {
+        let bytes = git(&top, ["cat-file", "blob", &format!(":./{name}")])?;
+        Document::parse(Source::decode(bytes).ok()?.text).ok()
     };
-    project.top.join(".git").exists()
-        && is_listed(&["--others", "--exclude-standard"], &archive_path(real)) == Some(true)
-        && is_listed(&["--cached"], real) == Some(true)
+    let staged_family = staged(&inside(real)?)?;
+    let archive_name = inside(&archive_path(real))?;
+    let Some(staged_archive) = staged(&archive_name) else {
+        let untracked = git(&top, ["ls-files", "--others", "--exclude-standard", "--", &archive_name])?;
+        return (!untracked.is_empty()).then_some(LeftOut::Untracked);
+    };
+    // Where the archive on disk lacks the rows too, staging it would not help.
+    (shortfall(&staged_family, &staged_archive).is_some() && shortfall(&staged_family, archive).is_none())
+        .then_some(LeftOut::Unstaged)
 }

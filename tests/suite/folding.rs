@@ -1,6 +1,7 @@
 //! Folding, the archive and the summary.
 
 mod copies;
+mod lost_rows;
 
 use serde_json::json;
 
@@ -268,9 +269,11 @@ fn a_status_that_is_corrected_in_the_summary_stays() {
     let project = Project::with(family(&[closed("a"), closed("b"), open("c")]));
     project.ok("fold");
     project.write("subagents.md", project.text().replace("- a (closed)", "- a (closed-failed)"));
-    for command in ["lint --fix", "close c fine", "fold"] {
-        project.ok(command);
-    }
+    project.run("lint --fix").exits(1);
+    project.ok("close c fine").omits("all children closed");
+    project.ok("fold");
+    project.run("check").exits(2).says("`famfile close a RESULT --amend --failed`");
+    project.all(&["close a broke --amend --failed", "fold", "lint --strict", "check"]);
     assert!(project.text().contains("- a (closed-failed)") && !project.text().contains("- a (closed)"));
 }
 

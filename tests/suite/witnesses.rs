@@ -137,6 +137,139 @@ fn a_row_that_was_replaced_by_hand_has_no_history_of_the_old_one() {
     assert_eq!(project.show("a")["history"].as_array().unwrap().len(), 1);
 }
 
+fn edit(project: &Project, old: &str, new: &str) {
+    assert!(project.text().contains(old), "no {old:?} in\n{}", project.text());
+    project.write("subagents.md", project.text().replacen(old, new, 1));
+}
+
+fn delete_row(project: &Project, id: &str) {
+    let text = project.text();
+    edit(
+        project,
+        text.split_inclusive('\n').find(|line| line.starts_with(&format!("| {id} |"))).unwrap(),
+        "",
+    );
+}
+
+#[test]
+fn the_id_of_a_vanished_row_is_not_free_for_other_work() {
+    let project = written_back(&["spawn a Audit", "close a fine"], &["spawn review 'Review the login'"]);
+    for other_work in
+        ["spawn review 'Review the bills'", "plan review Later", "spawn review 'Review the login' --parent a"]
+    {
+        project.unchanged(other_work, 1).says("is taken by `Review the login`");
+    }
+    let many: String = (0..20).map(|n| format!("spawn t{n} 'Job {n}'\n")).collect();
+    crate::planning::batch(&project, &format!("{many}spawn review Other")).exits(1);
+
+    let without = project.text();
+    project.write("subagents.md", without.clone() + &closed("review"));
+    project.ok("spawn b Count");
+    project.ok("close b fine").omits("all children closed");
+    project.run("check").exits(2).says("its row is about other work");
+
+    project.write("subagents.md", without);
+    project.ok("spawn review 'Review the login'");
+    project.ok("close review fine").says("all children closed");
+}
+
+#[test]
+fn only_an_entry_that_is_newer_than_a_row_stands_for_it_in_the_summary() {
+    for (id, line, code) in [
+        ("t2", "Wave one is over. Next we start t2 and t3.", 2),
+        ("t2", "t2 comes next.", 2),
+        ("t2", "- Next: t2", 2),
+        ("t2", "- t2: still running", 2),
+        ("2", "2 hours, all in all.", 2),
+        ("t2", "- t2: 12 rows", 0),
+        ("t2", "- ✅ `t1`, `t2` — both merged", 0),
+        ("a:b", "- a:b (closed): Count — 12 rows", 0),
+    ] {
+        let summary = format!("\n## Completed (summary)\n\n{line}\n");
+        let project = written_back(&["init"], &[&format!("spawn {id} Count")]);
+        project.write("subagents.md", project.text() + &summary);
+        assert_eq!(project.run("check").code, code, "{line}");
+    }
+    let before = family(&[]) + "\n## Completed (summary)\n\n- t2: 12 rows\n";
+    let project = Project::with(&before);
+    project.ok("spawn t2 'Count again'");
+    project.write("subagents.md", before);
+    project.run("check").exits(2);
+}
+
+#[test]
+fn an_old_copy_of_an_earlier_attempt_is_a_doubt_and_cannot_be_accepted() {
+    let detached = written_back(&["spawn a Audit", "detach a"], &["close a broke --failed", "retry a again"]);
+    let submitted = written_back(&["spawn a Audit", "submit a first"], &["revise a 'not yet'"]);
+    submitted.unchanged("accept a", 1);
+    for project in [detached, submitted] {
+        project.run("check").exits(2).says("shows an earlier attempt");
+        project.ok("close a fine").says("all children closed");
+        assert_eq!(project.show("a")["attempt"], 2);
+    }
+
+    let second = ["spawn a Audit", "close a broke --failed", "retry a again", "close a fine --attempt 2"];
+    let project = written_back(&second, &["retry a 'once more'"]);
+    edit(&project, "(attempt 2) fine", "(attempt 2) fine, says the lead");
+    project.run("check").exits(2).says("shows an earlier ending");
+    project.ok("close a better");
+    assert!(project.text().contains("<!-- fine, says the lead -->"));
+}
+
+#[test]
+fn an_old_copy_does_not_detach_the_rows_below_one_that_has_ended() {
+    let project = written_back(&["spawn a Audit", "spawn b Count --parent a", "detach a"], &["close a fine"]);
+    project.run("check").exits(2).says("still detaches");
+    project.ok("close b fine");
+    project.ok("check").says("all attached children closed");
+}
+
+#[test]
+fn a_row_that_a_write_has_seen_closed_by_hand_may_be_deleted() {
+    for (write, code) in
+        [("spawn c Sort", 1), ("update a --brief Checked", 0), ("init Renamed", 0), ("status", 2)]
+    {
+        let project = Project::new();
+        project.all(&["spawn a Audit", "close a fine", "spawn b Count"]);
+        edit(&project, "open | (pending)", "closed | 12 rows");
+        project.ok(write);
+        assert_eq!(project.show("b")["history"].as_array().unwrap().len(), 1);
+        delete_row(&project, "b");
+        assert_eq!(project.run("check").code, code, "{write}");
+    }
+}
+
+#[test]
+fn a_write_takes_neither_an_old_ending_for_a_closing_nor_typed_words_for_its_own() {
+    let project = written_back(&["spawn a Audit", "close a broke --failed"], &["retry a again"]);
+    project.ok("init Renamed");
+    project.run("check").exits(2);
+
+    let project = Project::new();
+    project.ok("spawn a Audit");
+    edit(&project, "open | (pending)", "closed-failed | see INC-42");
+    project.all(&["init Renamed", "retry a again"]);
+    assert!(project.text().contains("<!-- see INC-42 -->"));
+}
+
+#[test]
+fn a_time_of_day_that_is_put_back_keeps_its_date() {
+    let on = |project: &Project, day: &str, words: &str| {
+        Ran::of(project.command(words).env("FAMFILE_NOW", format!("2026-03-{day}T12:00:00Z")), b"").exits(0);
+    };
+    let project = Project::with(family(&[open("a").replace(EARLIER, "09:10")]));
+    on(&project, "13", "progress a reading");
+    delete_row(&project, "a");
+    on(&project, "15", "close a fine");
+    assert_eq!(project.show("a")["spawned_at"], "2026-03-10T09:10:00Z");
+
+    let project = Project::with(family(&[]));
+    let undated = json!({"at": NOW, "id": "a", "event": "progress", "from": "running", "to": "running", "attempt": 1, "row": {"spawned_at": "09:10"}});
+    project.write("subagents.history.jsonl", undated.to_string());
+    on(&project, "15", "close a fine");
+    assert_eq!(project.show("a")["spawned_at"], "2026-03-10T09:10:00Z");
+}
+
 #[derive(Debug, Clone, Copy)]
 enum Step {
     Spawn,

@@ -17,7 +17,7 @@ use crate::store::life::Life;
 use crate::store::locate::Project;
 use crate::store::save::Rewrite;
 use crate::store::side::Side;
-use crate::store::tracking::is_archive_left_out;
+use crate::store::tracking::archive_left_out;
 use crate::store::update::Update;
 use crate::store::{Store, family_of_archive};
 use crate::tidy::lint::finding::Finding;
@@ -167,13 +167,12 @@ fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) 
         loaded.family.all_rows().filter(is_stale).map(|child| child.id().clone()).collect()
     };
     let absolute = project.absolute(path);
-    let is_left_out = |family: &Family| family.archive.exists() && is_archive_left_out(&loaded.real);
     let mut site = Site {
         name: store.name(),
         thread: project.thread_of(&absolute),
         citation: citation(project, path),
         is_named_archive: family_of_archive(path).is_some(),
-        is_archive_left_out: is_left_out(&loaded.family),
+        archive_left_out: archive_left_out(&loaded.real, &loaded.family),
         stale: options.stale_after.map(stale).unwrap_or_default(),
     };
     let linted = lint_family(path, &loaded.family, options, Some(&site), now);
@@ -190,7 +189,7 @@ fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) 
         linted
     } else {
         // A fix may have made the archive.
-        site.is_archive_left_out = is_left_out(&update.family);
+        site.archive_left_out = archive_left_out(&loaded.real, &update.family);
         lint_family(path, &update.family, options, Some(&site), now)
     };
     Ok(remaining.map(|linted| Linted { fixed: Some((count, update)), ..linted }))

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::copies::{self, Kinship};
+use crate::family::witness::summary::shortfall;
 use crate::family::{Child, Family};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
@@ -19,6 +20,10 @@ use crate::markdown::write::{self, Changes, head};
 pub fn check_archive(family: &Family) -> Result<()> {
     if let Some(fault) = family.archive.fault() {
         return Err(fault.clone());
+    }
+    // The summary would be written anew, and it is all that tells of the lost rows.
+    if let Some(doubt) = family.archive.document().and_then(|archive| shortfall(&family.document, archive)) {
+        return Err(doubt.to_error());
     }
     let mut doubts = family.archive.document().into_iter().flat_map(|archive| &archive.doubts);
     match doubts.find(|doubt| doubt.cause.stops_writes() || doubt.cause == Cause::MissingTable) {

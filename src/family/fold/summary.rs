@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use crate::base::error::Result;
 use crate::family::Family;
+use crate::family::witness::summary::shortfall;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
@@ -109,10 +110,13 @@ pub fn wording(words: &str) -> String {
     after_status.chars().filter(|&c| c != '\\' && !c.is_whitespace()).collect()
 }
 
-/// Whether the summary tells of other rows than the archive holds.
+/// Whether the summary differs from what the archive would give, and can be written anew without hiding a loss.
 pub fn is_stale(family: &Family) -> bool {
     let Some(archive) = family.archive.document() else { return false };
     let Some(summary) = &family.document.summary else { return totals(archive).sum() > 0 };
+    if shortfall(&family.document, archive).is_some() {
+        return false;
+    }
     let generated = Generated::from(&family.document, &[archive]);
     let listed = summary.bullets.iter().filter(|bullet| generated.contains(bullet));
     let due = generated.rows_to_list(archive).into_iter().map(|row| (&row.id, row.by_status.status()));

@@ -151,6 +151,7 @@ impl<'a> Decision<'a> {
         self.log(Some(child), &record);
         self.action = action;
         self.changes.remove.push(child.at);
+        self.changes.listed.push((child.id().clone(), None));
     }
 
     /// Whatever a step writes over goes into its event, so that a person's words can be had back.
@@ -190,7 +191,7 @@ impl<'a> Decision<'a> {
             from: old.map(|old| old.standing().0.state),
             to: standing.state,
             attempt: standing.attempt.max(child.map_or(1, Child::attempt)),
-            row: Some(cells_of(new)).filter(|cells| Some(cells) != known),
+            row: Some(cells_of(new, self.family.anchor)).filter(|cells| Some(cells) != known),
             epoch: self.epoch,
             op: None,
             details,
@@ -241,7 +242,7 @@ pub fn moved(child: Child<'_>, standing: Standing, text: Option<&str>) -> Record
 }
 
 /// Keeps as a comment what `record` would write over, unless the history shows that a step wrote it.
-fn keep_typed_text(child: Child<'_>, record: &mut Record) {
+pub fn keep_typed_text(child: Child<'_>, record: &mut Record) {
     let old = child.record();
     for column in [Column::Result].into_iter().chain(Column::CLEARED_BY_STEPS) {
         let words = |record: &Record| {

@@ -1,6 +1,6 @@
-//! Puts back, from the history, an open row that has vanished or gone back to an earlier ending.
+//! Puts back, from the history, an open row that has vanished or gone back to an earlier ending or attempt.
 
-use super::decision::Decision;
+use super::decision::{Decision, keep_typed_text};
 use crate::base::limits;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
@@ -25,6 +25,9 @@ pub fn put_back(decision: &mut Decision<'_>, id: &Id) -> bool {
             let recalled = std::mem::replace(&mut record, child.record());
             record.set_standing(recollection.standing(), recalled.standing().1);
             record.set(Column::Artifact, recalled.get(&Column::Artifact).to_owned());
+            if !child.shows_a_recorded_ending() {
+                keep_typed_text(child, &mut record);
+            }
         }
         decision.unfold(child);
         decision.hold(child, Record { parent: child.record().parent, ..record });

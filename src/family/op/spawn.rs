@@ -6,9 +6,11 @@ use super::guard;
 use super::refusal::{Difference, Refusal};
 
 use super::update::{claims_cell, set_cells, set_text};
+use crate::base::advice::Advice;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::text::Text;
+use crate::base::text::{Text, shorten};
 use crate::family::child::ASSIGNED_REVIEWER;
+use crate::family::event::IN_SUMMARY;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
@@ -25,6 +27,7 @@ pub fn add(decision: &mut Decision<'_>, assignment: &Assignment, state: State) -
     decision.parent(parent.as_ref())?;
     if decision.family.get(id).is_none() {
         check_not_folded_away(decision.family, id)?;
+        check_not_vanished(decision.family, assignment)?;
         let record = new_record(decision, id, parent.as_ref(), brief, state)?;
         decision.add(with_options(decision, record, assignment)?);
         return Ok(());
@@ -38,6 +41,20 @@ pub fn add(decision: &mut Decision<'_>, assignment: &Assignment, state: State) -
     guard::correction(child, &record)?;
     decision.put(child, record);
     Ok(())
+}
+
+/// Refuses the id of an open child whose row has vanished, unless this is the same work. A new row would end that doubt.
+fn check_not_vanished(family: &Family, Assignment { id, brief, parent, .. }: &Assignment) -> Result<()> {
+    let Some(earlier) = family.witnesses.past.rows.get(id) else { return Ok(()) };
+    let is_same_work = earlier.brief() == brief.as_str() && earlier.parent() == *parent;
+    if is_same_work || !family.vanished().contains(&id) {
+        return Ok(());
+    }
+    let brief = shorten(&earlier.brief(), 60);
+    let message =
+        format!("the id `{id}` is taken by `{brief}`, which is open in the history though its row is gone");
+    let advice = Advice::words("choose another id; as for that child, ").then(family.way_to_put_back(id));
+    Err(Error::new(ErrorKind::IdTaken, message).advise(advice))
 }
 
 /// Refuses the id of a child that was folded into an archive which is missing, as far as a summary still names it.
@@ -72,6 +89,7 @@ pub fn new_record(
     }
     if decision.family.ids_in_summary().contains(id.as_str()) {
         decision.warnings.push(Warning::InSummary(id.clone()));
+        decision.note(IN_SUMMARY, "the summary named this id already");
     }
     if let Some(above) = decision.parent(parent)? {
         decision.unfold(above);

@@ -18,15 +18,17 @@ pub enum Cause {
     UnrecordedChild,
     UnknownParent,
     ParentCycle,
+    /// The summary tells of rows or outcomes that the archive does not have.
+    ArchiveMismatch,
     /// The history shows a row as open, and it is gone or has gone back to an earlier ending.
     VanishedRow,
-    /// The host lists a child as running, and its row is closed.
+    /// The host lists a child as running, and its row is closed or missing.
     StillRunning,
 }
 
 impl Cause {
     /// The causes that lint reports as errors. The other two lie outside the file, which may be right for its branch.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::MissingTable,
         Self::UnreadableRow,
         Self::ConflictMarker,
@@ -36,6 +38,7 @@ impl Cause {
         Self::UnrecordedChild,
         Self::UnknownParent,
         Self::ParentCycle,
+        Self::ArchiveMismatch,
     ];
 
     pub const fn rule(self) -> &'static str {
@@ -49,6 +52,7 @@ impl Cause {
             Self::UnrecordedChild => "unrecorded-child",
             Self::UnknownParent => "unknown-parent",
             Self::ParentCycle => "parent-cycle",
+            Self::ArchiveMismatch => "archive-mismatch",
             Self::VanishedRow => "vanished-row",
             Self::StillRunning => "still-running",
         }
@@ -67,6 +71,9 @@ impl Cause {
             Self::UnrecordedChild => return Remedy::run("record it with ", "spawn", "ID BRIEF"),
             Self::UnknownParent => "correct the parent's id, or add its row",
             Self::ParentCycle => "move one of these rows to the top-level table",
+            Self::ArchiveMismatch => {
+                "commit or restore the archive that goes with the file, or correct the summary by hand"
+            }
             Self::VanishedRow => "close or cancel it, which puts its row back",
             Self::StillRunning => "stop it in the host, or wait for its end",
         };

@@ -39,7 +39,7 @@ use crate::markdown::edit::{Edit, splice};
 use crate::markdown::source::Span;
 use crate::markdown::syntax::cells::{self, sealed};
 use crate::markdown::syntax::escape::{unescape, unwrapped};
-use crate::markdown::syntax::line::{BOM, Line, lines};
+use crate::markdown::syntax::line::{BOM, Line};
 use crate::markdown::syntax::{comment, key, size};
 
 /// What a file without a family table shows of a family.
@@ -176,15 +176,15 @@ impl Document {
     }
 
     /// The lines under `Completed (summary)`, less its line of totals.
-    pub fn lines_of_summary(&self) -> impl Iterator<Item = &str> {
-        let totals = self.summary.as_ref().map(|summary| summary.line.trimmed(&self.text));
-        let bodies = self.sections.iter().filter(|section| section.topic == Topic::Summary).map(|section| {
-            &self.text
-                [section.heading.map_or(0, |heading| heading.last_line().next).min(section.end)..section.end]
+    pub fn lines_of_summary(&self) -> impl Iterator<Item = Line> {
+        let totals = self.summary.as_ref().map(|summary| summary.line);
+        let sections = self.sections.iter().filter(|section| section.topic == Topic::Summary);
+        let lines = sections.flat_map(|section| {
+            let first = section.heading.and_then(|heading| heading.last_line().following(&self.text));
+            std::iter::successors(first, |line| line.following(&self.text))
+                .take_while(|line| line.start() < section.end)
         });
-        bodies
-            .flat_map(|body| lines(body).map(|line| line.trimmed(body)))
-            .filter(move |line| Some(*line) != totals)
+        lines.filter(move |&line| Some(line) != totals)
     }
 
     /// The title after its dash.

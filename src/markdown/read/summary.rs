@@ -98,16 +98,14 @@ impl Summary {
 impl Bullet {
     pub fn read(text: &str, line: Line) -> Option<Self> {
         let item = item(text, line)?;
-        let (id, status) = item.split_once("):")?.0.rsplit_once(" (")?;
-        let status =
-            [Status::Closed, Status::ClosedFailed].into_iter().find(|closed| closed.name() == status)?;
+        let (id, status) = closed_head(item)?;
         // None of these is generated. After a bare pipe a row may be glued on, and indented text belongs to its item.
         let has_text_under_it =
             line.following(text).is_some_and(|next| !next.is_blank(text) && next.indent(text) > 0);
         if line.indent(text) > 0 || has_text_under_it || pipes(item).next().is_some() {
             return None;
         }
-        Some(Self { line, id: Id::from_cell(id.trim())?, status })
+        Some(Self { line, id, status })
     }
 
     /// What follows its list marker.
@@ -119,6 +117,13 @@ impl Bullet {
 /// The text of a line after its list marker, if it has one.
 fn item(text: &str, line: Line) -> Option<&str> {
     line.trimmed(text).strip_prefix(['-', '*', '+'])?.strip_prefix(' ')
+}
+
+/// The id and the status of an item that starts as a generated bullet does.
+pub fn closed_head(words: &str) -> Option<(Id, Status)> {
+    let (id, status) = words.split_once("):")?.0.rsplit_once(" (")?;
+    let status = [Status::Closed, Status::ClosedFailed].into_iter().find(|closed| closed.name() == status)?;
+    Some((Id::from_cell(id.trim())?, status))
 }
 
 /// Whether an item has the shape of a generated bullet, whose brief and result may hold any words.

@@ -38,10 +38,18 @@ pub struct Site {
     /// Its path from the project's root, as a summary would cite it.
     pub citation: String,
     pub is_named_archive: bool,
-    /// Whether git tracks the file, and neither tracks nor ignores its archive.
-    pub is_archive_left_out: bool,
+    pub archive_left_out: Option<LeftOut>,
     /// The children that have given no sign of life for as long as `Options::stale_after`.
     pub stale: HashSet<Id>,
+}
+
+/// Why a commit would have the family and not all of its archive.
+#[derive(Debug, Clone, Copy)]
+pub enum LeftOut {
+    /// Git tracks the family, and neither tracks nor ignores the archive.
+    Untracked,
+    /// The staged archive lacks rows that the staged summary counts.
+    Unstaged,
 }
 
 /// One file as the rules see it.

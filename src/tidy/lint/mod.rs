@@ -9,7 +9,7 @@ pub mod rule;
 pub mod rules;
 
 use self::finding::Finding;
-pub use self::input::{Input, Options, Site};
+pub use self::input::{Input, LeftOut, Options, Site};
 use crate::family::Family;
 use crate::markdown::read::stamp::Stamp;
 

@@ -28,6 +28,7 @@ pub use self::three::Three;
 use self::version::{Keying, Version};
 use crate::base::error::Result;
 use crate::family::warning::Warning;
+use crate::family::witness::summary::shortfall;
 use crate::family::{Family, copies};
 use crate::markdown::read::Document;
 use crate::markdown::read::doubt::Cause;
@@ -100,6 +101,14 @@ impl File<'_> {
         Merged { text, has_conflicts, warnings: vec![Warning::MergedByLine] }
     }
 
+    /// Whether a side's summary counts rows that its archive lacks. An exact summary would hide that.
+    fn has_a_side_with_lost_rows(&self) -> bool {
+        let Three { ours, theirs, .. } = self.documents.zip(self.companions);
+        [ours, theirs]
+            .into_iter()
+            .any(|(live, archive)| archive.is_some_and(|archive| shortfall(live, archive).is_some()))
+    }
+
     fn is_understood(&self) -> bool {
         let Three { base, ours, theirs } = self.documents;
         // A line that is not understood means what it does only where it stands, so such a file is not rearranged.
@@ -138,6 +147,7 @@ impl File<'_> {
         document = summary::combine(document, documents.each(), rows.folded_twice)?;
         if let (Kind::Family, Some(archives), Some(merged_archive)) =
             (self.kind, self.companions.complete(), merged_companion)
+            && !self.has_a_side_with_lost_rows()
         {
             document = summary::make_exact(document, archives, merged_archive)?;
         }

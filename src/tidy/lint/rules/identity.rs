@@ -165,7 +165,7 @@ pub static UNRECORDED_CHILD: Rule = Rule {
 pub static VANISHED_ROW: Rule = Rule {
     name: "vanished-row",
     point: 3,
-    finds: "A child that the history shows as open, and whose row has left both files or gone back to an earlier ending. \
+    finds: "A child that the history shows as open, and whose row has left both files or gone back to an earlier ending or attempt. \
         It is an error under `--final`.",
     why: "An old copy that is written back, a `git stash` or a change of branch can drop a row while its child runs. \
           `check` then cannot tell. Lint only warns, so that a change of branch blocks no commit.",
@@ -187,7 +187,7 @@ pub static VANISHED_ROW: Rule = Rule {
 pub static STILL_RUNNING: Rule = Rule {
     name: Cause::StillRunning.rule(),
     point: 4,
-    finds: "A closed row whose child the host still lists as running. It is an error under `--final`.",
+    finds: "A child that the host still lists as running, and whose row is closed or missing. It is an error under `--final`.",
     why: "`cancel` and `close` stop nothing, so the child may still be changing files. `check` cannot tell until it has ended.",
     remedy: Cause::StillRunning.remedy(),
     example: Example {

@@ -3,12 +3,13 @@
 use crate::base::advice::Remedy;
 use crate::family::fold::{self, Candidates, summary};
 use crate::markdown::edit::splice;
+use crate::markdown::read::doubt::Cause;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::syntax::escape::unescape;
 use crate::markdown::write::remove;
-use crate::tidy::lint::Input;
 use crate::tidy::lint::hit::{Hit, Severity, Target};
 use crate::tidy::lint::rule::{Example, Rule};
+use crate::tidy::lint::{Input, LeftOut};
 
 /// The file's first line past its limit, and that limit, if it is so long.
 fn past_the_limit(input: &Input<'_>) -> Option<(Hit, usize)> {
@@ -136,8 +137,8 @@ pub static UNTRACKED_ARCHIVE: Rule = Rule {
     name: "untracked-archive",
     point: 6,
     severity: Severity::Error,
-    finds: "An archive that git neither tracks nor ignores, beside a family that it tracks.",
-    why: "`git commit -a` leaves a new file out, so other clones would lack the folded rows.",
+    finds: "An archive that git neither tracks nor ignores, beside a family that it tracks; or one whose staged version lacks rows that the staged family counts.",
+    why: "The commit would leave it out, so other clones would lack the folded rows.",
     remedy: Remedy::words("add the archive with `git add`"),
     example: Example {
         beside: ARCHIVE,
@@ -145,10 +146,12 @@ pub static UNTRACKED_ARCHIVE: Rule = Rule {
         ..Example::of(SUMMARY, SUMMARY)
     },
     check: |input| {
-        if !input.site.is_some_and(|site| site.is_archive_left_out) {
-            return Vec::new();
-        }
-        let message = format!("git tracks this file, but not {}", input.family.archive.name);
+        let name = &input.family.archive.name;
+        let message = match input.site.and_then(|site| site.archive_left_out) {
+            Some(LeftOut::Untracked) => format!("git tracks this file, but not {name}"),
+            Some(LeftOut::Unstaged) => format!("this file is staged without the changes to {name}"),
+            None => return Vec::new(),
+        };
         let summary = input.document.summary.as_ref();
         vec![summary.map_or_else(|| Hit::of_file(&message), |summary| Hit::of_line(summary.line, &message))]
     },
@@ -177,17 +180,34 @@ pub static MISSING_ARCHIVE: Rule = Rule {
     ..Rule::WARNING
 };
 
+pub static ARCHIVE_MISMATCH: Rule = Rule {
+    point: 6,
+    finds: "An archive that lacks rows or failures which the summary counts, or a bullet that contradicts an archived status. \
+            No fix or fold writes over it.",
+    why: "The file was committed or restored without its archive, so rows are lost, and a failure may be among them.",
+    example: Example {
+        beside: ARCHIVE,
+        ..Example::of(
+            "| a | 09:00 | Audit | open | (pending) |\n\n## Completed (summary)\n\n\
+             5 closed, 0 closed-failed. Full rows: [subagents.archive.md](subagents.archive.md)\n\n- b (closed): Port — Ported\n",
+            SUMMARY,
+        )
+    },
+    check: |input| input.doubt_hits(Cause::ArchiveMismatch),
+    ..Rule::doubt(Cause::ArchiveMismatch)
+};
+
 pub static STALE_SUMMARY: Rule = Rule {
     name: "stale-summary",
     point: 6,
-    finds: "A summary whose totals or bullets do not match the archive, as after a merge. The fix writes it anew.",
+    finds: "A summary whose totals or bullets lag behind the archive, as after a merge. The fix writes it anew.",
     why: "An agent that reads only the summary gets a wrong count, or misses a failure.",
     remedy: Remedy::run("run ", "lint", "--fix"),
     example: Example {
         beside: ARCHIVE,
         ..Example::of(
             "| a | 09:00 | Audit | open | (pending) |\n\n## Completed (summary)\n\n\
-             5 closed, 0 closed-failed. Full rows: [subagents.archive.md](subagents.archive.md)\n",
+             0 closed, 0 closed-failed. Full rows: [subagents.archive.md](subagents.archive.md)\n",
             SUMMARY,
         )
     },

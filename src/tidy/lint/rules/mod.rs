@@ -54,6 +54,7 @@ pub static ALL: &[&Rule] = &[
     &length::LONG_CELL,
     &length::UNTRACKED_ARCHIVE,
     &length::MISSING_ARCHIVE,
+    &length::ARCHIVE_MISMATCH,
     &length::STALE_SUMMARY,
     &ending::SUMMARY_WITHOUT_PATH,
     &ending::SUMMARY_COPIES_TABLE,
