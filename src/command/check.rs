@@ -1,18 +1,20 @@
 //! `check`: are all children closed?
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::gate::{Gate, PlacedDoubt};
+use super::gate::PlacedDoubt;
 use super::row::{self, Row};
 use super::workspace::Purpose;
 use super::{Exit, Report, Request, Workspace, json};
+use crate::base::advice::Voice;
 use crate::base::error::{Error, Result};
-use crate::family::verdict::Answer;
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::family::verdict::{Gate, Verdict};
+use crate::family::witness::Remains;
+use crate::family::{Child, Family};
+use crate::markdown::read::doubt::Cause;
 use crate::markdown::read::id::Id;
-use crate::store::{Loaded, Store, history};
 
 #[derive(Debug, Default)]
 pub struct Check {
@@ -20,20 +22,22 @@ pub struct Check {
     pub under: Option<Id>,
     /// Ids that must have a row.
     pub expected: Vec<Id>,
-    /// Whether failed and detached children make the answer no.
+    /// Whether failed, cancelled and detached children make the answer no.
     pub strict: bool,
     /// Whether a missing file means that no child was started.
     pub allow_missing: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Checked {
     #[serde(serialize_with = "json::path")]
     pub path: PathBuf,
     pub verdict: Gate,
     #[serde(serialize_with = "row::as_ids")]
     pub open: Vec<Row>,
-    pub failed: Vec<Id>,
+    #[serde(serialize_with = "row::as_ids")]
+    pub failed: Vec<Row>,
+    pub cancelled: Vec<Id>,
     pub detached: Vec<Id>,
     /// Under `--strict`, the closed rows that show no plain success.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -47,7 +51,7 @@ pub struct Checked {
     #[serde(skip)]
     pub unlisted_failures: usize,
     #[serde(skip)]
-    exit: Exit,
+    pub is_strict: bool,
 }
 
 impl Request for Check {
@@ -56,92 +60,57 @@ impl Request for Check {
     fn run(self, workspace: &Workspace) -> Result<Checked> {
         let threads = if self.under.is_none() { workspace.unclosed_threads() } else { Vec::new() };
         let store = workspace.family(if threads.is_empty() { Purpose::Use } else { Purpose::Own })?;
-        self.of(workspace, &store, threads)
-    }
-}
-
-impl Check {
-    /// The answer for the family in `store`. The caller may have meant any of the `unclosed_threads` instead.
-    pub fn of(self, workspace: &Workspace, store: &Store, unclosed_threads: Vec<String>) -> Result<Checked> {
-        let mut loaded = store.load()?;
-        loaded.family.witnesses.unclosed_threads = unclosed_threads;
-        self.judge(workspace, store, &loaded)
-    }
-
-    pub(crate) fn judge(self, workspace: &Workspace, store: &Store, loaded: &Loaded) -> Result<Checked> {
-        let has_other_families = !loaded.family.witnesses.unclosed_threads.is_empty();
-        let (family, is_missing) = (&loaded.family, loaded.metadata.is_none());
+        let mut family = store.load()?.family;
+        family.witnesses.unclosed_threads = threads;
+        let remains = family.witnesses.remains;
         let mut verdict = match &self.under {
-            Some(id) if !is_missing => {
+            Some(id) if remains.is_none() => {
                 family.verdict_under(id).map_err(|error| error.in_file(store.path()))?
             }
             _ => family.verdict(),
         };
-        if is_missing {
-            verdict.doubts.retain(|doubt| doubt.in_archive || doubt.cause != Cause::MissingTable);
-            if !self.allow_missing && !has_other_families {
-                verdict.doubts.push(missing_file());
-            } else if history::length(&loaded.real) > 0 {
-                verdict.doubts.push(deleted_file());
-            }
+        if self.allow_missing && remains == Some(Remains::Nothing) {
+            verdict.doubts.retain(|doubt| doubt.cause != Cause::MissingTable);
         }
         verdict.doubts.extend(family.unrecorded(&self.expected));
-        let exit = match verdict.answer() {
-            Answer::Unknown => Exit::CannotTell,
-            Answer::Closed if !self.strict || verdict.is_spotless() => Exit::Done,
-            Answer::Closed | Answer::Open => Exit::No,
-        };
-        let voice = &workspace.voice(store);
-        Ok(Checked {
-            path: store.path().to_owned(),
-            verdict: Gate::from(&verdict),
-            open: verdict.open.iter().copied().map(Row::from).collect(),
-            failed: row::ids(&verdict.failed),
-            detached: row::ids(&verdict.detached),
-            unproven: if self.strict { row::ids(&verdict.unproven) } else { Vec::new() },
-            doubts: PlacedDoubt::all(&verdict.doubts, family, store.path(), voice),
-            vanished: family.vanished().into_iter().cloned().collect(),
-            under: self.under,
-            unlisted_failures: verdict.unlisted_failures,
-            exit,
-        })
+        let checked = Checked::of(&verdict, &family, store.path(), &workspace.voice(&store), self.strict);
+        Ok(Checked { under: self.under, ..checked })
     }
 }
 
-fn missing_file() -> Doubt {
-    let doubt = Doubt::of_file(Cause::MissingTable, "there is no family file");
-    doubt.with_remedy("check the path, or pass --allow-missing if no child was started")
-}
-
-fn deleted_file() -> Doubt {
-    Doubt::of_file(
-        Cause::MissingTable,
-        "the family file is gone, though its history shows that it had children",
-    )
-    .with_remedy("restore the file or go back to its branch; if its work is over, delete the history too")
-}
-
 impl Checked {
-    /// The answer for a family that cannot be read.
-    pub fn unreadable(store: &Store, error: &Error) -> Self {
+    /// `verdict` is that of `family`, which is at `path`.
+    pub fn of(verdict: &Verdict<'_>, family: &Family, path: &Path, voice: &Voice, is_strict: bool) -> Self {
+        let rows = |children: &[Child<'_>]| children.iter().copied().map(Row::from).collect();
         Self {
-            path: store.path().to_owned(),
-            verdict: Gate::UNKNOWN,
-            open: Vec::new(),
-            failed: Vec::new(),
-            detached: Vec::new(),
-            unproven: Vec::new(),
-            doubts: vec![PlacedDoubt::unreadable(error)],
-            vanished: Vec::new(),
+            path: path.to_owned(),
+            verdict: verdict.gate(),
+            open: rows(&verdict.open),
+            failed: rows(&verdict.failed),
+            cancelled: row::ids(&verdict.cancelled),
+            detached: row::ids(&verdict.detached),
+            unproven: if is_strict { row::ids(&verdict.unproven) } else { Vec::new() },
+            doubts: PlacedDoubt::all(&verdict.doubts, family, path, voice),
+            vanished: family.vanished().into_iter().cloned().collect(),
             under: None,
-            unlisted_failures: 0,
-            exit: Exit::CannotTell,
+            unlisted_failures: verdict.unlisted_failures,
+            is_strict,
+        }
+    }
+
+    /// The answer for a family that cannot be read.
+    pub fn unreadable(path: &Path, error: &Error) -> Self {
+        Self {
+            path: path.to_owned(),
+            verdict: Gate::UNKNOWN,
+            doubts: vec![PlacedDoubt::unreadable(error)],
+            ..Self::default()
         }
     }
 }
 
 impl Report for Checked {
     fn exit(&self) -> Exit {
-        self.exit
+        Exit::of_gate(self.verdict, self.is_strict)
     }
 }

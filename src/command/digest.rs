@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::gate::{Gate, Totals};
+use super::gate::Totals;
 use super::snapshot::{Entry, Snapshot};
 use super::{Report, Request, Workspace, json};
 use crate::base::advice::Advice;
@@ -68,9 +68,9 @@ fn opening(snapshot: &Snapshot) -> String {
     // Only a path near the system's own limit is cut, and at its start, which says least.
     let path = &path[path.ceil_char_boundary(path.len().saturating_sub(BYTES - 400))..];
     let mut text = format!("Sub-agents are tracked in {}\n{}", printable(path), Totals::of(family));
-    let gate = Gate::from(&family.verdict());
-    if let Some(phrase) = gate.all_closed {
-        text += &format!(": {phrase}");
+    let gate = snapshot.gate();
+    if gate.is_closed() {
+        text += &format!(": {gate}");
     } else if gate.doubts > 0 {
         let check = snapshot.voice.call("check", "");
         text += &format!("; {} could hide more, so run {check}", count(gate.doubts, "doubt"));

@@ -45,7 +45,7 @@ impl Request for Format {
     fn run(self, workspace: &Workspace) -> Result<Formatted> {
         let mut report =
             Formatted { is_dry: self.check || workspace.settings.dry_run, ..Formatted::default() };
-        for store in workspace.families_at(&self.paths)? {
+        for store in workspace.families_at(&self.paths, false)? {
             let store = store.map(|store| if self.check { store.dry_run() } else { store });
             let (update, store) = match store.and_then(|store| Ok((store.format(self.style)?, store))) {
                 Ok(formatted) => formatted,

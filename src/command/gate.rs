@@ -1,4 +1,4 @@
-//! The gate's answer, the totals and the doubts, as every report that has them gives them.
+//! What stands beside the gate's answer in a report: the totals, and the doubts with their places.
 
 use std::fmt;
 use std::path::Path;
@@ -7,76 +7,11 @@ use serde::Serialize;
 
 use crate::base::advice::{Advice, Voice};
 use crate::base::error::Error;
-use crate::base::text::count;
 use crate::family::Family;
-use crate::family::verdict::{Answer, Verdict};
+use crate::family::verdict::Gate;
 use crate::family::warning::Warning;
 use crate::markdown::read::doubt::Doubt;
 use crate::markdown::read::status::Status;
-
-/// The verdict in brief. It displays as a few words, and stands in JSON as one.
-#[derive(Debug, Clone, Copy)]
-pub struct Gate {
-    pub answer: Answer,
-    /// How many rows hold it.
-    pub open: usize,
-    pub doubts: usize,
-    /// The phrase that a caller may rely on, if it is true.
-    pub all_closed: Option<&'static str>,
-}
-
-impl From<&Verdict<'_>> for Gate {
-    fn from(verdict: &Verdict<'_>) -> Self {
-        Self {
-            answer: verdict.answer(),
-            open: verdict.open.len(),
-            doubts: verdict.doubts.len(),
-            all_closed: verdict.all_closed(),
-        }
-    }
-}
-
-impl Gate {
-    /// That of a family which cannot be read, or is not there.
-    pub const UNKNOWN: Self = Self { answer: Answer::Unknown, open: 0, doubts: 1, all_closed: None };
-
-    /// The gate over several families, of which the worst decides.
-    pub fn over(gates: impl IntoIterator<Item = Self>) -> Self {
-        let both = |one: Self, other: Self| {
-            let answers = [one.answer, other.answer];
-            Self {
-                answer: [Answer::Unknown, Answer::Open]
-                    .into_iter()
-                    .find(|bad| answers.contains(bad))
-                    .unwrap_or(Answer::Closed),
-                open: one.open + other.open,
-                doubts: one.doubts + other.doubts,
-                // The longer phrase is the one that leaves out detached children.
-                all_closed: one
-                    .all_closed
-                    .zip(other.all_closed)
-                    .map(|(one, other)| std::cmp::max_by_key(one, other, |phrase| phrase.len())),
-            }
-        };
-        gates.into_iter().fold(Self::from(&Verdict::default()), both)
-    }
-}
-
-impl fmt::Display for Gate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.all_closed, self.answer) {
-            (Some(phrase), _) => f.write_str(phrase),
-            (None, Answer::Unknown) => write!(f, "cannot tell: {}", count(self.doubts, "doubt")),
-            (None, _) => write!(f, "{} still open", self.open),
-        }
-    }
-}
-
-impl Serialize for Gate {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.answer.name())
-    }
-}
 
 /// How many rows have each status, folded ones included.
 #[derive(Debug, Clone, Copy, Default, Serialize)]

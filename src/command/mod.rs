@@ -60,6 +60,7 @@ use self::change::change;
 use self::invocation::{CommandEntry, command};
 pub use self::workspace::{Settings, Workspace};
 use crate::base::error::{Error, Result};
+use crate::family::verdict::{Answer, Gate};
 use crate::family::warning::Warning;
 use crate::render::Terminal;
 
@@ -155,4 +156,15 @@ pub enum Exit {
     Done,
     No,
     CannotTell,
+}
+
+impl Exit {
+    /// That of a command whose answer is the gate's.
+    pub fn of_gate(gate: Gate, is_strict: bool) -> Self {
+        match gate.answer() {
+            Answer::Unknown => Self::CannotTell,
+            _ if gate.passes(is_strict) => Self::Done,
+            _ => Self::No,
+        }
+    }
 }

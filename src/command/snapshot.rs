@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::gate::{Gate, PlacedDoubt, SHOWN_WARNINGS, Totals, doubt_warnings};
+use super::gate::{PlacedDoubt, SHOWN_WARNINGS, Totals, doubt_warnings};
 use super::receipts::{Receipts, Summary};
 use super::row::Row;
 use super::workspace::Purpose;
@@ -18,8 +18,10 @@ use crate::family::claims::Claims;
 use crate::family::op::next::{Next, is_blocked};
 use crate::family::op::stuck::planned_cycles;
 use crate::family::receipt::Flag;
+use crate::family::verdict::Gate;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
+use crate::markdown::read::doubt::Doubt;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
@@ -38,6 +40,7 @@ pub struct Snapshot {
     pub updated: Option<Stamp>,
     /// How long a child may give no sign of life before it is flagged.
     stale_after: Duration,
+    judgement: OnceCell<(Gate, Vec<Doubt>)>,
     /// These are worked out only for a report that has rows.
     side: OnceCell<Option<Side>>,
     awaited: OnceCell<HashSet<Id>>,
@@ -160,6 +163,7 @@ impl Snapshot {
             now: workspace.now(),
             voice: workspace.voice(store),
             stale_after: Duration::from_secs(3600),
+            judgement: OnceCell::new(),
             side: OnceCell::new(),
             awaited: OnceCell::new(),
             on_a_cycle: OnceCell::new(),
@@ -187,15 +191,30 @@ impl Snapshot {
         self.receipts()?.total_tokens(self.family.all_rows())
     }
 
+    fn judgement(&self) -> &(Gate, Vec<Doubt>) {
+        self.judgement.get_or_init(|| {
+            let verdict = self.family.verdict();
+            (verdict.gate(), verdict.doubts)
+        })
+    }
+
+    pub fn gate(&self) -> Gate {
+        self.judgement().0
+    }
+
+    pub fn doubts(&self) -> Vec<PlacedDoubt> {
+        PlacedDoubt::all(&self.judgement().1, &self.family, &self.path, &self.voice)
+    }
+
     pub fn heading(&self) -> Heading {
-        let (family, verdict) = (&self.family, self.family.verdict());
+        let family = &self.family;
         let name = family.title().or_else(|| family.thread());
         Heading {
             path: self.path.clone(),
             title: family.title().map(String::from),
-            verdict: Gate::from(&verdict),
+            verdict: self.gate(),
             totals: Totals::of(family),
-            doubts: PlacedDoubt::all(&verdict.doubts, family, &self.path, &self.voice),
+            doubts: self.doubts(),
             name: name.map_or_else(|| self.path.display().to_string(), String::from),
             warnings: self.warnings(),
             voice: self.voice.clone(),
@@ -303,7 +322,7 @@ impl Snapshot {
 
     /// The first doubts in both files, and the ids that two children share.
     pub fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = doubt_warnings(&self.family.doubts(), &self.family, &self.path, &self.voice);
+        let mut warnings = doubt_warnings(&self.judgement().1, &self.family, &self.path, &self.voice);
         for child in self.family.namesakes().take(SHOWN_WARNINGS) {
             warnings.push(Warning::SharedId { id: child.id().clone(), archive_line: child.line() });
         }

@@ -7,11 +7,13 @@ use serde::Serialize;
 use super::gate::SHOWN_WARNINGS;
 use super::json::Failure;
 use super::outdated::{Outdated, outdated};
+use super::overview::scope;
 use super::snapshot::{Entry, Heading, Snapshot};
 use super::{Report, Request, Workspace};
 use crate::base::error::Result;
 use crate::family::claims::{Claims, Overlap};
 use crate::family::warning::Warning;
+use crate::store::index::Location;
 
 #[derive(Debug, Default)]
 pub struct Status {
@@ -93,18 +95,17 @@ impl Request for Threads {
     type Report = ThreadList;
 
     fn run(self, workspace: &Workspace) -> Result<ThreadList> {
-        let mut families = Vec::new();
-        for thread in workspace.project.threads() {
-            let store = workspace.project.thread(&thread).map(|store| workspace.configure(store));
-            let reading = match store.and_then(|store| Snapshot::of(workspace, &store)) {
+        let thread = |location: &Location| {
+            let reading = match scope::read(workspace, location, None)? {
                 Ok(snapshot) => Reading::Read {
                     heading: Box::new(snapshot.heading()),
                     age: snapshot.family.document.last_updated().map(|at| at.age(snapshot.now)),
                 },
                 Err(error) => Reading::Unreadable(Failure::from(&error)),
             };
-            families.push(Thread { reading, thread });
-        }
+            Some(Thread { reading, thread: scope::name(workspace, location) })
+        };
+        let families = workspace.project.threads().iter().filter_map(thread).collect();
         Ok(ThreadList { families })
     }
 }

@@ -125,7 +125,7 @@ impl Workspace {
             (None, _) => match project.nearest() {
                 Some(nearest) => nearest,
                 None if purpose == Purpose::Own => project.at_top(),
-                None if !project.threads().is_empty() => return Err(threads::none_chosen(project)),
+                None if project.has_own_threads() => return Err(threads::none_chosen(project)),
                 None if purpose == Purpose::Add => project.at_top(),
                 None => project.above().unwrap_or_else(|| project.at_top()),
             },
@@ -173,10 +173,16 @@ impl Workspace {
     }
 
     /// The families that `paths` name or hold. With no paths, that is the one in use.
-    pub(crate) fn families_at(&self, paths: &[PathBuf]) -> Result<Vec<Result<Store>>> {
+    /// A folder's families whose files are gone are among them only `with_deleted`.
+    pub(crate) fn families_at(&self, paths: &[PathBuf], with_deleted: bool) -> Result<Vec<Result<Store>>> {
         let open = |path: PathBuf| self.configure(Store::at(path));
         if !paths.is_empty() {
-            return Ok(self.project.search(paths).into_iter().map(|path| path.map(open)).collect());
+            return Ok(self
+                .project
+                .families_in(paths, with_deleted)
+                .into_iter()
+                .map(|path| path.map(open))
+                .collect());
         }
         let store = self.family(Purpose::Use)?;
         if store.path().symlink_metadata().is_err() {

@@ -184,13 +184,8 @@ pub fn closed_the_last(update: &Update) -> Option<String> {
     {
         return None;
     }
-    let verdict = update.family.verdict();
-    Some(with_failures(verdict.all_closed()?, verdict.failed.len() + verdict.unlisted_failures))
-}
-
-/// `phrase` says that all are closed, which must not pass for all having succeeded.
-pub fn with_failures(phrase: &str, failed: usize) -> String {
-    if failed == 0 { phrase.to_owned() } else { format!("{phrase} ({failed} failed)") }
+    let gate = update.family.verdict().gate();
+    gate.is_closed().then(|| gate.to_string())
 }
 
 pub fn open_count(family: &Family) -> usize {

@@ -117,7 +117,8 @@ impl Family {
 
     /// The same family with other texts. What is known of it from elsewhere stays.
     pub(crate) fn with_files(&self, document: Document, archive: impl Into<Arc<Archive>>) -> Result<Self> {
-        let (surroundings, witnesses) = (self.surroundings.clone(), self.witnesses.clone());
+        let surroundings = self.surroundings.clone();
+        let witnesses = Witnesses { remains: None, ..self.witnesses.clone() };
         Ok(Self { surroundings, witnesses, notes: Arc::clone(&self.notes), ..Self::new(document, archive)? })
     }
 
@@ -254,7 +255,8 @@ impl Family {
 
     /// The doubts in both files, and those that the witnesses raise.
     pub(crate) fn doubts(&self) -> Vec<Doubt> {
-        let mut doubts = self.live_doubts();
+        // A missing file is read as a blank one, whose lack of a table says less than the witnesses do.
+        let mut doubts = if self.witnesses.remains.is_some() { Vec::new() } else { self.live_doubts() };
         if let Some(fault) = self.archive.fault() {
             let doubt = Doubt::of_file(Cause::UnreadableRow, format!("the archive cannot be read ({fault})"));
             doubts.push(doubt.with_remedy("restore it as a regular UTF-8 file"));

@@ -1,11 +1,19 @@
 //! The gate: are all children closed?
+//!
+//! This is the only place that answers. A [`Verdict`] has the rows and doubts of one family, and a [`Gate`] has their
+//! counts, over any number of families. Every front words one of these, and adds no rule of its own.
+
+use std::fmt;
+
+use serde::Serialize;
 
 use super::child::with_detachment;
 use super::{Child, Family};
 use crate::base::error::Result;
+use crate::base::text::count;
 use crate::markdown::read::doubt::{Cause, Doubt};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::status::Status;
+use crate::markdown::read::status::{State, Status};
 
 /// The gate's three answers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,8 +44,10 @@ impl Answer {
 pub struct Verdict<'a> {
     /// The open rows that hold the gate.
     pub open: Vec<Child<'a>>,
-    /// The rows that are closed-failed.
+    /// The rows that failed, wholly or in part.
     pub failed: Vec<Child<'a>>,
+    /// The rows that were called off. They are closed-failed too.
+    pub cancelled: Vec<Child<'a>>,
     /// The open rows that do not hold the gate.
     pub detached: Vec<Child<'a>>,
     /// Whatever could hide an open row.
@@ -51,29 +61,113 @@ pub struct Verdict<'a> {
 impl Verdict<'_> {
     /// A doubt outranks open rows.
     pub fn answer(&self) -> Answer {
-        match (self.doubts.is_empty(), self.open.is_empty()) {
-            (false, _) => Answer::Unknown,
-            (true, false) => Answer::Open,
-            (true, true) => Answer::Closed,
-        }
+        self.gate().answer()
     }
 
     /// Whether all children are closed as plain successes, and none is detached.
     pub fn is_spotless(&self) -> bool {
-        self.answer() == Answer::Closed
-            && self.failed.is_empty()
-            && self.detached.is_empty()
-            && self.unproven.is_empty()
-            && self.unlisted_failures == 0
+        self.gate().passes(true)
     }
 
-    /// The phrase that a caller may rely on, if it is true.
-    pub(crate) fn all_closed(&self) -> Option<&'static str> {
-        (self.answer() == Answer::Closed).then_some(if self.detached.is_empty() {
-            "all children closed"
-        } else {
-            "all attached children closed"
-        })
+    pub(crate) fn gate(&self) -> Gate {
+        Gate {
+            doubts: self.doubts.len(),
+            open: self.open.len(),
+            failed: self.failed.len() + self.unlisted_failures,
+            cancelled: self.cancelled.len(),
+            detached: self.detached.len(),
+            unproven: self.unproven.len(),
+        }
+    }
+}
+
+/// The counts of one verdict or of many. It displays as a few words, and stands in JSON as its answer.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Gate {
+    pub doubts: usize,
+    /// How many rows hold it.
+    pub open: usize,
+    failed: usize,
+    cancelled: usize,
+    detached: usize,
+    unproven: usize,
+}
+
+impl Gate {
+    /// That of a family which cannot be read.
+    pub const UNKNOWN: Self = Self { doubts: 1, open: 0, failed: 0, cancelled: 0, detached: 0, unproven: 0 };
+
+    /// The gate over several families. Where there is none, there is no telling.
+    pub fn over(gates: impl IntoIterator<Item = Self>) -> Self {
+        let both = |one: Self, other: Self| Self {
+            doubts: one.doubts + other.doubts,
+            open: one.open + other.open,
+            failed: one.failed + other.failed,
+            cancelled: one.cancelled + other.cancelled,
+            detached: one.detached + other.detached,
+            unproven: one.unproven + other.unproven,
+        };
+        gates.into_iter().reduce(both).unwrap_or(Self::UNKNOWN)
+    }
+
+    pub fn answer(self) -> Answer {
+        match (self.doubts, self.open) {
+            (1.., _) => Answer::Unknown,
+            (0, 1..) => Answer::Open,
+            (0, 0) => Answer::Closed,
+        }
+    }
+
+    pub fn is_closed(self) -> bool {
+        self.answer() == Answer::Closed
+    }
+
+    /// Whether nothing is in doubt and no child is open, not even a detached one.
+    pub fn is_finished(self) -> bool {
+        self.is_closed() && self.detached == 0
+    }
+
+    pub fn passes(self, is_strict: bool) -> bool {
+        self.is_closed() && !(is_strict && self.strict_objections().is_some())
+    }
+
+    /// What `--strict` refuses besides open rows and doubts, in words.
+    pub fn strict_objections(self) -> Option<String> {
+        counts(&[
+            (self.failed, "failed"),
+            (self.cancelled, "cancelled"),
+            (self.detached, "detached"),
+            (self.unproven, "with no plain success"),
+        ])
+    }
+}
+
+/// The counts that are not zero, if there are any.
+fn counts(all: &[(usize, &str)]) -> Option<String> {
+    let some =
+        all.iter().filter(|(number, _)| *number > 0).map(|(number, words)| format!("{number} {words}"));
+    some.reduce(|list, next| format!("{list}, {next}"))
+}
+
+impl fmt::Display for Gate {
+    /// That all are closed must not pass for all having succeeded, so the bad endings follow the answer.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.answer() {
+            Answer::Unknown => write!(f, "cannot tell: {}", count(self.doubts, "doubt"))?,
+            Answer::Open => write!(f, "{} still open", self.open)?,
+            Answer::Closed if self.is_finished() => f.write_str("all children closed")?,
+            Answer::Closed => f.write_str("all attached children closed")?,
+        }
+        match counts(&[(self.failed, "failed"), (self.cancelled, "cancelled")]) {
+            Some(endings) => write!(f, " ({endings})"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Serialize for Gate {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.answer().name())
     }
 }
 
@@ -100,6 +194,7 @@ impl Family {
             match child.status() {
                 Status::Open if is_detached => verdict.detached.push(child),
                 Status::Open => verdict.open.push(child),
+                Status::ClosedFailed if child.state() == State::Cancelled => verdict.cancelled.push(child),
                 Status::ClosedFailed => verdict.failed.push(child),
                 Status::Closed if !child.is_plain_success() => verdict.unproven.push(child),
                 Status::Closed | Status::Unknown => {}

@@ -6,9 +6,8 @@ use super::style::{ALERT, BAD, BOLD, DIM, GOOD, PLAIN, Styled, colour, elide, gl
 use super::{Terminal, receipt, short_age};
 use crate::base::advice::Voice;
 use crate::base::text::shorten;
-use crate::command::gate::Gate;
 use crate::command::snapshot::{Entry, Heading};
-use crate::family::verdict::Answer;
+use crate::family::verdict::{Answer, Gate};
 use crate::markdown::read::status::State;
 
 pub fn no_children(voice: &Voice) -> String {
@@ -16,7 +15,7 @@ pub fn no_children(voice: &Voice) -> String {
 }
 
 pub fn answer(gate: Gate) -> Styled {
-    let style = match gate.answer {
+    let style = match gate.answer() {
         Answer::Closed => GOOD,
         Answer::Open => ALERT,
         Answer::Unknown => BAD,

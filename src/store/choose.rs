@@ -8,13 +8,10 @@ use super::{FILE_NAME, Store, fs};
 use crate::base::advice::FamilyName;
 
 impl Project {
-    /// The nearest family file on the way up to the project's root.
+    /// The nearest family on the way up to the project's root.
     pub(crate) fn nearest(&self) -> Option<Store> {
         let folders = self.start.ancestors().take_while(|folder| folder.starts_with(&self.top));
-        folders
-            .map(|folder| folder.join(FILE_NAME))
-            .find(|path| path.symlink_metadata().is_ok())
-            .map(Store::at)
+        folders.map(|folder| Store::at(folder.join(FILE_NAME))).find(Store::exists)
     }
 
     /// Outside git, the nearest family file in a folder above. Nothing marks the project's root there, so the file

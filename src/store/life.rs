@@ -13,6 +13,22 @@ pub fn last_change(loaded: &Loaded) -> Option<Stamp> {
     loaded.family.document.last_updated().max(loaded.metadata.as_ref().and_then(Stamp::of_file))
 }
 
+/// The last sign of life in a family: a change to it, an event, a report that waits in its queue, or a sign
+/// from a child that is open, or that a host lists as running.
+pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
+    let family = &loaded.family;
+    let side = Side::existing(&loaded.real);
+    let in_history = family.witnesses.timelines.rows.values().map(|timeline| timeline.latest.at).max();
+    let beside = side.and_then(|side| {
+        let queued = side.queued_files().into_iter().map(|file| Stamp::of_file(&file.metadata().ok()?));
+        let at_work = family
+            .all_rows()
+            .filter(|child| child.is_open() || family.witnesses.listed.contains_key(child.id()));
+        queued.chain(at_work.map(|child| last_written(&side, child))).max()?
+    });
+    last_change(loaded).max(in_history).max(beside)
+}
+
 /// When the child last wrote to its transcript.
 fn last_written(side: &Side, child: Child<'_>) -> Option<Stamp> {
     Stamp::of_file(&side.transcript(child)?.metadata().ok()?)

@@ -21,11 +21,6 @@ pub struct Project {
 /// The folder of threads' families in a project's root.
 pub(super) const ROOT_NAME: &str = ".famfile";
 
-/// Whether the file exists, or is in a folder that only another user may look into.
-fn may_exist(path: &Path) -> bool {
-    path.try_exists().unwrap_or_else(|cause| cause.kind() == std::io::ErrorKind::PermissionDenied)
-}
-
 /// The text of one of git's own small files.
 pub(super) fn read_git_file(path: &Path) -> Option<String> {
     fs::read(path).ok().flatten().map(|file| String::from_utf8_lossy(&file.bytes).into_owned())
@@ -180,31 +175,6 @@ impl Project {
             .and_then(|thread| self.thread(&thread).ok())
             .filter(|store| store.path.exists())
             .unwrap_or(Store { root, ..Store::at(path) })
-    }
-
-    /// The threads that have a family, in order.
-    pub fn threads(&self) -> Vec<String> {
-        let entries = std::fs::read_dir(self.root()).into_iter().flatten().flatten();
-        let mut threads: Vec<String> = entries
-            .filter(|entry| may_exist(&entry.path().join(FILE_NAME)))
-            .filter_map(|entry| entry.file_name().into_string().ok())
-            .collect();
-        threads.sort();
-        threads
-    }
-
-    /// Each thread with its family: this project's, and then its outer project's.
-    pub fn thread_families(&self) -> Vec<(String, Store)> {
-        let mut families = Vec::new();
-        for project in [self.clone()].into_iter().chain(self.outer_project()) {
-            let root = project.root();
-            for thread in project.threads() {
-                let store =
-                    Store { root: Some(root.clone()), ..Store::at(root.join(&thread).join(FILE_NAME)) };
-                families.push((thread, store));
-            }
-        }
-        families
     }
 
     /// The family file at the project's root, which need not exist.

@@ -8,6 +8,7 @@ pub mod env;
 mod fault_tests;
 pub mod fs;
 pub mod history;
+pub mod index;
 pub mod life;
 pub mod locate;
 pub mod log;
@@ -19,8 +20,6 @@ pub mod recall;
 mod revisions;
 pub mod routes;
 pub mod save;
-#[cfg(feature = "cli")]
-mod search;
 pub mod side;
 mod surroundings;
 pub mod threads;
@@ -40,6 +39,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::one_line;
 use crate::family::Family;
 use crate::family::archive::Archive;
+use crate::family::witness::Remains;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::stamp::Stamp;
@@ -137,6 +137,11 @@ impl Store {
         if loaded.metadata.is_some() { Ok(loaded.family) } else { Err(self.missing()) }
     }
 
+    /// Whether there is such a family, which is so if any of its files is there or cannot be looked for.
+    pub(crate) fn exists(&self) -> bool {
+        may_exist(&self.path) || remains(&self.path) != Remains::Nothing
+    }
+
     pub(crate) fn lock_timeout(&self) -> Duration {
         self.lock_timeout
     }
@@ -179,6 +184,9 @@ impl Store {
         let load = || {
             let mut loaded = self.load_from(real.clone())?;
             recall::for_verdict(&real, length, &mut loaded.family);
+            if loaded.metadata.is_none() {
+                loaded.family.witnesses.remains = Some(remains(&real));
+            }
             Ok(loaded)
         };
         let loaded: Loaded = load()?;
@@ -215,6 +223,25 @@ impl Store {
             family.surroundings.look_around(&real);
         }
         Ok(Loaded { family, real, metadata, archive_metadata, was_utf16 })
+    }
+}
+
+/// Whether there is anything at `path`, or its folder is one that only another user may look into.
+fn may_exist(path: &Path) -> bool {
+    path.symlink_metadata()
+        .map_or_else(|cause| cause.kind() == std::io::ErrorKind::PermissionDenied, |_| true)
+}
+
+/// What there is of the family at `real`, apart from its file.
+fn remains(real: &Path) -> Remains {
+    let has_reports =
+        |side: Side| side.is_shut() || !side.queued_files().is_empty() || !side.listed().is_empty();
+    if history::length(real) > 0 || may_exist(&archive_path(real)) {
+        Remains::Past
+    } else if Side::existing(real).is_some_and(has_reports) {
+        Remains::Reports
+    } else {
+        Remains::Nothing
     }
 }
 

@@ -133,6 +133,10 @@ impl Store {
                 continue;
             }
             Side::of(&real).dequeue(&rewrite.dequeued);
+            #[cfg(feature = "cli")]
+            if loaded.metadata.is_none() && self.root.is_none() {
+                super::index::forget_earlier_searches();
+            }
             if companions(&real).iter().zip(had_companions).any(|(file, had)| !had && file.exists())
                 && let Err(error) = ignore_companions(&real)
             {

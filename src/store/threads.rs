@@ -4,9 +4,9 @@ use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::parallel::in_parallel;
 use crate::base::text::{shorten, some_of};
-use crate::family::verdict::Answer;
 use crate::markdown::read::stamp::Stamp;
 use crate::store::Store;
+use crate::store::index::Location;
 use crate::store::life::last_change;
 use crate::store::locate::Project;
 
@@ -20,15 +20,18 @@ struct Thread {
 }
 
 fn newest_first(project: &Project) -> Vec<Thread> {
-    let mut threads = in_parallel(&project.thread_families(), |(id, store): &(String, Store)| {
-        let loaded = store.load().ok();
+    let thread = |location: &Location| {
+        let loaded = location.load()?.ok();
+        // A folder of threads that cannot be listed is named by its path.
+        let id = location.thread.clone().unwrap_or_else(|| location.path().display().to_string());
         let title = loaded.as_ref().and_then(|loaded| loaded.family.title().map(String::from));
         // A family that cannot be read may well be the one that is meant, so its file's time has to do.
-        let saved = store.path().metadata().ok().as_ref().and_then(Stamp::of_file);
+        let saved = location.path().metadata().ok().as_ref().and_then(Stamp::of_file);
         let changed = loaded.as_ref().map_or(saved, last_change);
-        let is_closed = loaded.is_some_and(|loaded| loaded.family.verdict().answer() == Answer::Closed);
-        Thread { id: id.clone(), title: title.filter(|title| title != id), is_closed, changed, saved }
-    });
+        let is_closed = loaded.is_some_and(|loaded| loaded.family.verdict().gate().is_closed());
+        Some(Thread { title: title.filter(|title| *title != id), id, is_closed, changed, saved })
+    };
+    let mut threads: Vec<Thread> = in_parallel(&project.threads(), thread).into_iter().flatten().collect();
     threads.sort_by_key(|thread| std::cmp::Reverse((thread.changed, thread.saved)));
     threads
 }
@@ -53,7 +56,10 @@ fn resolve(project: &Project, name: &str) -> Result<String> {
     let mut ids: Vec<String> = if name == "last" {
         newest_first(project).into_iter().take(1).map(|thread| thread.id).collect()
     } else {
-        project.thread_families().into_iter().map(|(id, _)| id).filter(|id| id.starts_with(name)).collect()
+        let is_named = |location: &Location| {
+            location.thread.as_ref().is_some_and(|id| id.starts_with(name)) && location.store.exists()
+        };
+        project.threads().into_iter().filter(is_named).filter_map(|location| location.thread).collect()
     };
     if ids.iter().any(|id| id == name) {
         return Ok(name.to_owned());

@@ -1,6 +1,5 @@
 //! Whether git would commit a family's archive along with it.
 
-use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -14,11 +13,17 @@ use crate::markdown::read::Document;
 use crate::markdown::source::Source;
 use crate::tidy::lint::LeftOut;
 
-/// What git prints in the checkout `top`, if it runs and succeeds.
-pub(super) fn git<S: AsRef<OsStr>>(top: &Path, arguments: impl IntoIterator<Item = S>) -> Option<Vec<u8>> {
+/// Git in the checkout `top`, for a question that changes nothing.
+pub(super) fn git(top: &Path) -> Command {
     let mut git = Command::new("git");
-    git.current_dir(top).args(["--literal-pathspecs", "-c", "core.fsmonitor=false"]).args(arguments);
-    let output = git.stdin(Stdio::null()).output().ok()?;
+    git.current_dir(top).stdin(Stdio::null());
+    git.args(["--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false"]);
+    git
+}
+
+/// What `git` prints, if it runs and succeeds.
+pub(super) fn output(git: &mut Command) -> Option<Vec<u8>> {
+    let output = git.output().ok()?;
     output.status.success().then_some(output.stdout)
 }
 
@@ -33,13 +38,14 @@ pub fn archive_left_out(real: &Path, family: &Family) -> Option<LeftOut> {
     let inside =
         |file: &Path| Some(with_slashes(std::path::absolute(file).ok()?.strip_prefix(&top).ok()?.to_str()?));
     let staged = |name: &str| {
-        let bytes = git(&top, ["cat-file", "blob", &format!(":./{name}")])?;
+        let bytes = output(git(&top).args(["cat-file", "blob", &format!(":./{name}")]))?;
         Document::parse(Source::decode(bytes).ok()?.text).ok()
     };
     let staged_family = staged(&inside(real)?)?;
     let archive_name = inside(&archive_path(real))?;
     let Some(staged_archive) = staged(&archive_name) else {
-        let untracked = git(&top, ["ls-files", "--others", "--exclude-standard", "--", &archive_name])?;
+        let untracked =
+            output(git(&top).args(["ls-files", "--others", "--exclude-standard", "--", &archive_name]))?;
         return (!untracked.is_empty()).then_some(LeftOut::Untracked);
     };
     // Where the archive on disk lacks the rows too, staging it would not help.

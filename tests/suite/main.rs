@@ -9,6 +9,7 @@ mod finding;
 mod folding;
 mod formatting;
 mod frozen;
+mod gate;
 mod hooks;
 mod installing;
 mod layering;

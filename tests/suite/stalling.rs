@@ -104,7 +104,7 @@ fn each_line_of_a_batch_reports_its_own_step_and_a_new_attempt_is_handed_on_whol
     project.unchanged("lost port late --attempt 1", 1);
     project.ok("update map --brief 'Map the views'").says("these were built on it: port");
     batch(&project, &["close port no --failed --attempt 2", "cancel ship no", "close count 12"])
-        .says("all children closed (2 failed)");
+        .says("all children closed (1 failed, 1 cancelled)");
 }
 
 #[test]

@@ -58,8 +58,13 @@ impl Request for Doctor {
 
     fn run(self, workspace: &Workspace) -> Result<Diagnosis> {
         let (project, site) = (&workspace.project, Site::of(&workspace.project));
-        let mut families: Vec<Store> =
-            project.thread_families().into_iter().map(|(_, store)| store).collect();
+        let mut families: Vec<Store> = project
+            .threads()
+            .into_iter()
+            .filter(|location| location.thread.is_some())
+            .map(|location| location.store)
+            .filter(Store::exists)
+            .collect();
         families.extend(
             workspace
                 .family(Purpose::Use)

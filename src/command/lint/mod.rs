@@ -121,8 +121,11 @@ impl Request for Lint {
         let mut stores = if self.paths.is_empty() && self.text.is_some() {
             Vec::new()
         } else {
-            workspace.families_at(&self.paths)?
+            workspace.families_at(&self.paths, self.options.is_final)?
         };
+        if self.options.is_final && self.paths.is_empty() && self.text.is_none() {
+            self.options.unclosed_threads = workspace.unclosed_threads();
+        }
         if self.fixes == Fixes::Preview {
             stores = stores.into_iter().map(|store| store.map(Store::dry_run)).collect();
         }

@@ -9,7 +9,6 @@ use crate::base::parallel::in_parallel;
 use crate::command::Workspace;
 use crate::command::workspace::Purpose;
 use crate::family::Family;
-use crate::family::verdict::Answer;
 use crate::markdown::read::Document;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::source::Source;
@@ -129,7 +128,7 @@ fn lint_family(
         archive_name: family.archive.name.clone(),
         findings: input.findings(),
         fixed: None,
-        is_closed: options.is_final && (input.is_archive() || family.verdict().answer() == Answer::Closed),
+        is_closed: options.is_final && (input.is_archive() || family.verdict().gate().is_closed()),
         is_summary_checked: input.is_archive()
             || is_summary_checked(family, options, site.map(|site| site.citation.as_str())),
         claim: family
@@ -156,7 +155,8 @@ fn is_summary_checked(family: &Family, options: &Options, citation: Option<&str>
 
 fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) -> Result<Option<Linted>> {
     let (path, now) = (store.path(), store.now());
-    let loaded = store.load()?;
+    let mut loaded = store.load()?;
+    loaded.family.witnesses.unclosed_threads.clone_from(&options.unclosed_threads);
     if loaded.metadata.is_none() {
         return Err(store.missing());
     }
@@ -180,7 +180,7 @@ fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) 
         return Ok(linted);
     }
     let mut count = 0;
-    let update = store.rewrite(|loaded| {
+    let mut update = store.rewrite(|loaded| {
         let fixed = fix(&loaded.family, options, Some(&site), now);
         count = fixed.count;
         Ok(Rewrite { warnings: fixed.warnings, ..Rewrite::to(fixed.family) })
@@ -188,6 +188,7 @@ fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) 
     let remaining = if store.is_dry() {
         linted
     } else {
+        update.family.witnesses.unclosed_threads.clone_from(&options.unclosed_threads);
         // A fix may have made the archive.
         site.archive_left_out = archive_left_out(&loaded.real, &update.family);
         lint_family(path, &update.family, options, Some(&site), now)

@@ -2,16 +2,16 @@
 
 use serde::Serialize;
 
-use super::listed::load_recent;
-use super::location::{FamilyLocation, every_location};
+use super::scope;
 use crate::base::advice::Advice;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::parallel::in_parallel;
-use crate::command::check::{Check, Checked};
-use crate::command::gate::Gate;
+use crate::command::check::Checked;
 use crate::command::since::Since;
 use crate::command::snapshot::{Entry, Snapshot};
 use crate::command::{Exit, Report, Request, Workspace};
+use crate::family::verdict::Gate;
+use crate::store::index::Location;
 
 #[derive(Debug)]
 pub struct CheckAll {
@@ -29,9 +29,7 @@ pub struct AllChecked {
     #[serde(skip)]
     pub is_filtered: bool,
     #[serde(skip)]
-    errors: Vec<Error>,
-    #[serde(skip)]
-    exit: Exit,
+    pub is_strict: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,55 +50,48 @@ impl Request for CheckAll {
     type Report = AllChecked;
 
     fn run(self, workspace: &Workspace) -> Result<AllChecked> {
-        let (locations, errors) = every_location(workspace)?;
-        let families = in_parallel(&locations, |location| self.judge(workspace, location));
+        let families = in_parallel(&scope::all(workspace)?, |location| self.one(workspace, location));
         let families: Vec<OneChecked> = families.into_iter().flatten().collect();
-        let is_blind = !errors.is_empty() || (families.is_empty() && !self.allow_missing);
-        let gates = families.iter().map(|family| family.checked.verdict);
-        let worst = families.iter().map(|family| family.checked.exit()).max().unwrap_or_default();
-        Ok(AllChecked {
-            verdict: Gate::over(gates.chain(is_blind.then_some(Gate::UNKNOWN))),
-            exit: if is_blind { Exit::CannotTell } else { worst },
-            is_filtered: self.since.is_some(),
-            families,
-            errors,
-        })
+        let verdict = if families.is_empty() && self.allow_missing {
+            Gate::default()
+        } else {
+            Gate::over(families.iter().map(|family| family.checked.verdict))
+        };
+        Ok(AllChecked { verdict, families, is_filtered: self.since.is_some(), is_strict: self.strict })
     }
 }
 
 impl CheckAll {
-    fn judge(&self, workspace: &Workspace, location: &FamilyLocation) -> Option<OneChecked> {
-        let (store, mut holding) = (&location.store, Vec::new());
-        let checked = load_recent(location, self.since, workspace.now())?.and_then(|loaded| {
-            let check = Check { strict: self.strict, allow_missing: true, ..Check::default() };
-            let checked = check.judge(workspace, store, &loaded)?;
-            if checked.exit() != Exit::Done {
-                let snapshot = Snapshot::of_loaded(workspace, store, loaded);
-                let verdict = snapshot.family.verdict();
-                let refused = [verdict.failed, verdict.detached, verdict.unproven].into_iter().flatten();
-                let rows = verdict.open.into_iter().chain(refused.filter(|_| self.strict));
-                for entry in snapshot.entries(rows) {
-                    let next = snapshot.way_to_success(&entry);
-                    holding.push((entry, next));
-                }
-            }
-            Ok(checked)
-        });
+    fn one(&self, workspace: &Workspace, location: &Location) -> Option<OneChecked> {
+        let (checked, holding) = match scope::read(workspace, location, self.since)? {
+            Ok(snapshot) => self.judge(&snapshot),
+            Err(error) => (Checked::unreadable(location.path(), &error), Vec::new()),
+        };
         Some(OneChecked {
             thread: location.thread.clone(),
-            checked: checked.unwrap_or_else(|error| Checked::unreadable(store, &error)),
-            name: location.name(workspace),
+            checked,
+            name: scope::name(workspace, location),
             holding,
         })
+    }
+
+    fn judge(&self, snapshot: &Snapshot) -> (Checked, Vec<(Entry, Advice)>) {
+        let verdict = snapshot.family.verdict();
+        let checked = Checked::of(&verdict, &snapshot.family, &snapshot.path, &snapshot.voice, self.strict);
+        let mut rows = verdict.open;
+        if self.strict {
+            rows.extend([verdict.failed, verdict.cancelled, verdict.detached, verdict.unproven].concat());
+        }
+        let with_step = |entry: Entry| {
+            let next = snapshot.way_to_success(&entry);
+            (entry, next)
+        };
+        (checked, snapshot.entries(rows).into_iter().map(with_step).collect())
     }
 }
 
 impl Report for AllChecked {
     fn exit(&self) -> Exit {
-        self.exit
-    }
-
-    fn errors(&self) -> &[Error] {
-        &self.errors
+        Exit::of_gate(self.verdict, self.is_strict)
     }
 }

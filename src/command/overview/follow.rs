@@ -7,8 +7,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::listed;
-use super::location::{FamilyLocation, is_narrowed, locations};
+use super::scope::{self, is_narrowed};
 use crate::base::error::Result;
 use crate::command::snapshot::Snapshot;
 use crate::command::{Report, Request, Workspace, json};
@@ -19,6 +18,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 use crate::store::history;
+use crate::store::index::{Location, Search};
 use crate::store::watch::Watch;
 
 /// A child that has changed its state, or a family that has come into doubt or out of it.
@@ -55,7 +55,7 @@ pub struct Follower {
 
 /// What the listener knows of one family.
 struct Told {
-    location: FamilyLocation,
+    location: Location,
     states: BTreeMap<Id, State>,
     answer: Option<Answer>,
     /// How far the history has been gone through.
@@ -69,11 +69,20 @@ impl Request for Follow {
     fn run(self, workspace: &Workspace) -> Result<Follower> {
         let mut follower =
             Follower { workspace: workspace.clone(), everywhere: self.everywhere, told: HashMap::new() };
-        for location in locations(workspace, self.everywhere)? {
+        let locations = if is_narrowed(workspace) {
+            vec![scope::current(workspace)?]
+        } else {
+            scope::index(workspace, self.everywhere, Search::Now)
+        };
+        for location in locations {
             let mut told = Told::nothing(&location);
             told.watch.has_changed();
             told.history_end = history::length(&location.real());
-            told.compare(&listed::read(workspace, &location), &HashSet::new(), workspace.now());
+            told.compare(
+                &scope::read(workspace, &location, None).transpose(),
+                &HashSet::new(),
+                workspace.now(),
+            );
             follower.told.insert(location.path().to_owned(), told);
         }
         Ok(follower)
@@ -87,7 +96,7 @@ impl Follower {
         let locations = if is_narrowed(&self.workspace) {
             Vec::new()
         } else {
-            locations(&self.workspace, self.everywhere)?
+            scope::index(&self.workspace, self.everywhere, Search::Recent)
         };
         for location in locations {
             if !self.told.contains_key(location.path()) {
@@ -106,14 +115,14 @@ impl Follower {
 }
 
 impl Told {
-    fn nothing(location: &FamilyLocation) -> Self {
+    fn nothing(location: &Location) -> Self {
         let watch = Watch::of_family(location.path());
         Self { location: location.clone(), states: BTreeMap::new(), answer: None, history_end: 0, watch }
     }
 
     /// Adds what has changed to `changes`.
     fn catch_up(&mut self, workspace: &Workspace, changes: &mut Vec<Transition>) {
-        let reading = listed::read(workspace, &self.location);
+        let reading = scope::read(workspace, &self.location, None).transpose();
         let snapshot = reading.as_ref().ok().and_then(Option::as_ref);
         if self.watch.may_be_mid_save(snapshot.is_none_or(|snapshot| snapshot.family.document.is_blank())) {
             return;
@@ -157,7 +166,7 @@ impl Told {
     ) -> Vec<Transition> {
         let snapshot = reading.as_ref().ok().and_then(Option::as_ref);
         let answer = match reading {
-            Ok(snapshot) => snapshot.as_ref().map(|snapshot| snapshot.family.verdict().answer()),
+            Ok(snapshot) => snapshot.as_ref().map(|snapshot| snapshot.gate().answer()),
             Err(_) => Some(Answer::Unknown),
         };
         let mut changes = Vec::new();

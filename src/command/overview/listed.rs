@@ -4,20 +4,16 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::location::FamilyLocation;
-use crate::base::error::{Error, Result};
-use crate::command::Workspace;
-use crate::command::gate::{Gate, PlacedDoubt, Totals};
+use super::scope;
+use crate::base::error::Error;
+use crate::command::gate::{PlacedDoubt, Totals};
 use crate::command::json::{self, Fault};
-use crate::command::since::Since;
 use crate::command::snapshot::{Entry, Snapshot};
-use crate::family::verdict::Answer;
+use crate::family::verdict::{Answer, Gate};
 use crate::family::{Child, Family};
-use crate::markdown::read::doubt::Cause;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
-use crate::store::life::last_change;
-use crate::store::{Loaded, history};
+use crate::store::index::Location;
 
 #[derive(Debug, Serialize)]
 pub struct Listed {
@@ -49,55 +45,21 @@ pub struct Listed {
 
 /// Whether a family has an open child, even a detached one, or a doubt.
 pub fn is_unfinished(family: &Family) -> bool {
-    family.all_rows().any(Child::is_open) || !family.doubts().is_empty()
-}
-
-/// The family at `location`, or `None` if there is no sign of one.
-pub fn read(workspace: &Workspace, location: &FamilyLocation) -> Result<Option<Snapshot>> {
-    let loaded = Some(location.store.load()?).filter(|loaded| is_a_family(location, loaded));
-    Ok(loaded.map(|loaded| Snapshot::of_loaded(workspace, &location.store, loaded)))
-}
-
-fn is_a_family(location: &FamilyLocation, loaded: &Loaded) -> bool {
-    let family = &loaded.family;
-    // An archive or a queued event can outlast the family file, or come before it.
-    let has_traces =
-        || family.archive.exists() || family.doubts().iter().any(|doubt| doubt.cause != Cause::MissingTable);
-    let is_absent = loaded.metadata.is_none() && !has_traces();
-    // Outside the threads' root, a file of this name may be a page about sub-agents.
-    let is_someone_elses = location.thread.is_none() && family.document.is_foreign();
-    !is_absent && !is_someone_elses
-}
-
-/// The family at `location`, if there is one that has changed `since` then. One that cannot be read is as old as its file.
-pub fn load_recent(location: &FamilyLocation, since: Option<Since>, now: Stamp) -> Option<Result<Loaded>> {
-    // For a gate, a history shows that there was a family, even if every child in it is closed.
-    let is_there = |loaded: &Loaded| {
-        is_a_family(location, loaded) || (loaded.metadata.is_none() && history::length(&loaded.real) > 0)
-    };
-    let loaded = Some(location.store.load()).filter(|loaded| loaded.as_ref().map_or(true, is_there))?;
-    let changed = || loaded.as_ref().map_or_else(|_| saved(location), last_change);
-    since.is_none_or(|since| since.includes(changed(), now)).then_some(loaded)
-}
-
-fn saved(location: &FamilyLocation) -> Option<Stamp> {
-    location.path().symlink_metadata().ok().as_ref().and_then(Stamp::of_file)
+    !family.verdict().gate().is_finished()
 }
 
 impl Listed {
     /// `entries` are its open rows, and any others that are wanted.
-    pub fn of(location: &FamilyLocation, snapshot: &Snapshot, entries: Vec<Entry>) -> Self {
-        let (family, verdict) = (&snapshot.family, snapshot.family.verdict());
-        let doubts = PlacedDoubt::all(&verdict.doubts, family, &snapshot.path, &snapshot.voice);
+    pub fn of(location: &Location, snapshot: &Snapshot, entries: Vec<Entry>) -> Self {
+        let family = &snapshot.family;
         let mut listed = Self {
             title: family.title().map(String::from),
             host: snapshot.side().and_then(|side| side.about().host),
             updated: snapshot.updated,
             age_seconds: snapshot.updated.map(|at| at.age(snapshot.now).as_secs()),
-            verdict: Gate::from(&verdict),
+            verdict: snapshot.gate(),
             totals: Totals::of(family),
-            doubts,
-
+            doubts: snapshot.doubts(),
             ..Self::blank(location)
         };
         for entry in entries {
@@ -113,18 +75,17 @@ impl Listed {
     }
 
     /// A family that cannot be read. Its verdict is "cannot tell".
-    pub fn damaged(location: &FamilyLocation, error: &Error, now: Stamp) -> Self {
-        let updated = saved(location);
+    pub fn damaged(location: &Location, error: &Error, now: Stamp) -> Self {
+        let updated = scope::saved(location);
         Self {
             updated,
             age_seconds: updated.map(|at| at.age(now).as_secs()),
             error: Some(error.into()),
-
             ..Self::blank(location)
         }
     }
 
-    fn blank(location: &FamilyLocation) -> Self {
+    fn blank(location: &Location) -> Self {
         Self {
             thread: location.thread.clone(),
             path: location.path().to_owned(),
@@ -151,11 +112,11 @@ impl Listed {
     }
 
     pub fn is_in_doubt(&self) -> bool {
-        self.verdict.answer == Answer::Unknown
+        self.verdict.answer() == Answer::Unknown
     }
 
     pub fn is_finished(&self) -> bool {
-        self.open.is_empty() && !self.is_in_doubt()
+        self.verdict.is_finished()
     }
 }
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::listed::{Listed, entries};
-use super::location::{FamilyLocation, is_narrowed, locations};
 use super::ps::{Ps, Sieve, Sifted};
+use super::scope::{self, is_narrowed};
 use super::tally::Tally;
 use crate::base::error::{Error, Result};
 use crate::base::parallel::in_parallel;
@@ -16,6 +16,7 @@ use crate::command::snapshot::{Entry, Need};
 use crate::command::tree::drawn_rows;
 use crate::command::{Request, Workspace};
 use crate::markdown::read::id::Id;
+use crate::store::index::{Location, Search};
 use crate::store::watch::Watch;
 
 /// What may need a person: an attempt of a child, or a doubt of the family.
@@ -29,21 +30,18 @@ pub struct Watched {
     pub family: Listed,
     /// Each parent before its children.
     pub rows: Vec<Entry>,
-    location: FamilyLocation,
+    location: Location,
     read_at: Instant,
 }
 
 pub struct LiveOverview {
     workspace: Workspace,
-    request: Ps,
     sieve: Sieve,
     /// The one family to watch, in place of all the project's.
-    only: Option<FamilyLocation>,
+    only: Option<Location>,
     watches: HashMap<OsString, Watch>,
     /// The newest first.
     pub families: Vec<Watched>,
-    /// Why the families could not be looked for, so that some may be missing.
-    pub fault: Option<Error>,
     /// What has come to need a person and has not been announced, with the time at which it was first seen.
     unannounced: HashMap<(PathBuf, Concern), Instant>,
 }
@@ -59,38 +57,38 @@ impl Request for WatchFamilies {
     type Report = LiveOverview;
 
     fn run(self, workspace: &Workspace) -> Result<LiveOverview> {
-        let only = (self.only_current || is_narrowed(workspace)).then(|| FamilyLocation::current(workspace));
-        LiveOverview::new(workspace, self.request, only.transpose()?)
+        let only = (self.only_current || is_narrowed(workspace)).then(|| scope::current(workspace));
+        Ok(LiveOverview::new(workspace, Sieve::new(self.request)?, only.transpose()?))
     }
 }
 
 impl LiveOverview {
-    fn new(workspace: &Workspace, request: Ps, only: Option<FamilyLocation>) -> Result<Self> {
+    fn new(workspace: &Workspace, sieve: Sieve, only: Option<Location>) -> Self {
         let mut live = Self {
             workspace: workspace.clone(),
-            sieve: Sieve::new(request.clone())?,
-            request,
+            sieve,
             only,
             watches: HashMap::new(),
             families: Vec::new(),
-            fault: None,
             unannounced: HashMap::new(),
         };
-        let mut locations = live.locations()?;
+        let mut locations = live.locations();
         locations.retain(|location| live.watch(location.path()).has_changed());
         let watched = in_parallel(&locations, |location| live.read(location, live.only.is_some()));
         live.families = watched.into_iter().flatten().collect();
         live.sort();
-        Ok(live)
+        live
     }
 
     /// The same overview, with finished families and folded rows if this one lacks them, and else without.
-    pub fn with_all_toggled(&self) -> Result<Self> {
-        Self::new(&self.workspace, Ps { all: !self.request.all, ..self.request.clone() }, self.only.clone())
+    pub fn with_all_toggled(&self) -> Self {
+        let mut sieve = self.sieve.clone();
+        sieve.request.all = !sieve.request.all;
+        Self::new(&self.workspace, sieve, self.only.clone())
     }
 
     pub fn request(&self) -> &Ps {
-        &self.request
+        &self.sieve.request
     }
 
     pub fn tally(&self) -> Tally {
@@ -108,14 +106,11 @@ impl LiveOverview {
     ///
     /// True if more than ages has changed. A family that finishes stays, so that its answers can be read.
     pub fn refresh(&mut self, in_view: &[PathBuf]) -> bool {
-        let mut locations = match self.locations() {
-            Ok(locations) => locations,
-            Err(error) => return self.fault.replace(error).is_none(),
-        };
+        let mut locations = self.locations();
         let before = self.families.len();
         let present: HashSet<&OsStr> = locations.iter().map(|location| location.path().as_os_str()).collect();
         self.families.retain(|watched| present.contains(watched.location.path().as_os_str()));
-        let mut has_changed = self.fault.take().is_some() || self.families.len() < before;
+        let mut has_changed = self.families.len() < before;
         locations.retain(|location| self.watch(location.path()).has_changed());
         let changed: HashSet<PathBuf> = locations.iter().map(|location| location.path().to_owned()).collect();
         locations.extend(self.aged(in_view));
@@ -147,10 +142,10 @@ impl LiveOverview {
         self.unannounced.len() < before
     }
 
-    fn locations(&self) -> Result<Vec<FamilyLocation>> {
+    fn locations(&self) -> Vec<Location> {
         match &self.only {
-            Some(location) => Ok(vec![location.clone()]),
-            None => locations(&self.workspace, self.request.everywhere),
+            Some(location) => vec![location.clone()],
+            None => scope::index(&self.workspace, self.sieve.request.everywhere, Search::Recent),
         }
     }
 
@@ -163,7 +158,7 @@ impl LiveOverview {
     }
 
     /// The families to read though their files are the same: those in view, and a few of the rest in turn.
-    fn aged(&self, in_view: &[PathBuf]) -> Vec<FamilyLocation> {
+    fn aged(&self, in_view: &[PathBuf]) -> Vec<Location> {
         const IN_TURN: usize = 8;
         let now = Instant::now();
         let due = self.families.iter().filter(|watched| now - watched.read_at >= Duration::from_secs(1));
@@ -177,18 +172,20 @@ impl LiveOverview {
         aged.into_iter().map(|watched| watched.location.clone()).collect()
     }
 
-    fn read(&self, location: &FamilyLocation, keeps_finished: bool) -> Option<Watched> {
+    fn read(&self, location: &Location, keeps_finished: bool) -> Option<Watched> {
         let damaged = |error: &Error| (Listed::damaged(location, error, self.workspace.now()), Vec::new());
         let (family, rows) = match self.sieve.sift(&self.workspace, location) {
             Sifted::Finished(_) if !keeps_finished => return None,
             Sifted::Wanted(snapshot) | Sifted::Finished(snapshot) => {
-                let with_folded = self.request.all || self.request.pattern.is_some();
+                let with_folded = self.sieve.request.all || self.sieve.request.pattern.is_some();
                 let rows = entries(&snapshot, drawn_rows(&snapshot, with_folded).into_iter());
                 let open = rows.iter().filter(|entry| entry.row.is_open()).cloned().collect();
                 (Listed { tokens: snapshot.tokens(), ..Listed::of(location, &snapshot, open) }, rows)
             }
             Sifted::Damaged(error) => damaged(&error),
-            Sifted::Out if self.only.is_some() => damaged(&location.absence(&self.workspace)?),
+            Sifted::Out if self.only.is_some() && location.load().is_none() => {
+                damaged(&scope::absence(&self.workspace, location))
+            }
             Sifted::Out => return None,
         };
         Some(Watched { family, rows, location: location.clone(), read_at: Instant::now() })

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::listed::{self, Listed};
-use super::location::{FamilyLocation, is_narrowed, locations, own_families};
+use super::scope::{self, is_narrowed};
 use crate::base::error::{Error, Result};
 use crate::command::page::notes;
 use crate::command::{Report, Request, Workspace, json};
@@ -16,6 +15,7 @@ use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::{Cause, Doubt};
 use crate::store::Loaded;
+use crate::store::index::Location;
 use crate::store::life::last_change;
 use crate::store::prune::Removal;
 
@@ -84,9 +84,16 @@ impl Request for Prune {
 
     fn run(self, workspace: &Workspace) -> Result<Pruned> {
         let mut pruned = Pruned { dry_run: workspace.settings.dry_run, ..Pruned::default() };
-        for location in locations(workspace, false)? {
+        let locations = if is_narrowed(workspace) {
+            vec![scope::current(workspace)?]
+        } else {
+            workspace.project.threads()
+        };
+        for location in locations {
             if let Some(thread) = &location.thread {
                 self.consider(workspace, &location, thread, &mut pruned);
+            } else if let Some(error) = location.error {
+                pruned.errors.push(error);
             } else if is_narrowed(workspace) {
                 let error = Error::usage("this is not a thread's family, and `prune` removes no other");
                 return Err(error.in_file(location.path()));
@@ -100,12 +107,12 @@ impl Request for Prune {
 }
 
 impl Prune {
-    fn consider(self, workspace: &Workspace, location: &FamilyLocation, thread: &str, pruned: &mut Pruned) {
-        let (now, reading) = (workspace.now(), listed::read(workspace, location));
+    fn consider(self, workspace: &Workspace, location: &Location, thread: &str, pruned: &mut Pruned) {
+        let Some(reading) = scope::read(workspace, location, None) else { return };
+        let now = workspace.now();
         let (title, updated) = match &reading {
-            Ok(None) => return,
-            Ok(Some(snapshot)) => (snapshot.family.title().map(String::from), snapshot.updated),
-            Err(error) => (None, Listed::damaged(location, error, now).updated),
+            Ok(snapshot) => (snapshot.family.title().map(String::from), snapshot.updated),
+            Err(_) => (None, scope::saved(location)),
         };
         // A family whose file is missing has no age. It has a doubt, and is named for that.
         if updated.is_some() && !self.is_old(updated, now) {
@@ -122,7 +129,7 @@ impl Prune {
         } else if is_own(workspace, location) {
             Ok(Removal::Kept(Reason::OwnFamily))
         } else {
-            location.store.remove(|loaded| self.objection(loaded, now))
+            workspace.configure(location.store.clone()).remove(|loaded| self.objection(loaded, now))
         };
         match removal {
             Ok(Removal::Removed(left)) => pruned.removed.push(Removed { family, left }),
@@ -167,12 +174,12 @@ fn has_notes(family: &Family) -> bool {
 }
 
 /// Whether a thread's family is also the project's own, through a link to it or through `FAMFILE_PATH`.
-fn is_own(workspace: &Workspace, location: &FamilyLocation) -> bool {
+fn is_own(workspace: &Workspace, location: &Location) -> bool {
     let is_same =
         |own: &PathBuf| own.is_file() && same_file::is_same_file(own, location.path()).unwrap_or(false);
     let project = &workspace.project;
     let of_main = project.main_project().map(|main| main.at_top().path().to_owned());
-    own_families(project).iter().chain(&of_main).any(is_same)
+    project.own_families().iter().chain(&of_main).any(is_same)
 }
 
 impl Report for Pruned {

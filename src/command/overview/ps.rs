@@ -7,8 +7,8 @@ use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;
 use serde::Serialize;
 
-use super::listed::{self, Listed, entries, is_unfinished};
-use super::location::{FamilyLocation, is_narrowed, locations};
+use super::listed::{Listed, entries};
+use super::scope;
 use super::tally::Tally;
 use crate::base::error::{Error, Result};
 use crate::base::parallel::in_parallel;
@@ -20,6 +20,7 @@ use crate::family::Child;
 use crate::family::warning::Warning;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::store::index::{Location, Search};
 
 #[derive(Debug, Clone, Default)]
 pub struct Ps {
@@ -30,6 +31,7 @@ pub struct Ps {
     /// A glob. Only the children that changed a file which it matches are wanted, closed ones too.
     pub touched: Option<String>,
     pub everywhere: bool,
+    pub search: Search,
     pub stale_after: Option<Duration>,
 }
 
@@ -60,8 +62,9 @@ pub struct Overview {
 }
 
 /// Which families a [`Ps`] asks for.
+#[derive(Clone)]
 pub(super) struct Sieve {
-    request: Ps,
+    pub request: Ps,
     pattern: Option<Regex>,
     touched: Option<GlobMatcher>,
 }
@@ -85,28 +88,19 @@ impl Sieve {
         })
     }
 
-    pub fn sift(&self, workspace: &Workspace, location: &FamilyLocation) -> Sifted {
-        match listed::read(workspace, location) {
-            Err(error) => {
-                let updated = Listed::damaged(location, &error, workspace.now()).updated;
-                if self.is_recent(updated, workspace.now()) { Sifted::Damaged(error) } else { Sifted::Out }
-            }
-            Ok(Some(snapshot))
-                if self.is_recent(snapshot.updated, snapshot.now) && self.matches(&snapshot) =>
-            {
+    pub fn sift(&self, workspace: &Workspace, location: &Location) -> Sifted {
+        match scope::read(workspace, location, self.request.since) {
+            Some(Err(error)) => Sifted::Damaged(error),
+            Some(Ok(snapshot)) if self.matches(&snapshot) => {
                 let snapshot = Box::new(snapshot.with_stale_after(self.request.stale_after));
-                if self.request.all || self.touched.is_some() || is_unfinished(&snapshot.family) {
+                if self.request.all || self.touched.is_some() || !snapshot.gate().is_finished() {
                     Sifted::Wanted(snapshot)
                 } else {
                     Sifted::Finished(snapshot)
                 }
             }
-            Ok(_) => Sifted::Out,
+            _ => Sifted::Out,
         }
-    }
-
-    fn is_recent(&self, updated: Option<Stamp>, now: Stamp) -> bool {
-        self.request.since.is_none_or(|since| since.includes(updated, now))
     }
 
     fn matches(&self, snapshot: &Snapshot) -> bool {
@@ -153,7 +147,7 @@ impl Sieve {
     }
 
     /// The family with its open rows, the closed ones that match, and under `--all` all of them if its title matches.
-    fn list(&self, location: &FamilyLocation, snapshot: &Snapshot) -> Listed {
+    fn list(&self, location: &Location, snapshot: &Snapshot) -> Listed {
         let wants_every_row = (self.request.all || self.touched.is_some()) && self.matches_title(snapshot);
         let rows =
             snapshot.family.all_rows().filter(|&child| self.has_touched(snapshot, child)).filter(|&child| {
@@ -199,13 +193,11 @@ impl Request for Ps {
     type Report = Overview;
 
     fn run(self, workspace: &Workspace) -> Result<Overview> {
-        let locations = locations(workspace, self.everywhere)?;
-        if is_narrowed(workspace)
-            && let [location] = locations.as_slice()
-            && let Some(error) = location.absence(workspace)
-        {
-            return Err(error);
-        }
+        let locations = if scope::is_narrowed(workspace) {
+            vec![scope::existing(workspace)?]
+        } else {
+            scope::index(workspace, self.everywhere, self.search)
+        };
         let is_filtered = self.is_filtered();
         let sieve = Sieve::new(self)?;
         // For each location: the family to list, whether it is finished and not listed, and its recent failures.

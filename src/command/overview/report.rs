@@ -2,19 +2,19 @@
 
 use serde::Serialize;
 
-use super::listed::load_recent;
-use super::location::{FamilyLocation, every_location};
+use super::scope;
 use crate::base::advice::Advice;
 use crate::base::error::{Error, Result};
 use crate::base::parallel::in_parallel;
-use crate::command::gate::{Gate, PlacedDoubt, Totals};
+use crate::command::gate::{PlacedDoubt, Totals};
 use crate::command::since::Since;
 use crate::command::snapshot::{Entry, Snapshot};
 use crate::command::{Report, Request, Workspace};
 use crate::family::claims::Claims;
+use crate::family::verdict::Gate;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
-use crate::store::Loaded;
+use crate::store::index::Location;
 
 #[derive(Debug)]
 pub struct Recount {
@@ -68,39 +68,25 @@ impl Request for Recount {
     type Report = Recounted;
 
     fn run(self, workspace: &Workspace) -> Result<Recounted> {
-        let (locations, errors) = if self.all {
-            every_location(workspace)?
-        } else {
-            (vec![FamilyLocation::current(workspace)?], Vec::new())
-        };
-        if let Some(error) = locations.first().filter(|_| !self.all).and_then(|only| only.absence(workspace))
-        {
-            return Err(error);
-        }
-        let chapter = |location: &FamilyLocation| {
-            Some(match load_recent(location, self.since, workspace.now())? {
-                Ok(loaded) => self.chapter(workspace, location, loaded),
-                Err(error) => Chapter {
-                    thread: location.thread.clone(),
-                    ..Chapter::unreadable(location.name(workspace), &error)
-                },
+        let locations = if self.all { scope::all(workspace)? } else { vec![scope::existing(workspace)?] };
+        let chapter = |location: &Location| {
+            Some(match scope::read(workspace, location, self.since)? {
+                Ok(snapshot) => self.chapter(workspace, location, snapshot),
+                Err(error) => Chapter::unreadable(workspace, location, &error),
             })
         };
         let mut families: Vec<Chapter> = in_parallel(&locations, chapter).into_iter().flatten().collect();
-        families.extend(errors.iter().map(|error| Chapter::unreadable("a folder".to_owned(), error)));
         families.sort_by_key(|family| std::cmp::Reverse(family.updated));
-        let gates =
-            families.iter().map(|family| family.verdict).chain(families.is_empty().then_some(Gate::UNKNOWN));
-        Ok(Recounted { verdict: Gate::over(gates), families, is_filtered: self.since.is_some() })
+        let verdict = Gate::over(families.iter().map(|family| family.verdict));
+        Ok(Recounted { verdict, families, is_filtered: self.since.is_some() })
     }
 }
 
 impl Recount {
-    fn chapter(&self, workspace: &Workspace, location: &FamilyLocation, mut loaded: Loaded) -> Chapter {
+    fn chapter(&self, workspace: &Workspace, location: &Location, mut snapshot: Snapshot) -> Chapter {
         if !self.all {
-            workspace.add_unclosed_threads(&mut loaded.family);
+            workspace.add_unclosed_threads(&mut snapshot.family);
         }
-        let snapshot = Snapshot::of_loaded(workspace, &location.store, loaded);
         let heading = if self.is_full { snapshot.heading() } else { snapshot.public_heading() };
         let claims = Claims::of(&snapshot.family);
         let mut rows = Vec::new();
@@ -124,23 +110,23 @@ impl Recount {
             tokens: snapshot.tokens(),
             doubts: heading.doubts,
             rows,
-            name: location.name(workspace),
+            name: scope::name(workspace, location),
             updated: snapshot.updated,
         }
     }
 }
 
 impl Chapter {
-    fn unreadable(name: String, error: &Error) -> Self {
+    fn unreadable(workspace: &Workspace, location: &Location, error: &Error) -> Self {
         Self {
-            thread: None,
+            thread: location.thread.clone(),
             title: None,
             verdict: Gate::UNKNOWN,
             totals: Totals::default(),
             tokens: None,
             doubts: vec![PlacedDoubt::unreadable(error)],
             rows: Vec::new(),
-            name,
+            name: scope::name(workspace, location),
             updated: None,
         }
     }

@@ -1,7 +1,6 @@
 //! `show` for a person, who may know neither the child's thread nor all of its id. Only this read looks around; no write does.
 
-use super::listed::load_recent;
-use super::location::{FamilyLocation, is_narrowed, locations};
+use super::scope::{self, is_narrowed};
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::parallel::in_parallel;
@@ -11,6 +10,7 @@ use crate::command::workspace::Purpose;
 use crate::command::{Request, Workspace};
 use crate::family::warning::Warning;
 use crate::markdown::read::id::Id;
+use crate::store::index::{Location, Search};
 
 const SHORTEST_PREFIX: usize = 4;
 
@@ -37,16 +37,20 @@ impl Request for ShowAnywhere {
             shown => return shown,
         };
         let takes_prefix = self.takes_prefix && id.as_str().chars().count() >= SHORTEST_PREFIX;
-        let Ok(locations) = locations(workspace, false) else { return Err(error) };
-        let ids_in = |location: &FamilyLocation| -> Vec<Id> {
-            let Some(Ok(loaded)) = load_recent(location, None, workspace.now()) else { return Vec::new() };
+        let locations = if is_narrowed(workspace) {
+            Vec::from_iter(scope::current(workspace).ok())
+        } else {
+            scope::index(workspace, false, Search::Now)
+        };
+        let ids_in = |location: &Location| -> Vec<Id> {
+            let Some(Ok(loaded)) = location.load() else { return Vec::new() };
             let ids = loaded.family.all_rows().map(|child| child.id());
             ids.filter(|other| **other == id || (takes_prefix && other.as_str().starts_with(id.as_str())))
                 .cloned()
                 .collect()
         };
         let found = locations.iter().zip(in_parallel(&locations, ids_in));
-        let mut matches: Vec<(&FamilyLocation, Id)> =
+        let mut matches: Vec<(&Location, Id)> =
             found.flat_map(|(location, ids)| ids.into_iter().map(move |id| (location, id))).collect();
         if matches.iter().any(|(_, other)| *other == id) {
             matches.retain(|(_, other)| *other == id);
@@ -59,15 +63,17 @@ impl Request for ShowAnywhere {
                     || workspace.family(Purpose::Use).is_ok_and(|store| store.path() == location.path());
                 let advice = Advice::from(Call::on("show", id, "")).voiced(&workspace.voice(&location.store));
                 shown.warnings.extend(
-                    (!is_in_use)
-                        .then(|| Warning::FoundElsewhere { family: location.name(workspace), advice }),
+                    (!is_in_use).then(|| Warning::FoundElsewhere {
+                        family: scope::name(workspace, location),
+                        advice,
+                    }),
                 );
                 Ok(shown)
             }
             several => {
                 let names: Vec<String> = several
                     .iter()
-                    .map(|(location, id)| format!("{id} in {}", location.name(workspace)))
+                    .map(|(location, id)| format!("{id} in {}", scope::name(workspace, location)))
                     .collect();
                 let message = format!("`{}` could be {}", shorten(id.as_str(), 60), some_of(&names));
                 Err(Error::new(ErrorKind::AmbiguousFamily, message).hint("give the whole id, and --thread"))

@@ -22,8 +22,21 @@ use crate::markdown::read::id::Id;
 /// The rows whose children a host lists as running, each with the conversation that said so.
 pub type RunningInHosts = BTreeMap<Id, String>;
 
+/// What there is of a family whose file is missing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Remains {
+    /// There is no such family.
+    Nothing,
+    /// Only what hosts have reported.
+    Reports,
+    /// An archive or a history, so the file once had rows.
+    Past,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Witnesses {
+    /// Set if a reader found the family file missing.
+    pub remains: Option<Remains>,
     /// How many reports of hosts are queued and not yet in the file.
     pub queued: usize,
     /// A write leaves these empty until its verdict depends on them.
@@ -43,7 +56,27 @@ impl Family {
         doubts.extend(self.doubts_of_history());
         doubts.extend(self.doubts_of_hosts());
         doubts.extend(self.doubts_of_summary());
+        doubts.extend(self.doubt_of_absence());
         doubts
+    }
+
+    fn doubt_of_absence(&self) -> Option<Doubt> {
+        let (message, remedy) = match self.witnesses.remains? {
+            // The caller may have meant one of those threads, and is told of them instead.
+            Remains::Nothing if !self.witnesses.unclosed_threads.is_empty() => return None,
+            Remains::Nothing => {
+                ("there is no family file", "check the path, or pass --allow-missing if no child was started")
+            }
+            Remains::Reports => (
+                "there is no family file, though a host has reported children",
+                "restore the file, or start it with any write",
+            ),
+            Remains::Past => (
+                "the family file is gone, though its history or its archive shows that it had children",
+                "restore the file or go back to its branch; if its work is over, delete those too",
+            ),
+        };
+        Some(Doubt::of_file(Cause::MissingTable, message).with_remedy(remedy))
     }
 
     /// A child that a host lists as running is open, whatever has become of its row.

@@ -16,6 +16,7 @@ use crate::front::dashboard;
 use crate::front::grammar::options::{Usage, duration};
 use crate::render::overview::ps::line;
 use crate::render::{Output, Render, Terminal};
+use crate::store::index::Search;
 use crate::store::watch::rest_after;
 
 pub const USAGES: &[Usage] = &[
@@ -79,7 +80,8 @@ pub fn run(command: Overview, front: &Front) -> Result<Answer, Error> {
     match command {
         Overview::Ps { follow: true, everywhere, .. } => follow(front, everywhere),
         Overview::Ps { all, since, grep, touched, everywhere, stale_after, line: as_line, watch, .. } => {
-            let request = Ps { all, since, pattern: grep, touched, everywhere, stale_after };
+            let search = if as_line || watch { Search::Recent } else { Search::Now };
+            let request = Ps { all, since, pattern: grep, touched, everywhere, search, stale_after };
             let report = || {
                 if as_line { front.answer_as(request.clone(), line) } else { front.answer(request.clone()) }
             };

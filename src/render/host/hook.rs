@@ -6,7 +6,6 @@ use crate::base::shell::quote;
 use crate::base::text::{printable, shorten, some_of};
 use crate::command::host::hook::report::{Hooked, RowChange, StartContext, StopVerdict};
 use crate::command::row::Row;
-use crate::command::written::with_failures;
 use crate::family::event::Action;
 use crate::host::notice::Words;
 use crate::markdown::read::status::State;
@@ -107,10 +106,10 @@ fn listed(rows: &[Row]) -> String {
 /// The file alone is not believed to be complete if this event could not be saved.
 fn verdict_line(verdict: &StopVerdict, is_unrecorded: bool) -> String {
     let checked = &verdict.checked;
-    let mut line = match checked.verdict.all_closed {
-        Some(_) if is_unrecorded => "cannot tell, since this event was not recorded".to_owned(),
-        Some(phrase) => with_failures(phrase, checked.failed.len() + checked.unlisted_failures),
-        None => checked.verdict.to_string(),
+    let mut line = if is_unrecorded && checked.verdict.is_closed() {
+        "cannot tell, since this event was not recorded".to_owned()
+    } else {
+        checked.verdict.to_string()
     };
     if let Some(doubt) = checked.doubts.first() {
         line += &format!(" ({doubt})");
@@ -124,11 +123,18 @@ fn verdict_line(verdict: &StopVerdict, is_unrecorded: bool) -> String {
 }
 
 fn block(verdict: &StopVerdict) -> Option<String> {
-    let status = format!("famfile status --file {}", quote(&verdict.checked.path.to_string_lossy()));
+    let path = quote(&verdict.checked.path.to_string_lossy()).to_string();
+    let status = format!("famfile status --file {path}");
     if verdict.unwatched.is_empty() {
-        let why = format!(
-            "Some events of your sub-agents could not be saved, so one may be open. `{status}` says why."
-        );
+        let why = match verdict.checked.vanished.as_slice() {
+            [] => format!(
+                "Some events of your sub-agents could not be saved, so one may be open. `{status}` says why."
+            ),
+            ids => format!(
+                "These sub-agents are still open, though their rows are gone: {}. `famfile check --file {path}` says what to do.",
+                some_of(ids)
+            ),
+        };
         return verdict.waits_for_queue.then_some(why);
     }
     let open = listed(&verdict.unwatched);

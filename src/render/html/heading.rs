@@ -15,7 +15,7 @@ pub fn header(page: &PageReport) -> String {
 {warnings}</header>
 "#,
         title = words(&page.heading.name),
-        answer = page.heading.verdict.answer.name(),
+        answer = page.heading.verdict.answer().name(),
         headline = page.heading.verdict,
         now = page.contents.now,
         totals = totals(page.heading.totals, &page.contents),

@@ -132,12 +132,10 @@ fn opening(report: &Recounted) -> String {
         sum(|family| family.totals.failed),
     );
     let flagged = sum(|family| family.rows.iter().filter(|row| !row.entry.flags().is_empty()).count());
-    let troubles =
-        [(failed, "failed or cancelled"), (flagged, "flagged")].into_iter().filter(|(number, _)| *number > 0);
-    let troubles: String = troubles.map(|(number, word)| format!(", {number} {word}")).collect();
+    let flags = if flagged > 0 { format!(", {flagged} flagged") } else { String::new() };
     let tokens = report.families.iter().filter_map(|family| family.tokens).reduce(u64::saturating_add);
     format!(
-        "# Sub-agents: {}{troubles}\n\n{}: {open} open, {closed} closed, {failed} closed-failed{}\n",
+        "# Sub-agents: {}{flags}\n\n{}: {open} open, {closed} closed, {failed} closed-failed{}\n",
         report.verdict,
         count(report.families.len(), &format!("{recent}conversation")),
         tokens.map(|tokens| format!(" · {}", receipt::tokens(tokens))).unwrap_or_default(),

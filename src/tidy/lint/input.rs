@@ -23,6 +23,8 @@ pub struct Options {
     pub summary: Option<String>,
     /// Whether the fan-out is meant to be over.
     pub is_final: bool,
+    /// The threads that are not closed, where the fan-out is meant to be over and no family is named.
+    pub unclosed_threads: Vec<String>,
     /// Whether the checklist is asked for, so that a failed point fails the run.
     pub with_checklist: bool,
     pub max_lines: Option<usize>,

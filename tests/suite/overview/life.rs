@@ -49,6 +49,17 @@ fn a_change_to_the_transcript_is_a_sign_of_life_and_says_what_the_child_does() {
 }
 
 #[test]
+fn since_keeps_a_family_for_as_long_as_a_child_works() {
+    let project = Project::new();
+    let talk = Conversation(&project, "t");
+    talk.start("07:00", "a", "Work");
+    project.ok("check --all --since 1h --allow-missing");
+    talk.call_tool("09:42", "a", "make all");
+    project.run("check --all --since 1h --allow-missing").exits(1);
+    assert_eq!(threads(&project, "--since 1h"), ["t"]);
+}
+
+#[test]
 fn a_failed_input_and_the_row_that_waits_for_it_both_get_a_step() {
     for ending in ["close a Broke --failed", "cancel a Dropped"] {
         let project = Project::new();

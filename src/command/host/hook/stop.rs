@@ -1,12 +1,17 @@
-//! The verdict at the agent's stop.
+//! The verdict at the agent's stop. It is the gate's, and the family is read once for it.
+
+use std::sync::Arc;
 
 use super::conversation::Conversation;
 use super::report::{Hooked, StopVerdict};
 use crate::base::error::Result;
-use crate::command::check::Check;
+use crate::command::check::Checked;
 use crate::command::row::Row;
+use crate::family::op::observe::text::row_id;
 use crate::family::op::observe::{View, Who};
-use crate::markdown::read::id::Id;
+use crate::family::witness::{Remains, RunningInHosts};
+use crate::store::save::Rewrite;
+use crate::store::side::gather::Gatherer;
 
 /// `running` is what the host says that it still runs.
 pub fn judge(
@@ -15,23 +20,67 @@ pub fn judge(
     may_block: bool,
     report: &mut Hooked,
 ) -> Result<()> {
-    let has_queue = conversation.store.has_queue();
-    if !conversation.store.path().exists() && !has_queue {
+    let store = &conversation.store;
+    let elsewhere = recorded_elsewhere(conversation, running)?;
+    if !elsewhere.is_empty() {
+        // With these in the host's list, every later verdict on this family knows of them, until the next stop.
+        store.rewrite(|loaded| {
+            let mut family = loaded.family.clone();
+            Arc::make_mut(&mut family.witnesses.listed).extend(elsewhere.clone());
+            Ok(Rewrite::to(family))
+        })?;
+    }
+    let mut family = store.load()?.family;
+    if family.witnesses.remains == Some(Remains::Nothing) {
         return Ok(());
     }
-    let checked = Check::default().of(&conversation.workspace, &conversation.store, Vec::new())?;
+    Gatherer::new(&conversation.side, &mut family, Some(&conversation.id)).for_open_rows();
+    let verdict = family.verdict();
+    let checked = Checked::of(&verdict, &family, store.path(), &conversation.workspace.voice(store), false);
+
+    // The host wakes the agent by itself when a background task ends, and that task answers for those below it.
+    let view = View::new(&family, Some(&conversation.id));
     let listed = running.iter().collect();
-    let rows = |view: View<'_>| {
-        let get = |id: &Id| view.family.get(id);
-        // The host wakes the agent by itself when a background task ends, and that task answers for those below it.
-        let unwatched = checked.open.iter().filter_map(|row| get(&row.id)).filter(|&child| {
-            may_block && !view.is_listed(child, &listed) && !view.is_anothers(&view.note(child))
-        });
-        let failed = checked.failed.iter().filter_map(get);
-        (unwatched.map(Row::from).collect(), failed.map(Row::from).collect())
-    };
-    let (unwatched, failed) = conversation.ask(|notes| notes.for_open_rows(), rows).unwrap_or_default();
-    let waits_for_queue = may_block && has_queue && running.is_empty();
-    report.verdict = Some(StopVerdict { checked, failed, unwatched, waits_for_queue });
+    let unwatched = verdict.open.into_iter().filter(|&child| {
+        may_block && !view.is_listed(child, &listed) && !view.is_anothers(&view.note(child))
+    });
+    let has_child_without_row = family.witnesses.queued > 0 || !checked.vanished.is_empty();
+    report.verdict = Some(StopVerdict {
+        failed: checked.failed.clone(),
+        checked,
+        unwatched: unwatched.map(Row::from).collect(),
+        waits_for_queue: may_block && has_child_without_row && running.is_empty(),
+    });
     Ok(())
+}
+
+/// The children among `running` whose rows are in the family of a conversation that was cleared, as after two terminals
+/// clear at once. A host lists its shells too, so an id that no family knows is no child.
+fn recorded_elsewhere(conversation: &Conversation, running: &[Who]) -> Result<RunningInHosts> {
+    let host_ids: Vec<&str> = running
+        .iter()
+        .filter_map(|who| if let Who::Id(id) = who { Some(id.as_str()) } else { None })
+        .collect();
+    let mut elsewhere = RunningInHosts::new();
+    if host_ids.is_empty() {
+        return Ok(elsewhere);
+    }
+    for cleared in conversation.routes.cleared().iter().filter(|cleared| cleared.has_open_work) {
+        let earlier = conversation.other(&cleared.conversation)?;
+        if earlier.store.path() == conversation.store.path() {
+            continue;
+        }
+        let known = earlier.ask(
+            |notes| host_ids.iter().for_each(|id| notes.for_host_id(id)),
+            |view| {
+                host_ids
+                    .iter()
+                    .filter(|id| view.known_row(id).is_some())
+                    .map(|id| row_id(id))
+                    .collect::<Vec<_>>()
+            },
+        );
+        elsewhere.extend(known.into_iter().flatten().map(|id| (id, conversation.id.clone())));
+    }
+    Ok(elsewhere)
 }

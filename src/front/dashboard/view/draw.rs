@@ -64,10 +64,7 @@ impl View {
     }
 
     fn header(&self, width: usize) -> Styled {
-        let counts = match &self.live.fault {
-            Some(fault) => Styled::default().and(BAD.bold(), format!("cannot tell: {fault}")),
-            None => summary(self.live.tally(), self.live.request().is_filtered()),
-        };
+        let counts = summary(self.live.tally(), self.live.request().is_filtered());
         let mut place = Styled::default();
         if self.live.request().all {
             place = place.and(DIM, "all · ");

@@ -81,10 +81,7 @@ impl View {
                 self.narrow();
             }
             KeyCode::Char('a') => {
-                match self.live.with_all_toggled() {
-                    Ok(live) => self.live = live,
-                    Err(error) => self.live.fault = Some(error),
-                }
+                self.live = self.live.with_all_toggled();
                 self.list_again();
             }
             KeyCode::Char('/') => self.mode = Mode::Search,

@@ -141,7 +141,8 @@ pub static OVERLAPPING_CLAIM: Rule = Rule {
 
 pub static UNRECORDED_CHILD: Rule = Rule {
     point: 3,
-    finds: "An id given to `--expect` that has no row, live or folded.",
+    finds: "An id given to `--expect` that has no row, live or folded. With `--final`, also a queued report, and a thread \
+            that is not closed where no family is named.",
     why: "The file cannot show a spawn that was never written down. Without `--expect`, this point of the checklist is not checked.",
     example: Example {
         arguments: "--expect a,b",
@@ -152,12 +153,12 @@ pub static UNRECORDED_CHILD: Rule = Rule {
     },
     in_archives: false,
     check: |input| {
-        input
-            .family
-            .unrecorded(input.options.expected.as_deref().unwrap_or_default())
-            .iter()
-            .map(Hit::from)
-            .collect()
+        let missing = input.family.unrecorded(input.options.expected.as_deref().unwrap_or_default());
+        let mut hits: Vec<Hit> = missing.iter().map(Hit::from).collect();
+        if input.options.is_final {
+            hits.extend(input.doubt_hits(Cause::UnrecordedChild));
+        }
+        hits
     },
     ..Rule::doubt(Cause::UnrecordedChild)
 };

@@ -1,0 +1,93 @@
+//! Which part of the index a look across families covers, and how each family in it is read.
+//!
+//! `check --all`, `ps`, `report` and the live views all start here, so they speak of the same families.
+
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::command::Workspace;
+use crate::command::since::Since;
+use crate::command::snapshot::Snapshot;
+use crate::command::workspace::Purpose;
+use crate::markdown::read::stamp::Stamp;
+use crate::store::index::{Location, Search};
+use crate::store::life::{last_change, last_sign};
+
+/// Whether `--file` or `--thread` narrows the look to one family. The environment does not, since hooks set it.
+pub fn is_narrowed(workspace: &Workspace) -> bool {
+    workspace.settings.file.is_some() || workspace.settings.thread.is_some()
+}
+
+/// The location of the family that a command means.
+pub fn current(workspace: &Workspace) -> Result<Location> {
+    Ok(workspace.project.location_of(workspace.family(Purpose::Use)?))
+}
+
+/// The same, or the error that other commands give if there is no family there.
+pub fn existing(workspace: &Workspace) -> Result<Location> {
+    let location = current(workspace)?;
+    match location.load() {
+        Some(_) => Ok(location),
+        None => Err(absence(workspace, &location)),
+    }
+}
+
+/// Why `location` has no family.
+pub fn absence(workspace: &Workspace, location: &Location) -> Error {
+    let error = Snapshot::of(workspace, &location.store).err();
+    error.filter(|error| error.kind() == ErrorKind::ForeignFile).unwrap_or_else(|| location.store.missing())
+}
+
+/// The project's index, and with `everywhere` that of each other project too.
+pub fn index(workspace: &Workspace, everywhere: bool, search: Search) -> Vec<Location> {
+    let project = &workspace.project;
+    let mut index = if everywhere { project.index_everywhere(search) } else { project.index(search) };
+    // Advice need not name the family that a command finds by itself.
+    let usual = workspace.named(Purpose::Use).and_then(Result::ok).or_else(|| project.nearest());
+    for location in index.iter_mut().filter(|location| location.thread.is_none()) {
+        if usual.as_ref().is_some_and(|usual| usual.path() == location.path()) {
+            location.store.name_in_commands = None;
+        }
+    }
+    index
+}
+
+/// The project's index, for a command's `--all`.
+pub fn all(workspace: &Workspace) -> Result<Vec<Location>> {
+    if is_narrowed(workspace) {
+        return Err(
+            Error::usage("--all is for every family").hint("leave out --file and --thread, or else --all")
+        );
+    }
+    Ok(index(workspace, false, Search::Now))
+}
+
+/// The thread, or else the path.
+pub fn name(workspace: &Workspace, location: &Location) -> String {
+    location
+        .thread
+        .clone()
+        .unwrap_or_else(|| workspace.project.shortest(location.path()).display().to_string())
+}
+
+/// The family at `location`, if there is one and it has given a sign of life `since` then.
+///
+/// One that cannot be read is as old as its file, and one whose file is gone has no age, so it always counts.
+pub fn read(workspace: &Workspace, location: &Location, since: Option<Since>) -> Option<Result<Snapshot>> {
+    let loaded = location.load()?;
+    if let Some(since) = since {
+        let is_recent = |time: Option<Stamp>| since.includes(time, workspace.now());
+        let counts = match &loaded {
+            Ok(loaded) => is_recent(last_change(loaded)) || is_recent(last_sign(loaded)),
+            Err(_) => is_recent(saved(location)),
+        };
+        if !counts {
+            return None;
+        }
+    }
+    Some(loaded.map(|loaded| Snapshot::of_loaded(workspace, &location.store, loaded)))
+}
+
+/// When the family's file was last saved.
+pub fn saved(location: &Location) -> Option<Stamp> {
+    let file = location.path().symlink_metadata().ok().filter(|file| !file.is_dir())?;
+    Stamp::of_file(&file)
+}
