@@ -20,6 +20,7 @@ mod init;
 pub mod input;
 pub mod invocation;
 pub mod json;
+mod life;
 pub mod lint;
 pub mod list;
 mod lost;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::gate::{PlacedDoubt, SHOWN_WARNINGS, Totals, doubt_warnings};
+use super::life::Life;
 use super::receipts::{Receipts, Summary};
 use super::row::Row;
 use super::workspace::Purpose;
@@ -25,7 +26,6 @@ use crate::markdown::read::doubt::Doubt;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
-use crate::store::life::{Life, last_change};
 use crate::store::side::Side;
 use crate::store::{Loaded, Store, recall};
 
@@ -156,7 +156,7 @@ impl Snapshot {
         let submitted = submitted.map(|child| child.id().clone()).collect();
         recall::for_rows(&loaded.real, &mut loaded.family, submitted);
         Self {
-            updated: last_change(&loaded),
+            updated: loaded.last_change(),
             family: loaded.family,
             path: store.path().to_owned(),
             real: loaded.real,

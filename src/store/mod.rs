@@ -9,7 +9,6 @@ mod fault_tests;
 pub mod fs;
 pub mod history;
 pub mod index;
-pub mod life;
 pub mod locate;
 pub mod log;
 pub mod merging;
@@ -75,6 +74,13 @@ pub struct Loaded {
     pub metadata: Option<Metadata>,
     archive_metadata: Option<Metadata>,
     was_utf16: bool,
+}
+
+impl Loaded {
+    /// When the family last changed: the later of `Last updated` and the file's own time, which a hand edit moves too.
+    pub fn last_change(&self) -> Option<Stamp> {
+        self.family.document.last_updated().max(self.metadata.as_ref().and_then(Stamp::of_file))
+    }
 }
 
 impl Store {

@@ -5,10 +5,9 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::parallel::in_parallel;
 use crate::base::text::{shorten, some_of};
 use crate::markdown::read::stamp::Stamp;
-use crate::store::Store;
 use crate::store::index::Location;
-use crate::store::life::last_change;
 use crate::store::locate::Project;
+use crate::store::{Loaded, Store};
 
 struct Thread {
     id: String,
@@ -27,7 +26,7 @@ fn newest_first(project: &Project) -> Vec<Thread> {
         let title = loaded.as_ref().and_then(|loaded| loaded.family.title().map(String::from));
         // A family that cannot be read may well be the one that is meant, so its file's time has to do.
         let saved = location.path().metadata().ok().as_ref().and_then(Stamp::of_file);
-        let changed = loaded.as_ref().map_or(saved, last_change);
+        let changed = loaded.as_ref().map_or(saved, Loaded::last_change);
         let is_closed = loaded.is_some_and(|loaded| loaded.family.verdict().gate().is_closed());
         Some(Thread { title: title.filter(|title| *title != id), id, is_closed, changed, saved })
     };

@@ -16,7 +16,6 @@ use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::{Cause, Doubt};
 use crate::store::Loaded;
 use crate::store::index::Location;
-use crate::store::life::last_change;
 use crate::store::prune::Removal;
 
 #[derive(Debug, Clone, Copy)]
@@ -151,7 +150,7 @@ impl Prune {
             .partition(|doubt| matches!(doubt.cause, Cause::VanishedRow | Cause::StillRunning));
         if !others.is_empty() {
             Some(Reason::Doubt)
-        } else if !self.is_old(last_change(loaded), now) {
+        } else if !self.is_old(loaded.last_change(), now) {
             Some(Reason::Changed)
         } else if self.force {
             None

@@ -4,12 +4,12 @@
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::command::Workspace;
+use crate::command::life::last_sign;
 use crate::command::since::Since;
 use crate::command::snapshot::Snapshot;
 use crate::command::workspace::Purpose;
 use crate::markdown::read::stamp::Stamp;
 use crate::store::index::{Location, Search};
-use crate::store::life::{last_change, last_sign};
 
 /// Whether `--file` or `--thread` narrows the look to one family. The environment does not, since hooks set it.
 pub fn is_narrowed(workspace: &Workspace) -> bool {
@@ -76,7 +76,7 @@ pub fn read(workspace: &Workspace, location: &Location, since: Option<Since>) ->
     if let Some(since) = since {
         let is_recent = |time: Option<Stamp>| since.includes(time, workspace.now());
         let counts = match &loaded {
-            Ok(loaded) => is_recent(last_change(loaded)) || is_recent(last_sign(loaded)),
+            Ok(loaded) => is_recent(loaded.last_change()) || is_recent(last_sign(loaded)),
             Err(_) => is_recent(saved(location)),
         };
         if !counts {

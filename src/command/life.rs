@@ -1,17 +1,14 @@
-//! When a family last changed, and when each of its open children last gave a sign of life.
+//! When a family, and each of its open children, last gave a sign of life.
+//!
+//! A sign is something that a child or a person did. It is looked for when a reader asks, so it costs a hook nothing.
 
 use std::time::Duration;
 
-use super::Loaded;
-use super::side::Side;
 use crate::family::Child;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
-
-/// When the family last changed: the later of `Last updated` and the file's own time, which a hand edit moves too.
-pub fn last_change(loaded: &Loaded) -> Option<Stamp> {
-    loaded.family.document.last_updated().max(loaded.metadata.as_ref().and_then(Stamp::of_file))
-}
+use crate::store::Loaded;
+use crate::store::side::Side;
 
 /// The last sign of life in a family: a change to it, an event, a report that waits in its queue, or a sign
 /// from a child that is open, or that a host lists as running.
@@ -26,7 +23,7 @@ pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
             .filter(|child| child.is_open() || family.witnesses.listed.contains_key(child.id()));
         queued.chain(at_work.map(|child| last_written(&side, child))).max()?
     });
-    last_change(loaded).max(in_history).max(beside)
+    loaded.last_change().max(in_history).max(beside)
 }
 
 /// When the child last wrote to its transcript.
