@@ -4,7 +4,9 @@
 
 use std::time::Duration;
 
+use super::receipts::transcript_files;
 use crate::family::Child;
+use crate::host::{self, transcript};
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 use crate::store::Loaded;
@@ -26,9 +28,15 @@ pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
     loaded.last_change().max(in_history).max(beside)
 }
 
-/// When the child last wrote to its transcript.
+/// When the child last wrote to its transcript. Hosts and backups touch old files, so this goes by its last lines.
 fn last_written(side: &Side, child: Child<'_>) -> Option<Stamp> {
-    Stamp::of_file(&side.transcript(child)?.metadata().ok()?)
+    let note = side.note_of(child);
+    let file = transcript_files(&note).pop()?;
+    let host = note.host.or_else(|| side.about().host);
+    match host.and_then(|name| host::named(&name)?.transcripts()) {
+        Some(host) => transcript::last_written(host, &file),
+        None => Stamp::of_file(&file.metadata().ok()?),
+    }
 }
 
 /// What is known of a child that is under way.
@@ -36,7 +44,7 @@ fn last_written(side: &Side, child: Child<'_>) -> Option<Stamp> {
 pub struct Life {
     /// When its present attempt began.
     pub started: Option<Stamp>,
-    /// The latest of a start, a progress note, a submission and a change to its transcript.
+    /// The latest of a start, a progress note, a submission and a line in its transcript.
     pub last_sign: Option<Stamp>,
 }
 

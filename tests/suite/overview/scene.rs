@@ -64,9 +64,13 @@ impl Conversation<'_> {
         let transcript = self.file_of(id, "jsonl");
         self.0.write(
             &transcript,
-            format!("{}\n", json!({"type": "assistant", "message": {"content": [call]}})),
+            format!(
+                "{}\n",
+                json!({"type": "assistant", "timestamp": moment(time), "message": {"content": [call]}})
+            ),
         );
-        touch(&self.0.root.join(transcript), time);
+        // A backup may touch the file at any time.
+        touch(&self.0.root.join(transcript), "09:45");
     }
 
     pub fn deliver(&self, time: &str, id: &str, answer: &str) {
