@@ -56,6 +56,8 @@ pub struct Timeline {
     pub latest: Latest,
     /// Whether a command or a hook added the row, and not a person.
     pub was_added: bool,
+    /// Whether a write has ever found the row closed by a person.
+    pub was_closed_by_hand: bool,
     /// When its latest attempt began to run.
     pub started: Option<Stamp>,
     /// The latest of a start, a progress note and a submission.
@@ -75,6 +77,7 @@ impl Timeline {
         Self {
             latest,
             was_added: false,
+            was_closed_by_hand: false,
             started: None,
             last_sign: None,
             time_taken: None,
@@ -86,6 +89,7 @@ impl Timeline {
 
     fn learn(&mut self, step: &Move, latest: Latest, line: Offset) {
         self.lines.push(line);
+        self.was_closed_by_hand |= step.action == Action::Seen;
         if self.latest.is_followed_by(&latest) {
             self.latest = latest;
             self.was_added |= step.from.is_none();

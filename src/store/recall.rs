@@ -128,6 +128,13 @@ pub fn closings_by_hand(loaded: &Loaded, now: Stamp) -> Vec<Event> {
     family.closings_by_hand(now)
 }
 
+/// Gives `family` the timelines of its whole history, and all that is recalled of each of its rows.
+pub fn for_all_rows(real: &Path, family: &mut Family) {
+    family.witnesses.timelines = Arc::new(history::timelines(real, WHOLE, |_| true));
+    let ids = family.all_rows().map(|row| row.id().clone()).collect();
+    for_rows(real, family, ids);
+}
+
 /// Adds what the history says of `ids`, and of the ancestors that have left the file with them.
 pub fn for_rows(real: &Path, family: &mut Family, mut ids: HashSet<Id>) {
     loop {

@@ -184,8 +184,7 @@ impl Importer<'_> {
         for child in &account.children {
             [&child.sighting.id].into_iter().chain(&child.other_ids).for_each(|id| notes.for_host_id(id));
         }
-        let ids = family.all_rows().map(|row| row.id().clone()).collect();
-        recall::for_rows(self.side.family(), &mut family, ids);
+        recall::for_all_rows(self.side.family(), &mut family);
         family
     }
 

@@ -9,7 +9,7 @@ use crate::family::op::observe::{FROM_HOOK, FROM_TRANSCRIPT, View};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::bare_remark;
-use crate::store::history;
+use crate::store::log::Log;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Author {
@@ -23,10 +23,7 @@ pub enum Author {
 
 /// The author of each row that the history of the family file `real` tells of.
 pub fn authors(real: &Path, view: View<'_>) -> HashMap<Id, Author> {
-    if view.family.all_rows().next().is_none() {
-        return HashMap::new();
-    }
-    let logs = history::logs(real, view.family, |_| true);
+    let logs = Log::of_each(real, view.family, view.family.all_rows().map(Child::id));
     let author = |row: Child<'_>| {
         let events: Vec<Event> = logs.get(row.id())?.events().collect();
         Some((row.id().clone(), author_of(row, view.note(row).is_imported, &events)))
@@ -55,9 +52,10 @@ fn author_of(row: Child<'_>, is_imported: bool, events: &[Event]) -> Author {
 fn is_as_recorded(row: Child<'_>) -> bool {
     let Some(recorded) = row.recollection() else { return false };
     let record = row.record();
-    recorded.latest.state == row.state()
+    row.timeline().is_some_and(|timeline| !timeline.was_closed_by_hand)
+        && recorded.latest.state == row.state()
         && recorded.latest.attempt.max(1) == row.attempt()
-        && recorded.cells == cells_of(&record)
+        && recorded.cells == cells_of(&record, row.spawned_at())
         && recorded.text == row.result().unwrap_or_default()
         && record.get(&Column::Comment).is_empty()
         && bare_remark(record.remark()).is_empty()
