@@ -11,7 +11,6 @@ use crate::store::{Loaded, Store};
 
 struct Thread {
     id: String,
-    title: Option<String>,
     is_closed: bool,
     changed: Option<Stamp>,
     /// `Last updated` is only exact to the second, so this settles a tie.
@@ -23,12 +22,11 @@ fn newest_first(project: &Project) -> Vec<Thread> {
         let loaded = location.load()?.ok();
         // A folder of threads that cannot be listed is named by its path.
         let id = location.thread.clone().unwrap_or_else(|| location.path().display().to_string());
-        let title = loaded.as_ref().and_then(|loaded| loaded.family.title().map(String::from));
         // A family that cannot be read may well be the one that is meant, so its file's time has to do.
         let saved = location.path().metadata().ok().as_ref().and_then(Stamp::of_file);
         let changed = loaded.as_ref().map_or(saved, Loaded::last_change);
         let is_closed = loaded.is_some_and(|loaded| loaded.family.verdict().gate().is_closed());
-        Some(Thread { title: title.filter(|title| *title != id), id, is_closed, changed, saved })
+        Some(Thread { id, is_closed, changed, saved })
     };
     let mut threads: Vec<Thread> = in_parallel(&project.threads(), thread).into_iter().flatten().collect();
     threads.sort_by_key(|thread| std::cmp::Reverse((thread.changed, thread.saved)));
@@ -76,15 +74,13 @@ fn resolve(project: &Project, name: &str) -> Result<String> {
     }
 }
 
-/// The refusal to guess among threads, which names the newest few.
+/// The refusal to guess among threads, which names the newest few. It gives no title, since a title is the start of a prompt
+/// and an error can end up in a public log.
 pub fn none_chosen(project: &Project) -> Error {
     const NAMED: usize = 4;
     let threads = newest_first(project);
-    let name = |thread: &Thread| match &thread.title {
-        Some(title) => format!("{} ({})", thread.id, shorten(title, 40)),
-        None => thread.id.clone(),
-    };
-    let mut names = threads.iter().take(NAMED).map(name).collect::<Vec<_>>().join(", ");
+    let mut names =
+        threads.iter().take(NAMED).map(|thread| thread.id.as_str()).collect::<Vec<_>>().join(", ");
     if threads.len() > NAMED {
         names += &format!(" and {} older", threads.len() - NAMED);
     }

@@ -75,7 +75,7 @@ fn a_family_above_the_home_folder_or_above_a_repository_is_not_found() {
 }
 
 #[test]
-fn a_short_name_means_an_existing_thread_and_a_refusal_names_the_newest_by_title() {
+fn a_short_name_means_an_existing_thread_and_a_refusal_names_the_newest() {
     let project = Project::new();
     for (thread, day) in [("ab1", 1), ("ab", 3), ("cd", 2)] {
         let mut init = project.command(&format!("init 'About {thread}' --thread {thread}"));
@@ -86,7 +86,7 @@ fn a_short_name_means_an_existing_thread_and_a_refusal_names_the_newest_by_title
     }
     project.run("init --thread @a").exits(2).says("could be ab, ab1");
     project.run("spawn a Work --thread @z").exits(2).says("no thread");
-    project.run("status").exits(2).says("ab (About ab), cd (About cd), ab1").says("famfile ps");
+    project.run("status").exits(2).says("ab, cd, ab1").says("famfile ps");
 }
 
 #[test]
