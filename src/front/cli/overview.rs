@@ -1,6 +1,6 @@
 //! The commands that look across families.
 
-use std::io::{self, Write};
+use std::io;
 use std::time::{Duration, Instant};
 
 use clap::Subcommand;
@@ -105,7 +105,7 @@ fn follow(front: &Front, everywhere: bool) -> Result<Answer, Error> {
         let changes = follower.changes()?;
         for change in &changes {
             let line = if front.as_json { Output::json(change) } else { change.render(Terminal::default()) };
-            match io::stdout().write_all(line.output.as_bytes()) {
+            match super::output::print(&line) {
                 Ok(()) => {}
                 Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => return Ok(Answer::default()),
                 Err(cause) => {
