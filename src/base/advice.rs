@@ -151,6 +151,29 @@ impl Advice {
         Self { voice: voice.clone(), ..self }
     }
 
+    /// Lets `change` rewrite each text and each path in it.
+    pub fn change_texts(&mut self, change: impl Fn(&mut String)) {
+        let change_path = |path: &mut PathBuf| {
+            let mut text = path.to_string_lossy().into_owned();
+            change(&mut text);
+            *path = text.into();
+        };
+        for part in &mut self.parts {
+            match part {
+                Part::Words(words) => change(words),
+                Part::Call(call) => {
+                    change(&mut call.arguments);
+                    call.text.iter_mut().for_each(&change);
+                    call.artifact.iter_mut().for_each(change_path);
+                }
+            }
+        }
+        change_path(&mut self.voice.folder);
+        if let Some(FamilyName::File(path)) = &mut self.voice.family {
+            change_path(path);
+        }
+    }
+
     pub fn family(&self) -> Option<&FamilyName> {
         self.voice.family.as_ref()
     }

@@ -34,6 +34,7 @@ mod plan;
 mod progress;
 pub mod receipts;
 mod reconcile;
+pub mod redact;
 mod release;
 mod retry;
 mod revise;

@@ -34,6 +34,9 @@ pub struct Receipts {
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Summary {
     pub files: Vec<String>,
+    /// How many files are left out of a list for other people, since they are outside the project.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub files_outside: usize,
     pub flags: Vec<Flag>,
 }
 
@@ -54,8 +57,8 @@ pub struct Whole {
     pub unread_lines: u64,
 }
 
-fn is_zero(number: &u64) -> bool {
-    *number == 0
+fn is_zero<N: Default + PartialEq>(number: &N) -> bool {
+    *number == N::default()
 }
 
 /// The files of the transcript in `note` that exist, in order.
@@ -153,6 +156,7 @@ impl Receipts {
         let shared = receipt.files.iter().filter(is_shared).cloned().collect();
         Summary {
             files: receipt.files.clone(),
+            files_outside: 0,
             flags: receipt.flags(child, &self.side.note_of(child), shared),
         }
     }

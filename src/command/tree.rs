@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::redact::Redactor;
 use super::snapshot::{Entry, Heading, Snapshot};
 use super::{Report, Request, Workspace};
 use crate::base::error::Result;
@@ -12,9 +13,17 @@ use crate::family::Child;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Tree {
     pub with_folded: bool,
-    /// Whether it is to be shown to other people.
-    pub is_public: bool,
+    pub audience: Audience,
     pub stale_after: Option<Duration>,
+}
+
+/// Whom a picture is for.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum Audience {
+    #[default]
+    User,
+    /// Other people, who see no secret. They see a title that was made of a prompt only if the picture `is_full`.
+    Others { is_full: bool },
 }
 
 #[derive(Debug, Serialize)]
@@ -30,10 +39,17 @@ impl Request for Tree {
 
     fn run(self, workspace: &Workspace) -> Result<Picture> {
         let snapshot = Snapshot::current(workspace)?.with_stale_after(self.stale_after);
-        Ok(Picture {
-            heading: if self.is_public { snapshot.public_heading() } else { snapshot.heading() },
-            entries: snapshot.entries(drawn_rows(&snapshot, self.with_folded)),
-        })
+        let mut heading = match self.audience {
+            Audience::Others { is_full: false } => snapshot.public_heading(),
+            _ => snapshot.heading(),
+        };
+        let mut entries = snapshot.entries(drawn_rows(&snapshot, self.with_folded));
+        if let Audience::Others { .. } = self.audience {
+            let redactor = Redactor::new();
+            redactor.heading(&mut heading);
+            entries.iter_mut().for_each(|entry| redactor.entry(entry));
+        }
+        Ok(Picture { heading, entries })
     }
 }
 

@@ -3,7 +3,8 @@
 use super::Output;
 use crate::base::text::{count, shorten, some_of};
 use crate::command::handover::Handover;
-use crate::command::receipts::Whole;
+use crate::command::receipts::{Summary, Whole};
+use crate::command::redact::outside_the_project;
 use crate::command::show::Shown;
 use crate::family::receipt::{Command, Flag};
 
@@ -28,6 +29,16 @@ pub fn flags(flags: &[Flag]) -> Option<String> {
 
 pub fn files(files: &[String]) -> String {
     some_of(&files.iter().map(|file| shorten(file, 120)).collect::<Vec<_>>())
+}
+
+/// The files that a child changed, and how many more it changed outside the project. `None` if it changed none.
+pub fn changed(summary: &Summary) -> Option<String> {
+    match (summary.files.as_slice(), summary.files_outside) {
+        ([], 0) => None,
+        ([], outside) => Some(outside_the_project(outside)),
+        (inside, 0) => Some(files(inside)),
+        (inside, outside) => Some(format!("{}, {}", files(inside), outside_the_project(outside))),
+    }
 }
 
 pub fn tokens(tokens: u64) -> String {

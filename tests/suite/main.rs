@@ -25,6 +25,7 @@ mod more_hosts;
 mod overview;
 mod page;
 mod planning;
+mod privacy;
 mod properties;
 mod queueing;
 mod reading;

@@ -12,6 +12,7 @@ use super::scope;
 use super::tally::Tally;
 use crate::base::error::{Error, Result};
 use crate::base::parallel::in_parallel;
+use crate::base::secrets::mask;
 use crate::base::text::shorten;
 use crate::command::since::Since;
 use crate::command::snapshot::Snapshot;
@@ -143,7 +144,10 @@ impl Sieve {
         around(&child.brief())
             .or_else(|| around(&child.result()?))
             .or_else(|| child.extra().find_map(|(_, cell)| around(&cell)))
-            .or_else(|| around(&snapshot.side()?.answer(child)?))
+            .or_else(|| {
+                let answer = snapshot.side()?.answer(child).filter(|answer| pattern.is_match(answer))?;
+                around(&mask(&answer)).or_else(|| Some("(in a secret)".to_owned()))
+            })
     }
 
     /// The family with its open rows, the closed ones that match, and under `--all` all of them if its title matches.

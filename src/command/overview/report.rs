@@ -7,6 +7,7 @@ use crate::base::advice::Advice;
 use crate::base::error::{Error, Result};
 use crate::base::parallel::in_parallel;
 use crate::command::gate::{PlacedDoubt, Totals};
+use crate::command::redact::Redactor;
 use crate::command::since::Since;
 use crate::command::snapshot::{Entry, Snapshot};
 use crate::command::{Report, Request, Workspace};
@@ -77,6 +78,8 @@ impl Request for Recount {
         };
         let mut families: Vec<Chapter> = in_parallel(&locations, chapter).into_iter().flatten().collect();
         families.sort_by_key(|family| std::cmp::Reverse(family.updated));
+        let redactor = Redactor::new();
+        families.iter_mut().for_each(|family| family.redact(&redactor));
         let verdict = Gate::over(families.iter().map(|family| family.verdict));
         Ok(Recounted { verdict, families, is_filtered: self.since.is_some() })
     }
@@ -117,6 +120,16 @@ impl Recount {
 }
 
 impl Chapter {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.title.iter_mut().chain([&mut self.name]).for_each(|text| redactor.text(text));
+        self.doubts.iter_mut().for_each(|doubt| redactor.doubt(doubt));
+        for row in &mut self.rows {
+            redactor.entry(&mut row.entry);
+            row.answer.iter_mut().for_each(|answer| redactor.text(answer));
+            row.remedy.iter_mut().for_each(|remedy| redactor.advice(remedy));
+        }
+    }
+
     fn unreadable(workspace: &Workspace, location: &Location, error: &Error) -> Self {
         Self {
             thread: location.thread.clone(),

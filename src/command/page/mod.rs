@@ -7,10 +7,12 @@ mod track;
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::Value;
 
 pub use self::answers::Answer;
 use self::answers::Answers;
 pub use self::track::{Attempt, Stretch};
+use super::redact::Redactor;
 use super::snapshot::{Entry, Heading, Snapshot};
 use super::{Report, Request, Workspace};
 use crate::base::error::Result;
@@ -21,12 +23,13 @@ use crate::family::note::Usage;
 use crate::family::op::next::Next;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::stamp::Stamp;
+use crate::markdown::syntax::escape::unescape;
 use crate::store::log::Log;
 use crate::store::side::Side;
 
 #[derive(Debug, Default)]
 pub struct Page {
-    /// Whether it holds the children's whole answers, and a title that was made of a prompt.
+    /// Whether it holds the children's whole answers, text that has left a row, and a title that was made of a prompt.
     pub is_full: bool,
     pub stale_after: Option<Duration>,
 }
@@ -101,12 +104,16 @@ impl Request for Page {
             } else {
                 (entry.row.usage, entry.receipt) = (Usage::default(), None);
             }
+            let attempts = track::attempts(child, &events, snapshot.now);
+            if !self.is_full {
+                events.iter_mut().for_each(|event| drop_replaced_text(event, child));
+            }
             items.push(Item {
                 entry,
                 cells: optional_cells(child),
                 below: child.descendants().count(),
                 open_below: child.descendants().filter(|row| row.is_open()).count(),
-                attempts: track::attempts(child, &events, snapshot.now),
+                attempts,
                 answers,
                 events,
             });
@@ -123,11 +130,45 @@ impl Request for Page {
             unlisted: family.unlisted().sum(),
             notes: notes::markdown(&family.document),
         };
-        Ok(PageReport {
-            heading: if self.is_full { snapshot.heading() } else { snapshot.public_heading() },
-            contents,
-        })
+        let heading = if self.is_full { snapshot.heading() } else { snapshot.public_heading() };
+        let mut page = PageReport { heading, contents };
+        page.redact(&Redactor::new());
+        Ok(page)
     }
+}
+
+impl PageReport {
+    fn redact(&mut self, redactor: &Redactor) {
+        redactor.heading(&mut self.heading);
+        redactor.text(&mut self.contents.notes);
+        for item in &mut self.contents.items {
+            redactor.entry(&mut item.entry);
+            item.cells.iter_mut().for_each(|(name, text)| redactor.cell(name, text));
+            item.answers.iter_mut().flat_map(|answer| &mut answer.text).for_each(|text| redactor.text(text));
+            for event in &mut item.events {
+                // It names a file outside the project.
+                event.details.remove("transcript");
+                for detail in event.details.values_mut() {
+                    if let Value::String(text) = detail {
+                        redactor.text(text);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Takes out of `event` each text that the row of `child` no longer holds. A person may have removed it on purpose.
+fn drop_replaced_text(event: &mut Event, child: Child<'_>) {
+    /// These tell of the step, and were never in the row.
+    const OF_THE_STEP: [&str; 3] = ["source", "reviewer", "evidence"];
+    let is_in_row = |text: &str| {
+        child.result().is_some_and(|result| result == text)
+            || child.document.cells(child.row).any(|(_, cell)| unescape(cell) == text)
+    };
+    event
+        .details
+        .retain(|name, value| OF_THE_STEP.contains(&name.as_str()) || value.as_str().is_none_or(is_in_row));
 }
 
 /// Why an open row is worth a look, from the most pressing reason to the least.

@@ -19,7 +19,7 @@ use crate::command::page::Page;
 use crate::command::show::{Show, Wanted};
 use crate::command::since::Since;
 use crate::command::status;
-use crate::command::tree::Tree;
+use crate::command::tree::{Audience, Tree};
 use crate::command::wait::Wait;
 use crate::front::dashboard;
 use crate::front::grammar::options::{Usage, duration};
@@ -162,7 +162,7 @@ pub fn run(command: Look, front: &Front) -> Result<Answer, Error> {
         }
         Look::Tree { all, .. } if front.as_json => front.answer(List { all, ..List::default() }),
         Look::Tree { format, full, watch, all, stale_after } => {
-            let tree = Tree { with_folded: all, is_public: false, stale_after };
+            let tree = Tree { with_folded: all, audience: Audience::User, stale_after };
             match format {
                 _ if watch => {
                     let request = Ps { all, stale_after, ..Ps::default() };
@@ -173,7 +173,9 @@ pub fn run(command: Look, front: &Front) -> Result<Answer, Error> {
                     Ok(Answer::default())
                 }
                 Format::Text => front.answer(tree),
-                Format::Mermaid => front.answer_as(Tree { is_public: !full, ..tree }, mermaid),
+                Format::Mermaid => {
+                    front.answer_as(Tree { audience: Audience::Others { is_full: full }, ..tree }, mermaid)
+                }
                 Format::Html => front.answer(Page { is_full: full, stale_after }),
             }
         }

@@ -49,7 +49,7 @@ fn totals(totals: Totals, contents: &Contents) -> String {
         text += &format!(" Hosts report {} for {}.", text::amount(tokens, "token"), count(rows, "row"));
     }
     if contents.withholds {
-        text += " Whole answers, and a title made of a prompt, are left out; <code>--full</code> adds them.";
+        text += " Whole answers, replaced text and a title made of a prompt are left out; <code>--full</code> adds them.";
     }
     text
 }

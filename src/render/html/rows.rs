@@ -159,11 +159,8 @@ fn tree_item(at: usize, item: &Item, is_in_doubt: bool) -> String {
     if !facts.is_empty() {
         body += &format!("<p class=\"facts\">{}</p>", facts.join(" · "));
     }
-    if let Some(summary) = entry.receipt.as_ref().filter(|summary| !summary.files.is_empty()) {
-        body += &format!(
-            "<p class=\"facts\">changed: {} ({SHELL_UNSEEN})</p>",
-            words(&receipt::files(&summary.files))
-        );
+    if let Some(changed) = entry.receipt.as_ref().and_then(receipt::changed) {
+        body += &format!("<p class=\"facts\">changed: {} ({SHELL_UNSEEN})</p>", words(&changed));
     }
     body += &cost(&row.usage);
     body += &next(entry);

@@ -106,7 +106,7 @@ pub fn table_row(Outcome { entry, .. }: &Outcome) -> String {
         if *status == Status::Closed { standing } else { format!("**{standing}**") },
         entry.elapsed_seconds.map(time).unwrap_or_default(),
         usage.tokens.map(receipt::rounded).unwrap_or_default(),
-        entry.receipt.as_ref().map(|summary| inline(&receipt::files(&summary.files))).unwrap_or_default(),
+        entry.receipt.as_ref().and_then(receipt::changed).as_deref().map(inline).unwrap_or_default(),
         result.as_deref().map(words).unwrap_or_default(),
     ];
     format!("| {} |\n", cells.join(" | "))
