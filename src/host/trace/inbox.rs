@@ -33,7 +33,7 @@ pub fn notify(run_id: &str, run: &Object, event: &Event<'_>, now: Stamp) -> Resu
         let path = folder.join(format!("{id}.json"));
         let text = format!("{:#}\n", message(&id, run_id, run, event, &now.to_the_millisecond()));
         match File::create_new(&path)
-            .and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| file.sync_all()))
+            .and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| fs::sync(&file)))
         {
             Ok(()) => return Ok(Message { id, path }),
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => number += 1,

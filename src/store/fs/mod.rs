@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use same_file::Handle;
 
-pub use self::platform::{create_private_folder, is_own};
+pub use self::platform::{create_private_folder, is_own, sync};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits;
 use crate::markdown::source::Source;

@@ -40,8 +40,25 @@ mod imp {
         is_open
     }
 
+    /// Writes `file` through to its disk.
+    pub fn sync(file: &File) -> io::Result<()> {
+        or_plain_sync(file, file.sync_all())
+    }
+
+    /// On macOS the standard library asks for `F_FULLFSYNC`, which a network share may not have. If `full_sync` failed
+    /// for that reason, a plain `fsync` is the best that the share can do.
+    fn or_plain_sync(file: &File, full_sync: io::Result<()>) -> io::Result<()> {
+        const UNSUPPORTED: [i32; 4] = [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY, libc::EINVAL];
+        match full_sync {
+            Err(cause) if cause.raw_os_error().is_some_and(|code| UNSUPPORTED.contains(&code)) => {
+                Ok(rustix::fs::fsync(file)?)
+            }
+            outcome => outcome,
+        }
+    }
+
     pub fn sync_folder(folder: &Path) -> io::Result<()> {
-        File::open(folder)?.sync_all()
+        sync(&File::open(folder)?)
     }
 
     /// Lets every user open `file`, whatever the umask. A file system that has no modes needs none.
@@ -52,6 +69,14 @@ mod imp {
     /// Whether `cause` may mean only that another process has the file open, which Unix never minds.
     pub fn may_be_held(_: &io::Error) -> bool {
         false
+    }
+
+    #[test]
+    fn only_a_full_sync_that_is_not_supported_falls_back_on_a_plain_one() {
+        let file = tempfile::tempfile().unwrap();
+        let after = |code| or_plain_sync(&file, Err(io::Error::from_raw_os_error(code)));
+        assert!(after(libc::ENOTSUP).is_ok());
+        assert_eq!(after(libc::ENOSPC).unwrap_err().raw_os_error(), Some(libc::ENOSPC));
     }
 }
 
@@ -86,6 +111,11 @@ mod imp {
 
     pub fn keep_others_out(_: &Path, _: &Metadata) -> bool {
         false
+    }
+
+    /// Writes `file` through to its disk.
+    pub fn sync(file: &File) -> io::Result<()> {
+        file.sync_all()
     }
 
     /// Windows cannot sync a folder; NTFS journals the rename.

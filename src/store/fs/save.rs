@@ -38,7 +38,7 @@ impl Staged {
         fault::point("write")?;
         file.write_all(bytes)?;
         fault::point("sync")?;
-        file.sync_all()
+        platform::sync(&file)
     }
 
     /// Whatever has the temporary name is removed, not opened: it may be a symlink.

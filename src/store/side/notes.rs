@@ -153,7 +153,7 @@ impl Side {
         fs::fault::point("write answer")?;
         file.write_all(text.as_bytes())?;
         if syncs {
-            file.sync_all()?;
+            fs::sync(&file)?;
         }
         drop(file);
         fs::fault::point("rename answer")?;

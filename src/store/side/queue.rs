@@ -93,7 +93,7 @@ impl Side {
             }
             fault::point("queue")?;
             file.write_all(&serde_json::to_vec(&Stored { at: at.to_string(), observations })?)?;
-            file.sync_all()
+            fs::sync(&file)
         };
         write().map_err(|cause| Error::io("queue the report", &path, &cause))?;
         save::sync_folder(&path)
