@@ -81,6 +81,17 @@ impl Loaded {
     pub fn last_change(&self) -> Option<Stamp> {
         self.family.document.last_updated().max(self.metadata.as_ref().and_then(Stamp::of_file))
     }
+
+    /// Whether the file and its witnesses are still as they were loaded, so that a verdict may rest on this.
+    pub fn is_current(&self) -> bool {
+        let (witnesses, side) = (&self.family.witnesses, Side::of(&self.real));
+        witnesses.queued == 0
+            && side.queued_files().is_empty()
+            && side.listed() == *witnesses.listed
+            && history::length(&self.real) == witnesses.timelines.end
+            && self.metadata.is_some()
+            && fs::holds(&self.real, self.family.text()).unwrap_or(false)
+    }
 }
 
 impl Store {

@@ -15,33 +15,41 @@ use crate::host::payload::Call;
 use crate::host::transcript::reader::Reader;
 use crate::host::transcript::search::{ChildSource, Session};
 use crate::markdown::read::status::State;
+use crate::store::Loaded;
+use crate::store::side::gather::Gatherer;
 
 /// The facts that the host's files add to the event `call`, of which `notice` is the reading.
-pub fn facts(conversation: &Conversation, call: &Call, notice: &Notice) -> Vec<Fact> {
+pub fn facts(conversation: &Conversation, loaded: &Loaded, call: &Call, notice: &Notice) -> Vec<Fact> {
+    if loaded.metadata.is_none() {
+        return Vec::new();
+    }
     let is_at_rest = matches!(notice.occasion, Occasion::Stop { .. } | Occasion::End(_));
-    let look_up = |view: View<'_>| {
-        let open: Vec<(Child<'_>, OpenChild)> =
-            view.family.rows().filter_map(|row| Some((row, open_child(view, row)?))).collect();
-        let asked = open.iter().filter(|(_, child)| conversation.host.asks_account(call, child));
-        let mut asked: Vec<Child<'_>> = asked.map(|(row, _)| *row).collect();
-        if is_at_rest {
-            asked.extend(view.family.rows().filter(|&row| may_be_wrongly_accepted(conversation, view, row)));
+    let mut family = loaded.family.clone();
+    let mut notes = Gatherer::new(&conversation.side, &mut family, Some(&conversation.id));
+    if is_at_rest {
+        notes.for_live_rows();
+    } else {
+        notes.for_open_rows();
+    }
+    let view = notes.view();
+    let open: Vec<(Child<'_>, OpenChild)> =
+        view.family.rows().filter_map(|row| Some((row, open_child(view, row)?))).collect();
+    let asked = open.iter().filter(|(_, child)| conversation.host.asks_account(call, child));
+    let mut asked: Vec<Child<'_>> = asked.map(|(row, _)| *row).collect();
+    if is_at_rest {
+        asked.extend(view.family.rows().filter(|&row| may_be_wrongly_accepted(conversation, view, row)));
+    }
+    let account = match conversation.reader() {
+        Some(reader) if !asked.is_empty() || (is_at_rest && reader.host.is_shared()) => {
+            account_of(reader, view, &asked, &notice.transcripts)
         }
-        let account = match conversation.reader() {
-            Some(reader) if !asked.is_empty() || (is_at_rest && reader.host.is_shared()) => {
-                account_of(reader, view, &asked, &notice.transcripts)
-            }
-            _ => Account::default(),
-        };
-        let open: Vec<OpenChild> = open.into_iter().map(|(_, child)| child).collect();
-        let reconciler = Reconciler { view, now: conversation.workspace.now(), mode: Mode::Hook };
-        let mut facts = conversation.host.look_up(call, &open, &account);
-        facts.extend(reconciler.reconcile(&account).facts.into_iter().map(|(_, fact)| fact));
-        facts
+        _ => Account::default(),
     };
-    let found = conversation
-        .ask(|notes| if is_at_rest { notes.for_live_rows() } else { notes.for_open_rows() }, look_up);
-    found.unwrap_or_default()
+    let open: Vec<OpenChild> = open.into_iter().map(|(_, child)| child).collect();
+    let reconciler = Reconciler { view, now: conversation.workspace.now(), mode: Mode::Hook };
+    let mut facts = conversation.host.look_up(call, &open, &account);
+    facts.extend(reconciler.reconcile(&account).facts.into_iter().map(|(_, fact)| fact));
+    facts
 }
 
 /// `row` as the host knows it, if it is open and is this conversation's, or has a placeholder brief and no note to say whose it is.

@@ -104,8 +104,11 @@ impl Hook<'_> {
         let conversation = clear::continued(conversation, &mut notice, report)?;
         conversation.remember(&notice, report);
         report.warnings.extend(conversation.keep_log(&mut notice).err().map(Into::into));
-        let mut found =
-            if notice.looks_up { look_up::facts(&conversation, &call, &notice) } else { Vec::new() };
+        let loaded = if notice.looks_up { conversation.store.load().ok() } else { None };
+        let mut found = match &loaded {
+            Some(loaded) => look_up::facts(&conversation, loaded, &call, &notice),
+            None => Vec::new(),
+        };
         if let (Occasion::Spawning(child), true) = (&notice.occasion, self.block) {
             // A child that is at work may not have taken its planned row yet.
             conversation.record(std::mem::take(&mut found), report);
@@ -124,6 +127,7 @@ impl Hook<'_> {
             Occasion::Stop { may_block, running } => {
                 stop::judge(
                     &conversation,
+                    loaded,
                     running.as_deref().unwrap_or_default(),
                     self.block && *may_block,
                     report,

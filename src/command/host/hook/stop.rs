@@ -1,4 +1,4 @@
-//! The verdict at the agent's stop. It is the gate's, and the family is read once for it.
+//! The verdict at the agent's stop. It is the gate's.
 
 use std::sync::Arc;
 
@@ -10,12 +10,15 @@ use crate::command::row::Row;
 use crate::family::op::observe::text::row_id;
 use crate::family::op::observe::{View, Who};
 use crate::family::witness::{Remains, RunningInHosts};
+use crate::store::Loaded;
 use crate::store::save::Rewrite;
 use crate::store::side::gather::Gatherer;
 
-/// `running` is what the host says that it still runs.
+/// `running` is what the host says that it still runs. `earlier` is the family as the hook found it, which is loaded
+/// again only if it has changed since.
 pub fn judge(
     conversation: &Conversation,
+    earlier: Option<Loaded>,
     running: &[Who],
     may_block: bool,
     report: &mut Hooked,
@@ -30,7 +33,7 @@ pub fn judge(
             Ok(Rewrite::to(family))
         })?;
     }
-    let mut family = store.load()?.family;
+    let mut family = earlier.filter(Loaded::is_current).map_or_else(|| store.load(), Ok)?.family;
     if family.witnesses.remains == Some(Remains::Nothing) {
         return Ok(());
     }
