@@ -1,6 +1,7 @@
 //! One index and one gate: every front speaks of the same families, and gives the same verdict.
 
 mod index;
+mod model;
 mod wording;
 
 use serde_json::{Value, json};

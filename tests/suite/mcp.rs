@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-struct Client {
+pub struct Client {
     server: Child,
     replies: Lines<BufReader<ChildStdout>>,
     sent: u64,
@@ -18,7 +18,7 @@ impl Client {
         Self::started(project, "mcp --json")
     }
 
-    fn started(project: &Project, words: &str) -> Self {
+    pub fn started(project: &Project, words: &str) -> Self {
         Self::run_by(&mut project.command(words))
     }
 
@@ -33,7 +33,7 @@ impl Client {
         client
     }
 
-    fn shake_hands(&mut self) {
+    pub fn shake_hands(&mut self) {
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}});
         assert_eq!(self.ask("initialize", hello)["result"]["protocolVersion"], "2025-06-18");
         self.say(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string());
@@ -60,7 +60,7 @@ impl Client {
         self.reply_to(id)
     }
 
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
         self.ask("tools/call", json!({"name": name, "arguments": arguments}))["result"].take()
     }
 
