@@ -111,10 +111,19 @@ fn in_words(call: &str, is_background: bool, words: &str) -> Vec<Entry> {
     let is_launch = is_background
         || ["Async agent launched", "Spawned successfully"].iter().any(|opening| words.starts_with(opening));
     if !is_launch {
-        let answer = Some(words.to_owned()).filter(|words| !words.starts_with("[Subagent hand-back]"));
+        let is_only_a_pointer = words.starts_with("[Subagent hand-back]");
+        let answer = if is_only_a_pointer { None } else { Some(without_trailer(words).to_owned()) };
         entries.push(Entry::Told(ChildNews::new(Who::Alias(call_alias(call)), News::Delivered(answer))));
     }
     entries
+}
+
+/// `words` without the lines that the host adds after an answer: the child's id, and then its cost.
+fn without_trailer(words: &str) -> &str {
+    match words.rsplit_once("agentId: ") {
+        Some((answer, _)) if answer.is_empty() || answer.ends_with('\n') => answer.trim_end(),
+        _ => words,
+    }
 }
 
 fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Option<Vec<Entry>> {

@@ -153,3 +153,13 @@ fn a_hook_goes_on_where_the_last_one_left_off_unless_the_transcript_was_rewritte
     scene.hook("", "Stop", json!({}));
     assert_eq!(scene.show("b")["state"], "failed");
 }
+
+#[test]
+fn the_id_and_cost_that_the_host_adds_to_an_answer_are_no_part_of_it() {
+    let scene = Scene::new();
+    let words = "agentId: a7 (for resuming)\n<usage>total_tokens: 9</usage>";
+    let mut told = result("09:10", "call", Value::Null);
+    told["message"]["content"][0]["content"] = words.into();
+    scene.go_on(&[spawn("09:00", "call", json!({"description": "Count", "prompt": "Count them"})), told]);
+    assert_eq!(scene.import(), ["a7 accepted 1: ended without a message"]);
+}
