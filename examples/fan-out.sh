@@ -35,6 +35,6 @@ for file in $(cd examples && find session -name '*.jsonl'); do
   sed "s|\"/project|\"$project|g" "examples/$file" >"$CLAUDE_CONFIG_DIR/projects/$file"
 done
 famfile import claude
-famfile ps --all
+famfile ps --all --thread 7c1f02ab
 famfile show a52 --thread 7c1f02ab
 famfile show a85 --handover --thread 7c1f02ab
