@@ -175,6 +175,23 @@ impl Receipt {
         }
     }
 
+    /// How long the child was at work, over all of its turns.
+    pub fn duration(&self) -> Duration {
+        self.runs.iter().map(|run| run.from.age(run.to)).sum()
+    }
+
+    /// Whether the child wrote or thought so much that its text may be the work itself, as a review or a translation is.
+    ///
+    /// Any one sign will do, since a host may count a reply's tokens before the reply is complete, and an answer is not always kept.
+    fn wrote_at_length(&self, note: &Note) -> bool {
+        const LONG_ANSWER_BYTES: usize = 1000;
+        const LONG_ANSWER_TOKENS: u64 = 250;
+        const LONG_REPLY: Duration = Duration::from_mins(1);
+        note.attempt.answer.as_ref().is_some_and(|answer| answer.bytes >= LONG_ANSWER_BYTES)
+            || self.tokens.is_some_and(|tokens| tokens.output >= LONG_ANSWER_TOKENS)
+            || self.duration() >= LONG_REPLY
+    }
+
     /// The flags of `child`. `shared` are the files that another child changed while it ran.
     pub fn flags(&self, child: Child<'_>, note: &Note, shared: Vec<String>) -> Vec<Flag> {
         let has_answered = matches!(child.state(), State::Submitted | State::Accepted);
@@ -188,10 +205,11 @@ impl Receipt {
         let is_idle = self.tool_calls == 0 && self.has_replied && self.unread_lines == 0;
         let is_teammate = note.aliases.iter().any(|alias| alias == TEAMMATE);
         let is_silent = note.attempt.has_ended && note.attempt.answer.is_none() && !self.has_final_words;
+        let only_claims_work = has_answered && is_idle && !is_teammate && !self.wrote_at_length(note);
         let flags = [
             (self.is_blocked && !matches!(child.state(), State::Running | State::Cancelled))
                 .then_some(Flag::Blocked),
-            (has_answered && is_idle && !is_teammate).then_some(Flag::NoToolCall),
+            only_claims_work.then_some(Flag::NoToolCall),
             ((has_answered || child.state() == State::Partial) && is_silent).then_some(Flag::EmptyAnswer),
             (has_answered && self.has_last_command_failed).then_some(Flag::LastCommandFailed),
             (!shared.is_empty()).then_some(Flag::Overlap(shared)),
@@ -205,7 +223,7 @@ impl Usage {
     /// These figures of a host's, corrected by a receipt. A host's count may be of one request, or include descendants.
     #[must_use]
     pub fn with_receipt(self, receipt: &Receipt) -> Self {
-        let ran: Duration = receipt.runs.iter().map(|run| run.from.age(run.to)).sum();
+        let ran = receipt.duration();
         Self {
             tokens: receipt.tokens.map(Tokens::total).filter(|&total| total > 0).or(self.tokens),
             duration_ms: self.duration_ms.or(u64::try_from(ran.as_millis()).ok().filter(|&ms| ms > 0)),

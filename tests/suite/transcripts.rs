@@ -90,6 +90,11 @@ fn job(work: &[Vec<Value>], text: &str) -> Vec<Value> {
     [vec![ask("09:00", "Do it")], work.concat(), vec![answer("09:10", text)]].concat()
 }
 
+/// The lines of a child that answers at once, with no tool call.
+fn idle_job(text: &str) -> Vec<Value> {
+    vec![ask("09:00", "Do it"), answer("09:00", text)]
+}
+
 impl Scene {
     fn new() -> Self {
         let scene = Self(Project::new());

@@ -114,7 +114,7 @@ fn what_cannot_be_read_is_named_and_the_rest_is_imported() {
 #[test]
 fn doctor_ps_and_install_point_to_it() {
     let scene = Scene::new();
-    scene.child("a", &job(&[], "Done"));
+    scene.child("a", &idle_job("Done"));
     scene.0.ok("install claude").says("famfile import");
     scene.0.ok("ps").says("famfile import");
     scene.0.unchanged("import --dry-run", 0).says("would add 1 row");

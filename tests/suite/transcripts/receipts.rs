@@ -32,7 +32,9 @@ fn a_receipt_has_the_files_the_commands_and_the_cost_and_outlives_the_transcript
 #[test]
 fn each_flag_shows_in_words_and_changes_no_row() {
     let scene = Scene::new();
-    scene.play("idle", &[], "All tests pass").says("no tool call");
+    scene.child("idle", &idle_job("All tests pass"));
+    scene.start("idle");
+    scene.deliver("", "idle", "All tests pass").says("no tool call");
     scene.play("red", &[shell("09:01", "make", true)], "Done").says("last command failed");
     scene.play("mute", &[shell("09:01", "make", false)], "").says("empty answer");
     scene.play("one", &[edit("09:01", "a.rs")], "Done").omits("also changed");
@@ -49,6 +51,20 @@ fn each_flag_shows_in_words_and_changes_no_row() {
     ] {
         scene.0.ok(view).says("no tool call");
     }
+}
+
+#[test]
+fn a_child_whose_text_is_its_work_needs_no_tool() {
+    let scene = Scene::new();
+    let mut many_tokens = answer("09:00", "Translated");
+    many_tokens["message"]["usage"]["output_tokens"] = 900.into();
+    scene.child("long", &[ask("09:00", "Review it"), answer("09:00", &"The design holds. ".repeat(80))]);
+    scene.child("costly", &[ask("09:00", "Translate it"), many_tokens]);
+    scene.child("slow", &[ask("09:00", "Prove it"), answer("09:03", "It is prime")]);
+    scene.child("quick", &idle_job("Fixed"));
+    scene.import();
+    let flags = ["long", "costly", "slow", "quick"].map(|id| scene.show(id)["receipt"]["flags"].clone());
+    assert_eq!(flags, [json!([]), json!([]), json!([]), json!(["no-tool-call"])]);
 }
 
 #[test]
@@ -106,8 +122,9 @@ fn the_same_file_is_no_overlap_at_another_time_in_another_checkout_or_below() {
 #[test]
 fn the_model_hears_of_a_flag_only_where_hooks_may_block() {
     let scene = Scene::new();
-    scene.play("a", &[], "Done").omits("additionalContext");
-    scene.child("b", &job(&[], "Done"));
+    scene.child("a", &idle_job("Done"));
+    scene.deliver("", "a", "Done").says("no tool call").omits("additionalContext");
+    scene.child("b", &idle_job("Done"));
     let told = scene.deliver("--block", "b", "Done").json();
     assert!(
         told["hookSpecificOutput"]["additionalContext"].as_str().unwrap().contains("no tool call"),
