@@ -58,8 +58,8 @@ pub use base::error::{Error, ErrorKind};
 pub use base::text::Text;
 pub use family::op::Op;
 pub use family::op::arguments::{
-    Acceptance, Assignment, Closing, Correction, Fence, Outcome, Progress, Reconciliation, Rerun, Scope,
-    Setup, Submission,
+    Acceptance, Assignment, Closing, Correction, Dismissing, Fence, Outcome, Progress, Reconciliation, Rerun,
+    Scope, Setup, Submission,
 };
 pub use family::verdict::{Answer, Verdict};
 pub use family::{Child, Family};

@@ -28,6 +28,15 @@ pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
     loaded.last_change().max(in_history).max(beside)
 }
 
+/// The last sign of life of one child, open or closed. The ending of a closed one counts, but a loss of contact does not.
+pub fn last_sign_of_row(child: Child<'_>, side: Option<&Side>) -> Option<Stamp> {
+    if let Some(life) = Life::of(child, side) {
+        return life.last_sign;
+    }
+    let last_event = child.timeline().map(|timeline| timeline.latest.at);
+    child.spawned_at().max(last_event)
+}
+
 /// When the child last wrote to its transcript. Hosts and backups touch old files, so this goes by its last lines.
 fn last_written(side: &Side, child: Child<'_>) -> Option<Stamp> {
     let note = side.note_of(child);

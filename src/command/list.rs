@@ -46,6 +46,9 @@ pub struct List {
     /// Only rows in which a cell matches
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub grep: Option<String>,
+    /// Only failures that nobody has dismissed or redone, folded ones too
+    #[arg(long)]
+    pub owed: bool,
     /// Folded rows too
     #[arg(long)]
     pub all: bool,
@@ -105,13 +108,15 @@ impl Request for List {
         let snapshot = Snapshot::current(workspace)?;
         let family = &snapshot.family;
         let unlisted = family.unlisted().sum();
-        let incomplete = (self.all && unlisted > 0).then_some(Warning::Unlisted(unlisted));
+        let with_folded = self.all || self.owed;
+        let incomplete = (with_folded && unlisted > 0).then_some(Warning::Unlisted(unlisted));
         let is_tree = self.status.is_empty()
             && self.state.is_empty()
+            && !self.owed
             && self.grep.is_none()
             && self.conditions.is_empty();
         let (rows, hidden): (Vec<_>, Vec<_>) =
-            self.rows(family)?.into_iter().partition(|child| self.all || !child.is_archived());
+            self.rows(family)?.into_iter().partition(|child| with_folded || !child.is_archived());
         let is_whole = is_tree && self.under.is_none() && self.depth.is_none();
         let mut columns: Vec<(String, Vec<String>)> = Vec::new();
         for name in self
@@ -164,6 +169,7 @@ impl List {
             conditions.iter().all(|(column, value)| column.holds(*child, value))
                 && (self.status.is_empty() || self.status.contains(&child.status()))
                 && (self.state.is_empty() || self.state.contains(&child.state()))
+                && (!self.owed || child.is_owed())
                 && self.depth.is_none_or(|depth| child.depth() - under.map_or(0, Child::depth) <= depth)
                 && pattern.as_ref().is_none_or(|pattern| matches(child, pattern))
         });
@@ -198,8 +204,9 @@ impl Render for Listing {
         }
         for ((row, id), cells) in self.rows.iter().zip(&ids).zip(cells) {
             let result = row.result.as_ref().map(|result| format!(" → {result}")).unwrap_or_default();
+            let dismissal = row.dismissal.as_ref().map(|words| format!(" ({words})")).unwrap_or_default();
             output.line(format!(
-                "{}  {}  {cells}{}{result}",
+                "{}  {}  {cells}{}{result}{dismissal}",
                 pad(id, id_width),
                 pad(row.state.name(), state_width),
                 row.brief

@@ -10,6 +10,7 @@ mod columns;
 mod detach;
 pub mod diff;
 pub mod digest;
+mod dismiss;
 pub mod editor;
 mod fold;
 pub mod format;
@@ -90,6 +91,7 @@ pub const GROUPS: &[Group] = &[
             change::<reconcile::Reconcile>(),
             change::<retry::Retry>(),
             change::<release::Release>(),
+            dismiss::ENTRY,
         ],
     ),
     ("Tidy", &[command::<fold::Fold>(), command::<merge::Merge>()]),

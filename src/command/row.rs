@@ -28,6 +28,11 @@ pub struct Row {
     pub attempt: u32,
     pub percent: Option<u8>,
     pub detached: bool,
+    pub dismissed: bool,
+    /// The child that took over its work, if its dismissal names one.
+    pub redone_by: Option<Id>,
+    /// The dismissal in words, with its reason.
+    pub dismissal: Option<String>,
     pub brief: String,
     pub result: Option<String>,
     #[serde(serialize_with = "json::optional_text")]
@@ -60,6 +65,9 @@ impl From<Child<'_>> for Row {
             attempt: standing.attempt,
             percent: standing.percent,
             detached: child.is_detached(),
+            dismissed: child.is_dismissed(),
+            redone_by: child.redone_by(),
+            dismissal: child.dismissal().map(|dismissal| dismissal.to_string()),
             brief: child.brief().into_owned(),
             result: child.result().map(String::from),
             spawned_at: child.spawned_at(),
@@ -100,7 +108,7 @@ impl Row {
         if self.detached {
             words += ", detached";
         }
-        if let Some(remark) = &self.remark {
+        for remark in self.remark.iter().chain(&self.dismissal) {
             words += &format!(", {}", shorten(remark, 80));
         }
         words

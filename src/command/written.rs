@@ -69,6 +69,8 @@ pub struct Deed {
     pub action: Action,
     /// The rows that it named, and any others that it changed.
     pub rows: Vec<Row>,
+    /// The ids that it named and that have no row. Only `dismiss` takes those.
+    pub rowless: Vec<Id>,
     /// Whether its rows held already what it would write.
     pub is_repeat: bool,
     /// Whether it was for every row that it could apply to, and not for named ones.
@@ -101,6 +103,7 @@ impl Deed {
                 Vec::new()
             },
             rows: children.into_iter().map(|child| Row::with_usage(child, side)).collect(),
+            rowless: op.named().iter().filter(|id| update.family.get(id).is_none()).cloned().collect(),
             is_repeat: if matches!(op, Op::Init(_)) { !update.changed } else { events.is_empty() },
             is_for_all: op.named().is_empty(),
         }

@@ -10,6 +10,7 @@ use super::staged::{self, StagedRow};
 use super::tree::{Node, Tree};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
+use crate::markdown::read::dismissal::Dismissal;
 use crate::markdown::read::id::{Id, is_void};
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::{Marker, Standing};
@@ -141,9 +142,18 @@ impl<'a> Child<'a> {
         self.status() == Status::Open
     }
 
+    /// The Markdown of its status cell, less any dismissal.
+    fn status_cell(self) -> &'a str {
+        let cell = self.markdown(&Column::Status);
+        match Dismissal::split(cell) {
+            Some((status, _)) if self.status().is_closed() => status,
+            _ => cell,
+        }
+    }
+
     /// What its status cell says besides its state, as in `blocked (needs approval)`.
     pub(crate) fn remark(self) -> Option<Cow<'a, str>> {
-        let remark = bare_remark(StatusCell::read(self.markdown(&Column::Status)).remark);
+        let remark = bare_remark(StatusCell::read(self.status_cell()).remark);
         Some(unescape(remark)).filter(|remark| !remark.is_empty())
     }
 
@@ -159,7 +169,7 @@ impl<'a> Child<'a> {
     }
 
     pub(crate) fn is_plain_success(self) -> bool {
-        let status = self.markdown(&Column::Status);
+        let status = self.status_cell();
         (status == Status::Closed.name() || is_plain_success(status))
             && !self.lacks_result()
             && !Marker::opens(self.markdown(&Column::Result))
@@ -215,12 +225,14 @@ impl<'a> Child<'a> {
         self.items(&Column::After).iter().map(|id| id.as_str().into()).collect()
     }
 
-    /// Whether it keeps others from what it owns: from its start until it is released, or is accepted with nothing open below it.
+    /// Whether it keeps others from what it owns: from its start until it is released, or is accepted or dismissed with nothing open below it.
     pub(crate) fn holds_claim(self) -> bool {
         self.optional(&Column::Owns).is_some()
             && match self.state() {
                 State::Allocated => false,
-                State::Accepted => self.live_descendants().any(Child::is_open),
+                state if state == State::Accepted || self.is_dismissed() => {
+                    self.live_descendants().any(Child::is_open)
+                }
                 _ => true,
             }
     }

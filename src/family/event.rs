@@ -33,6 +33,7 @@ pub enum Action {
     Reconcile,
     Retry,
     Release,
+    Dismiss,
     Hook,
     /// The row stood in for a child that turned out to have a planned row, and has been taken out.
     Merged,

@@ -7,6 +7,7 @@ pub mod claim;
 pub mod claims;
 pub mod copies;
 pub mod cycles;
+mod dismissal;
 pub mod event;
 pub mod fold;
 pub mod inputs;

@@ -44,10 +44,12 @@ impl Answer {
 pub struct Verdict<'a> {
     /// The open rows that hold the gate.
     pub open: Vec<Child<'a>>,
-    /// The rows that failed, wholly or in part.
+    /// The rows that failed, wholly or in part, and are still owed.
     pub failed: Vec<Child<'a>>,
     /// The rows that were called off. They are closed-failed too.
     pub cancelled: Vec<Child<'a>>,
+    /// The rows that failed or were called off, and have been dismissed or redone with success.
+    pub dismissed: Vec<Child<'a>>,
     /// The open rows that do not hold the gate.
     pub detached: Vec<Child<'a>>,
     /// Whatever could hide an open row.
@@ -64,7 +66,7 @@ impl Verdict<'_> {
         self.gate().answer()
     }
 
-    /// Whether all children are closed as plain successes, and none is detached.
+    /// Whether all children are closed as plain successes or dismissed, and none is detached.
     pub fn is_spotless(&self) -> bool {
         self.gate().passes(true)
     }
@@ -75,6 +77,7 @@ impl Verdict<'_> {
             open: self.open.len(),
             failed: self.failed.len() + self.unlisted_failures,
             cancelled: self.cancelled.len(),
+            dismissed: self.dismissed.len(),
             detached: self.detached.len(),
             unproven: self.unproven.len(),
         }
@@ -89,13 +92,15 @@ pub struct Gate {
     pub open: usize,
     failed: usize,
     cancelled: usize,
+    dismissed: usize,
     detached: usize,
     unproven: usize,
 }
 
 impl Gate {
     /// That of a family which cannot be read.
-    pub const UNKNOWN: Self = Self { doubts: 1, open: 0, failed: 0, cancelled: 0, detached: 0, unproven: 0 };
+    pub const UNKNOWN: Self =
+        Self { doubts: 1, open: 0, failed: 0, cancelled: 0, dismissed: 0, detached: 0, unproven: 0 };
 
     /// The gate over several families. Where there is none, there is no telling.
     pub fn over(gates: impl IntoIterator<Item = Self>) -> Self {
@@ -104,6 +109,7 @@ impl Gate {
             open: one.open + other.open,
             failed: one.failed + other.failed,
             cancelled: one.cancelled + other.cancelled,
+            dismissed: one.dismissed + other.dismissed,
             detached: one.detached + other.detached,
             unproven: one.unproven + other.unproven,
         };
@@ -158,7 +164,8 @@ impl fmt::Display for Gate {
             Answer::Closed if self.is_finished() => f.write_str("all children closed")?,
             Answer::Closed => f.write_str("all attached children closed")?,
         }
-        match counts(&[(self.failed, "failed"), (self.cancelled, "cancelled")]) {
+        match counts(&[(self.failed, "failed"), (self.cancelled, "cancelled"), (self.dismissed, "dismissed")])
+        {
             Some(endings) => write!(f, " ({endings})"),
             None => Ok(()),
         }
@@ -194,9 +201,14 @@ impl Family {
             match child.status() {
                 Status::Open if is_detached => verdict.detached.push(child),
                 Status::Open => verdict.open.push(child),
+                Status::ClosedFailed if child.is_settled() => verdict.dismissed.push(child),
+                Status::Closed if child.is_settled() => {}
                 Status::ClosedFailed if child.state() == State::Cancelled => verdict.cancelled.push(child),
                 Status::ClosedFailed => verdict.failed.push(child),
-                Status::Closed if !child.is_plain_success() => verdict.unproven.push(child),
+                // A dismissal that does not count names a row that was to redo the work, and has not.
+                Status::Closed if !child.is_plain_success() || child.is_dismissed() => {
+                    verdict.unproven.push(child)
+                }
                 Status::Closed | Status::Unknown => {}
             }
         }

@@ -7,6 +7,7 @@ use crate::command::row::Row;
 use crate::command::written::{Deed, Written};
 use crate::family::artifact::Artifact;
 use crate::family::event::Action;
+use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 
 impl Render for Written {
@@ -72,13 +73,17 @@ fn deed_lines(written: &Written) -> Vec<String> {
             }
             [deed] => lines.push(sentence(deed, written)),
             [first, ..] => {
-                let ids: Vec<_> = deeds.iter().flat_map(|deed| &deed.rows).map(|row| &row.id).collect();
+                let ids: Vec<_> = deeds.iter().flat_map(ids_of).collect();
                 lines.push(format!("{} {}", verb(first), some_of(&ids)));
             }
             [] => {}
         }
     }
     lines
+}
+
+fn ids_of(deed: &Deed) -> impl Iterator<Item = &Id> {
+    deed.rows.iter().map(|row| &row.id).chain(&deed.rowless)
 }
 
 fn hands_out_numbers(action: &Action) -> bool {
@@ -150,6 +155,7 @@ fn past_tense(action: &Action) -> &'static str {
         Action::Reconcile => "reconciled",
         Action::Retry => "retried",
         Action::Release => "released",
+        Action::Dismiss => "dismissed",
         Action::Hook | Action::Merged | Action::Seen | Action::Other(_) => "recorded",
     }
 }
@@ -160,19 +166,24 @@ fn sentence(deed: &Deed, written: &Written) -> String {
         return match deed.action {
             Action::Init => format!("{verb} {}", written.path.display()),
             Action::Start => "no planned row can start".to_owned(),
+            Action::Dismiss => format!("{verb} {} and wrote no row", some_of(&deed.rowless)),
             _ => "no child is running".to_owned(),
         };
     };
-    let ids: Vec<_> = deed.rows.iter().map(|row| &row.id).collect();
+    let ids: Vec<_> = ids_of(deed).collect();
     let mut sentence = format!("{verb} {}", some_of(&ids));
     match (&deed.action, first.percent) {
         (Action::Close | Action::Reconcile, _) if first.state != State::Accepted => {
             sentence += &format!(" as {}", first.state);
         }
+        (Action::Dismiss, _) => {
+            sentence.extend(first.redone_by.iter().map(|id| format!(" as redone by {id}")))
+        }
         (Action::Progress, Some(percent)) => sentence += &format!(" at {percent}%"),
         _ => {}
     }
     let words = match deed.action {
+        Action::Dismiss => None,
         Action::Accept if ids.len() > 1 => None,
         Action::Spawn | Action::Plan | Action::Update | Action::Start | Action::Detach | Action::Release => {
             Some(&first.brief)

@@ -75,7 +75,7 @@ pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &
             let rows = View::new(family, conversation.as_deref()).rows(&news.who);
             ids.extend(rows.into_iter().map(|row| row.id().clone()));
         }
-        ids.extend(op.rows_to_put_back().into_iter().filter(|_| !matches!(op, Op::Observe(_))));
+        ids.extend(op.rows_to_put_back(family).into_iter().filter(|_| !matches!(op, Op::Observe(_))));
     }
     ids.extend(used_before(side.family(), new_ids));
     if wants_open_rows {

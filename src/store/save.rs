@@ -12,7 +12,7 @@ use super::{Loaded, Store, archive_path, family_of_archive, history, keeps_chang
 use crate::base::error::{Error, Result};
 use crate::family::Family;
 use crate::family::archive::Archive;
-use crate::family::event::Event;
+use crate::family::event::{Action, Event};
 use crate::family::note::Kept;
 use crate::family::warning::{Task, Warning};
 use crate::markdown::read::stamp::Stamp;
@@ -128,6 +128,7 @@ impl Store {
             let (loaded, mut rewrite) = read_and_decide()?;
             if !rewrite.changes(&loaded) {
                 keep_beside(&loaded, &mut rewrite);
+                append_without_a_change(&loaded, &rewrite)?;
                 note_taken(&loaded, &rewrite, None)?;
             } else if commit(&loaded, &mut rewrite, self.now(), self.file_time)? == Saved::Overtaken {
                 continue;
@@ -278,6 +279,16 @@ fn keep_beside(loaded: &Loaded, rewrite: &mut Rewrite) {
     if let Err(error) = side.keep(&rewrite.kept, loaded.metadata.as_ref()).and(saved_list) {
         rewrite.warnings.push(error.into());
     }
+}
+
+/// Appends the dismissals of ids that have no row. They are all that such a write does, so a failure is an error.
+fn append_without_a_change(loaded: &Loaded, rewrite: &Rewrite) -> Result<()> {
+    let mut dismissals = rewrite.events.iter().filter(|event| event.action == Action::Dismiss).peekable();
+    if dismissals.peek().is_some() {
+        history::append(&loaded.real, dismissals, loaded.metadata.as_ref())
+            .map_err(|cause| Error::io("write the history", &history::path(&loaded.real), &cause))?;
+    }
+    Ok(())
 }
 
 /// The history is no part of the truth, so a failure to write it is only a warning.

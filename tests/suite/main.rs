@@ -3,6 +3,7 @@
 mod contracts;
 mod crashes;
 mod defaults;
+mod dismissing;
 mod doubts;
 mod editing;
 mod finding;

@@ -115,7 +115,7 @@ fn setting_of(name: &str) -> (&'static str, i32) {
         "start" => ("plan port P", 0),
         "accept" | "revise" | "wait" => ("spawn map M\nspawn port P\nsubmit map S\nsubmit port S", 0),
         "reconcile" => ("spawn port P\nlost port gone", 0),
-        "retry" | "release" => ("spawn port P\nclose port broke --failed", 0),
+        "retry" | "release" | "dismiss" => ("spawn port P\nclose port broke --failed", 0),
         "doctor" => ("", 1),
         _ => ("spawn perf P\nspawn port Q", 0),
     }

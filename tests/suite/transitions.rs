@@ -19,7 +19,7 @@ const STATES: [(&str, &str, &str); 8] = [
 ];
 
 /// For each state in the order above: the start of the state that results, `=` for no change, or `-` for a refusal.
-const OUTCOMES: [(&str, &str); 20] = [
+const OUTCOMES: [(&str, &str); 21] = [
     ("plan a 'Work on a'", "=   -   -   -   -   -   -   -"),
     ("spawn a 'Work on a'", "-   =   =   =   -   -   -   -"),
     ("start a", "run =   -   -   -   -   -   -"),
@@ -40,6 +40,7 @@ const OUTCOMES: [(&str, &str); 20] = [
     ("reconcile a --as failed --evidence new", "-   -   -   fai -   -   -   -"),
     ("retry a new", "-   -   -   -   run run run run"),
     ("release a --evidence new", "-   -   -   -   =   =   =   ="),
+    ("dismiss a --reason new", "-   -   fai fai acc fai par can"),
 ];
 
 #[test]
@@ -73,8 +74,8 @@ fn each_next_safe_action_is_a_step_that_is_allowed() {
         "accept revise cancel",
         "reconcile",
         "",
-        "retry release",
-        "retry release",
+        "retry release dismiss",
+        "retry release dismiss",
         "release",
     ];
     for ((state, status, cell), advised) in STATES.into_iter().zip(advised) {
@@ -109,6 +110,9 @@ fn the_manual_has_the_table() {
             "running, submitted, indeterminate, accepted, failed, partial, cancelled" => {
                 "the child's".to_owned()
             }
+            "submitted, indeterminate, accepted, failed, partial, cancelled" => {
+                "submitted, indeterminate, or any closed".to_owned()
+            }
             list => list.to_owned(),
         }
     };
@@ -118,7 +122,12 @@ fn the_manual_has_the_table() {
         } else {
             format!("The child {}", step.name)
         };
-        format!("| {name} | {} | {} |\n", names(step.from, "no row"), names(step.to, "the same"))
+        let to = if step.name == "dismiss" {
+            "failed, or if closed the same".to_owned()
+        } else {
+            names(step.to, "the same")
+        };
+        format!("| {name} | {} | {to} |\n", names(step.from, "no row"))
     };
     let table: String = STEPS.iter().map(line).collect();
     assert!(

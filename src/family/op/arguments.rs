@@ -219,3 +219,13 @@ impl Reconciliation {
         Self { state, evidence, artifact: None }
     }
 }
+
+/// Why rows need no more attention. At least one of the two must be given.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Dismissing {
+    /// The reason in a line.
+    pub reason: Text,
+    /// The child that took over their work.
+    pub redone_by: Option<Id>,
+}

@@ -39,7 +39,8 @@ pub struct Decision<'a> {
     pub is_put_back: bool,
     /// Whether the op is meant to replace a row's text, so that a person's words need not be kept.
     pub amends: bool,
-    details: BTreeMap<String, Value>,
+    /// What the events that follow are to say besides their changes.
+    pub details: BTreeMap<String, Value>,
     /// Where each row that is to change stands in `changes.rows`.
     places: HashMap<RowIndex, usize>,
 }

@@ -4,6 +4,7 @@ pub mod arguments;
 
 mod close;
 mod decision;
+pub mod dismiss;
 mod guard;
 mod interrupt;
 pub mod next;
@@ -22,8 +23,8 @@ pub mod transition;
 mod update;
 
 use self::arguments::{
-    Acceptance, Assignment, Closing, Correction, Fence, Progress, Reconciliation, Rerun, Scope, Setup,
-    Submission,
+    Acceptance, Assignment, Closing, Correction, Dismissing, Fence, Progress, Reconciliation, Rerun, Scope,
+    Setup, Submission,
 };
 use self::decision::Decision;
 use self::observe::Observation;
@@ -79,6 +80,8 @@ pub enum Op {
     Retry(Id, Rerun),
     /// Gives up a closed row's claims, with evidence that this is safe.
     Release(Id, Text),
+    /// Says that rows which ended badly or were lost need no more attention, all or none.
+    Dismiss(Vec<Id>, Dismissing),
     /// Starts each allocated row that can start, in order, while fewer than the given number are running.
     StartReady(Option<usize>),
     /// What a host reports. Only famfile's own hooks can make one.
@@ -123,6 +126,7 @@ impl Op {
             Self::Reconcile(..) => Action::Reconcile,
             Self::Retry(..) => Action::Retry,
             Self::Release(..) => Action::Release,
+            Self::Dismiss(..) => Action::Dismiss,
             Self::Observe(_) => Action::Hook,
         }
     }
@@ -136,7 +140,7 @@ impl Op {
     pub(crate) fn named(&self) -> &[Id] {
         match self {
             Self::Init(_) | Self::LostAll(_) | Self::StartReady(_) | Self::Observe(_) => &[],
-            Self::Accept(ids, _) => ids,
+            Self::Accept(ids, _) | Self::Dismiss(ids, _) => ids,
             Self::Spawn(Assignment { id, .. })
             | Self::Plan(Assignment { id, .. })
             | Self::Close(id, _)
@@ -171,9 +175,11 @@ impl Op {
     }
 
     /// The rows that it is about, and that are therefore put back if they have vanished or gone back.
-    pub(crate) fn rows_to_put_back(&self) -> Vec<Id> {
+    pub(crate) fn rows_to_put_back(&self, family: &Family) -> Vec<Id> {
         match self {
             Self::Spawn(_) | Self::Plan(_) => Vec::new(),
+            // To dismiss a row that has vanished is to say that it should stay away.
+            Self::Dismiss(ids, _) => ids.iter().filter(|id| family.get(id).is_some()).cloned().collect(),
             Self::Observe(observation) => {
                 Vec::from_iter(observation.fact.subject().map(observe::text::row_id))
             }
@@ -227,6 +233,7 @@ impl Op {
             Self::Reconcile(id, reconciliation) => interrupt::reconcile(decision, id, reconciliation),
             Self::Retry(id, rerun) => start::retry(decision, id, rerun),
             Self::Release(id, evidence) => close::release(decision, id, evidence),
+            Self::Dismiss(ids, why) => dismiss::dismiss(decision, ids, why),
             Self::Observe(observation) => observe::observe(decision, observation),
         }
     }

@@ -97,6 +97,7 @@ impl<'a> Next<'a> {
             State::Running => Self::AwaitResult,
             State::Submitted => Self::Review,
             State::Indeterminate => Self::Reconcile,
+            _ if child.is_dismissed() => return None,
             State::Failed | State::Partial => Self::Retry,
             State::Accepted | State::Cancelled
                 if child.holds_claim() && !child.live_descendants().any(Child::is_open) =>
@@ -149,6 +150,11 @@ impl<'a> Next<'a> {
                     if others.is_empty() { "" } else { " and more" }
                 ))
             }
+            Self::RetryInput(input) if input.is_dismissed() => {
+                Advice::words(format!("its input {} is dismissed, so ", input.id()))
+                    .call(Call::on("update", child.id(), "--set after=IDS"))
+                    .then(step(" or ", &CANCEL))
+            }
             Self::RetryInput(input) => {
                 Advice::words(format!("its input {} is {}, so ", input.id(), input.state()))
                     .call(step_call(&RETRY, *input))
@@ -161,8 +167,8 @@ impl<'a> Next<'a> {
             Self::FindOut => step("find out if it still runs; if there is no telling, ", &LOST),
             Self::Review => step("review it, then ", &ACCEPT).and(" or `revise` or `cancel`"),
             Self::Reconcile => step("never retry it; find out what it did, then ", &RECONCILE),
-            Self::Retry if child.holds_claim() => step("", &RETRY).and(" or `release`"),
-            Self::Retry => step("", &RETRY),
+            Self::Retry if child.holds_claim() => step("", &RETRY).and(" or `release` or `dismiss`"),
+            Self::Retry => step("", &RETRY).and(" or `dismiss`"),
             Self::Release => step("", &RELEASE),
             Self::Restore(recollection) => restore(child, recollection),
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::next::{Blocker, next, step_call};
-use super::transition::{ACCEPT, CLOSED, RETRY, REVISE, SUBMIT, Step};
+use super::transition::{ACCEPT, CANCEL, CLOSED, DISMISS, RETRY, REVISE, SUBMIT, Step};
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::shell::quote;
@@ -76,6 +76,11 @@ pub enum Refusal<'a> {
         clash: Clash<'a>,
     },
     IdTaken(Difference),
+    /// It was dismissed while it was lost.
+    EffectsUnknown,
+    /// Its parent is running, and may yet review it.
+    AwaitsReview,
+    RedoneByItself,
 }
 
 #[derive(Clone, Copy)]
@@ -111,6 +116,9 @@ impl Refusal<'_> {
     fn cause(&self, child: Child<'_>) -> String {
         let id = child.id();
         let rest = match self {
+            Self::WrongState(step) if step.name == DISMISS.name => {
+                "only a child that has ended or is lost can be dismissed".to_owned()
+            }
             Self::WrongState(step) if step.from == CLOSED => format!("`{}` needs it closed", step.name),
             Self::WrongState(step) => {
                 let states: Vec<&str> = step.from.iter().map(|state| state.name()).collect();
@@ -148,6 +156,9 @@ impl Refusal<'_> {
                 format!("keeps its claim on {path} while work there may still be active")
             }
             Self::OutOfAttempts { most, .. } => format!("has used {} of {most} attempts", child.attempt()),
+            Self::EffectsUnknown => "was dismissed while lost, so nobody knows what it did".to_owned(),
+            Self::AwaitsReview => "its parent is still running, and may yet review it".to_owned(),
+            Self::RedoneByItself => "cannot be redone by itself, or by a row that it redid".to_owned(),
             Self::OwnAncestor { parent } => format!("would be its own ancestor under {parent}"),
             Self::AfterAncestor { input } => {
                 return format!(
@@ -161,7 +172,8 @@ impl Refusal<'_> {
                 return format!("{row} would overlap the claim of {} on {}", clash.holder.id(), clash.path);
             }
             Self::IdTaken(difference) => {
-                return format!("the id `{id}` is taken by {}", holder_of_id(child, difference));
+                return format!("the id `{id}` is taken by {}", holder_of_id(child, difference))
+                    + &ending(child);
             }
         };
         format!("{id} is {}, and {rest}", child.state())
@@ -174,7 +186,12 @@ impl Refusal<'_> {
         let step = |words: &str, step: &Step| Advice::words(words).call(step_call(step, child));
         let id = child.id();
         match self {
-            Self::WrongState(_) | Self::Superseded { .. } => next_for(child),
+            Self::WrongState(refused) if refused.name == DISMISS.name => {
+                step("to call it off, run ", &CANCEL)
+            }
+            Self::WrongState(_) | Self::Superseded { .. } | Self::AwaitsReview => next_for(child),
+            Self::EffectsUnknown => Advice::words("find that out, and spawn what is left under another id"),
+            Self::RedoneByItself => Advice::words("name the row that did the work"),
             Self::Unnumbered { number, current } => Advice::words(format!(
                 "add --{} {current}, but only if the worker was handed that number",
                 number.name()
@@ -235,6 +252,7 @@ impl Refusal<'_> {
             Self::AfterAncestor { .. } | Self::MutualWait { .. } => Advice::words("leave that input out"),
             Self::IdTaken(Difference::Brief | Difference::Parent) => Advice::words("choose another id"),
             Self::IdTaken(Difference::State) if child.is_open() => next_for(child),
+            Self::IdTaken(Difference::State) if child.is_dismissed() => Advice::words("choose another id"),
             Self::IdTaken(Difference::State) => step("choose another id, or run it again with ", &RETRY),
         }
     }
@@ -245,8 +263,22 @@ fn holder_of_id(child: Child<'_>, difference: &Difference) -> String {
         (Difference::Brief, _) => format!("`{}`", shorten(&child.brief(), 60)),
         (Difference::Parent, Some(parent)) => format!("a child of {parent}"),
         (Difference::Parent, None) => "a top-level child".to_owned(),
-        (Difference::State, _) => format!("a child that is {}", child.state()),
+        (Difference::State, _) => "a child with the same brief".to_owned(),
     }
+}
+
+/// Where `child` stands and, if it is closed, how it ended. The words go on from a mention of it.
+fn ending(child: Child<'_>) -> String {
+    let mut words = format!(", which is {}", child.state());
+    if let Some(dismissal) = child.dismissal() {
+        words += &format!(" ({})", shorten(&dismissal.to_string(), 60));
+    }
+    if child.status().is_closed()
+        && let Some(result) = child.result()
+    {
+        words += &format!(": {}", shorten(&result, 80));
+    }
+    words
 }
 
 /// What is safe to do about `child` instead.

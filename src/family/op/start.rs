@@ -47,6 +47,9 @@ fn run_again(decision: &mut Decision<'_>, id: &Id, rerun: &Rerun, step: &Step) -
         return Ok(());
     }
     guard::state(child, step)?;
+    if child.was_lost() {
+        return Err(Refusal::EffectsUnknown.of(child));
+    }
     if child.attempt() >= rerun.max_attempts {
         return Err(Refusal::OutOfAttempts { step, most: rerun.max_attempts }.of(child));
     }

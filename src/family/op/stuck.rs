@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::next::{Blocker, blockers, break_cycle, step_call};
 use super::transition::{RELEASE, RETRY};
-use crate::base::advice::Advice;
+use crate::base::advice::{Advice, Call};
 use crate::base::text::some_of;
 use crate::family::claims::{ClaimIndex, Claims};
 use crate::family::{Child, Family, cycles};
@@ -70,10 +70,16 @@ fn way_round(blocker: &Blocker<'_>) -> Option<Advice> {
     let retry = |child: Child<'_>, words: String| Advice::words(words).call(step_call(&RETRY, child));
     let advice = match blocker {
         Blocker::Input(id, None) => Advice::words(format!("the input {id} has no row, so plan it")),
+        Blocker::Input(id, Some(input)) if input.status() == Status::ClosedFailed && input.is_dismissed() => {
+            let words = format!("the input {id} is dismissed, so name another with ");
+            Advice::words(words).call(Call::new("update", "ID --set after=IDS"))
+        }
         Blocker::Input(id, Some(input)) if input.status() == Status::ClosedFailed => {
             retry(*input, format!("the input {id} is {}, so ", input.state()))
         }
-        Blocker::Claim(clash) if clash.holder.status() == Status::ClosedFailed => {
+        Blocker::Claim(clash)
+            if clash.holder.status() == Status::ClosedFailed && !clash.holder.is_dismissed() =>
+        {
             let words =
                 format!("{} is {} and holds {}, so ", clash.holder.id(), clash.holder.state(), clash.path);
             retry(clash.holder, words).and(" or ").call(step_call(&RELEASE, clash.holder))

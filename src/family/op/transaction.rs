@@ -80,7 +80,8 @@ impl<'a> Transaction<'a> {
 
     fn apply(&mut self, op: &Op, now: Stamp) -> Result<()> {
         let is_recalled = |id: &Id| self.family.witnesses.past.rows.contains_key(id);
-        if self.family.document.is_blank() && (op.creates() || op.rows_to_put_back().iter().any(is_recalled))
+        if self.family.document.is_blank()
+            && (op.creates() || op.rows_to_put_back(&self.family).iter().any(is_recalled))
         {
             let text = head::new_family(self.context.name, self.context.now);
             self.family = self.family.with_document(Document::parse(text)?)?;
@@ -91,7 +92,7 @@ impl<'a> Transaction<'a> {
         }
         let context = Context { now: op.own_time().unwrap_or(now), ..*self.context };
         let mut is_put_back = false;
-        for id in op.rows_to_put_back() {
+        for id in op.rows_to_put_back(&self.family) {
             let mut decision = Decision::new(&self.family, &context, &self.inputs, op.action());
             if put_back(&mut decision, &id) {
                 is_put_back = true;

@@ -62,6 +62,12 @@ pub static RECONCILE: Step =
     command("reconcile", "--as STATE --evidence TEXT", &[Indeterminate], &[Running, Submitted, Failed]);
 pub static RETRY: Step = command("retry", "REASON", CLOSED, &[Running]);
 pub static RELEASE: Step = command("release", "--evidence TEXT", CLOSED, &[]);
+pub static DISMISS: Step = command(
+    "dismiss",
+    "--reason TEXT",
+    &[Submitted, Indeterminate, Accepted, Failed, Partial, Cancelled],
+    &[Failed],
+);
 
 pub static APPEARED: Step = host("exists", &[], &[Running]);
 pub static TOOK_PLAN: Step = host(
@@ -79,7 +85,7 @@ pub static FAILED_AFTER_ALL: Step = host("failed after all", &[Accepted], &[Fail
 pub static RESUMED: Step = host("was resumed", ENDED, &[Running, Submitted]);
 pub static VANISHED: Step = host("is no longer listed", &[Running], &[Indeterminate]);
 
-pub static STEPS: [&Step; 26] = [
+pub static STEPS: [&Step; 27] = [
     &PLAN,
     &SPAWN,
     &START,
@@ -95,6 +101,7 @@ pub static STEPS: [&Step; 26] = [
     &RECONCILE,
     &RETRY,
     &RELEASE,
+    &DISMISS,
     &APPEARED,
     &TOOK_PLAN,
     &WORKS,

@@ -185,8 +185,16 @@ impl Family {
 
     pub(crate) fn way_to_put_back(&self, id: &Id) -> Advice {
         let flags = if self.document.requires_review() { "RESULT --failed" } else { "RESULT" };
-        Advice::words("once it has ended, ")
+        let advice = Advice::words("once it has ended, ")
             .call(Call::on("close", id, flags))
-            .and(" or `cancel` puts the row back and ends it")
+            .and(" or `cancel` puts the row back and ends it");
+        if self.get(id).is_some() {
+            return advice;
+        }
+        advice.and("; if it was a mistake or is another branch's, ").call(Call::on(
+            "dismiss",
+            id,
+            "--reason TEXT",
+        ))
     }
 }

@@ -7,7 +7,7 @@ mod history;
 pub mod summary;
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Family;
@@ -60,6 +60,12 @@ impl Family {
         doubts
     }
 
+    /// The ids that the history shows as open or a host lists as running, and that have no row.
+    pub(crate) fn known_only_to_witnesses(&self) -> BTreeSet<&Id> {
+        let listed = self.witnesses.listed.keys().filter(|id| self.get(id).is_none());
+        self.vanished().into_iter().chain(listed).collect()
+    }
+
     fn doubt_of_absence(&self) -> Option<Doubt> {
         let (message, remedy) = match self.witnesses.remains? {
             // The caller may have meant one of those threads, and is told of them instead.
@@ -93,9 +99,12 @@ impl Family {
                 }
                 _ => return None,
             };
-            let advice =
+            let mut advice =
                 Advice::words("stop it in the host, or wait for its end; if the host itself is gone, run ")
                     .call(Call::new("lost", "--all REASON"));
+            if self.get(id).is_none() {
+                advice = advice.and(" or ").call(Call::on("dismiss", id, "--reason TEXT"));
+            }
             Some(Doubt::of_file(Cause::StillRunning, message).with_advice(advice))
         })
     }

@@ -83,7 +83,8 @@ pub fn tools() -> Vec<Tool> {
              cancel ID REASON [--scope attached|all] | detach ID | retry ID REASON\n\
              lost ID REASON [--attempt N] | lost --all REASON\n\
              reconcile ID --as running|submitted|failed --evidence TEXT\n\
-             release ID --evidence TEXT",
+             release ID --evidence TEXT\n\
+             dismiss ID... --reason TEXT|--redone-by ID",
             json!({"commands": text("The lines")}),
             &["commands"],
             writes(true).idempotent(false),

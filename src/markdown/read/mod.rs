@@ -1,6 +1,7 @@
 //! One Markdown file as read: a family's or an archive's. It holds ranges of the text, and never a copy to write back.
 
 pub mod column;
+pub mod dismissal;
 pub mod doubt;
 pub mod fields;
 pub mod id;
@@ -24,6 +25,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use self::column::Column;
+use self::dismissal::Dismissal;
 use self::doubt::{Cause, Doubt};
 use self::fields::{Fields, Label, Settings};
 use self::id::Id;
@@ -185,6 +187,12 @@ impl Document {
                 .take_while(|line| line.start() < section.end)
         });
         lines.filter(move |&line| Some(line) != totals)
+    }
+
+    /// The dismissal of `row`, if it is closed and has one.
+    pub fn dismissal(&self, row: &Row) -> Option<Dismissal> {
+        let (_, dismissal) = Dismissal::split(self.cell(row, &Column::Status))?;
+        row.by_status.status().is_closed().then_some(dismissal)
     }
 
     /// The title after its dash.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::column::Column;
+use super::dismissal::Dismissal;
 use super::id::{Id, is_void};
 use super::marker::Standing;
 use super::status::{State, Status};
@@ -78,8 +79,24 @@ impl Record {
         let is_unknown = State::from_status_cell(cell) == State::Unknown;
         let is_a_slip = is_void(cell) || closest(cell, Status::KNOWN.map(Status::name)).is_some();
         let words = if is_unknown && !is_a_slip { cell } else { bare_remark(self.remark()) };
-        self.add_comments(&comment::wrapped(words));
+        // Nobody who reads the comment should take the new status for dismissed.
+        let tense = if self.dismissal().is_some() { "earlier: " } else { "" };
+        self.add_comments(&comment::wrapped(&format!("{tense}{words}")));
         self.set(Column::Status, status.name().to_owned());
+    }
+
+    /// Its dismissal, if it is closed and has one.
+    pub fn dismissal(&self) -> Option<Dismissal> {
+        let (_, dismissal) = Dismissal::split(self.get(&Column::Status))?;
+        self.standing().0.state.status().is_closed().then_some(dismissal)
+    }
+
+    /// Ends the status cell with `dismissal`, in place of any that it has. The rest of the cell stays.
+    pub fn set_dismissal(&mut self, dismissal: &Dismissal) {
+        let cell = self.get(&Column::Status);
+        let status = Dismissal::split(cell).map_or(comment::split_trailing(cell).0, |(status, _)| status);
+        let remark = escape(&format!("({dismissal})"));
+        self.write_over(Column::Status, format!("{status} {remark}"));
     }
 }
 

@@ -3,6 +3,7 @@
 //! To read a cell as open takes only an open word or mark at its start. The format's own closed words are taken at their
 //! word. To read any other as closed, nothing in the cell may say otherwise.
 
+use super::dismissal::Dismissal;
 use super::marker::Marker;
 use super::status::{State, Status};
 use super::terms::{Term, is_blank, is_filler, terms};
@@ -27,9 +28,20 @@ impl<'a> StatusCell<'a> {
             "open" => State::Running,
             "closed" => State::Accepted,
             "closed-failed" => State::Failed,
-            _ => return Self::from_terms(cell, &terms(cell)).unwrap_or(Self::UNKNOWN),
+            _ => {
+                let read = Self::dismissed(cell).or_else(|| Self::from_terms(cell, &terms(cell)));
+                return read.unwrap_or(Self::UNKNOWN);
+            }
         };
         Self { state, remark: "", stands_alone: true }
+    }
+
+    /// A closed status with a dismissal after it. The dismissal is part of the remark, and has no say in the state.
+    fn dismissed(cell: &'a str) -> Option<Self> {
+        let (before, _) = Dismissal::split(cell)?;
+        let status = Self::from_terms(before, &terms(before))?;
+        let remark_start = before.rfind(status.remark)?;
+        status.state.status().is_closed().then(|| Self { remark: remark_from(cell, remark_start), ..status })
     }
 
     fn from_terms(cell: &'a str, terms: &[Term<'_>]) -> Option<Self> {
