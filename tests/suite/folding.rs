@@ -2,6 +2,7 @@
 
 mod copies;
 mod lost_rows;
+mod summary;
 
 use serde_json::json;
 
@@ -36,18 +37,18 @@ fn the_limit_can_be_set_and_the_changed_row_waits() {
 #[test]
 fn the_summary_has_the_totals_then_failures_then_the_newest() {
     let project = Project::with(
-        family(&[vec![row("bad", "closed-failed", "timed | out")], numbered(9, closed)].concat())
+        family(&[vec![row("bad", "closed-failed", "timed | out")], numbered(7, closed)].concat())
             + "\n## Notes\n\nMine.\n",
     );
-    project.ok("fold").says("folded 10 rows");
-    let bullets: String = (2..9).rev().map(|n| format!("- t{n} (closed): Work on t{n} — ok\n")).collect();
+    project.ok("fold").says("folded 8 rows");
+    let bullets: String = (0..7).rev().map(|n| format!("- t{n} (closed): Work on t{n} — ok\n")).collect();
     let summary = format!(
-        "{HEADER}\n## Completed (summary)\n\n9 closed, 1 closed-failed. Full rows: [{ARCHIVE}]({ARCHIVE})\n\n\
+        "{HEADER}\n## Completed (summary)\n\n7 closed, 1 closed-failed. Full rows: [{ARCHIVE}]({ARCHIVE})\n\n\
          - bad (closed-failed): Work on bad — timed \\| out\n{bullets}\n## Notes\n\nMine.\n"
     );
     assert!(project.text().ends_with(&summary), "{}", project.text());
     project.unchanged("fold", 0);
-    project.ok("list").says("10 folded rows");
+    project.ok("list").says("8 folded rows");
 }
 
 #[test]
@@ -290,12 +291,12 @@ fn an_archive_past_a_limit_is_a_doubt_and_is_never_written_over() {
 fn a_write_makes_no_fold_that_would_lengthen_the_file() {
     let rows =
         |done: usize| [numbered(done, closed), (0..70).map(|n| open(&format!("o{n}"))).collect()].concat();
-    // The summary takes 13 lines.
-    for (done, lines) in [(3, 82), (12, 91), (14, 92)] {
+    // Up to eight rows, the summary takes more lines than they do.
+    for (done, lines) in [(3, 82), (8, 87), (12, 85)] {
         let project = Project::with(family(&rows(done)));
         project.ok("close o1 ok");
         assert_eq!(project.text().lines().count(), lines);
-        assert_eq!(project.root.join(ARCHIVE).exists(), done == 14);
+        assert_eq!(project.root.join(ARCHIVE).exists(), done == 12);
     }
 }
 
@@ -315,7 +316,7 @@ fn a_batch_folds_the_rows_that_it_changed() {
     let project = Project::with(family(&[open("a")]));
     let dry = Ran::of(&mut project.command("batch --dry-run --json"), lines.as_bytes()).exits(0).json();
     let real = Ran::of(&mut project.command("batch --json"), lines.as_bytes()).exits(0).json();
-    assert_eq!([&dry["folded"], &real["folded"]], [63, 63]);
+    assert_eq!([&dry["folded"], &real["folded"]], [57, 57]);
     assert_eq!(real["rows"].as_array().unwrap().len(), 100);
     assert_eq!((project.text().lines().count(), project.family().all_rows().count()), (60, 101));
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::summary::Generated;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::copies::{self, Kinship};
 use crate::family::witness::summary::shortfall;
@@ -118,13 +119,19 @@ fn last_rows<'a>(archive: &'a Document, records: &[Record]) -> HashMap<&'a Id, R
 fn begin(family: &Family) -> Result<Document> {
     let mut note = Vec::new();
     if let Some(summary) = &family.document.summary
-        && (summary.totals.sum() > 0 || !summary.bullets.is_empty())
+        && (summary.totals.sum() > 0 || !summary.bullets.is_empty() || !summary.lists.is_empty())
     {
         note.push(format!("{CARRIED}{}", summary.totals));
-        if !summary.bullets.is_empty() {
+        let items = Generated::before_fold(&family.document, family).spans;
+        if !items.is_empty() {
             note.push(String::new());
         }
-        note.extend(summary.bullets.iter().map(|bullet| bullet.line.trimmed(family.text()).to_owned()));
+        note.extend(
+            items
+                .iter()
+                .flat_map(|item| item.of(family.text()).lines())
+                .map(|line| line.trim_end().to_owned()),
+        );
     }
     let name = family.title().or_else(|| family.thread()).unwrap_or("untitled".into());
     Document::parse(head::new_archive(&name, &note, family.document.ending()))

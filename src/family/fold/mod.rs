@@ -1,11 +1,15 @@
 //! Folding: closed rows move whole to the archive, and a short summary takes their place. Unfolding moves them back.
 
 mod archiving;
+mod layout;
+mod naming;
 pub mod summary;
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 pub use self::archiving::check_archive;
+use self::layout::Tally;
 use self::summary::Generated;
 use crate::base::error::Result;
 use crate::family::{Child, Family};
@@ -17,7 +21,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::index::{ByRow, RowIndex};
 use crate::markdown::read::section::Kind;
 use crate::markdown::read::stamp::Time;
-use crate::markdown::read::summary::Totals;
+use crate::markdown::source::Span;
 use crate::markdown::syntax::line::{Line, lines};
 use crate::markdown::write::{self, Changes};
 
@@ -55,6 +59,8 @@ pub struct Candidates<'a> {
     rows: Vec<RowIndex>,
     /// The numbers of rows at which a fold may stop.
     stops: Vec<usize>,
+    /// What the archive holds already, and the lines of the summary that a fold replaces.
+    before: OnceCell<(Tally, Vec<Span>)>,
 }
 
 impl<'a> Candidates<'a> {
@@ -90,7 +96,7 @@ impl<'a> Candidates<'a> {
         }
         rows.retain(|child| !stays[child.at] && family.document.kind() == Kind::Family);
         rows.sort_by_cached_key(|child| (child.spawned_at(), child.at));
-        let mut candidates = Self { family, rows: Vec::new(), stops: Vec::new() };
+        let mut candidates = Self { family, rows: Vec::new(), stops: Vec::new(), before: OnceCell::new() };
         let mut is_taken = ByRow::from(vec![false; stays.len()]);
         for child in rows {
             if !is_taken[child.at] {
@@ -110,13 +116,22 @@ impl<'a> Candidates<'a> {
     /// The file's length once the first `count` rows are folded.
     fn lines_after(&self, count: usize) -> usize {
         let document = &self.family.document;
-        let archived = self.family.archive.document().map_or(0, |archive| archive.rows.len());
-        let bullets = vec![String::new(); (archived + count).min(summary::BULLETS)];
-        let generated = Generated::before_fold(document, self.family);
+        let (archived, replaced) = self.before.get_or_init(|| {
+            let mut tally = Tally::new();
+            for folded in self.family.archive.document().into_iter().flat_map(layout::closed_rows) {
+                *tally.entry(folded.label).or_default() += 1;
+            }
+            (tally, Generated::before_fold(document, self.family).spans)
+        });
+        let mut tally = archived.clone();
+        for label in
+            self.rows[..count].iter().filter_map(|&at| naming::label_of(document, &document.rows[at]))
+        {
+            *tally.entry(label).or_default() += 1;
+        }
+        let items = vec![String::new(); layout::estimated_items(&tally)];
         let mut edits = write::remove::rows(document, &self.rows[..count], &[]);
-        edits.extend(write::summary::write(document, Totals::default(), "", &bullets, |bullet| {
-            generated.contains(bullet)
-        }));
+        edits.extend(write::summary::write(document, "totals".to_owned(), &items, replaced));
         line_count(&splice(document.text(), edits))
     }
 

@@ -27,8 +27,7 @@ pub fn shortfall(live: &Document, archive: &Document) -> Option<Doubt> {
         held.sum() + elsewhere < summary.totals.sum() || held.failed + elsewhere < summary.totals.failed
     };
     let reopened = archived.iter().filter(|status| !status.is_closed()).count();
-    let moved_back =
-        summary.bullets.iter().filter(|bullet| is_in(live, &bullet.id) && !is_in(archive, &bullet.id));
+    let moved_back = live.rows.iter().filter(|row| summary.names(&row.id) && !is_in(archive, &row.id));
     if !is_short(reopened) || !is_short(reopened + moved_back.count()) {
         return None;
     }
@@ -48,12 +47,15 @@ impl Family {
         shortfall(&self.document, archive).into_iter().chain(self.contradictions(archive)).collect()
     }
 
-    /// A doubt for each bullet that gives a folded child the other closed status than its row does.
+    /// A doubt for each bullet or list that gives a folded child the other closed status than its row does.
     fn contradictions(&self, archive: &Document) -> Vec<Doubt> {
         let text = self.text();
         let lines = self.document.lines_of_summary();
-        let bullets: Vec<_> =
+        let mut bullets: Vec<_> =
             lines.filter_map(|line| Some((line, closed_head(list_item(line.trimmed(text))?)?))).collect();
+        for list in self.document.summary.iter().flat_map(|summary| &summary.lists) {
+            bullets.extend(list.ids().map(|id| (list.lines[0], (id, list.label.status()))));
+        }
         let mut statuses: HashMap<&Id, Vec<Status>> =
             bullets.iter().map(|(_, (id, _))| (id, Vec::new())).collect();
         for row in &archive.rows {

@@ -8,6 +8,7 @@ pub mod id;
 pub mod index;
 pub mod item;
 pub mod marker;
+pub mod outcome_list;
 pub mod record;
 mod scan;
 pub mod section;
@@ -177,16 +178,20 @@ impl Document {
         }
     }
 
-    /// The lines under `Completed (summary)`, less its line of totals.
+    /// The lines under `Completed (summary)`, less its line of totals and its lists by outcome.
     pub fn lines_of_summary(&self) -> impl Iterator<Item = Line> {
-        let totals = self.summary.as_ref().map(|summary| summary.line);
+        let is_generated = |line: &Line| {
+            self.summary.as_ref().is_some_and(|summary| {
+                summary.line == *line || summary.lists.iter().any(|list| list.lines.contains(line))
+            })
+        };
         let sections = self.sections.iter().filter(|section| section.topic == Topic::Summary);
         let lines = sections.flat_map(|section| {
             let first = section.heading.and_then(|heading| heading.last_line().following(&self.text));
             std::iter::successors(first, |line| line.following(&self.text))
                 .take_while(|line| line.start() < section.end)
         });
-        lines.filter(move |&line| Some(line) != totals)
+        lines.filter(move |line| !is_generated(line))
     }
 
     /// The dismissal of `row`, if it is closed and has one.

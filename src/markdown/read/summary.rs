@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Add;
 
 use super::id::Id;
+use super::outcome_list::{OutcomeList, item};
 use super::status::Status;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::cells::pipes;
@@ -64,6 +65,8 @@ pub struct Summary {
     pub archive_name: String,
     /// The items of the list below the totals that have the form of a generated one. A person may have written some.
     pub bullets: Vec<Bullet>,
+    /// The same for the items that name many rows.
+    pub lists: Vec<OutcomeList>,
 }
 
 /// A list item of the form `- ID (closed): …` or `- ID (closed-failed): …`.
@@ -84,14 +87,22 @@ impl Summary {
         let below = std::iter::successors(line.following(text), |line| line.following(text));
         let list = below
             .take_while(|line| line.is_blank(text) || line.indent(text) > 0 || item(text, *line).is_some());
-        let bullets = list.filter_map(|line| Bullet::read(text, line)).collect();
+        let bullets = list.clone().filter_map(|line| Bullet::read(text, line)).collect();
+        let lists = list.filter_map(|line| OutcomeList::read(text, line)).collect();
         Some(Self {
             line,
             span: Span::new(content.start(), content.end() - after.len()),
             totals,
             archive_name: unescape(name).into_owned(),
             bullets,
+            lists,
         })
+    }
+
+    /// Whether a bullet or a list has `id` as the id of a folded row.
+    pub fn names(&self, id: &Id) -> bool {
+        self.bullets.iter().any(|bullet| bullet.id == *id)
+            || self.lists.iter().flat_map(OutcomeList::ids).any(|listed| listed == *id)
     }
 }
 
@@ -112,11 +123,6 @@ impl Bullet {
     pub fn words<'a>(&self, text: &'a str) -> &'a str {
         item(text, self.line).unwrap_or_default()
     }
-}
-
-/// The text of a line after its list marker, if it has one.
-fn item(text: &str, line: Line) -> Option<&str> {
-    line.trimmed(text).strip_prefix(['-', '*', '+'])?.strip_prefix(' ')
 }
 
 /// The id and the status of an item that starts as a generated bullet does.

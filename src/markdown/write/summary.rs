@@ -6,38 +6,50 @@ use crate::base::text::shorten;
 use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
+use crate::markdown::read::dismissal::Dismissal;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::section::Topic;
-use crate::markdown::read::summary::{Bullet, Totals};
+use crate::markdown::read::summary::Totals;
 use crate::markdown::read::table::Row;
+use crate::markdown::source::Span;
 use crate::markdown::syntax::cells::WIDE_PIPE;
 use crate::markdown::syntax::escape::{escape, unescape};
+use crate::markdown::syntax::line::gap_start;
 
 /// The words of the bullet that stands for a row of `document`.
 pub fn bullet(document: &Document, row: &Row) -> String {
+    bullet_with(document, row, document.dismissal(row).as_ref())
+}
+
+/// The same, as if the row had `dismissal`.
+pub fn bullet_with(document: &Document, row: &Row, dismissal: Option<&Dismissal>) -> String {
     let brief = shorten(&unescape(document.cell(row, &Column::Brief)), 60);
     let result = shorten(&unescape(document.standing(row).1), 80);
-    let words = [brief, result].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" — ");
+    let mut words =
+        [brief, result].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" — ");
+    if let Some(dismissal) = dismissal {
+        words += &format!(" ({})", shorten(&dismissal.to_string(), 60));
+    }
     // A full-width pipe has no escape, and would make the bullet look like a row.
     let line = escape(&format!("{} ({}): {}", row.id, row.by_status.status(), words.replace(WIDE_PIPE, "/")));
     format!("{}{}", line.trim_end(), if line.ends_with('\\') { "\\" } else { "" })
 }
 
-/// Replaces the line of totals and the bullets for which `is_replaced` holds, or adds them and their section.
-pub fn write(
-    document: &Document,
-    totals: Totals,
-    archive_name: &str,
-    bullets: &[String],
-    is_replaced: impl Fn(&Bullet) -> bool,
-) -> Vec<Edit> {
+/// The line of totals, with its link to the archive.
+pub fn totals_line(totals: Totals, archive_name: &str) -> String {
+    format!("{totals} Full rows: [{}]({})", escape(archive_name), link_target(archive_name))
+}
+
+/// Replaces the line of totals, or adds it and its section. `items` go to the top of the list below it, each after a
+/// list marker, and the old items whose lines are in `replaced` are taken out.
+pub fn write(document: &Document, totals_line: String, items: &[String], replaced: &[Span]) -> Vec<Edit> {
     let text = document.text();
-    let totals_line =
-        format!("{totals} Full rows: [{}]({})", escape(archive_name), link_target(archive_name));
-    let items: Vec<String> = bullets.iter().map(|words| format!("- {words}")).collect();
+    let items: Vec<String> = items.iter().map(|words| format!("- {words}")).collect();
     let Some(old) = &document.summary else { return vec![first_summary(document, totals_line, items)] };
     let mut edits = vec![Edit::replace(old.span, totals_line)];
-    let Some(top) = old.bullets.first() else {
+    let first_lines =
+        old.bullets.iter().map(|bullet| bullet.line).chain(old.lists.iter().map(|list| list.lines[0]));
+    let Some(top) = first_lines.min_by_key(|line| line.start()) else {
         if !items.is_empty() {
             let gap_below = old.line.touches_next(text).then(String::new);
             edits.push(insert_below(
@@ -50,15 +62,12 @@ pub fn write(
     };
     let ending = document.ending_at(old.line);
     let list: String = items.iter().flat_map(|item| [item, ending]).collect();
-    edits.push(Edit::insert(top.line.start(), list));
-    for bullet in old.bullets.iter().filter(|bullet| is_replaced(bullet)) {
+    edits.push(Edit::insert(top.start(), list));
+    for &span in replaced {
         // The blank line above the list stays for whatever comes to stand at its top.
-        let keeps_gap = bullet.line == top.line && (!items.is_empty() || top.line.touches_next(text));
-        edits.push(Edit::delete(if keeps_gap {
-            bullet.line.extent()
-        } else {
-            bullet.line.extent_with_gap(text)
-        }));
+        let keeps_gap = span.start() == top.start() && (!items.is_empty() || top.touches_next(text));
+        let start = if keeps_gap { span.start() } else { gap_start(text, span.start()) };
+        edits.push(Edit::delete(Span::new(start, span.end())));
     }
     edits
 }

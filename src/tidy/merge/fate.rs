@@ -6,6 +6,7 @@
 
 use super::cells;
 use super::markers::Conflict;
+use super::summary::items;
 use super::three::{Side, Three};
 use super::version::{Companion, Key, Version};
 use crate::family::copies::Kinship;
@@ -110,9 +111,11 @@ pub fn in_family<'a>(versions: &Three<Version<'a>>, key: Key<'a>) -> Option<Fate
 fn has_folded_other_work<'a>(versions: &Three<Version<'a>>, side: Side, key: Key<'a>) -> bool {
     let (folder, other) = (versions.side(side), versions.side(side.other()));
     let Some(row) = other.row(key) else { return false };
-    new_bullet(versions.base.document, folder.document, &row.id).is_some_and(|bullet| {
-        may_have_folded_unseen(versions.base.document, folder) && !describes(bullet, folder, other, row)
-    })
+    let base = versions.base.document;
+    is_newly_named(base, folder.document, &row.id)
+        && may_have_folded_unseen(base, folder)
+        && !new_bullet(base, folder.document, &row.id)
+            .is_some_and(|bullet| describes(bullet, folder, other, row))
 }
 
 /// Whether a bullet of `writer` says just what one for this row of `version` would.
@@ -155,7 +158,8 @@ fn merge_live<'a>(
     let mut fate = Fate::merged(our_place, rows)?;
     let remover = versions.side(removal.by);
     let bullet = new_bullet(versions.base.document, remover.document, &removal.base.id);
-    let may_go = is_closed(removal.base) || bullet.is_some();
+    let may_go =
+        is_closed(removal.base) || is_newly_named(versions.base.document, remover.document, &removal.base.id);
     fate.stays = removal.is_changed || !may_go;
     fate.is_kept_open = !may_go && !is_closed(&fate.record);
     if !fate.is_kept_open && may_have_folded_unseen(versions.base.document, remover) {
@@ -167,6 +171,12 @@ fn merge_live<'a>(
     Some(fate)
 }
 
+/// Whether the summary of `side` names `id`, in a bullet or a list, and that of `base` does not.
+fn is_newly_named(base: &Document, side: &Document, id: &Id) -> bool {
+    let names = |document: &Document| document.summary.as_ref().is_some_and(|summary| summary.names(id));
+    names(side) && !names(base)
+}
+
 /// The bullet about `id` that the summary of `side` has and that of `base` has not.
 fn new_bullet<'a>(base: &'a Document, side: &'a Document, id: &Id) -> Option<&'a Bullet> {
     let bullet =
@@ -176,10 +186,9 @@ fn new_bullet<'a>(base: &'a Document, side: &'a Document, id: &Id) -> Option<&'a
 
 /// Whether `side` has folded rows into an archive that is unknown, or was never committed.
 fn may_have_folded_unseen(base: &Document, side: &Version<'_>) -> bool {
-    let summary = |document| {
-        Some(Document::text(document)).zip(document.summary.as_ref()).map(|(text, summary)| {
-            (summary.totals, summary.bullets.iter().map(|bullet| bullet.words(text)).collect::<Vec<_>>())
-        })
+    let summary = |document: &Document| {
+        let meanings: Vec<String> = items(document).into_iter().map(|(_, meaning)| meaning).collect();
+        (document.summary.as_ref().map(|summary| summary.totals), meanings)
     };
     side.companion.as_ref().is_none_or(|archive| archive.document.is_blank())
         && summary(side.document) != summary(base)

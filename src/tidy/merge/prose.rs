@@ -76,6 +76,7 @@ impl Structure {
             structure.spans.insert(summary.line.number, summary.span);
             structure.landmarks.insert(summary.line.number, Landmark::Totals);
             structure.add(summary.bullets.iter().map(|bullet| bullet.line));
+            structure.add(summary.lists.iter().flat_map(|list| &list.lines).copied());
         }
         structure
     }

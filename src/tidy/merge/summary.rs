@@ -1,49 +1,51 @@
-//! Merges the totals and the bullets of the summary, which must never conflict.
+//! Merges the totals, the bullets and the lists of the summary, which must never conflict.
 
 use std::collections::HashSet;
 
 use super::three::Three;
 use crate::base::error::Result;
-use crate::family::fold::summary::{Generated, bullets, wording};
+use crate::family::fold::summary::{Generated, meaning};
 use crate::markdown::read::Document;
-use crate::markdown::read::id::Id;
-use crate::markdown::read::summary::{Bullet, Totals};
-use crate::markdown::write;
+use crate::markdown::read::summary::Totals;
+use crate::markdown::source::Span;
+use crate::markdown::syntax::visible::after_list_marker;
+use crate::markdown::write::summary::{totals_line, write};
 use crate::markdown::write::verify::Intent;
 
-/// What a bullet says, however it is spelt.
-fn meaning<'a>(document: &Document, bullet: &'a Bullet) -> (&'a Id, &'static str, String) {
-    (&bullet.id, bullet.status.name(), wording(bullet.words(document.text())))
+/// The lines of each bullet and list in the summary of `document`, with what it says however it is spelt.
+pub fn items(document: &Document) -> Vec<(Span, String)> {
+    let spans = Generated::by(document, |_| true, |_| true).spans;
+    spans.into_iter().map(|span| (span, meaning(span.of(document.text())))).collect()
 }
 
-/// `merged` with the bullets that they added, without those that they took out, and with estimated totals.
-/// Without the archives a generated bullet cannot be told from a person's, so none is dropped for want of room.
+/// `merged` with the items that they added, without those that they took out, and with estimated totals.
+/// Without the archives a generated item cannot be told from a person's, so none is dropped for want of room.
 pub fn combine(merged: Document, documents: Three<&Document>, folded_twice: Totals) -> Result<Document> {
     let Some(their_summary) = &documents.theirs.summary else { return Ok(merged) };
     let totals =
         documents.map(|document| document.summary.as_ref().map(|summary| summary.totals).unwrap_or_default());
-    let meanings = documents.map(|document| {
-        bullets(document).iter().map(|bullet| meaning(document, bullet)).collect::<HashSet<_>>()
-    });
+    let meanings = documents
+        .map(|document| items(document).into_iter().map(|(_, meaning)| meaning).collect::<HashSet<_>>());
     if totals.theirs == totals.base && meanings.theirs == meanings.base {
         return Ok(merged);
     }
     let mut added = Vec::new();
-    for bullet in &their_summary.bullets {
-        let meaning = meaning(documents.theirs, bullet);
+    for (span, meaning) in items(documents.theirs) {
         if !meanings.base.contains(&meaning) && !meanings.ours.contains(&meaning) {
-            added.push(bullet.words(documents.theirs.text()).to_owned());
+            added.push(after_list_marker(span.of(documents.theirs.text()).trim_end()).to_owned());
         }
     }
-    let is_taken_out = |bullet: &Bullet| {
-        let meaning = meaning(&merged, bullet);
-        meanings.base.contains(&meaning) && !meanings.theirs.contains(&meaning)
-    };
+    let mut taken_out = Vec::new();
+    for (span, meaning) in items(&merged) {
+        if meanings.base.contains(&meaning) && !meanings.theirs.contains(&meaning) {
+            taken_out.push(span);
+        }
+    }
     let totals = Totals {
         closed: estimate(totals.map(|totals| totals.closed), folded_twice.closed),
         failed: estimate(totals.map(|totals| totals.failed), folded_twice.failed),
     };
-    let edits = write::summary::write(&merged, totals, &their_summary.archive_name, &added, is_taken_out);
+    let edits = write(&merged, totals_line(totals, &their_summary.archive_name), &added, &taken_out);
     Intent::same_as(&merged).check(merged.edited(edits)?)
 }
 

@@ -4,6 +4,7 @@ use super::foreign::{self, Foreign, Setting};
 use super::state::{Excuse, Prose, Scanner};
 use crate::markdown::read::doubt::Cause;
 use crate::markdown::read::item::Item;
+use crate::markdown::read::outcome_list::OutcomeList;
 use crate::markdown::read::section::{Kind, Topic, is_about_children};
 use crate::markdown::read::signs;
 use crate::markdown::read::summary::{CARRIED, Summary, Totals};
@@ -26,6 +27,9 @@ impl Scanner<'_> {
             self.excuse = Excuse::List;
             return;
         }
+        if self.is_in_a_list_of_folded_rows(line) {
+            return self.harmless_prose(line);
+        }
         let item = Item::read(after_list_marker(content.trim_start_matches(['>', ' '])));
         let is_note = !content.starts_with('|') && item.is_note() && !signs::has_pending_marker(content);
         if is_note {
@@ -45,6 +49,16 @@ impl Scanner<'_> {
         if !is_excused_html && !is_closed_entry && !signs::is_nothing(content) {
             self.sections_with_text.insert(section);
         }
+    }
+
+    /// Whether `line` only names folded rows, in the summary or in an archive's copy of one. An id or a brief may hold any words.
+    fn is_in_a_list_of_folded_rows(&self, line: Line) -> bool {
+        let mut in_summary = self.document.summary.iter().flat_map(|summary| &summary.lists);
+        if let Some(list) = in_summary.find(|list| list.lines.contains(&line)) {
+            return list.has_only_names();
+        }
+        self.document.carried.sum() > 0
+            && OutcomeList::read(self.text, line).is_some_and(|list| list.has_only_names())
     }
 
     /// Takes in a line of prose that is known to hide no child.
