@@ -1,12 +1,14 @@
 //! The archive beside a family. It is parsed only when a question needs its rows.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use super::wording;
 use crate::base::error::{Error, Result};
-use crate::base::text::letters_of;
 use crate::markdown::read::Document;
 use crate::markdown::read::id::Id;
+use crate::markdown::read::outcome_list::OutcomeList;
 use crate::markdown::read::summary::{Bullet, CARRIED};
 use crate::markdown::syntax::line::lines;
 
@@ -18,8 +20,10 @@ pub struct Archive {
     pub name: String,
     text: Option<Result<Arc<String>>>,
     document: OnceLock<Result<Document>>,
-    /// The letters and digits of whatever stands between two pipes.
-    letters: OnceLock<HashSet<String>>,
+    /// The keys of whatever stands between two pipes.
+    keys: OnceLock<HashSet<String>>,
+    /// How often its text has been searched for a cell.
+    searches: AtomicUsize,
 }
 
 impl Archive {
@@ -29,7 +33,8 @@ impl Archive {
             name: name.into(),
             text: text.map(|text| text.map(Arc::new)),
             document: OnceLock::new(),
-            letters: OnceLock::new(),
+            keys: OnceLock::new(),
+            searches: AtomicUsize::new(0),
         }
     }
 
@@ -38,23 +43,25 @@ impl Archive {
             name: self.name.clone(),
             text: Some(Ok(document.shared_text())),
             document: OnceLock::from(Ok(document)),
-            letters: OnceLock::new(),
+            keys: OnceLock::new(),
+            searches: AtomicUsize::new(0),
         }
     }
 
-    /// Whether a row may have the brief `markdown`. It searches the text, so that a spawn need not parse the archive.
-    /// A long archive is searched for the very same spelling only, which is many times faster.
-    pub fn may_have_brief(&self, markdown: &str) -> bool {
-        const SHORT: usize = 64 << 10;
-        let Some(Ok(text)) = &self.text else { return false };
-        if self.is_parsed() {
+    /// Whether a cell may have the words of `words`, in any order. It searches the text, so that a spawn need not parse the archive.
+    pub fn may_have_cell(&self, words: &str) -> bool {
+        const SHORT: usize = 16 << 10;
+        const MANY_SEARCHES: usize = 100;
+        let Some(text) = self.text() else { return false };
+        // An escaped pipe cuts a cell in two here, so only the rows can tell.
+        if self.is_parsed() || words.contains('|') {
             return true;
         }
-        if text.len() > SHORT {
-            return memchr::memmem::find(text.as_bytes(), format!("| {markdown} ").as_bytes()).is_some();
+        if text.len() > SHORT && self.searches.fetch_add(1, Ordering::Relaxed) < MANY_SEARCHES {
+            return wording::is_in_a_cell(text, words);
         }
-        let cells = self.letters.get_or_init(|| text.split('|').map(letters_of).collect());
-        cells.contains(&letters_of(markdown.split('|').next().unwrap_or_default()))
+        let known = self.keys.get_or_init(|| text.split('|').flat_map(wording::keys).collect());
+        wording::keys(words).iter().any(|key| known.contains(key))
     }
 
     pub fn exists(&self) -> bool {
@@ -85,13 +92,16 @@ impl Archive {
         Some(self.text.as_ref()?.as_ref().ok()?)
     }
 
-    /// Whether it notes `id` among the bullets that it has carried over from an archive that went missing.
+    /// Whether it notes `id` in the summary that it has carried over from an archive that went missing.
     /// They stand above its table, so the rest need not be parsed.
     pub fn carries(&self, id: &Id) -> bool {
         let text = self.text().unwrap_or_default();
         let head = lines(text).take_while(|line| !line.trimmed(text).starts_with('|'));
         let mut note = head.skip_while(|line| !line.trimmed(text).starts_with(CARRIED));
-        note.any(|line| Bullet::read(text, line).is_some_and(|bullet| bullet.id == *id))
+        note.any(|line| {
+            Bullet::read(text, line).is_some_and(|bullet| bullet.id == *id)
+                || OutcomeList::read(text, line).is_some_and(|list| list.ids().any(|listed| listed == *id))
+        })
     }
 
     /// False only if no row can have this id. It searches the bytes, so that a write's cost does not follow the archive's size.

@@ -52,6 +52,11 @@ impl Claim {
         &self.components[..self.fixed]
     }
 
+    /// The same for every spelling of one claim, such as `./src/a/` and `src/a/**`.
+    pub fn normal_form(&self) -> String {
+        self.components.join("/")
+    }
+
     fn is_glob(&self) -> bool {
         self.fixed < self.components.len()
     }

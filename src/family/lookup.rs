@@ -3,16 +3,15 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use super::claim::Claim;
 use super::claims::ClaimIndex;
-use super::{Child, Family, brief_key};
-use crate::base::text::letters_of;
+use super::{Child, Family, wording};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::status::State;
-use crate::markdown::syntax::escape::escape;
 
-/// A piece of work: a parent, and a brief as it is compared.
+/// A piece of work: a parent, and one of the keys by which a brief is compared.
 type Work = (Option<Id>, String);
 
 #[derive(Debug, Clone, Default)]
@@ -27,6 +26,7 @@ pub struct Lookups {
 #[derive(Debug, Clone, Default)]
 struct Index {
     by_work: HashMap<Work, Vec<RowIndex>>,
+    by_claims: HashMap<Vec<String>, Vec<RowIndex>>,
     by_input: HashMap<Id, Vec<RowIndex>>,
     by_worker: HashMap<Id, Vec<RowIndex>>,
 }
@@ -46,8 +46,11 @@ impl Index {
                 rows.push(at);
             }
         }
-        if let Some(work) = work_of(child) {
-            list(self.by_work.entry(work).or_default(), child.at);
+        for key in child.optional(&Column::Brief).iter().flat_map(|brief| wording::keys(brief)) {
+            list(self.by_work.entry((child.parent_id().cloned(), key)).or_default(), child.at);
+        }
+        if child.optional(&Column::Owns).is_some() {
+            list(self.by_claims.entry(normal_forms(&child.claims())).or_default(), child.at);
         }
         if let Some(worker) = child.optional(&Column::Worker) {
             list(self.by_worker.entry(Id::from(&*worker)).or_default(), child.at);
@@ -65,24 +68,20 @@ impl Lookups {
             live.add(child);
         }
         if let Some(claims) = self.claims.get_mut() {
-            // Whether an accepted row still holds its claim depends on the rows below it.
-            for row in
-                [child].into_iter().chain(child.ancestors().filter(|row| row.state() == State::Accepted))
-            {
+            // Whether a closed row still holds its claim may depend on the rows below it.
+            for row in [child].into_iter().chain(child.ancestors().filter(|row| row.status().is_closed())) {
                 claims.note(row);
             }
         }
     }
 }
 
-fn work_of(child: Child<'_>) -> Option<Work> {
-    Some((child.parent_id().cloned(), work_key(&child.optional(&Column::Brief)?)))
-}
-
-/// A brief without its case, spacing and punctuation, unless punctuation is all that it has.
-fn work_key(brief: &str) -> String {
-    let key = letters_of(brief);
-    if key.is_empty() { brief_key(brief) } else { key }
+/// A set of claims as it is compared.
+fn normal_forms(claims: &[Claim]) -> Vec<String> {
+    let mut forms: Vec<String> = claims.iter().map(Claim::normal_form).collect();
+    forms.sort_unstable();
+    forms.dedup();
+    forms
 }
 
 impl Family {
@@ -100,15 +99,26 @@ impl Family {
         rows.flatten().filter(|&&at| !self.staged.is_removed(at)).map(|&at| self.child(at))
     }
 
-    /// A child of `parent`, other than `id`, that was given the same brief and is open or accepted.
+    /// A child of `parent`, other than `id`, that is open or accepted and whose brief has the words of `brief`.
     pub(crate) fn twin_of(&self, id: &Id, parent: Option<&Id>, brief: &str) -> Option<Child<'_>> {
-        let work = (parent.cloned(), work_key(brief));
-        let indexes = self.indexes(self.archive.may_have_brief(&escape(brief)));
-        self.listed(indexes.filter_map(|index| index.by_work.get(&work))).find(|&child| {
+        let keys = wording::keys(brief);
+        let works = keys.clone().map(|key| (parent.cloned(), key));
+        let indexes = self.indexes(self.archive.may_have_cell(brief));
+        let lists = indexes.flat_map(|index| works.each_ref().map(|work| index.by_work.get(work))).flatten();
+        self.listed(lists).find(|&child| {
             child.id() != id
                 && (child.is_open() || child.state() == State::Accepted)
-                && work_of(child).as_ref() == Some(&work)
+                && child.parent_id() == parent
+                && wording::have_a_key_in_common(&wording::keys(&child.brief()), &keys)
         })
+    }
+
+    /// The accepted rows that owned just what `owns`, the text of an `owns` cell, names.
+    pub(crate) fn accepted_owners(&self, owns: &str) -> Vec<Child<'_>> {
+        let forms = normal_forms(&Claim::all(owns, &self.surroundings));
+        let indexes = self.indexes(self.archive.may_have_cell(owns));
+        let rows = self.listed(indexes.filter_map(|index| index.by_claims.get(&forms)));
+        rows.filter(|row| row.state() == State::Accepted && normal_forms(&row.claims()) == forms).collect()
     }
 
     /// The rows whose worker is `worker`, live ones first.

@@ -23,6 +23,7 @@ mod tree;
 pub mod verdict;
 pub mod warning;
 pub mod witness;
+mod wording;
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};

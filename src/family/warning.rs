@@ -24,6 +24,11 @@ pub enum Warning {
         twin: Id,
         is_open: bool,
     },
+    /// A new row owns just what an accepted one did.
+    SameClaims {
+        accepted: Id,
+        brief: String,
+    },
     InSummary(Id),
     ClaimTaken {
         id: Id,

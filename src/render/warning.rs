@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::text::{count, some_of};
+use crate::base::text::{count, shorten, some_of};
 use crate::family::warning::{Task, Warning};
 
 impl fmt::Display for Warning {
@@ -17,6 +17,9 @@ impl fmt::Display for Warning {
                     "{twin} is {} with the same brief; {TWICE}",
                     if *is_open { "open" } else { "accepted" }
                 )
+            }
+            Self::SameClaims { accepted, brief } => {
+                write!(f, "{accepted} owned the same paths and is accepted ({}); {TWICE}", shorten(brief, 60))
             }
             Self::InSummary(id) => write!(f, "the summary of completed work mentions {id}; {TWICE}"),
             Self::ClaimTaken { id, holder, path } => {

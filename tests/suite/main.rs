@@ -30,6 +30,7 @@ mod privacy;
 mod properties;
 mod queueing;
 mod reading;
+mod repeated_work;
 mod reporting;
 mod reviewing;
 mod rules;

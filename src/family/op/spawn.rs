@@ -19,6 +19,7 @@ use crate::markdown::read::marker::Standing;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::status::State;
 use crate::markdown::read::summary::Summary;
+use crate::markdown::syntax::escape::unescape;
 
 /// Adds a row in `state`, which is running or allocated.
 pub fn add(decision: &mut Decision<'_>, assignment: &Assignment, state: State) -> Result<()> {
@@ -29,7 +30,9 @@ pub fn add(decision: &mut Decision<'_>, assignment: &Assignment, state: State) -
         check_not_folded_away(decision.family, id)?;
         check_not_vanished(decision.family, assignment)?;
         let record = new_record(decision, id, parent.as_ref(), brief, state)?;
-        decision.add(with_options(decision, record, assignment)?);
+        let record = with_options(decision, record, assignment)?;
+        warn_of_same_claims(decision, &record, assignment);
+        decision.add(record);
         return Ok(());
     }
     let child = decision.row(id)?;
@@ -41,6 +44,26 @@ pub fn add(decision: &mut Decision<'_>, assignment: &Assignment, state: State) -
     guard::correction(child, &record)?;
     decision.put(child, record);
     Ok(())
+}
+
+/// Warns if `record`, the new row for `assignment`, owns just what an accepted row did.
+/// It is no repeat if it is meant to follow that row, as one of its children or by naming it as an input.
+fn warn_of_same_claims(decision: &mut Decision<'_>, record: &Record, assignment: &Assignment) {
+    let owns = unescape(record.get(&Column::Owns));
+    let has_warned = decision.warnings.iter().any(|warning| matches!(warning, Warning::SameBrief { .. }));
+    if owns.is_empty() || has_warned {
+        return;
+    }
+    let owners = decision.family.accepted_owners(&owns);
+    let is_followed = |owner: &Child<'_>| {
+        assignment.after.contains(owner.id()) || assignment.parent.as_ref() == Some(owner.id())
+    };
+    if let Some(owner) = owners.first()
+        && !owners.iter().any(is_followed)
+    {
+        let brief = owner.brief().into_owned();
+        decision.warnings.push(Warning::SameClaims { accepted: owner.id().clone(), brief });
+    }
 }
 
 /// Refuses the id of an open child whose row has vanished, unless this is the same work. A new row would end that doubt.
@@ -60,8 +83,7 @@ fn check_not_vanished(family: &Family, Assignment { id, brief, parent, .. }: &As
 /// Refuses the id of a child that was folded into an archive which is missing, as far as a summary still names it.
 fn check_not_folded_away(family: &Family, id: &Id) -> Result<()> {
     let is_in = |summary: &Summary| {
-        summary.bullets.iter().any(|bullet| bullet.id == *id)
-            || (summary.totals.sum() > 0 && family.ids_in_summary().contains(id.as_str()))
+        summary.names(id) || (summary.totals.sum() > 0 && family.ids_in_summary().contains(id.as_str()))
     };
     let is_taken = if family.archive.exists() {
         family.archive.carries(id)

@@ -1,0 +1,34 @@
+//! Warnings that work is being started twice, and the refusal of an id that is taken.
+
+use crate::support::*;
+
+/// A project whose archive has the accepted row `auth` among `others` more.
+fn with_archive(others: usize) -> Project {
+    let project = Project::with(family(&numbered(others, closed)));
+    project.all(&["spawn auth 'Port to async: src/auth' --owns src/auth/", "close auth Ported", "fold"]);
+    project
+}
+
+#[test]
+fn the_same_words_or_claims_warn_whatever_the_archives_size() {
+    for others in [0, 2000] {
+        let project = with_archive(others);
+        let warning = |words: &str| project.ok(&format!("spawn --dry-run new {words}")).err;
+        assert!(
+            warning("'port SRC/auth to async'").contains("auth is accepted with the same brief"),
+            "{others}"
+        );
+        assert!(
+            warning("'Rewrite login' --owns ./src/auth").contains("auth owned the same paths"),
+            "{others}"
+        );
+        assert_eq!(warning("'Port to async: src/billing' --owns src/billing"), "");
+        assert_eq!(warning("'Check the port' --owns src/auth --parent auth"), "");
+    }
+}
+
+#[test]
+fn a_taken_id_is_refused_with_how_its_row_ended() {
+    let refused = with_archive(0).unchanged("spawn auth 'Other work'", 1);
+    refused.says("taken by `Port to async: src/auth`, which is accepted: Ported; choose another id");
+}
