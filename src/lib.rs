@@ -53,6 +53,9 @@ mod render {
 mod store;
 #[allow(missing_docs)]
 mod tidy;
+#[allow(missing_docs)]
+#[cfg(feature = "cli")]
+mod view;
 
 pub use base::error::{Error, ErrorKind};
 pub use base::text::Text;
@@ -80,9 +83,9 @@ pub use front::cli::main;
 #[doc(hidden)]
 #[cfg(feature = "cli")]
 pub mod testing {
+    pub use crate::command::live::WatchFamilies;
+    pub use crate::command::overview::filter::Selection;
     pub use crate::command::overview::follow::{Follow, Follower};
-    pub use crate::command::overview::live::WatchFamilies;
-    pub use crate::command::overview::ps::Ps;
     pub use crate::command::{Settings, Workspace};
     pub use crate::family::op::observe::{ChildNews, News, Observation};
     pub use crate::family::op::transition::{Actor, STEPS, Step};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::advice::{Advice, Voice};
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The cause of an [`Error`], for a program to branch on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

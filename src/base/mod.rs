@@ -2,6 +2,7 @@
 
 pub mod advice;
 pub mod error;
+pub mod json;
 pub mod limits;
 pub mod names;
 pub mod parallel;

@@ -1,31 +1,62 @@
-//! `check`: are all children closed?
+//! `check`: are all children closed, in one family or in all of the project's?
 
 use std::path::{Path, PathBuf};
 
+use clap::Args;
 use serde::Serialize;
 
-use super::gate::PlacedDoubt;
-use super::row::{self, Row};
+use super::input::ids;
+use super::invocation::{Command, Invocation, Response, Usage};
+use super::overview::scope;
+use super::since::Since;
 use super::workspace::Purpose;
-use super::{Exit, Report, Request, Workspace, json};
+use super::{Exit, Report, Request, Workspace};
 use crate::base::advice::Voice;
 use crate::base::error::{Error, Result};
+use crate::base::json;
+use crate::base::parallel::in_parallel;
+use crate::base::text::{count, shorten, some_of};
 use crate::family::verdict::{Gate, Verdict};
 use crate::family::witness::Remains;
 use crate::family::{Child, Family};
 use crate::markdown::read::doubt::Cause;
 use crate::markdown::read::id::Id;
+use crate::render::{Output, Render, Terminal};
+use crate::store::index::Location;
+use crate::view::child::{ChildView, Detail, by_urgency};
+use crate::view::gate::PlacedDoubt;
+use crate::view::row;
+use crate::view::row::Row;
+use crate::view::snapshot::Snapshot;
 
-#[derive(Debug, Default)]
+/// Are all children closed? Exit 0 yes, 1 no, 2 cannot tell
+#[derive(Debug, Default, Args)]
 pub struct Check {
-    /// The row whose descendants are asked about, in place of the whole family.
-    pub under: Option<Id>,
-    /// Ids that must have a row.
-    pub expected: Vec<Id>,
-    /// Whether failed, cancelled and detached children make the answer no.
+    /// Ask only about this child's descendants
+    pub id: Option<Id>,
+    /// Also exit 1 for failed and detached children
+    #[arg(long)]
     pub strict: bool,
-    /// Whether a missing file means that no child was started.
+    /// Ids that must have a row
+    #[arg(long, value_name = "ID,…", value_delimiter = ',')]
+    pub expect: Vec<String>,
+    /// Take a missing file to mean that no child was started
+    #[arg(long)]
     pub allow_missing: bool,
+    /// Judge every family in the project; the worst decides
+    #[arg(long, conflicts_with_all = ["id", "expect"])]
+    pub all: bool,
+    /// With --all, only families that have changed since then, such as 3d or 2026-09-02 (UTC)
+    #[arg(long, value_name = "DURATION|DATE", requires = "all")]
+    pub since: Option<Since>,
+}
+
+impl Command for Check {
+    const USAGE: Usage = Usage::reading("check --expect perf,docs");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        if self.all { cli.respond(CheckAll(self)) } else { cli.respond(self) }
+    }
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -58,12 +89,12 @@ impl Request for Check {
     type Report = Checked;
 
     fn run(self, workspace: &Workspace) -> Result<Checked> {
-        let threads = if self.under.is_none() { workspace.unclosed_threads() } else { Vec::new() };
+        let threads = if self.id.is_none() { workspace.unclosed_threads() } else { Vec::new() };
         let store = workspace.family(if threads.is_empty() { Purpose::Use } else { Purpose::Own })?;
         let mut family = store.load()?.family;
         family.witnesses.unclosed_threads = threads;
         let remains = family.witnesses.remains;
-        let mut verdict = match &self.under {
+        let mut verdict = match &self.id {
             Some(id) if remains.is_none() => {
                 family.verdict_under(id).map_err(|error| error.in_file(store.path()))?
             }
@@ -72,9 +103,9 @@ impl Request for Check {
         if self.allow_missing && remains == Some(Remains::Nothing) {
             verdict.doubts.retain(|doubt| doubt.cause != Cause::MissingTable);
         }
-        verdict.doubts.extend(family.unrecorded(&self.expected));
+        verdict.doubts.extend(family.unrecorded(&ids(&self.expect)));
         let checked = Checked::of(&verdict, &family, store.path(), &workspace.voice(&store), self.strict);
-        Ok(Checked { under: self.under, ..checked })
+        Ok(Checked { under: self.id, ..checked })
     }
 }
 
@@ -112,5 +143,165 @@ impl Checked {
 impl Report for Checked {
     fn exit(&self) -> Exit {
         Exit::of_gate(self.verdict, self.is_strict)
+    }
+}
+
+impl Render for Checked {
+    fn render(&self, _: Terminal) -> Output {
+        let mut output = Output::default();
+        let scope = self.under.as_ref().map(|id| format!(" under {id}")).unwrap_or_default();
+        let refusal = refusal(self.verdict, self.is_strict);
+        output.line(format!("{}: {}{scope}{refusal}", self.path.display(), self.verdict));
+        for doubt in &self.doubts {
+            output.line(format!("  {doubt}"));
+        }
+        for row in &self.open {
+            output.line(format!("  {} ({}): {}", row.id, row.standing(), shorten(&row.brief, 80)));
+        }
+        let failed = self.failed.iter().map(|row| row.id.clone()).collect();
+        for (word, ids) in [
+            ("detached", &self.detached),
+            ("failed", &failed),
+            ("cancelled", &self.cancelled),
+            ("no plain success", &self.unproven),
+        ] {
+            if !ids.is_empty() {
+                output.line(format!("{word}: {}", some_of(ids)));
+            }
+        }
+        if self.unlisted_failures > 0 {
+            output.line(format!(
+                "failed: {} whose archive is missing",
+                count(self.unlisted_failures, "folded row")
+            ));
+        }
+        output
+    }
+}
+
+/// Why `--strict` refuses a gate that is closed, to follow its answer.
+fn refusal(gate: Gate, is_strict: bool) -> String {
+    match gate.strict_objections() {
+        Some(objections) if is_strict && gate.is_closed() => format!(", but --strict refuses {objections}"),
+        _ => String::new(),
+    }
+}
+
+/// `check --all`: one gate over every family of the project.
+struct CheckAll(Check);
+
+#[derive(Debug, Serialize)]
+struct AllChecked {
+    verdict: Gate,
+    families: Vec<OneChecked>,
+    /// Whether older families were left out.
+    #[serde(skip)]
+    is_filtered: bool,
+    #[serde(skip)]
+    is_strict: bool,
+}
+
+#[derive(Debug, Serialize)]
+struct OneChecked {
+    /// `None` for a family that is no thread's.
+    thread: Option<String>,
+    #[serde(flatten)]
+    checked: Checked,
+    /// The thread, or else the path.
+    #[serde(skip)]
+    name: String,
+    /// The rows that keep the gate from passing.
+    #[serde(skip)]
+    holding: Vec<ChildView>,
+}
+
+impl Request for CheckAll {
+    type Report = AllChecked;
+
+    fn run(self, workspace: &Workspace) -> Result<AllChecked> {
+        let families = in_parallel(&scope::all(workspace)?, |location| self.one(workspace, location));
+        let families: Vec<OneChecked> = families.into_iter().flatten().collect();
+        let verdict = if families.is_empty() && self.0.allow_missing {
+            Gate::default()
+        } else {
+            Gate::over(families.iter().map(|family| family.checked.verdict))
+        };
+        Ok(AllChecked { verdict, families, is_filtered: self.0.since.is_some(), is_strict: self.0.strict })
+    }
+}
+
+impl CheckAll {
+    fn one(&self, workspace: &Workspace, location: &Location) -> Option<OneChecked> {
+        let (checked, holding) = match scope::read(workspace, location, self.0.since)? {
+            Ok(snapshot) => self.judge(&snapshot),
+            Err(error) => (Checked::unreadable(location.path(), &error), Vec::new()),
+        };
+        Some(OneChecked {
+            thread: location.thread.clone(),
+            checked,
+            name: scope::name(workspace, location),
+            holding,
+        })
+    }
+
+    fn judge(&self, snapshot: &Snapshot) -> (Checked, Vec<ChildView>) {
+        let verdict = snapshot.family.verdict();
+        let checked =
+            Checked::of(&verdict, &snapshot.family, snapshot.path(), &snapshot.voice, self.0.strict);
+        let mut rows = verdict.open;
+        if self.0.strict {
+            rows.extend([verdict.failed, verdict.cancelled, verdict.detached, verdict.unproven].concat());
+        }
+        (checked, ChildView::of_each(snapshot, rows, Detail::Basic))
+    }
+}
+
+impl Report for AllChecked {
+    fn exit(&self) -> Exit {
+        Exit::of_gate(self.verdict, self.is_strict)
+    }
+}
+
+impl Render for AllChecked {
+    fn render(&self, _: Terminal) -> Output {
+        let mut output = Output::default();
+        let recent = if self.is_filtered { "recent " } else { "" };
+        if self.families.is_empty() {
+            output.line(if self.verdict.is_closed() {
+                format!("no {recent}family, so no child is on record")
+            } else {
+                format!("cannot tell: there is no {recent}family; run `famfile import` first, or pass --allow-missing if no child was started")
+            });
+            return output;
+        }
+        let noun = if self.families.len() == 1 { "family" } else { "families" };
+        let refusal = refusal(self.verdict, self.is_strict);
+        output.line(format!("{} {recent}{noun}: {}{refusal}", self.families.len(), self.verdict));
+        for family in &self.families {
+            let name = &family.name;
+            for doubt in &family.checked.doubts {
+                output.line(format!("  {name}: {doubt}"));
+            }
+            for child in by_urgency(&family.holding) {
+                let row = &child.row;
+                let next = child.next.as_ref().map(|next| format!("; next: {next}")).unwrap_or_default();
+                let result = row
+                    .result
+                    .as_ref()
+                    .map(|result| format!(" → {}", shorten(result, 80)))
+                    .unwrap_or_default();
+                output.line(format!(
+                    "  {name}: {} ({}): {}{result}{next}",
+                    row.id,
+                    child.standing(),
+                    shorten(&row.brief, 80)
+                ));
+            }
+            if family.checked.unlisted_failures > 0 {
+                let rows = count(family.checked.unlisted_failures, "folded row");
+                output.line(format!("  {name}: {rows} failed, and the archive is missing"));
+            }
+        }
+        output
     }
 }

@@ -2,23 +2,37 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde::Serialize;
 
-use super::gate::Totals;
-use super::snapshot::{Entry, Snapshot};
-use super::{Report, Request, Workspace, json};
-use crate::base::advice::Advice;
+use super::invocation::{Command, Invocation, Response, Usage};
+use super::{Report, Request, Workspace};
 use crate::base::error::Result;
+use crate::base::json;
 use crate::base::text::{count, printable, shorten, some_of};
 use crate::markdown::read::status::State;
+use crate::render::{Output, Render, Terminal};
+use crate::view::attention::Attention;
+use crate::view::child::{ChildView, Detail, by_urgency};
+use crate::view::gate::Totals;
+use crate::view::snapshot::Snapshot;
 
 const BYTES: usize = 1500;
 
-#[derive(Debug)]
-pub struct Summarise;
+/// What belongs in a context-compaction summary, in 1,500 bytes
+#[derive(Debug, Args)]
+pub struct Digest;
+
+impl Command for Digest {
+    const USAGE: Usage = Usage::reading("digest");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(self)
+    }
+}
 
 #[derive(Debug, Serialize)]
-pub struct Digest {
+pub struct DigestReport {
     #[serde(serialize_with = "json::path")]
     pub path: PathBuf,
     pub digest: String,
@@ -26,30 +40,47 @@ pub struct Digest {
     pub left_out: usize,
 }
 
-impl Request for Summarise {
-    type Report = Digest;
+impl Request for Digest {
+    type Report = DigestReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Digest> {
-        Ok(Digest::of(&Snapshot::current(workspace)?))
+    fn run(self, workspace: &Workspace) -> Result<DigestReport> {
+        Ok(DigestReport::of(&workspace.snapshot()?))
     }
 }
 
-impl Report for Digest {}
+impl Report for DigestReport {}
 
-impl Digest {
+impl Render for DigestReport {
+    fn render(&self, _: Terminal) -> Output {
+        Output::text(self.digest.clone())
+    }
+}
+
+impl DigestReport {
     /// The path, the totals, and as many open children as fit, the most urgent first.
     pub fn of(snapshot: &Snapshot) -> Self {
         /// Room for the last line, which counts what was left out.
         const FOOTER: usize = 72;
-        let mut digest = opening(snapshot);
-        let mut open = snapshot.entries(snapshot.family.all_rows().filter(|child| child.is_open()));
-        open.sort_by_key(urgency);
-        let brief_length = if open.len() > 8 { 32 } else { 60 };
-        let mut left_out = open.len();
-        for (at, entry) in open.iter().enumerate() {
-            // Rows in one state take the same step, so it is spelt out for the first of them only.
-            let is_first_of_its_kind = at == 0 || urgency(&open[at - 1]) != urgency(entry);
-            let line = line(entry, brief_length, is_first_of_its_kind);
+        let opening = opening(snapshot);
+        let open = ChildView::of_each(
+            snapshot,
+            snapshot.family.all_rows().filter(|child| child.is_open()),
+            Detail::Basic,
+        );
+        let open = by_urgency(&open);
+
+        // Briefs are cut shorter if that makes room for every child that has started.
+        let started = open.iter().take_while(|child| child.attention <= Attention::Running).count();
+        let has_room = |lines: &Vec<String>| {
+            opening.len() + lines[..started].iter().map(String::len).sum::<usize>() + FOOTER <= BYTES
+        };
+        let lengths: &[usize] = if open.len() > 8 { &[32, 16] } else { &[60, 32, 16] };
+        let fitting = lengths.iter().map(|&length| child_lines(&open, length)).find(has_room);
+        let lines = fitting.unwrap_or_else(|| child_lines(&open, 16));
+
+        let mut digest = opening;
+        let mut left_out = lines.len();
+        for line in lines {
             if digest.len() + line.len() > BYTES - if left_out > 1 { FOOTER } else { 0 } {
                 let status = snapshot.voice.call("status", "");
                 digest += &format!("…and {left_out} more open: {status}\n");
@@ -58,13 +89,14 @@ impl Digest {
             digest += &line;
             left_out -= 1;
         }
-        Self { path: snapshot.path.clone(), digest, left_out }
+        Self { path: snapshot.path().to_owned(), digest, left_out }
     }
 }
 
+/// The lines above the children: the family's path, its totals and its verdict.
 fn opening(snapshot: &Snapshot) -> String {
     let family = &snapshot.family;
-    let path = snapshot.path.to_string_lossy();
+    let path = snapshot.path().to_string_lossy();
     // Only a path near the system's own limit is cut, and at its start, which says least.
     let path = &path[path.ceil_char_boundary(path.len().saturating_sub(BYTES - 400))..];
     let mut text = format!("Sub-agents are tracked in {}\n{}", printable(path), Totals::of(family));
@@ -84,38 +116,29 @@ fn opening(snapshot: &Snapshot) -> String {
     text + "\n"
 }
 
-/// What a row asks of its parent, from the most to the least pressing.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Urgency {
-    Lost,
-    /// Its result is in the history, and not in its row.
-    Restore,
-    Submitted,
-    /// It is planned, and one of its inputs has failed.
-    Stuck,
-    Stale,
-    Ready,
-    Running,
-    Waiting,
-}
-
-fn urgency(entry: &Entry) -> Urgency {
-    match entry.row.state {
-        _ if entry.has_result_in_history => Urgency::Restore,
-        State::Indeterminate => Urgency::Lost,
-        State::Submitted => Urgency::Submitted,
-        State::Allocated if !entry.is_blocked => Urgency::Ready,
-        State::Allocated if entry.next.as_ref().is_some_and(Advice::has_call) => Urgency::Stuck,
-        State::Allocated => Urgency::Waiting,
-        _ if entry.stale => Urgency::Stale,
-        _ => Urgency::Running,
+/// A line for each of `children`, which are sorted by urgency. Each brief is cut at `brief_length` characters.
+fn child_lines(children: &[&ChildView], brief_length: usize) -> Vec<String> {
+    let next_step_of = |child: &ChildView| child.next.as_ref().map(ToString::to_string);
+    let mut lines = Vec::new();
+    for group in children.chunk_by(|one, next| one.attention == next.attention) {
+        for (place, child) in group.iter().enumerate() {
+            // Children that are alike take the same step, so it is spelt out for the first of them only.
+            let with_next = match child.attention {
+                Attention::Waiting => false,
+                Attention::Review if child.row.state != State::Submitted => true,
+                Attention::Stuck if place > 0 => next_step_of(child) != next_step_of(group[place - 1]),
+                _ => place == 0,
+            };
+            lines.push(child_line(child, brief_length, with_next));
+        }
     }
+    lines
 }
 
-fn line(entry: &Entry, brief_length: usize, with_next: bool) -> String {
+fn child_line(child: &ChildView, brief_length: usize, with_next: bool) -> String {
     const LONGEST_NAME: usize = 40;
-    let row = &entry.row;
-    let mut facts = row.standing();
+    let row = &child.row;
+    let mut facts = child.standing();
     if let Some(parent) = &row.parent {
         facts += &format!(", under {parent}");
     }
@@ -129,10 +152,7 @@ fn line(entry: &Entry, brief_length: usize, with_next: bool) -> String {
         facts += &format!(", after {}", shorten(&some_of(&row.after), 2 * LONGEST_NAME));
     }
     let mut line = format!("- {} ({facts}): {}", row.id, shorten(&row.brief, brief_length));
-    if let Some(next) = &entry.next
-        && urgency(entry) != Urgency::Waiting
-        && (with_next || matches!(urgency(entry), Urgency::Stuck | Urgency::Restore))
-    {
+    if with_next && let Some(next) = &child.next {
         line += &format!(". Next: {next}");
     }
     printable(&line).into_owned() + "\n"

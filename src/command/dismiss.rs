@@ -11,10 +11,10 @@ use serde::Serialize;
 use super::change::{Apply, Change, change};
 use super::input::{Texts, duration};
 use super::invocation::{CommandEntry, Invocation, Response, parse};
-use super::life::{last_sign, last_sign_of_row};
 use super::overview::scope;
-use super::{Report, Request, Workspace, json};
+use super::{Report, Request, Workspace};
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::text::{count, some_of};
 use crate::family::op::Op;
 use crate::family::op::arguments::Dismissing;
@@ -29,6 +29,7 @@ use crate::render::{Output, Render, Terminal};
 use crate::store::index::{Location, Search};
 use crate::store::side::Side;
 use crate::store::{Loaded, Store};
+use crate::view::life::{last_sign, last_sign_of_row};
 
 /// Say that failed, lost or flagged children need no more attention
 #[derive(Args)]

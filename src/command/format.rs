@@ -2,22 +2,42 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::Args;
 use serde::Serialize;
 
-use super::json::{self, Failure};
+use super::invocation::{Command, Invocation, Response, Usage};
 use super::{Exit, Report, Request, Workspace, diff};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::json;
+use crate::base::json::Failure;
+use crate::base::text::count;
 use crate::family::warning::Warning;
-pub use crate::markdown::write::reflow::Style;
+use crate::markdown::write::reflow::Style;
+use crate::render::{Output, Render, Terminal};
 
-#[derive(Debug)]
+/// Rewrite the tables in the flat form that GitHub renders
+#[derive(Debug, Args)]
 pub struct Format {
-    /// Files, or folders to search. None means the family in use.
+    /// Files, or folders to search [default: the file in use]
     pub paths: Vec<PathBuf>,
-    /// `None` keeps each table compact or padded as it is.
-    pub style: Option<Style>,
-    /// Whether to write nothing, and take a change as a failure.
+    /// Pad the cells, as prettier does
+    #[arg(long)]
+    pub align: bool,
+    /// Take all padding out
+    #[arg(long, conflicts_with = "align")]
+    pub compact: bool,
+    /// Write nothing, and exit 1 if a file would change
+    #[arg(long)]
     pub check: bool,
+}
+
+impl Command for Format {
+    const USAGE: Usage =
+        Usage { example: "fmt --align", honours: &["file", "thread", "json", "dry_run", "lock_timeout"] };
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(self)
+    }
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -45,9 +65,15 @@ impl Request for Format {
     fn run(self, workspace: &Workspace) -> Result<Formatted> {
         let mut report =
             Formatted { is_dry: self.check || workspace.settings.dry_run, ..Formatted::default() };
+        // With neither flag, each table stays compact or padded as it is.
+        let style = match (self.align, self.compact) {
+            (true, _) => Some(Style::Padded),
+            (_, true) => Some(Style::Compact),
+            _ => None,
+        };
         for store in workspace.families_at(&self.paths, false)? {
             let store = store.map(|store| if self.check { store.dry_run() } else { store });
-            let (update, store) = match store.and_then(|store| Ok((store.format(self.style)?, store))) {
+            let (update, store) = match store.and_then(|store| Ok((store.format(style)?, store))) {
                 Ok(formatted) => formatted,
                 Err(error) if error.kind() == ErrorKind::ForeignFile => {
                     report
@@ -92,5 +118,27 @@ impl Report for Formatted {
 
     fn has_written(&self) -> bool {
         !self.is_dry && !self.changed.is_empty()
+    }
+}
+
+impl Render for Formatted {
+    fn render(&self, _: Terminal) -> Output {
+        if let Some(diff) = &self.diff {
+            return Output::text(diff.clone());
+        }
+        let mut output = Output::default();
+        for path in &self.changed {
+            output.line(format!(
+                "{} {}",
+                if self.is_dry { "would format" } else { "formatted" },
+                path.display()
+            ));
+        }
+        output.line(format!(
+            "{} read: {} already formatted",
+            count(self.files, "file"),
+            self.files - self.changed.len()
+        ));
+        output
     }
 }

@@ -135,7 +135,7 @@ pub struct Invocation<'a> {
 
 impl Invocation<'_> {
     /// Runs `request`, and gives its report as text or as JSON.
-    pub fn respond<R: Request<Report: Render>>(&self, request: R) -> Result<Response> {
+    pub fn respond<R: Request<Report: Report + Render>>(&self, request: R) -> Result<Response> {
         self.respond_with(request, |report| report.render(self.console.terminal()))
     }
 

@@ -9,10 +9,9 @@ use serde::Serialize;
 use super::columns::NamedColumn;
 use super::input::{column_and_text, named};
 use super::invocation::{Command, Invocation, Response, Usage};
-use super::row::Row;
-use super::snapshot::Snapshot;
-use super::{Report, Request, Workspace, json};
+use super::{Report, Request, Workspace};
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::text::{count, one_line};
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
@@ -21,6 +20,7 @@ use crate::markdown::read::status::{State, Status};
 use crate::markdown::syntax::escape::unescape;
 use crate::render::style::{column_width, pad};
 use crate::render::{Output, Render, Terminal};
+use crate::view::row::Row;
 
 /// Rows, each parent before its children
 #[derive(Debug, Default, Args)]
@@ -105,7 +105,7 @@ impl Request for List {
     type Report = Listing;
 
     fn run(self, workspace: &Workspace) -> Result<Listing> {
-        let snapshot = Snapshot::current(workspace)?;
+        let snapshot = workspace.snapshot()?;
         let family = &snapshot.family;
         let unlisted = family.unlisted().sum();
         let with_folded = self.all || self.owed;
@@ -137,7 +137,7 @@ impl Request for List {
         Ok(Listing {
             hidden: hidden.len() + if is_whole && !self.all { unlisted } else { 0 },
             columns,
-            path: snapshot.path.clone(),
+            path: snapshot.path().to_owned(),
             title: family.title().map(String::from),
             thread: family.thread().map(String::from),
             folded: family.folded_count(),

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::snapshot::Snapshot;
 use super::{Report, Request, Workspace};
 use crate::base::error::Result;
 
@@ -18,7 +17,7 @@ impl Request for ReadMarkdown {
     type Report = Markdown;
 
     fn run(self, workspace: &Workspace) -> Result<Markdown> {
-        Ok(Markdown { text: Snapshot::current(workspace)?.family.text().to_owned() })
+        Ok(Markdown { text: workspace.snapshot()?.family.text().to_owned() })
     }
 }
 

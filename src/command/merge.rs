@@ -6,8 +6,9 @@ use clap::Args;
 use serde::Serialize;
 
 use super::invocation::{Command, Invocation, Response, Usage};
-use super::{Exit, Report, Request, Workspace, diff, json};
+use super::{Exit, Report, Request, Workspace, diff};
 use crate::base::error::Result;
+use crate::base::json;
 use crate::family::warning::Warning;
 use crate::render::{Output, Render, Terminal};
 use crate::store::LOCK_TIMEOUT;

@@ -13,59 +13,52 @@ pub mod digest;
 mod dismiss;
 pub mod editor;
 mod fold;
-pub mod format;
-pub mod gate;
-pub mod handover;
+mod format;
 pub mod host;
 mod init;
 pub mod input;
 pub mod invocation;
-pub mod json;
-mod life;
 pub mod lint;
 pub mod list;
+pub mod live;
 mod lost;
 pub mod markdown;
 pub mod merge;
-pub mod outdated;
 pub mod overview;
-pub mod page;
 pub mod path;
 mod plan;
 mod progress;
-pub mod receipts;
+mod prune;
+mod ps;
 mod reconcile;
-pub mod redact;
 mod release;
+mod report;
 mod retry;
 mod revise;
-pub mod row;
 pub mod show;
 pub mod since;
-pub mod snapshot;
 mod spawn;
 mod start;
 pub mod status;
-pub mod stuck;
 mod submit;
-mod update;
-
 pub mod trace;
 pub mod tree;
+mod update;
 pub mod wait;
-pub mod written;
-
 pub mod workspace;
+pub mod written;
 
 use serde::Serialize;
 
 use self::change::change;
 use self::invocation::{CommandEntry, command};
-pub use self::workspace::{Settings, Workspace};
+use self::live::LiveOverview;
 use crate::base::error::{Error, Result};
 use crate::family::verdict::{Answer, Gate};
 use crate::family::warning::Warning;
-use crate::render::Terminal;
+use crate::render::{Output, Terminal};
+
+pub use self::workspace::{Settings, Workspace};
 
 /// A heading of the help, with its commands.
 pub type Group = (&'static str, &'static [CommandEntry]);
@@ -73,7 +66,18 @@ pub type Group = (&'static str, &'static [CommandEntry]);
 /// The list of commands, in the order of the help.
 pub const GROUPS: &[Group] = &[
     ("Start here", EVERYDAY),
-    ("Look", &[command::<list::List>(), command::<path::Locate>()]),
+    (
+        "Look",
+        &[
+            command::<show::Show>(),
+            command::<list::List>(),
+            command::<tree::Tree>(),
+            command::<report::MakeReport>(),
+            command::<digest::Digest>(),
+            command::<wait::Wait>(),
+            command::<path::Locate>(),
+        ],
+    ),
     (
         "Plan, review and correct",
         &[
@@ -94,17 +98,32 @@ pub const GROUPS: &[Group] = &[
             dismiss::ENTRY,
         ],
     ),
-    ("Tidy", &[command::<fold::Fold>(), command::<merge::Merge>()]),
-    ("Integrate", &[command::<host::hook::HookCall>(), command::<trace::Trace>()]),
+    (
+        "Tidy",
+        &[
+            command::<lint::Lint>(),
+            command::<format::Format>(),
+            command::<fold::Fold>(),
+            command::<merge::Merge>(),
+            command::<prune::Prune>(),
+        ],
+    ),
+    (
+        "Integrate",
+        &[command::<host::doctor::Doctor>(), command::<host::hook::HookCall>(), command::<trace::Trace>()],
+    ),
 ];
 
 /// The commands that most people need.
 pub const EVERYDAY: &[CommandEntry] = &[
     command::<host::import::Import>(),
     command::<host::install::Install>(),
+    command::<ps::Ps>(),
     change::<spawn::Spawn>(),
     change::<close::Close>(),
     command::<batch::ReadBatch>(),
+    command::<check::Check>(),
+    command::<status::Status>(),
 ];
 
 fn commands() -> impl Iterator<Item = &'static CommandEntry> {
@@ -114,6 +133,18 @@ fn commands() -> impl Iterator<Item = &'static CommandEntry> {
 /// What a command may ask of the terminal, since it prints nothing itself.
 pub trait Console {
     fn terminal(&self) -> Terminal;
+
+    /// Prints `output` at once, for a command that goes on running.
+    fn print(&self, output: &Output) -> std::io::Result<()>;
+
+    /// Shows the dashboard of `live` until the user leaves it. Without `wants_screen`, or in a pipe, it prints `report`
+    /// after each change instead.
+    fn watch(
+        &self,
+        live: LiveOverview,
+        wants_screen: bool,
+        report: &dyn Fn() -> Result<Output>,
+    ) -> Result<()>;
 
     /// A counter of `noun`, which shows on a terminal once a run has proved to be long.
     fn progress(&self, noun: &'static str) -> Progress;

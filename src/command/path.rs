@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::invocation::{Command, Invocation, Response, Usage};
 use super::workspace::Purpose;
-use super::{Report, Request, Workspace, json};
+use super::{Report, Request, Workspace};
 use crate::base::error::Result;
+use crate::base::json;
 use crate::render::{Output, Render, Terminal};
 
 /// The path of the family file in use

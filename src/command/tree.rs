@@ -1,70 +1,80 @@
-//! `tree`: the rows of a picture of the family.
+//! `tree`: the family as a picture, in text, as a Mermaid diagram or as an HTML page.
 
 use std::time::Duration;
 
-use serde::Serialize;
+use clap::{Args, ValueEnum};
 
-use super::redact::Redactor;
-use super::snapshot::{Entry, Heading, Snapshot};
-use super::{Report, Request, Workspace};
+use super::Workspace;
+use super::input::duration;
+use super::invocation::{Command, Invocation, Response, Usage};
+use super::list::List;
+use super::live::WatchFamilies;
+use super::overview::filter::Selection;
 use crate::base::error::Result;
-use crate::family::Child;
+use crate::render::mermaid::mermaid;
+use crate::render::tree::tree;
+use crate::render::{Output, Terminal, html};
+use crate::view::child::{ChildView, Detail};
+use crate::view::family::FamilyView;
+use crate::view::page::Page;
+use crate::view::redact::for_others;
 
-#[derive(Debug, Clone, Copy, Default)]
+/// The family as a picture
+#[derive(Debug, Args)]
 pub struct Tree {
-    pub with_folded: bool,
-    pub audience: Audience,
-    pub stale_after: Option<Duration>,
+    /// Text for a terminal, Mermaid for a pull request, or one HTML page
+    #[arg(long, value_enum, default_value = "text")]
+    format: TreeFormat,
+    /// In a page or a diagram, also a title made of your prompt, and in a page the whole answers
+    #[arg(long)]
+    full: bool,
+    /// Open the live dashboard on this family
+    #[arg(long, conflicts_with = "format")]
+    watch: bool,
+    /// Folded rows too; the HTML page always has them
+    #[arg(long)]
+    all: bool,
+    /// A running child is stale after this long with no sign of life [default: 1h]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    stale_after: Option<Duration>,
 }
 
-/// Whom a picture is for.
-#[derive(Debug, Clone, Copy, Default)]
-pub enum Audience {
-    #[default]
-    User,
-    /// Other people, who see no secret. They see a title that was made of a prompt only if the picture `is_full`.
-    Others { is_full: bool },
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum TreeFormat {
+    Text,
+    Mermaid,
+    Html,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Picture {
-    #[serde(flatten)]
-    pub heading: Heading,
-    /// Each parent before its children.
-    pub entries: Vec<Entry>,
+impl Command for Tree {
+    const USAGE: Usage = Usage::reading("tree --format html > family.html");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        if cli.wants_json {
+            return cli.respond(List { all: self.all, ..List::default() });
+        }
+        let draw =
+            || self.draw(&cli.workspace, cli.console.terminal()).map_err(|error| cli.workspace.voiced(error));
+        if !self.watch {
+            return Ok(draw()?.into());
+        }
+        let selection = Selection { all: self.all, stale_after: self.stale_after, ..Selection::default() };
+        let live = cli.workspace.run(WatchFamilies { selection, only_current: true })?;
+        cli.console.watch(live, true, &|| Ok(Output::text(draw()?.output + "\n")))?;
+        Ok(Response::default())
+    }
 }
 
-impl Request for Tree {
-    type Report = Picture;
-
-    fn run(self, workspace: &Workspace) -> Result<Picture> {
-        let snapshot = Snapshot::current(workspace)?.with_stale_after(self.stale_after);
-        let mut heading = match self.audience {
-            Audience::Others { is_full: false } => snapshot.public_heading(),
-            _ => snapshot.heading(),
+impl Tree {
+    fn draw(&self, workspace: &Workspace, terminal: Terminal) -> Result<Output> {
+        let snapshot = workspace.snapshot()?.with_stale_after(self.stale_after);
+        let view = |detail| {
+            FamilyView::of(&snapshot, ChildView::of_each(&snapshot, snapshot.drawn_rows(self.all), detail))
         };
-        let mut entries = snapshot.entries(drawn_rows(&snapshot, self.with_folded));
-        if let Audience::Others { .. } = self.audience {
-            let redactor = Redactor::new();
-            redactor.heading(&mut heading);
-            entries.iter_mut().for_each(|entry| redactor.entry(entry));
-        }
-        Ok(Picture { heading, entries })
+        Ok(match self.format {
+            TreeFormat::Text => tree(&view(Detail::Receipt), terminal),
+            TreeFormat::Mermaid => mermaid(&for_others(&snapshot, view(Detail::Basic), self.full)),
+            TreeFormat::Html => html::page(&Page::of(&snapshot, self.full)),
+        })
     }
 }
-
-/// The rows to draw, in tree order. A folded row is drawn anyway if it is not closed, is waited for, or has a drawn row under it.
-pub(crate) fn drawn_rows(snapshot: &Snapshot, with_folded: bool) -> Vec<Child<'_>> {
-    let mut drawn: Vec<Child<'_>> = Vec::new();
-    for child in snapshot.family.all_rows().collect::<Vec<_>>().into_iter().rev() {
-        let has_drawn_descendant = drawn.last().is_some_and(|below| child.depth() < below.depth());
-        let is_settled = child.status().is_closed() && !snapshot.is_awaited(child);
-        if with_folded || !child.is_archived() || !is_settled || has_drawn_descendant {
-            drawn.push(child);
-        }
-    }
-    drawn.reverse();
-    drawn
-}
-
-impl Report for Picture {}

@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use super::Request;
 use crate::base::advice::{FamilyName, Voice};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::Family;
 use crate::family::op::Op;
 use crate::markdown::read::stamp::Stamp;
 use crate::store::env::variable;
+use crate::store::index::Location;
 use crate::store::locate::Project;
-use crate::store::{Store, fs, threads};
+use crate::store::{Loaded, Store, fs, threads};
+use crate::view::snapshot::Snapshot;
 
 /// The variable that names the conversation for which a hook has exported `FAMFILE_PATH`.
 pub(crate) const EXPORTED_FOR: &str = "FAMFILE_CONVERSATION";
@@ -131,6 +133,33 @@ impl Workspace {
             },
         };
         Ok(self.configure(store))
+    }
+
+    /// The family that is meant, as it is now.
+    pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+        let mut snapshot = self.snapshot_of(&self.family(Purpose::Use)?)?;
+        self.add_unclosed_threads(&mut snapshot.family);
+        Ok(snapshot)
+    }
+
+    /// The family in `store`, as it is now. A file that is missing, or is about something else, is an error.
+    pub(crate) fn snapshot_of(&self, store: &Store) -> Result<Snapshot> {
+        let loaded = store.load()?;
+        if loaded.metadata.is_none() {
+            return Err(store.missing());
+        }
+        if let Err(error) = loaded.family.document.check_writable()
+            && error.kind() == ErrorKind::ForeignFile
+        {
+            return Err(error.in_file(store.path()));
+        }
+        Ok(self.snapshot_at(self.project.location_of(store.clone()), loaded))
+    }
+
+    /// The snapshot of a family that has been `loaded` from `location`.
+    pub(crate) fn snapshot_at(&self, location: Location, loaded: Loaded) -> Snapshot {
+        let voice = self.voice(&location.store);
+        Snapshot::new(location, loaded, self.now(), voice)
     }
 
     /// The family that the settings or else the environment name, if they name one.

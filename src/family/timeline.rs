@@ -58,12 +58,16 @@ pub struct Timeline {
     pub was_added: bool,
     /// Whether a write has ever found the row closed by a person.
     pub was_closed_by_hand: bool,
-    /// When its latest attempt began to run.
-    pub started: Option<Stamp>,
+    /// When it last began to run, or was found running after it had been lost.
+    pub running_since: Option<Stamp>,
+    /// The line that last set it running, and the line that ended that run if one has.
+    pub last_run: Option<(Offset, Option<Offset>)>,
+    /// Whether its last step was `accept`, so that its parent has read its result.
+    pub is_reviewed: bool,
     /// The latest of a start, a progress note and a submission.
     pub last_sign: Option<Stamp>,
-    /// How long its latest attempt ran, if both its start and its end are known.
-    pub time_taken: Option<Duration>,
+    /// How long its latest attempt has been running, not counting a run that is still going on.
+    pub time_at_work: Option<Duration>,
     /// When it failed, if that was its last change of state.
     pub failed_at: Option<Stamp>,
     /// The last line that had news for a parent who waits.
@@ -78,9 +82,11 @@ impl Timeline {
             latest,
             was_added: false,
             was_closed_by_hand: false,
-            started: None,
+            running_since: None,
+            last_run: None,
+            is_reviewed: false,
             last_sign: None,
-            time_taken: None,
+            time_at_work: None,
             failed_at: None,
             last_news: None,
             lines: Vec::new(),
@@ -98,19 +104,8 @@ impl Timeline {
         if step.action == Action::Seen {
             return;
         }
-        let has_begun_to_run = step.to == State::Running && step.from != Some(State::Running);
-        // A child that was lost and is found running goes on with the attempt that it had.
-        if has_begun_to_run && step.from != Some(State::Indeterminate) {
-            self.started = self.started.max(Some(step.at));
-        }
-        if has_begun_to_run || matches!(step.action, Action::Progress | Action::Submit) {
-            self.last_sign = self.last_sign.max(Some(step.at));
-        }
-        if step.to == State::Running {
-            self.time_taken = None;
-        } else if step.from == Some(State::Running) {
-            self.time_taken = self.started.map(|started| started.age(step.at));
-        }
+        self.is_reviewed = step.action == Action::Accept;
+        self.count_time(step, line);
         let has_moved = step.from != Some(step.to);
         if has_moved {
             self.failed_at = matches!(step.to, State::Failed | State::Partial).then_some(step.at);
@@ -119,6 +114,34 @@ impl Timeline {
         let is_news = step.action != Action::Accept && (has_moved || step.action == Action::Submit);
         if is_news && !is_pending(step.to) {
             self.last_news = Some(line);
+        }
+    }
+
+    /// Takes in what `step`, which is on `line`, says of when the child ran and when it gave a sign of life.
+    fn count_time(&mut self, step: &Move, line: Offset) {
+        let was_running = step.from == Some(State::Running);
+        let is_running = step.to == State::Running;
+        if is_running && !was_running {
+            // A child that was lost and is found running goes on with the attempt that it had.
+            if step.from != Some(State::Indeterminate) {
+                self.time_at_work = None;
+            }
+            self.running_since = self.running_since.max(Some(step.at));
+            self.last_sign = self.last_sign.max(Some(step.at));
+            self.last_run = Some((line, None));
+        } else if was_running && !is_running {
+            // A hook or an import may notice a loss months later, so such a run ended with its last sign of life.
+            let is_noticed_late = step.to == State::Indeterminate && step.action != Action::Lost;
+            let end = if is_noticed_late { self.last_sign } else { Some(step.at) };
+            if let Some((start, end)) = self.running_since.zip(end)
+                && !(is_noticed_late && end <= start)
+            {
+                self.time_at_work = Some(self.time_at_work.unwrap_or_default() + start.age(end));
+            }
+            self.last_run = self.last_run.map(|(start, _)| (start, Some(line)));
+        }
+        if matches!(step.action, Action::Progress | Action::Submit) {
+            self.last_sign = self.last_sign.max(Some(step.at));
         }
     }
 }

@@ -2,7 +2,6 @@
 
 pub mod cli;
 pub mod dashboard;
-pub mod grammar;
 mod job_log;
 mod lsp;
 mod mcp;

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use super::Output;
-use super::board::no_children;
+use super::family::no_children;
 use super::style::glyph;
 use crate::base::text::{count, printable, shorten};
-use crate::command::snapshot::Entry;
-use crate::command::tree::Picture;
-use crate::markdown::read::status::{State, Status};
+use crate::markdown::read::status::State;
+use crate::view::child::ChildView;
+use crate::view::family::FamilyView;
 
 /// Mermaid refuses a diagram of over 500 edges or 50,000 characters. These leave room for the heading and the doubts.
 const MOST_ROWS: usize = 480;
@@ -50,45 +50,45 @@ fn class(state: State) -> &'static str {
     }
 }
 
-/// An entry's place in the picture. Nodes are named by it, since an id could be a keyword.
+/// An child's place in the picture. Nodes are named by it, since an id could be a keyword.
 type NodeNumber = usize;
 
 struct Node<'a> {
-    entry: &'a Entry,
+    child: &'a ChildView,
     parent: Option<NodeNumber>,
 }
 
-/// `entries` come in tree order, so the parent of each is the nearest one above it that is less deep.
-fn nodes(entries: &[Entry]) -> Vec<Node<'_>> {
+/// `children` come in tree order, so the parent of each is the nearest one above it that is less deep.
+fn nodes(children: &[ChildView]) -> Vec<Node<'_>> {
     let mut ancestors: Vec<NodeNumber> = Vec::new();
     let mut nodes = Vec::new();
-    for (place, entry) in entries.iter().enumerate() {
-        ancestors.truncate(entry.row.depth.saturating_sub(1));
-        nodes.push(Node { entry, parent: ancestors.last().copied() });
+    for (place, child) in children.iter().enumerate() {
+        ancestors.truncate(child.row.depth.saturating_sub(1));
+        nodes.push(Node { child, parent: ancestors.last().copied() });
         ancestors.push(place);
     }
     nodes
 }
 
 fn statement(place: NodeNumber, node: &Node<'_>) -> String {
-    let row = &node.entry.row;
+    let row = &node.child.row;
     let parent = node.parent.map_or("root".to_owned(), |parent| format!("n{parent}"));
     let (id, brief) = (label(&shorten(row.id.as_str(), 128)), label(&shorten(&row.brief, 60)));
-    let arrow = if node.entry.is_marked_detached { "-.->" } else { "-->" };
+    let arrow = if node.child.is_marked_detached { "-.->" } else { "-->" };
     format!(
         "  {parent} {arrow} n{place}[\"{} <b>{id}</b><br>{brief}<br><i>{}</i>\"]\n  class n{place} {}\n",
         glyph(row.state),
-        label(&row.standing()),
+        label(&node.child.standing()),
         class(row.state)
     )
 }
 
-/// As many rows as Mermaid will draw, each with its ancestors: those that are not closed first, then failures.
+/// As many rows as Mermaid will draw, each with its ancestors: those that are not closed first, and then by urgency.
 fn fitting(nodes: &[Node<'_>]) -> HashSet<NodeNumber> {
     let mut by_urgency: Vec<NodeNumber> = (0..nodes.len()).collect();
     by_urgency.sort_by_key(|&place| {
-        let status = nodes[place].entry.row.status;
-        (status.is_closed(), status == Status::Closed)
+        let child = nodes[place].child;
+        (child.row.status.is_closed(), child.attention)
     });
     let (mut kept, mut characters) = (HashSet::new(), 0);
     for place in by_urgency {
@@ -104,26 +104,26 @@ fn fitting(nodes: &[Node<'_>]) -> HashSet<NodeNumber> {
     kept
 }
 
-pub fn mermaid(picture: &Picture) -> Output {
+pub fn mermaid(family: &FamilyView) -> Output {
     const DOUBTS: usize = 5;
-    let (heading, nodes) = (&picture.heading, nodes(&picture.entries));
+    let nodes = nodes(&family.children);
     let kept = fitting(&nodes);
     let mut out = format!(
         "flowchart LR\n  root[\"<b>{}</b><br>{}<br>{}\"]\n",
-        label(&shorten(&heading.name, 60)),
-        label(&heading.verdict.to_string()),
-        label(&heading.totals.beside(heading.verdict))
+        label(&shorten(&family.name(), 60)),
+        label(&family.verdict.to_string()),
+        label(&family.totals.beside(family.verdict))
     );
     let mut notes: Vec<(String, &str)> =
-        heading.warnings.iter().take(DOUBTS).map(|doubt| (shorten(&doubt.to_string(), 120), "bad")).collect();
+        family.warnings.iter().take(DOUBTS).map(|doubt| (shorten(&doubt.to_string(), 120), "bad")).collect();
     if kept.len() < nodes.len() {
         notes.push((
             format!("{} left out, since Mermaid draws no more", count(nodes.len() - kept.len(), "row")),
             "idle",
         ));
     }
-    if heading.is_empty {
-        notes.push((no_children(&heading.voice), "idle"));
+    if family.is_empty() {
+        notes.push((no_children(&family.voice), "idle"));
     }
     for (at, (note, class)) in notes.iter().enumerate() {
         out += &format!("  root -.- note{at}[\"{}\"]\n  class note{at} {class}\n", label(note));

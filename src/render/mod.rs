@@ -1,28 +1,20 @@
-//! Reports as text, Mermaid or HTML. Nothing here reads a file or decides a verdict.
+//! The pieces from which commands make their text, and the family as a tree, a Mermaid diagram and an HTML page.
+//!
+//! Nothing here reads a file or decides anything: it puts views into words.
 
-mod board;
-mod brief;
-mod check;
-pub mod host;
-mod html;
-pub mod lint;
+pub mod board;
+pub mod family;
+pub mod html;
+pub mod markdown;
 pub mod mermaid;
-pub mod overview;
-mod receipt;
-mod report;
-pub mod show;
-mod status;
+pub mod receipt;
+pub mod stuck;
 pub mod style;
-mod tree;
-mod waited;
+pub mod tree;
 mod warning;
-mod written;
-
-use std::time::Duration;
+pub mod words;
 
 use crate::base::text::printable;
-
-use crate::command::Report;
 
 /// What is known of where text is going.
 #[derive(Debug, Clone, Copy, Default)]
@@ -32,7 +24,7 @@ pub struct Terminal {
 }
 
 /// A report that has a form for people. Rendering reads no file and decides nothing.
-pub trait Render: Report {
+pub trait Render {
     fn render(&self, terminal: Terminal) -> Output;
 }
 
@@ -59,16 +51,5 @@ impl Output {
     pub fn line(&mut self, line: impl AsRef<str>) {
         self.output.push_str(&printable(line.as_ref()));
         self.output.push('\n');
-    }
-}
-
-/// An age in its largest unit.
-pub fn short_age(age: Duration) -> String {
-    let seconds = age.as_secs();
-    match seconds {
-        0..60 => format!("{seconds}s"),
-        60..3600 => format!("{}m", seconds / 60),
-        3600..172_800 => format!("{}h", seconds / 3600),
-        _ => format!("{}d", seconds / 86_400),
     }
 }

@@ -56,9 +56,6 @@ fn imports(root: &Path) -> Vec<(Vec<String>, Vec<String>)> {
         }
     }
     assert!(imports.len() > 20);
-    // Some commands have their text in their own file and some in `render`, so those two parts use each other.
-    imports
-        .retain(|(user, used)| !(user.first().is_some_and(|part| part == "command") && used[0] == "render"));
     imports
 }
 

@@ -38,7 +38,7 @@ fn a_row_has_every_field_of_the_contract() {
         "id": "a2", "parent": "a", "depth": 2, "status": "closed-failed", "state": "failed", "attempt": 1, "percent": null,
         "detached": false, "brief": "Work on a2", "result": "broke", "spawned_at": EARLIER, "line": 18, "archived": false,
         "remark": null, "role": null, "worker": null, "after": [], "owns": [], "artifact": null, "assigned_reviewer": null, "outdated_by": [],
-        "usage": {"tokens": null, "duration_ms": null, "tool_calls": null, "model": null}, "extra": {},
+        "usage": {"tokens": null, "duration_ms": null, "tool_calls": null, "model": null}, "extra": {}, "type": null,
     });
     assert_eq!(row, &expected);
 }

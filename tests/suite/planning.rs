@@ -238,6 +238,6 @@ fn rows_that_wait_for_each_other_are_a_lint_error_and_are_stuck() {
     project.run("lint").exits(1);
     assert_eq!(project.ok("start --ready --json").json()["stuck"], json!(["a", "b", "c"]));
     project.run("wait").exits(1).says("stuck: a, b, c; a, b wait for each other");
-    assert_eq!(project.ok("ps --json").json()["tally"]["stuck"], 2);
+    assert_eq!(project.ok("ps --json").json()["tally"]["stuck"], 3);
     project.all(&["update a --set after=", "lint", "start a"]);
 }

@@ -1,17 +1,14 @@
 //! Finding one's way in a family: what a row is, where an id's row stands, and the whole tree.
 
-use std::time::Duration;
-
 use super::buffer::{Buffer, Elsewhere};
 use super::spot::Spot;
-use crate::base::advice::Advice;
-use crate::command::snapshot::Snapshot;
-use crate::family::claims::Claims;
 use crate::family::event::Event;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
 use crate::markdown::source::Span;
+use crate::store::index::Location;
 use crate::store::log::Log;
+use crate::view::child::{ChildView, Detail};
 
 const LATEST_EVENTS: usize = 8;
 
@@ -21,8 +18,8 @@ pub struct Facts<'a> {
     /// The id or the row that names it.
     pub span: Span,
     pub child: Child<'a>,
-    pub age: Option<Duration>,
-    pub next: Option<Advice>,
+    /// What `famfile status` would say of it, were the buffer saved. A buffer with no path has none.
+    pub view: Option<ChildView>,
     /// Its latest events, oldest first, and how many came before them.
     pub history: Vec<Event>,
     pub earlier_events: usize,
@@ -59,19 +56,18 @@ impl Buffer {
         Some(Facts {
             span,
             child,
-            age: child.spawned_at().map(|spawned| spawned.age(self.workspace.now())),
-            next: self.next_step(child),
+            view: self.view(child),
             history: latest.into_iter().flatten().collect(),
             earlier_events: earlier.unwrap_or_default(),
         })
     }
 
-    /// What `famfile status` would advise, were the buffer saved.
-    fn next_step(&self, child: Child<'_>) -> Option<Advice> {
+    fn view(&self, child: Child<'_>) -> Option<ChildView> {
         let store = self.store.as_ref()?;
         let mut loaded = store.load().ok()?;
         loaded.family = child.family.clone();
-        Snapshot::of_loaded(&self.workspace, store, loaded).entry(child, &Claims::of(child.family)).next
+        let snapshot = self.workspace.snapshot_at(Location::of(store.clone()), loaded);
+        Some(ChildView::of(&snapshot, child, Detail::Basic))
     }
 
     pub fn definition(&self, offset: usize) -> Option<Definition<'_>> {

@@ -3,26 +3,42 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use clap::Args;
 use serde::Serialize;
 
 use super::import::Import;
 use crate::base::error::Result;
+use crate::base::json;
 use crate::base::shell::quote;
 use crate::base::text::count;
+use crate::command::invocation::{Command, Invocation, Response, Usage};
 use crate::command::since::Since;
 use crate::command::workspace::Purpose;
-use crate::command::{Exit, Report, Request, Workspace, json};
-use crate::host::install::git::{self, Driver};
-use crate::host::install::hosts::{self, SetUp};
-pub use crate::host::setup::Fault;
+use crate::command::{Exit, Report, Request, Workspace};
+use crate::host::install::git::Driver;
+use crate::host::install::hosts::SetUp;
+use crate::host::install::{git, hosts};
 use crate::host::setup::Site;
 use crate::host::{HOSTS, Host};
+use crate::render::words::short_age;
+use crate::render::{Output, Render, Terminal};
 use crate::store::locate::Project;
 use crate::store::side::{Side, state};
 use crate::store::{Store, fs, privacy};
 
-#[derive(Debug)]
+pub use crate::host::setup::Fault;
+
+/// Say why hooks record nothing, and how to fix it
+#[derive(Debug, Args)]
 pub struct Doctor;
+
+impl Command for Doctor {
+    const USAGE: Usage = Usage { example: "doctor", honours: &["json"] };
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(self)
+    }
+}
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -282,4 +298,46 @@ fn merge_driver(project: &Project, faults: &mut Vec<Fault>) -> &'static str {
     };
     faults.push(Fault::new(problem, "run `famfile install git`"));
     word
+}
+
+impl Render for Diagnosis {
+    fn render(&self, _: Terminal) -> Output {
+        let mut output = Output::default();
+        for host in &self.hosts {
+            output.line(format!("{}: {}", host.title, summary(host)));
+            add_faults(&mut output, "  ", &host.faults);
+        }
+        output.line(format!("program: {}", self.program.as_deref().unwrap_or("not on the PATH")));
+        output.line(format!("queued events: {}", self.queued));
+        let driver = if self.merge_driver == "missing" { "not set" } else { self.merge_driver };
+        output.line(format!("merge driver: {driver}"));
+        add_faults(&mut output, "", &self.faults);
+        let number = self.faults.len() + self.hosts.iter().map(|host| host.faults.len()).sum::<usize>();
+        output.line(if self.ok {
+            "no fault found".to_owned()
+        } else {
+            format!("{} found", count(number, "fault"))
+        });
+        output
+    }
+}
+
+fn summary(host: &HostHealth) -> String {
+    let files: Vec<String> = host.files.iter().map(|file| file.display().to_string()).collect();
+    let hooks = match (host.is_set_up, files.is_empty()) {
+        (false, _) => return "not set up".to_owned(),
+        (true, true) => "hooks from the plugin".to_owned(),
+        (true, false) => format!("hooks in {}", files.join(" and ")),
+    };
+    match host.last_event_seconds {
+        Some(seconds) => format!("{hooks}; last event {} ago", short_age(Duration::from_secs(seconds))),
+        None => format!("{hooks}; no event is on record here"),
+    }
+}
+
+fn add_faults(output: &mut Output, indent: &str, faults: &[Fault]) {
+    for fault in faults {
+        output.line(format!("{indent}fault: {}", fault.problem));
+        output.line(format!("{indent}  fix: {}", fault.remedy));
+    }
 }

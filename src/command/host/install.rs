@@ -7,10 +7,11 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::shell::quote;
 use crate::command::input::named;
 use crate::command::invocation::{Command, Invocation, Response, Usage};
-use crate::command::{Report, Request, Workspace, diff, json};
+use crate::command::{Report, Request, Workspace, diff};
 use crate::host::install::hosts::Options;
 use crate::host::install::{FileChange, Installation, git, hosts};
 use crate::host::setup::{Reach, Site};

@@ -2,49 +2,92 @@
 
 pub mod checklist;
 mod run;
+mod text;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use self::checklist::Outcome;
 use self::run::{Linted, Run};
-use super::json::{self, Fault};
+use super::input::duration;
+use super::invocation::{Command, Invocation, Response, Usage};
 use super::workspace::Purpose;
-use super::{Exit, Report, Request, Workspace, diff};
+use super::{Exit, Report, Request, Workspace, diff, input};
 use crate::base::advice::FamilyName;
 use crate::base::error::{Error, Result};
+use crate::base::json;
+use crate::base::json::Fault;
+use crate::base::limits::FILE_BYTES;
 use crate::family::warning::Warning;
+use crate::render::{Output, Render, Terminal};
 use crate::store::{Store, family_of_archive, fs};
-pub use crate::tidy::lint::Options;
 use crate::tidy::lint::docs::explain;
 use crate::tidy::lint::finding::{Finding, Severity};
 use crate::tidy::lint::rule::{LintedFile, POINTS};
-use crate::tidy::lint::rules;
+use crate::tidy::lint::{Options, rules};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Fixes {
-    #[default]
-    None,
-    Save,
-    /// They are worked out and given as a diff.
-    Preview,
+/// Check family files against the convention's checklist
+#[derive(Debug, Args)]
+pub struct Lint {
+    /// Files, folders to search, or - for standard input [default: the file in use]
+    paths: Vec<PathBuf>,
+    /// Fix what is certain
+    #[arg(long)]
+    fix: bool,
+    /// Print the fixes as a diff, and write nothing
+    #[arg(long)]
+    diff: bool,
+    /// Exit 1 for warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Silence a rule, though never a doubt
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// Print a rule's documentation
+    #[arg(long, value_name = "RULE")]
+    explain: Option<String>,
+    /// How to print findings
+    #[arg(long, default_value = "pretty", value_enum)]
+    format: LintFormat,
+    /// Report open children that have given no sign of life for this long
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    stale_after: Option<Duration>,
+    /// Ids that must have a row
+    #[arg(long, value_name = "ID,…", value_delimiter = ',')]
+    expect: Option<Vec<String>>,
+    /// A context-compaction summary to check
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+    /// The fan-out is over, so an open child is an error
+    #[arg(long = "final")]
+    is_final: bool,
+    /// Print each point of the checklist as passed, failed or not checked
+    #[arg(long)]
+    checklist: bool,
 }
 
-#[derive(Debug, Default)]
-pub struct Lint {
-    /// Files, or folders to search. With none and no text, the family in use is meant.
-    pub paths: Vec<PathBuf>,
-    /// The bytes of a family that is not on disk.
-    pub text: Option<Vec<u8>>,
-    pub options: Options,
-    /// The names of the rules to silence.
-    pub allowed: Vec<String>,
-    /// Where the summary among the options came from.
-    pub summary_path: PathBuf,
-    pub fixes: Fixes,
-    /// Whether a warning fails the run too.
-    pub strict: bool,
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum LintFormat {
+    Pretty,
+    Concise,
+    Github,
+    Json,
+}
+
+impl Command for Lint {
+    const USAGE: Usage = Usage::writing("lint --fix .");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        if let Some(rule) = self.explain {
+            return cli.respond(Explain(rule));
+        }
+        let format = self.format;
+        let with_checklist = self.checklist;
+        cli.respond_with(self, |report| text::lint(report, format, with_checklist))
+    }
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -106,34 +149,33 @@ fn as_faults<S: serde::Serializer>(errors: &[Error], serializer: S) -> std::resu
 impl Request for Lint {
     type Report = LintReport;
 
-    fn run(mut self, workspace: &Workspace) -> Result<LintReport> {
-        for name in &self.allowed {
-            self.options.allowed.push(rules::named(name)?.name);
-        }
-        self.options.max_lines = workspace.settings.max_lines;
-        if self.fixes == Fixes::Save && workspace.settings.dry_run {
-            self.fixes = Fixes::Preview;
-        }
-        if self.fixes != Fixes::None && self.text.is_some() {
+    fn run(self, workspace: &Workspace) -> Result<LintReport> {
+        let mut options = self.options(workspace)?;
+        let (piped, paths): (Vec<PathBuf>, Vec<PathBuf>) =
+            self.paths.iter().cloned().partition(|path| is_stdin(path));
+        let has_stdin = !piped.is_empty();
+        let fixes = self.fix || self.diff;
+        let is_preview = self.diff || (self.fix && workspace.settings.dry_run);
+        if fixes && has_stdin {
             return Err(Error::usage("standard input cannot be fixed, since a fix may need the archive")
                 .hint("give the file's path"));
         }
-        let mut stores = if self.paths.is_empty() && self.text.is_some() {
+        let mut stores = if paths.is_empty() && has_stdin {
             Vec::new()
         } else {
-            workspace.families_at(&self.paths, self.options.is_final)?
+            workspace.families_at(&paths, self.is_final)?
         };
-        if self.options.is_final && self.paths.is_empty() && self.text.is_none() {
-            self.options.unclosed_threads = workspace.unclosed_threads();
+        if self.is_final && self.paths.is_empty() {
+            options.unclosed_threads = workspace.unclosed_threads();
         }
-        if self.fixes == Fixes::Preview {
+        if is_preview {
             stores = stores.into_iter().map(|store| store.map(Store::dry_run)).collect();
         }
-        let mut run = Run::of(&workspace.project, stores, &self.options, self.fixes != Fixes::None);
-        if let Some(bytes) = self.text.take() {
-            run.add_text(workspace, Path::new("-"), bytes, &self.options);
+        let mut run = Run::of(&workspace.project, stores, &options, fixes);
+        if has_stdin {
+            run.add_text(workspace, Path::new("-"), input::stdin(FILE_BYTES)?, &options);
         }
-        let mut report = self.report(run);
+        let mut report = self.report(run, &options, is_preview);
         // A suggested command must reach the file that was linted, and not whichever family is nearest.
         let usual = workspace.family(Purpose::Use).ok();
         for PlacedFinding { path, finding } in &mut report.findings {
@@ -146,7 +188,7 @@ impl Request for Lint {
                 .filter(is_usual)
                 .cloned()
                 .unwrap_or_else(|| Store::at(&path).called(FamilyName::File(path.clone())));
-            if finding.remedy.has_call() && path != Path::new("-") {
+            if finding.remedy.has_call() && !is_stdin(&path) {
                 finding.remedy = finding.remedy.clone().voiced(&workspace.voice(&store));
             }
         }
@@ -154,14 +196,34 @@ impl Request for Lint {
     }
 }
 
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
 impl Lint {
-    fn report(&self, run: Run) -> LintReport {
-        let point =
-            |(point, name)| Point { point, name, outcome: checklist::outcome(point, &run, &self.options) };
+    /// What the rules need to know of the flags.
+    fn options(&self, workspace: &Workspace) -> Result<Options> {
+        let read_summary =
+            |path: &Path| if is_stdin(path) { input::whole_stdin() } else { fs::read_text(path) };
+        Ok(Options {
+            allowed: self.allow.iter().map(|name| Ok(rules::named(name)?.name)).collect::<Result<_>>()?,
+            max_lines: workspace.settings.max_lines,
+            stale_after: self.stale_after,
+            expected: self.expect.as_deref().map(input::ids),
+            summary: self.summary.as_deref().map(read_summary).transpose()?,
+            is_final: self.is_final,
+            with_checklist: self.checklist,
+            ..Options::default()
+        })
+    }
+
+    /// The report of `run`. If it `is_preview`, the fixes are given as a diff.
+    fn report(&self, run: Run, options: &Options, is_preview: bool) -> LintReport {
+        let point = |(point, name)| Point { point, name, outcome: checklist::outcome(point, &run, options) };
         let mut report = LintReport {
             files: run.files.len(),
             checklist: (1..).zip(POINTS).map(point).collect(),
-            diff: (self.fixes == Fixes::Preview).then(String::new),
+            diff: is_preview.then(String::new),
             ..LintReport::default()
         };
         for path in &run.skipped {
@@ -172,7 +234,7 @@ impl Lint {
         }
         let fails = |placed: &PlacedFinding| self.strict || placed.finding.severity() == Severity::Error;
         let has_failed_point = report.checklist.iter().any(|point| point.outcome == Outcome::Failed);
-        if report.findings.iter().any(fails) || (self.options.with_checklist && has_failed_point) {
+        if report.findings.iter().any(fails) || (self.checklist && has_failed_point) {
             report.exit = Exit::No;
         }
         LintReport { skipped: run.skipped, errors: run.errors, ..report }
@@ -202,7 +264,7 @@ impl Lint {
             let path = match finding.place {
                 LintedFile::File => file.path.clone(),
                 LintedFile::Archive => archive(),
-                LintedFile::Summary => self.summary_path.clone(),
+                LintedFile::Summary => self.summary.clone().unwrap_or_default(),
             };
             report.findings.push(PlacedFinding { path, finding });
         }
@@ -246,3 +308,9 @@ impl Request for Explain {
 }
 
 impl Report for Explanation {}
+
+impl Render for Explanation {
+    fn render(&self, _: Terminal) -> Output {
+        Output::text(self.explanation.clone())
+    }
+}

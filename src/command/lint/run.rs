@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{Error, Result};
 use crate::base::parallel::in_parallel;
 use crate::command::Workspace;
-use crate::command::life::Life;
 use crate::command::workspace::Purpose;
 use crate::family::Family;
 use crate::markdown::read::Document;
@@ -23,6 +22,7 @@ use crate::tidy::lint::finding::Finding;
 use crate::tidy::lint::fix::fix;
 use crate::tidy::lint::rules::{ALL, DUPLICATE_FAMILY};
 use crate::tidy::lint::{Input, Options, Site};
+use crate::view::life::Life;
 
 /// The point of the checklist that is about a context-compaction summary.
 pub const SUMMARY_POINT: usize = 7;

@@ -7,19 +7,23 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::scope::{self, is_narrowed};
+use super::scope;
+use super::scope::is_narrowed;
 use crate::base::error::Result;
-use crate::command::snapshot::Snapshot;
-use crate::command::{Report, Request, Workspace, json};
+use crate::base::json;
+use crate::base::text::{one_line, shorten};
+use crate::command::{Request, Workspace};
 use crate::family::event::{Action, Event};
 use crate::family::timeline::Offset;
 use crate::family::verdict::Answer;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::render::{Output, Render, Terminal};
 use crate::store::history;
 use crate::store::index::{Location, Search};
 use crate::store::watch::Watch;
+use crate::view::snapshot::Snapshot;
 
 /// A child that has changed its state, or a family that has come into doubt or out of it.
 #[derive(Debug, Serialize)]
@@ -40,7 +44,28 @@ pub struct Transition {
     pub result: Option<String>,
 }
 
-impl Report for Transition {}
+impl Render for Transition {
+    fn render(&self, _: Terminal) -> Output {
+        let family = self.title.as_ref().or(self.thread.as_ref());
+        let mut line = family.map_or_else(|| self.path.display().to_string(), |name| shorten(name, 80));
+        line += &match (&self.id, self.from, self.to) {
+            (None, _, Some("unknown")) => ": cannot tell".to_owned(),
+            (None, ..) => ": no longer in doubt".to_owned(),
+            (Some(id), Some(from), Some(to)) => format!(": {id} {from} → {to}"),
+            (Some(id), None, Some(to)) => format!(": {id} {to}"),
+            (Some(id), _, None) => format!(": {id} is no longer in the file"),
+        };
+        if let Some(brief) = &self.brief {
+            line += &format!(" ({})", shorten(brief, 60));
+        }
+        if let Some(result) = &self.result {
+            line += &format!(": {}", shorten(result, 160));
+        }
+        let mut output = Output::default();
+        output.line(one_line(&line));
+        output
+    }
+}
 
 /// Takes the families as they are now for the start, and gives what tells of later changes.
 pub struct Follow {

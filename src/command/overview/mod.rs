@@ -1,12 +1,5 @@
-//! The use cases that look across families.
+//! What the commands that look across families share.
 
-pub mod check_all;
+pub mod filter;
 pub mod follow;
-pub mod listed;
-pub mod live;
-pub mod prune;
-pub mod ps;
-pub mod report;
 pub mod scope;
-pub mod seek;
-pub mod tally;

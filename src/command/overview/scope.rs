@@ -4,12 +4,13 @@
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::command::Workspace;
-use crate::command::life::last_sign;
 use crate::command::since::Since;
-use crate::command::snapshot::Snapshot;
 use crate::command::workspace::Purpose;
 use crate::markdown::read::stamp::Stamp;
 use crate::store::index::{Location, Search};
+use crate::view::family::saved_at;
+use crate::view::life::last_sign;
+use crate::view::snapshot::Snapshot;
 
 /// Whether `--file` or `--thread` narrows the look to one family. The environment does not, since hooks set it.
 pub fn is_narrowed(workspace: &Workspace) -> bool {
@@ -32,7 +33,7 @@ pub fn existing(workspace: &Workspace) -> Result<Location> {
 
 /// Why `location` has no family.
 pub fn absence(workspace: &Workspace, location: &Location) -> Error {
-    let error = Snapshot::of(workspace, &location.store).err();
+    let error = workspace.snapshot_of(&location.store).err();
     error.filter(|error| error.kind() == ErrorKind::ForeignFile).unwrap_or_else(|| location.store.missing())
 }
 
@@ -77,17 +78,11 @@ pub fn read(workspace: &Workspace, location: &Location, since: Option<Since>) ->
         let is_recent = |time: Option<Stamp>| since.includes(time, workspace.now());
         let counts = match &loaded {
             Ok(loaded) => is_recent(loaded.last_change()) || is_recent(last_sign(loaded)),
-            Err(_) => is_recent(saved(location)),
+            Err(_) => is_recent(saved_at(location)),
         };
         if !counts {
             return None;
         }
     }
-    Some(loaded.map(|loaded| Snapshot::of_loaded(workspace, &location.store, loaded)))
-}
-
-/// When the family's file was last saved.
-pub fn saved(location: &Location) -> Option<Stamp> {
-    let file = location.path().symlink_metadata().ok().filter(|file| !file.is_dir())?;
-    Stamp::of_file(&file)
+    Some(loaded.map(|loaded| workspace.snapshot_at(location.clone(), loaded)))
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::command::json;
+use crate::base::json;
 use crate::family::timeline::Offset;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;

@@ -3,6 +3,7 @@
 pub mod cursor;
 pub mod failures;
 pub mod results;
+mod text;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,17 +11,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use clap::Args;
 use serde::Serialize;
 
 use self::cursor::Cursor;
 use self::failures::{Failure, has_failed};
 use self::results::{ChildResult, results};
-use super::stuck::Stuck;
+use super::input::duration;
+use super::invocation::{Command, Invocation, Response, Usage};
 use super::workspace::Purpose;
-use super::{Exit, Report, Request, Workspace, json, written};
+use super::{Exit, Report, Request, Workspace, written};
 use crate::base::advice::Advice;
 use crate::base::error::Result;
-use crate::command::life::Life;
+use crate::base::json;
 use crate::family::op::next::Next;
 use crate::family::timeline::is_pending;
 use crate::family::warning::Warning;
@@ -32,27 +35,46 @@ use crate::markdown::read::status::State;
 use crate::store::side::Side;
 use crate::store::watch::Watch;
 use crate::store::{archive_path, fs};
+use crate::view::life::Life;
+use crate::view::stuck::Stuck;
 
 /// The time between two looks at the files.
 const PERIOD: Duration = Duration::from_millis(25);
 /// The time between two looks for signs of life, each of which opens a note for each child.
 const LIFE_PERIOD: Duration = Duration::from_secs(1);
 
-#[derive(Debug, Default)]
+/// Wait until a child is submitted, lost or closed; exit 1 on a time-out or a stuck plan
+#[derive(Debug, Default, Args)]
 pub struct Wait {
-    /// None means the attached open rows.
+    /// The children [default: the attached open ones]
+    #[arg(value_name = "ID")]
     pub ids: Vec<Id>,
-    /// Whether to wait for each of them.
+    /// Wait for each of them
+    #[arg(long)]
     pub every: bool,
+    /// How long to wait
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = duration)]
     pub timeout: Duration,
-    /// Whether to give what a review needs, and to return once nothing runs.
+    /// Give what a review needs, and return once nothing runs
+    #[arg(long)]
     pub results: bool,
-    /// Where the last wait left off. What has ended since is reported, and what it reported is not.
+    /// Report what has ended since the wait that gave this cursor
+    #[arg(long, value_name = "CURSOR")]
     pub since: Option<Cursor>,
-    /// It also returns when a watched row has given no sign of life for this long.
+    /// Also return, with exit 1, once a watched child is stale: running with no sign of life for this long
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub stale_after: Option<Duration>,
     /// Another thread sets this to end the wait as if its time were up.
+    #[arg(skip)]
     pub is_cancelled: Arc<AtomicBool>,
+}
+
+impl Command for Wait {
+    const USAGE: Usage = Usage::reading("wait --every --timeout 10m");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(self)
+    }
 }
 
 /// Where the watched rows stand.

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::command::json;
-use crate::command::receipts::Receipts;
+use crate::base::json;
 use crate::family::Child;
 use crate::family::artifact::{Artifact, candidate};
 use crate::family::past::Past;
@@ -16,6 +15,7 @@ use crate::markdown::read::status::State;
 use crate::store::artifacts::Artifacts;
 use crate::store::recall;
 use crate::store::side::Side;
+use crate::view::receipts::Receipts;
 
 /// The most of one artifact that is given, and of all of them together.
 const CONTENT_BYTES: usize = 2_000;

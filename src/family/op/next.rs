@@ -57,11 +57,6 @@ pub fn waits_for<'a>(child: Child<'a>, claims: &Claims<'a>) -> Vec<Blocker<'a>> 
     if child.state() == State::Allocated { blockers(child, claims).collect() } else { Vec::new() }
 }
 
-/// Whether a row is waiting to start and may not yet.
-pub fn is_blocked<'a>(child: Child<'a>, claims: &Claims<'a>) -> bool {
-    child.state() == State::Allocated && blockers(child, claims).next().is_some()
-}
-
 /// Advice names no more blockers than this, and no more are looked for.
 const NAMED_BLOCKERS: usize = 10;
 
@@ -71,8 +66,6 @@ pub enum Next<'a> {
     WaitFor(Vec<Blocker<'a>>),
     /// This input has ended without being accepted, so no wait would end.
     RetryInput(Child<'a>),
-    /// It waits for itself, through its inputs.
-    BreakCycle,
     CorrectStatus,
     AwaitResult,
     /// It has given no sign of life for too long.
@@ -160,7 +153,6 @@ impl<'a> Next<'a> {
                     .call(step_call(&RETRY, *input))
                     .then(step(" or ", &CANCEL))
             }
-            Self::BreakCycle => Advice::words("it waits for itself, so ").then(break_cycle(child)),
             Self::CorrectStatus => Advice::words(format!("correct its status on line {}", child.line())),
             Self::AwaitResult if child.needs_review() => step("wait for its result, then ", &SUBMIT),
             Self::AwaitResult => step("wait for its result, then ", &CLOSE),

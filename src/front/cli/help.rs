@@ -4,19 +4,16 @@
 //! usage error.
 
 use clap::builder::styling::Styles;
-use clap::{Arg, Args, Command, Subcommand};
+use clap::{Arg, Args, Command};
 
-use super::{commands, groups, integrate, look, overview, tidy};
+use super::{commands, groups};
 use crate::command::EVERYDAY;
-use crate::command::invocation::{CommandEntry, SharedOptions, Usage};
+use crate::command::invocation::{CommandEntry, SharedOptions};
 
 const EXAMPLE: &str = r#"  famfile spawn perf "Profile the importer"
   famfile close perf "Twice as fast"
   famfile check
 "#;
-
-/// The commands of the groups in this folder.
-const GROUPED: &[&[Usage]] = &[look::USAGES, overview::USAGES, tidy::USAGES, integrate::USAGES];
 
 pub fn parser() -> Command {
     let root = Command::new("famfile")
@@ -25,17 +22,11 @@ pub fn parser() -> Command {
         .max_term_width(100)
         .subcommand_required(true)
         .subcommands(commands().map(CommandEntry::parser));
-    let root = SharedOptions::augment_args(super::Grouped::augment_subcommands(root))
-        .about(env!("CARGO_PKG_DESCRIPTION"));
+    let root = SharedOptions::augment_args(root).about(env!("CARGO_PKG_DESCRIPTION"));
     let mut listing = String::new();
     for (title, entries) in groups() {
         listing += &list(&root, title, entries.iter().map(CommandEntry::name));
     }
-    listing += &list(
-        &root,
-        "More",
-        GROUPED.iter().copied().flatten().filter_map(|usage| usage.example.split(' ').next()),
-    );
     let template = format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listing}{}{{options}}\n\n\
          Exit codes: 0 done, 1 no, 2 error or cannot tell. `famfile help COMMAND` says more.\n",
@@ -43,8 +34,7 @@ pub fn parser() -> Command {
     );
     let shared: Vec<Arg> = root.get_arguments().filter(|option| option.is_global_set()).cloned().collect();
     root.help_template(template).mut_subcommands(|command| {
-        let mut usages = commands().map(|entry| &entry.usage).chain(GROUPED.iter().copied().flatten());
-        let Some(usage) = usages.find(|usage| usage.example.split(' ').next() == Some(command.get_name()))
+        let Some(CommandEntry { usage, .. }) = commands().find(|entry| entry.name() == command.get_name())
         else {
             return command;
         };

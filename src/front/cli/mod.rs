@@ -2,30 +2,26 @@
 //!
 //! Only the parser of the command that is asked for is built, since that is much of a command's time.
 
-pub mod answer;
 mod help;
-mod integrate;
-mod look;
 mod output;
-mod overview;
 mod serve;
-mod tidy;
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use clap::{ArgMatches, Args, Subcommand};
+use clap::{ArgMatches, Args};
 
-use self::answer::Front;
+use super::dashboard;
 use crate::base::error::Result;
 use crate::command::host::hook;
 use crate::command::invocation::{
     CommandEntry, Invocation, Response, SharedOptions, command, parse, usage_error,
 };
+use crate::command::live::LiveOverview;
 use crate::command::{Console, Exit, GROUPS, Group, Progress, Workspace};
-use crate::render::Terminal;
+use crate::render::{Output, Terminal};
 
 /// The commands that need a front, and so cannot be in [`GROUPS`].
 const SERVING: Group =
@@ -39,20 +35,6 @@ fn commands() -> impl Iterator<Item = &'static CommandEntry> {
     groups().flat_map(|(_, entries)| entries)
 }
 
-/// The commands whose arguments are still grouped in this folder, and not in a file of their own.
-#[derive(Subcommand)]
-#[command(defer = true)]
-enum Grouped {
-    #[command(flatten)]
-    Look(look::Look),
-    #[command(flatten)]
-    Overview(overview::Overview),
-    #[command(flatten)]
-    Tidy(tidy::Tidy),
-    #[command(flatten)]
-    Integrate(integrate::Integrate),
-}
-
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
     if words.is_empty() {
@@ -64,35 +46,34 @@ pub fn main() -> ExitCode {
         Some(parsed) => Ok(parsed),
         None => parse_any_command(),
     };
-    let (name, mut matches) = match parsed {
+    let (command, mut matches) = match parsed {
         Ok(parsed) => parsed,
         Err(error) => return misused(&words, &error),
     };
     let wants_json = matches.get_flag("json");
-    let code = match run(&name, &mut matches) {
+    let code = match run(command, &mut matches) {
         Ok(response) => output::answer(&response),
         Err(error) => output::failure(&error, wants_json),
     };
     // Hosts take a hook's exit code 2 to mean "block".
-    if name == "hook" { ExitCode::SUCCESS } else { code }
+    if command.name() == "hook" { ExitCode::SUCCESS } else { code }
 }
 
 /// The command that `words` name and its arguments, if that command's own parser takes them.
-fn parse_one_command(words: &[OsString]) -> Option<(String, ArgMatches)> {
+fn parse_one_command(words: &[OsString]) -> Option<(&'static CommandEntry, ArgMatches)> {
     let at = command_position(words)?;
     let command = commands().find(|command| words[at] == command.name())?;
     let parser = SharedOptions::augment_args(command.parser()).no_binary_name(true);
     let matches = parser.try_get_matches_from(words[..at].iter().chain(&words[at + 1..])).ok()?;
-    Some((command.name().to_owned(), matches))
+    Some((command, matches))
 }
 
-fn parse_any_command() -> std::result::Result<(String, ArgMatches), clap::Error> {
-    let matches = help::parser().try_get_matches()?;
-    let name = matches.subcommand_name().unwrap_or_default().to_owned();
-    match matches.subcommand_matches(&name) {
-        Some(own) if commands().any(|command| command.name() == name) => Ok((name, own.clone())),
-        _ => Ok((name, matches)),
-    }
+/// Parses the command line with the parser of all commands, which also gives the help and words any error.
+fn parse_any_command() -> Result<(&'static CommandEntry, ArgMatches), clap::Error> {
+    let subcommand = help::parser().try_get_matches()?.remove_subcommand();
+    let found = subcommand
+        .and_then(|(name, matches)| Some((commands().find(|command| command.name() == name)?, matches)));
+    found.ok_or_else(|| clap::Error::new(clap::error::ErrorKind::MissingSubcommand))
 }
 
 /// The place of the first word that is neither a shared option nor the value of one.
@@ -105,22 +86,10 @@ fn command_position(words: &[OsString]) -> Option<usize> {
     }
 }
 
-fn run(name: &str, matches: &mut ArgMatches) -> Result<Response> {
+fn run(command: &CommandEntry, matches: &mut ArgMatches) -> Result<Response> {
     let shared: SharedOptions = parse(matches)?;
     let workspace = Workspace::current(shared.settings())?;
-    if let Some(command) = commands().find(|command| command.name() == name) {
-        return (command.respond)(
-            matches,
-            &Invocation { workspace, wants_json: shared.json, console: &Streams },
-        );
-    }
-    let front = Front { workspace, as_json: shared.json };
-    match parse(matches)? {
-        Grouped::Look(command) => look::run(command, &front),
-        Grouped::Overview(command) => overview::run(command, &front),
-        Grouped::Tidy(command) => tidy::run(command, &front),
-        Grouped::Integrate(command) => integrate::run(command, &front),
-    }
+    (command.respond)(matches, &Invocation { workspace, wants_json: shared.json, console: &Streams })
 }
 
 /// The program's standard streams.
@@ -128,7 +97,24 @@ struct Streams;
 
 impl Console for Streams {
     fn terminal(&self) -> Terminal {
-        answer::terminal()
+        // In a pipe there is no width, unless `COLUMNS` gives one.
+        let of_terminal =
+            terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| usize::from(width.0));
+        let width = of_terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
+        Terminal { width: width.filter(|&width| width > 0) }
+    }
+
+    fn print(&self, output: &Output) -> std::io::Result<()> {
+        output::print(output)
+    }
+
+    fn watch(
+        &self,
+        live: LiveOverview,
+        wants_screen: bool,
+        report: &dyn Fn() -> Result<Output>,
+    ) -> Result<()> {
+        dashboard::watch(live, wants_screen, report)
     }
 
     fn progress(&self, noun: &'static str) -> Progress {

@@ -1,19 +1,20 @@
 //! Printing, and exit codes.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 
-use super::answer::Answer;
 use crate::base::error::Error;
+use crate::base::json::Failure;
 use crate::base::text::printable;
 use crate::command::Exit;
-use crate::command::json::Failure;
+use crate::command::invocation::Response;
 use crate::front::job_log;
 use crate::render::Output;
 
-pub fn answer(answer: &Answer) -> ExitCode {
+pub fn answer(answer: &Response) -> ExitCode {
     let written = print(&answer.output);
     for note in &answer.output.notes {
         say("note", AnsiColor::Cyan, note);
@@ -49,7 +50,7 @@ pub fn answer(answer: &Answer) -> ExitCode {
 pub fn failure(error: &Error, as_json: bool) -> ExitCode {
     let exit = if error.kind().is_refusal() { Exit::No } else { Exit::CannotTell };
     if as_json {
-        return answer(&Answer { exit, ..Output::json(&Failure::from(error)).into() });
+        return answer(&Response { exit, ..Output::json(&Failure::from(error)).into() });
     }
     say("error", AnsiColor::Red, &error.to_string());
     code(exit)

@@ -3,13 +3,14 @@
 mod screen;
 pub mod view;
 
-use std::io::{self, IsTerminal, Write};
+use std::io;
+use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
+use super::job_log;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::text::printable;
-use crate::command::overview::live::LiveOverview;
-use crate::front::job_log;
+use crate::command::live::LiveOverview;
 use crate::render::Output;
 use crate::store::watch::rest_after;
 

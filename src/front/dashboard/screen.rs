@@ -1,20 +1,21 @@
 //! Owns the terminal while the dashboard is up, and leaves it as it was found.
 
-use std::io::{self, BufWriter, Write};
+use std::io;
+use std::io::{BufWriter, Write};
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::Receiver;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
+
+use super::view::View;
+use crate::command::live::LiveOverview;
+use crate::store::watch::rest_after;
 
 use crossterm::event::{self, Event, KeyEventKind};
 use crossterm::{cursor, execute, terminal};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
-
-use super::view::View;
-use crate::command::overview::live::LiveOverview;
-use crate::store::watch::rest_after;
 
 /// Whether the terminal is in raw mode and on the alternate screen.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);

@@ -2,13 +2,6 @@
 
 use std::collections::HashMap;
 
-use gen_lsp_types::{
-    BaseSymbolInformation, Code, CodeAction, CodeActionKind, CompletionItem, CompletionItemKind,
-    CompletionItemTextEdit, Contents, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity,
-    DocumentSymbol, Hover, InsertTextFormat, Location, MarkupContent, MarkupKind, Message, Position, Range,
-    SymbolInformation, SymbolKind, TextEdit, Uri, WorkspaceEdit,
-};
-
 use super::client::Client;
 use super::positions::Positions;
 use crate::base::text::{printable, shorten};
@@ -17,9 +10,17 @@ use crate::command::editor::{
     ActionKind, Buffer, CompletionKind, Definition, Elsewhere, Facts, Part, Symbol,
 };
 use crate::front::uri;
-use crate::render::short_age;
-use crate::render::show::event_line;
+use crate::render::words::{event_line, short_age};
 use crate::tidy::lint::finding::Severity;
+use crate::view::child::ChildView;
+use crate::view::row::Row;
+
+use gen_lsp_types::{
+    BaseSymbolInformation, Code, CodeAction, CodeActionKind, CompletionItem, CompletionItemKind,
+    CompletionItemTextEdit, Contents, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity,
+    DocumentSymbol, Hover, InsertTextFormat, Location, MarkupContent, MarkupKind, Message, Position, Range,
+    SymbolInformation, SymbolKind, TextEdit, Uri, WorkspaceEdit,
+};
 
 /// One version of an open document, as one client sees it.
 pub struct Answers<'a> {
@@ -206,11 +207,10 @@ fn snippet(parts: &[Part]) -> String {
 
 fn hover_lines(facts: &Facts<'_>) -> Vec<String> {
     let child = facts.child;
-    let mut state = format!("{}: {} ({})", child.id(), child.state(), child.status());
-    if child.attempt() > 1 {
-        state += &format!(", attempt {}", child.attempt());
-    }
-    if let Some(age) = facts.age {
+    let view = facts.view.as_ref();
+    let standing = view.map_or_else(|| Row::from(child).standing(), ChildView::standing);
+    let mut state = format!("{}: {standing} ({})", child.id(), child.status());
+    if let Some(age) = view.and_then(|view| view.age) {
         state += &format!(", started {} ago", short_age(age));
     }
     if child.is_archived() {
@@ -220,7 +220,7 @@ fn hover_lines(facts: &Facts<'_>) -> Vec<String> {
     if let Some(result) = child.result() {
         lines.push(format!("result: {}", shorten(&result, 200)));
     }
-    if let Some(next) = &facts.next {
+    if let Some(next) = view.and_then(|view| view.next.as_ref()) {
         lines.push(format!("next: {next}"));
     }
     if !facts.history.is_empty() {

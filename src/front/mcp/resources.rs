@@ -6,7 +6,7 @@ use super::tools::in_thread;
 use crate::base::error::Error;
 use crate::command::Workspace;
 use crate::command::markdown::ReadMarkdown;
-use crate::command::status::{Reading, Threads};
+use crate::command::status::ListThreads;
 
 const OWN: &str = "famfile://family";
 const OF_THREAD: &str = "famfile://thread/";
@@ -16,16 +16,12 @@ pub fn list(workspace: &Workspace) -> Vec<Resource> {
     let own = Resource::new(OWN, "subagents.md")
         .with_description("The table of sub-agents, where no thread is named");
     let mut resources = vec![own.with_mime_type(MARKDOWN)];
-    for family in workspace.run(Threads).into_iter().flat_map(|threads| threads.families) {
-        if let Reading::Read { heading, .. } = family.reading {
-            let resource = Resource::new(format!("{OF_THREAD}{}", family.thread), family.thread);
-            resources.push(
-                resource
-                    .with_title(heading.name)
-                    .with_description(heading.verdict.to_string())
-                    .with_mime_type(MARKDOWN),
-            );
-        }
+    let families = workspace.run(ListThreads).into_iter().flat_map(|threads| threads.families);
+    for family in families.filter(|family| family.error.is_none()) {
+        let resource = Resource::new(format!("{OF_THREAD}{}", family.label()), family.label())
+            .with_title(family.name())
+            .with_description(family.verdict.to_string());
+        resources.push(resource.with_mime_type(MARKDOWN));
     }
     resources
 }

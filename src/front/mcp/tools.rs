@@ -4,25 +4,26 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::reply;
 use crate::base::advice::{Call, Voice};
 use crate::base::error::{Error, ErrorKind};
+use crate::base::json::Failure;
 use crate::base::text::printable;
 use crate::command::change::Apply;
 use crate::command::check::Check;
-use crate::command::digest::Summarise;
-use crate::command::json::Failure;
-use crate::command::show::{Show, Wanted};
+use crate::command::digest::Digest;
+use crate::command::show::Show;
 use crate::command::status::Status;
 use crate::command::wait::Wait;
 use crate::command::{Report, Request, Workspace, batch, input};
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Closing, Outcome};
 use crate::render::{Render, Terminal};
+
+use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 
 /// Many clients give up on a call after a minute.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(50);
@@ -159,10 +160,11 @@ impl Caller {
             }
             ToolCall::Check { part } => self.answer(Check::default(), part.or(Some(1))),
             ToolCall::Status { part } => self.answer(Status::default(), part.or(Some(1))),
-            ToolCall::Digest {} => self.answer(Summarise, None),
+            ToolCall::Digest {} => self.answer(Digest, None),
             ToolCall::Show { id, result, handover, part } => {
-                let wanted = Wanted::of(result == Some(true), handover == Some(true));
-                self.answer(Show { id: id.as_str().into(), wanted }, part.or(Some(1)))
+                let handover = handover == Some(true);
+                let result = result == Some(true) && !handover;
+                self.answer(Show { id: id.as_str().into(), result, handover }, part.or(Some(1)))
             }
             ToolCall::Wait { timeout, every, since, stale_after } => {
                 let wait = Wait {
@@ -184,7 +186,7 @@ impl Caller {
 
     /// The command's text with its warnings. An open family or a time-out is an answer, and no error.
     /// Only a request that can be repeated has a `part`.
-    fn answer<R: Request<Report: Render>>(
+    fn answer<R: Request<Report: Report + Render>>(
         &self,
         request: R,
         part: Option<usize>,

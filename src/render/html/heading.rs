@@ -1,40 +1,43 @@
 //! The top of the page: the verdict, the totals and the warnings.
 
-use super::text::{self, sentence, words};
+use super::text;
+use super::text::{sentence, words};
 use crate::base::text::count;
-use crate::command::gate::Totals;
-use crate::command::page::{Contents, PageReport};
 use crate::family::warning::Warning;
+use crate::view::gate::Totals;
+use crate::view::page::Page;
 
-pub fn header(page: &PageReport) -> String {
+pub fn header(page: &Page) -> String {
     format!(
         r#"<header>
 <h1>{title}</h1>
-<p><strong id="verdict" class="{answer}">{headline}</strong> <span class="quiet">as of {now}</span></p>
+<p><strong id="verdict" class="{answer}{failures}">{headline}</strong> <span class="quiet">as of {now}</span></p>
 <p id="totals" class="quiet">{totals}</p>
 {warnings}</header>
 "#,
-        title = words(&page.heading.name),
-        answer = page.heading.verdict.answer().name(),
-        headline = page.heading.verdict,
-        now = page.contents.now,
-        totals = totals(page.heading.totals, &page.contents),
-        warnings = warnings(&page.heading.warnings),
+        title = words(&page.family.name()),
+        answer = page.family.verdict.answer().name(),
+        failures = if page.family.verdict.strict_objections().is_some() { " imperfect" } else { "" },
+        headline = page.family.verdict,
+        now = page.now,
+        totals = totals(page),
+        warnings = warnings(&page.family.warnings),
     )
 }
 
 /// The sum, and a sentence for each reason why it differs from the verdict or from the list of rows.
 /// The sum of tokens says how many rows it covers, since a host need not give a figure.
-fn totals(totals: Totals, contents: &Contents) -> String {
-    let Totals { open, closed, failed, unknown, folded } = totals;
-    let Contents { detached, unlisted, .. } = *contents;
+fn totals(page: &Page) -> String {
+    let Totals { open, closed, failed, unknown, folded } = page.family.totals;
+    let unlisted = page.unlisted;
+    let detached = page.family.children.iter().filter(|child| child.row.detached).count();
     let mut parts = vec![format!("{open} open"), format!("{closed} closed")];
     for (number, word) in [(failed, "closed-failed"), (unknown, "of unknown status")] {
         if number > 0 {
             parts.push(format!("{number} {word}"));
         }
     }
-    let mut text = format!("{}: {}.", count(open + closed + failed + unknown, "row"), parts.join(", "));
+    let mut text = format!("{}: {}.", count(page.family.totals.rows(), "row"), parts.join(", "));
     if detached > 0 {
         text += &format!(" The verdict leaves out {}.", count(detached, "detached open row"));
     }
@@ -44,11 +47,11 @@ fn totals(totals: Totals, contents: &Contents) -> String {
     if unlisted > 0 {
         text += &format!(" The list lacks {} whose archive is missing.", count(unlisted, "folded row"));
     }
-    if let Some(tokens) = contents.tokens {
-        let rows = contents.items.iter().filter(|item| item.entry.row.usage.tokens.is_some()).count();
+    if let Some(tokens) = page.family.tokens {
+        let rows = page.family.children.iter().filter(|child| child.row.usage.tokens.is_some()).count();
         text += &format!(" Hosts report {} for {}.", text::amount(tokens, "token"), count(rows, "row"));
     }
-    if contents.withholds {
+    if page.withholds {
         text += " Whole answers, replaced text and a title made of a prompt are left out; <code>--full</code> adds them.";
     }
     text

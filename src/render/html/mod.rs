@@ -7,16 +7,15 @@ mod text;
 mod timeline;
 
 use self::text::escaped;
-use super::{Output, Render, Terminal};
-use crate::command::page::PageReport;
+use super::Output;
+use crate::view::page::Page;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
-impl Render for PageReport {
-    fn render(&self, _: Terminal) -> Output {
-        Output::text(format!(
-            r#"<!doctype html>
+pub fn page(page: &Page) -> Output {
+    Output::text(format!(
+        r#"<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -34,13 +33,12 @@ impl Render for PageReport {
 </body>
 </html>
 "#,
-            title = escaped(&self.heading.name),
-            headline = self.heading.verdict,
-            header = heading::header(self),
-            open = rows::open_section(&self.contents),
-            tree = rows::tree_section(self),
-            timeline = timeline::section(&self.contents),
-            notes = notes::section(&self.contents.notes),
-        ))
-    }
+        title = escaped(&page.family.name()),
+        headline = page.family.verdict,
+        header = heading::header(page),
+        open = rows::open_section(&page.family),
+        tree = rows::tree_section(page),
+        timeline = timeline::section(page),
+        notes = notes::section(&page.notes),
+    ))
 }

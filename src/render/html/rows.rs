@@ -1,35 +1,40 @@
 //! The two lists of rows: the open ones with what to do, and the whole tree with its filter.
 
-use std::time::Duration;
-
-use super::text::{self, advice, escaped, paragraph, words};
+use super::text;
+use super::text::{advice, escaped, paragraph, words};
 use crate::base::advice::{Advice, Call};
-use crate::command::page::{Answer, Contents, Item, PageReport};
-use crate::command::snapshot::Entry;
-use crate::family::note::Usage;
 use crate::markdown::read::status::Status;
-use crate::render::board::no_children;
-use crate::render::receipt::{self, SHELL_UNSEEN};
+use crate::render::family::no_children;
+use crate::render::receipt;
+use crate::render::receipt::SHELL_UNSEEN;
+use crate::render::words::long_duration;
+use crate::view::attention::Attention;
+use crate::view::child::ChildView;
+use crate::view::family::FamilyView;
+use crate::view::page::{Answer, Page, RowDetails};
+use crate::view::row::Row;
 
 /// Past these depths the style sheet indents no further, so a row names its parent.
 const DEEPEST_ON_A_PHONE: usize = 5;
 const DEEPEST_ON_A_DESKTOP: usize = 10;
 
-pub fn open_section(page: &Contents) -> String {
+pub fn open_section(family: &FamilyView) -> String {
     const SHOWN: usize = 8;
-    let item = |&at: &usize| {
-        let entry = &page.items[at].entry;
-        let row = &entry.row;
+    let mut open: Vec<(usize, &ChildView)> = family.children.iter().enumerate().collect();
+    open.retain(|(_, child)| !child.row.status.is_closed());
+    open.sort_by_key(|(_, child)| child.attention);
+    let item = |(at, child): (usize, &ChildView)| {
+        let row = &child.row;
         format!(
             "<li class=\"{}\"><div><a class=\"id\" href=\"#row-{at}\">{}</a> {}</div>\n{}{}</li>\n",
             row.state,
             words(row.id.as_str()),
-            standing(entry),
-            brief_and_result(entry),
-            next(entry),
+            standing(child),
+            brief_and_result(child),
+            next(child),
         )
     };
-    let items: Vec<String> = page.open.iter().map(item).collect();
+    let items: Vec<String> = open.into_iter().map(item).collect();
     if items.is_empty() {
         return String::new();
     }
@@ -40,11 +45,11 @@ pub fn open_section(page: &Contents) -> String {
 }
 
 /// A flat list with depths, since a browser's parser gives up on elements nested as deep as a family may be.
-pub fn tree_section(page: &PageReport) -> String {
-    let PageReport { heading, contents } = page;
-    if contents.items.is_empty() {
-        let hint = if heading.is_empty && heading.doubts.is_empty() {
-            &no_children(&heading.voice)
+pub fn tree_section(page: &Page) -> String {
+    let family = &page.family;
+    if family.children.is_empty() {
+        let hint = if family.is_empty() && family.doubts.is_empty() {
+            &no_children(&family.voice)
         } else {
             "There is no row to list."
         };
@@ -53,11 +58,10 @@ pub fn tree_section(page: &PageReport) -> String {
             text::sentence(hint)
         );
     }
-    let items: String = contents
-        .items
-        .iter()
+    let items: String = page
+        .rows()
         .enumerate()
-        .map(|(at, item)| tree_item(at, item, !heading.doubts.is_empty()))
+        .map(|(at, (child, details))| tree_item(at, child, details, !family.doubts.is_empty()))
         .collect();
     format!(
         r##"<div id="children"><h2>Children</h2><a href="#timeline">Timeline</a></div>
@@ -70,19 +74,19 @@ pub fn tree_section(page: &PageReport) -> String {
 <ul id="tree">
 {items}</ul>
 "##,
-        options = options(&contents.items),
+        options = options(&family.children),
     )
 }
 
 /// A choice for each status, state and flag that some row has, with the number of those rows.
-fn options(items: &[Item]) -> String {
+fn options(children: &[ChildView]) -> String {
     let statuses = Status::KNOWN.map(Status::name).to_vec();
     let groups = [
         ("Status", statuses),
         ("State", text::states().map(|state| state.name()).collect()),
-        ("Flag", FLAGS.map(|flag| flag.name).to_vec()),
+        ("Flag", TAGS.map(|flag| flag.name).to_vec()),
     ];
-    let kinds: Vec<Vec<&str>> = items.iter().map(|item| kinds(&item.entry)).collect();
+    let kinds: Vec<Vec<&str>> = children.iter().map(kinds).collect();
     let mut html = String::new();
     for (label, names) in groups {
         let mut options = String::new();
@@ -99,36 +103,37 @@ fn options(items: &[Item]) -> String {
     html
 }
 
-struct Flag {
+struct Tag {
     name: &'static str,
     class: &'static str,
-    holds: fn(&Entry) -> bool,
+    holds: fn(&ChildView) -> bool,
 }
 
-const FLAGS: [Flag; 5] = [
-    Flag { name: "flagged", class: "urgent", holds: |entry| !entry.flags().is_empty() },
-    Flag { name: "stale", class: "urgent", holds: |entry| entry.stale },
-    Flag { name: "blocked", class: "urgent", holds: |entry| entry.is_blocked },
-    Flag { name: "detached", class: "tag", holds: |entry| entry.row.detached },
-    Flag { name: "folded", class: "tag", holds: |entry| entry.row.archived },
+const TAGS: [Tag; 6] = [
+    Tag { name: "flagged", class: "urgent", holds: |child| !child.flags().is_empty() },
+    Tag { name: "stale", class: "urgent", holds: |child| child.stale },
+    Tag { name: "stuck", class: "urgent", holds: |child| child.attention == Attention::Stuck },
+    Tag { name: "waiting", class: "tag", holds: |child| child.attention == Attention::Waiting },
+    Tag { name: "detached", class: "tag", holds: |child| child.row.detached },
+    Tag { name: "folded", class: "tag", holds: |child| child.row.archived },
 ];
 
-fn flags(entry: &Entry) -> impl Iterator<Item = &'static Flag> {
-    FLAGS.iter().filter(move |flag| (flag.holds)(entry))
+fn flags(child: &ChildView) -> impl Iterator<Item = &'static Tag> {
+    TAGS.iter().filter(move |flag| (flag.holds)(child))
 }
 
 /// The filter's choices that show this row.
-fn kinds(entry: &Entry) -> Vec<&'static str> {
-    [entry.row.status.name(), entry.row.state.name()]
+fn kinds(child: &ChildView) -> Vec<&'static str> {
+    [child.row.status.name(), child.row.state.name()]
         .into_iter()
-        .chain(flags(entry).map(|flag| flag.name))
+        .chain(flags(child).map(|flag| flag.name))
         .collect()
 }
 
 /// A doubt anywhere in the family could hide an open row below this one.
-fn tree_item(at: usize, item: &Item, is_in_doubt: bool) -> String {
-    let (entry, row) = (&item.entry, &item.entry.row);
-    let (mut toggle, mut tags) = ("<span></span>".to_owned(), standing(entry));
+fn tree_item(at: usize, child: &ChildView, details: &RowDetails, is_in_doubt: bool) -> String {
+    let row = &child.row;
+    let (mut toggle, mut tags) = ("<span></span>".to_owned(), standing(child));
     if let Some(parent) = row.parent.as_ref().filter(|_| row.depth > DEEPEST_ON_A_PHONE) {
         let class = if row.depth > DEEPEST_ON_A_DESKTOP { "parent" } else { "parent indented" };
         tags += &format!(
@@ -136,22 +141,22 @@ fn tree_item(at: usize, item: &Item, is_in_doubt: bool) -> String {
             escaped(parent.as_str())
         );
     }
-    if item.below > 0 {
+    if details.descendants > 0 {
         toggle = format!(
             "<button class=\"toggle\" type=\"button\" aria-expanded=\"true\" aria-label=\"Children of {}\"></button>",
             escaped(row.id.as_str())
         );
-        let (class, open) = match (item.open_below, is_in_doubt) {
+        let (class, open) = match (details.open_descendants, is_in_doubt) {
             (0, false) => ("tag", "0 open".to_owned()),
             (0, true) => ("urgent", "cannot tell if any is open".to_owned()),
             (open, false) => ("urgent", format!("{open} open")),
             (open, true) => ("urgent", format!("at least {open} open")),
         };
-        tags += &format!(" <span class=\"{class} below\">{} below, {open}</span>", item.below);
+        tags += &format!(" <span class=\"{class} below\">{} below, {open}</span>", details.descendants);
     }
 
-    let mut body = brief_and_result(entry);
-    let facts: Vec<String> = item
+    let mut body = brief_and_result(child);
+    let facts: Vec<String> = details
         .cells
         .iter()
         .map(|(name, value)| format!("<span dir=\"auto\">{}</span>: {}", escaped(name), words(value)))
@@ -159,26 +164,26 @@ fn tree_item(at: usize, item: &Item, is_in_doubt: bool) -> String {
     if !facts.is_empty() {
         body += &format!("<p class=\"facts\">{}</p>", facts.join(" · "));
     }
-    if let Some(changed) = entry.receipt.as_ref().and_then(receipt::changed) {
+    if let Some(changed) = child.receipt.as_ref().and_then(receipt::changed) {
         body += &format!("<p class=\"facts\">changed: {} ({SHELL_UNSEEN})</p>", words(&changed));
     }
-    body += &cost(&row.usage);
-    body += &next(entry);
-    for answer in &item.answers {
-        body += &whole_answer(entry, answer);
+    body += &cost(row);
+    body += &next(child);
+    for answer in &details.answers {
+        body += &whole_answer(child, answer);
     }
     format!(
         "<li id=\"row-{at}\" data-kinds=\"{kinds}\" aria-level=\"{depth}\" style=\"--depth:{depth}\">{toggle}\
          <div><span class=\"id\">{id}</span> {tags}</div>\n<div class=\"body\">{body}</div></li>\n",
-        kinds = kinds(entry).join(" "),
+        kinds = kinds(child).join(" "),
         depth = row.depth,
         id = words(row.id.as_str()),
     )
 }
 
 /// The state, and what stands beside it.
-fn standing(entry: &Entry) -> String {
-    let row = &entry.row;
+fn standing(child: &ChildView) -> String {
+    let row = &child.row;
     let mut html = text::state(row.state);
     if let Some(remark) = &row.remark {
         html += &format!(" <span class=\"urgent\">{}</span>", words(remark));
@@ -191,38 +196,33 @@ fn standing(entry: &Entry) -> String {
     if row.attempt > 1 {
         html += &format!(" <span class=\"tag\">attempt {}</span>", row.attempt);
     }
-    for flag in entry.flags() {
+    for flag in child.flags() {
         html += &format!(" <span class=\"urgent flag\">⚑ {}</span>", words(&receipt::flag(flag)));
     }
-    for flag in flags(entry).filter(|flag| flag.name != "flagged") {
+    for flag in flags(child).filter(|flag| flag.name != "flagged") {
         html += &format!(" <span class=\"{}\">{}</span>", flag.class, flag.name);
     }
-    // A stale row gives its silence in place of its running time, as it does in the terminal.
-    let (label, seconds) = if entry.stale {
-        ("silent for ", entry.silent_seconds)
-    } else {
-        ("", entry.elapsed_seconds.or(entry.age_seconds))
-    };
-    if let Some(seconds) = seconds.filter(|_| row.is_open()) {
-        html +=
-            &format!(" <span class=\"tag\">{label}{}</span>", text::duration(Duration::from_secs(seconds)));
+    if let Some(time) = child.listed_time() {
+        let label = if child.stale { "for " } else { "" };
+        html += &format!(" <span class=\"tag\">{label}{}</span>", long_duration(time));
     }
     html
 }
 
-fn brief_and_result(entry: &Entry) -> String {
-    let mut html = paragraph("brief", &entry.row.brief);
-    if let Some(result) = &entry.row.result {
+fn brief_and_result(child: &ChildView) -> String {
+    let mut html = paragraph("brief", &child.row.brief);
+    if let Some(result) = &child.row.result {
         html += &paragraph("result", result);
     }
     html
 }
 
-fn cost(usage: &Usage) -> String {
+fn cost(row: &Row) -> String {
+    let usage = &row.usage;
     let figures = [
         usage.tokens.map(|tokens| text::amount(tokens, "token")),
-        usage.duration_ms.map(|ms| text::duration(Duration::from_millis(ms))),
         usage.tool_calls.map(|calls| text::amount(calls, "tool call")),
+        row.kind.as_deref().map(words),
         usage.model.as_deref().map(words),
     ];
     let figures: Vec<String> = figures.into_iter().flatten().collect();
@@ -232,8 +232,8 @@ fn cost(usage: &Usage) -> String {
     format!("<p class=\"facts cost\">{}</p>", figures.join(" · "))
 }
 
-fn whole_answer(entry: &Entry, answer: &Answer) -> String {
-    let is_latest = answer.attempt == entry.row.attempt;
+fn whole_answer(child: &ChildView, answer: &Answer) -> String {
+    let is_latest = answer.attempt == child.row.attempt;
     let label =
         if is_latest { "Whole answer".to_owned() } else { format!("Answer of attempt {}", answer.attempt) };
     let contents = match &answer.text {
@@ -241,7 +241,7 @@ fn whole_answer(entry: &Entry, answer: &Answer) -> String {
         None => {
             let mut why = Advice::words("The page has no room for it");
             if is_latest {
-                why = why.and("; ").call(Call::on("show", &entry.row.id, "--result")).and(" prints it");
+                why = why.and("; ").call(Call::on("show", &child.row.id, "--result")).and(" prints it");
             }
             format!("<p class=\"facts\">{}.</p>", advice(&why))
         }
@@ -249,8 +249,8 @@ fn whole_answer(entry: &Entry, answer: &Answer) -> String {
     format!("<details class=\"answer\"><summary>{label}</summary>{contents}</details>")
 }
 
-fn next(entry: &Entry) -> String {
-    entry
+fn next(child: &ChildView) -> String {
+    child
         .next
         .as_ref()
         .map(|next| format!("<p class=\"next\">Next: {}</p>", advice(next)))

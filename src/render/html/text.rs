@@ -1,7 +1,5 @@
 //! Text as HTML. Whatever comes from a file goes through one of these functions.
 
-use std::time::Duration;
-
 use crate::base::advice::{Advice, Part};
 use crate::base::text::printable;
 use crate::markdown::read::status::State;
@@ -74,22 +72,6 @@ pub fn amount(number: u64, noun: &str) -> String {
         digits.insert(at, ',');
     }
     format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// A duration in its two largest units.
-pub fn duration(duration: Duration) -> String {
-    let seconds = duration.as_secs();
-    let (large, small) = match seconds {
-        0 => return "under 1s".to_owned(),
-        1..60 => return format!("{seconds}s"),
-        60..3600 => ((seconds / 60, 'm'), (seconds % 60, 's')),
-        3600..86_400 => ((seconds / 3600, 'h'), (seconds % 3600 / 60, 'm')),
-        _ => ((seconds / 86_400, 'd'), (seconds % 86_400 / 3600, 'h')),
-    };
-    match (large, small) {
-        ((number, unit), (0, _)) => format!("{number}{unit}"),
-        ((number, unit), (rest, rest_unit)) => format!("{number}{unit} {rest}{rest_unit}"),
-    }
 }
 
 /// A list that shows its first few `items`, and the rest when asked. `more` is what to press for them.

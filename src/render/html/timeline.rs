@@ -1,20 +1,22 @@
 //! The timeline: a lane for each attempt. Marks carry their times, and the style sheet places them on the scale
 //! that the section gives, so that the script can rescale by changing two numbers.
 
-use super::text::{self, escaped, words};
+use super::text;
+use super::text::{escaped, words};
 use crate::base::text::shorten;
-use crate::command::page::{Attempt, Contents, Item, Stretch};
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
-use crate::render::show::event_line;
 use crate::render::style::glyph;
+use crate::render::words::{event_line, long_duration};
+use crate::view::page::{Attempt, Page, RowDetails, Stretch};
+use crate::view::row::Row;
 
-pub fn section(page: &Contents) -> String {
-    if page.items.is_empty() {
+pub fn section(page: &Page) -> String {
+    if page.details.is_empty() {
         return String::new();
     }
     let stretches =
-        || page.items.iter().flat_map(|item| &item.attempts).flat_map(|attempt| &attempt.stretches);
+        || page.details.iter().flat_map(|details| &details.attempts).flat_map(|attempt| &attempt.stretches);
     let start = stretches().map(|stretch| stretch.from).min().unwrap_or(page.now);
     let end = stretches().map(|stretch| stretch.to).max().unwrap_or(page.now);
     let mut legend = String::new();
@@ -26,7 +28,7 @@ pub fn section(page: &Contents) -> String {
     if stretches().any(|stretch| stretch.is_inferred) {
         legend += "<span><i class=\"inferred\"></i> as the file says; the history has no time for it</span>";
     }
-    let tracks: String = page.items.iter().map(|item| track(item, start)).collect();
+    let tracks: String = page.rows().map(|(child, details)| track(&child.row, details, start)).collect();
     format!(
         r#"<section id="timeline" data-origin="{origin}" style="--start:0;--span:{span}"><h2>Timeline</h2>
 <p class="legend">{legend}</p>
@@ -40,14 +42,13 @@ pub fn section(page: &Contents) -> String {
 }
 
 /// A row's name and lanes, which open to its events in words.
-fn track(item: &Item, origin: Stamp) -> String {
-    let row = &item.entry.row;
-    let mut lanes: String = item.attempts.iter().map(|attempt| lane(item, attempt, origin)).collect();
+fn track(row: &Row, details: &RowDetails, origin: Stamp) -> String {
+    let mut lanes: String = details.attempts.iter().map(|attempt| lane(details, attempt, origin)).collect();
     if lanes.is_empty() {
         lanes = format!("<span class=\"untimed\">{} with no time recorded</span>", text::state(row.state));
     }
     let mut events: String =
-        item.events.iter().map(|event| format!("<li>{}</li>", escaped(&event_line(event)))).collect();
+        details.events.iter().map(|event| format!("<li>{}</li>", escaped(&event_line(event)))).collect();
     if events.is_empty() {
         events += "<li>The history has nothing on this row. Commands and hooks write it, and hand edits do not.</li>";
     }
@@ -59,12 +60,12 @@ fn track(item: &Item, origin: Stamp) -> String {
     )
 }
 
-fn lane(item: &Item, attempt: &Attempt, origin: Stamp) -> String {
+fn lane(details: &RowDetails, attempt: &Attempt, origin: Stamp) -> String {
     let marks: String = attempt.stretches.iter().map(|stretch| mark(stretch, origin)).collect();
-    let has_number = item.attempts.len() > 1 || attempt.number > 1;
+    let has_number = details.attempts.len() > 1 || attempt.number > 1;
     let number = if has_number { format!("#{}: ", attempt.number) } else { String::new() };
     let duration = match (attempt.duration(), attempt.stretches.last()) {
-        (Some(duration), _) => text::duration(duration),
+        (Some(duration), _) => long_duration(duration),
         (None, Some(last)) if last.state == State::Allocated => "not started".to_owned(),
         (None, _) => "not timed".to_owned(),
     };
@@ -78,7 +79,7 @@ fn mark(stretch: &Stretch, origin: Stamp) -> String {
     let title = match (is_inferred, stretch.is_ending()) {
         (true, _) => format!("{state} at some time from {from}"),
         (false, true) => format!("{state} at {from}"),
-        (false, false) => format!("{state} for {} from {from}", text::duration(from.age(to))),
+        (false, false) => format!("{state} for {} from {from}", long_duration(from.age(to))),
     };
     format!(
         "<i class=\"{shape} {state}{}\" style=\"--from:{};--to:{}\" role=\"img\" title=\"{title}\">{sign}</i>",

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent};
-use famfile::testing::{Ps, Settings, View, WatchFamilies, Workspace};
+use famfile::testing::{Selection, Settings, View, WatchFamilies, Workspace};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
@@ -19,7 +19,9 @@ fn workspace(project: &Project) -> Workspace {
 
 fn dashboard(project: &Project) -> View {
     View::new(
-        workspace(project).run(WatchFamilies { request: Ps::default(), only_current: false }).unwrap(),
+        workspace(project)
+            .run(WatchFamilies { selection: Selection::default(), only_current: false })
+            .unwrap(),
         true,
     )
 }
@@ -161,7 +163,7 @@ fn no_filter_hides_a_doubt_and_a_queued_event_is_noticed() {
 fn one_family_is_waited_for_and_outlasts_an_editors_save() {
     let project = Project::new();
     let workspace = workspace(&project);
-    let live = workspace.run(WatchFamilies { request: Ps::default(), only_current: true });
+    let live = workspace.run(WatchFamilies { selection: Selection::default(), only_current: true });
     let mut view = View::new(live.unwrap(), false);
     assert_shows(&mut view, "cannot tell", "nothing open");
     for text in [family(&[open("a")]), String::new()] {

@@ -74,7 +74,7 @@ fn a_failed_input_and_the_row_that_waits_for_it_both_get_a_step() {
             project.ok(step);
         }
         for view in ["status", "tree", "ps"] {
-            project.ok(view).says("next: `famfile retry a REASON`").says("its input a is").omits("retry c");
+            project.ok(view).says("next: `famfile retry a REASON`").says("the input a is").omits("retry c");
         }
     }
 }

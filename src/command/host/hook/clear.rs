@@ -8,7 +8,6 @@ use std::time::Duration;
 use super::conversation::Conversation;
 use super::report::Hooked;
 use crate::base::error::Result;
-use crate::command::overview::listed::is_unfinished;
 use crate::family::op::observe::{Fact, View};
 use crate::host::notice::{Notice, Occasion};
 use crate::store::routes::{Cleared, Route};
@@ -22,7 +21,8 @@ const WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
 pub fn leave_word(conversation: &Conversation, process: Option<String>) -> Result<()> {
     let store = &conversation.store;
     let has_open_work = store.has_queue()
-        || (store.path().exists() && store.read().map_or(true, |family| is_unfinished(&family)));
+        || (store.path().exists()
+            && store.read().map_or(true, |family| !family.verdict().gate().is_finished()));
     // Word of a conversation with nothing open keeps its successor from being taken for another's.
     let may_be_confused =
         process.is_none() && store.routes_folder().parent().is_some_and(|folder| folder.is_dir());

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use super::conversation::Conversation;
 use crate::command::host::reconcile::{Mode, Reconciler};
-use crate::command::receipts::transcript_files;
 use crate::family::Child;
 use crate::family::note::Note;
 use crate::family::op::observe::{Fact, Sighting, View, Who, lacks_brief};
@@ -17,6 +16,7 @@ use crate::host::transcript::search::{ChildSource, Session};
 use crate::markdown::read::status::State;
 use crate::store::Loaded;
 use crate::store::side::gather::Gatherer;
+use crate::view::receipts::transcript_files;
 
 /// The facts that the host's files add to the event `call`, of which `notice` is the reading.
 pub fn facts(conversation: &Conversation, loaded: &Loaded, call: &Call, notice: &Notice) -> Vec<Fact> {

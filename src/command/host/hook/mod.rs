@@ -7,6 +7,7 @@ mod receipts;
 pub mod report;
 mod start;
 mod stop;
+mod text;
 
 use clap::Args;
 

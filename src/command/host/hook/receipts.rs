@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::conversation::Conversation;
 use crate::base::error::Result;
-use crate::command::receipts::read_anew;
 use crate::family::op::observe::{ChildNews, Fact, News, Observation, View};
 use crate::host::notice::Notice;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::store::side::receipts::are_on;
 use crate::store::update::Update;
+use crate::view::receipts::read_anew;
 
 impl Conversation {
     /// Keeps receipts for the rows that `update` changed, and for those of which the `observations` brought news.

@@ -8,9 +8,6 @@ use serde::Serialize;
 use crate::base::advice::Voice;
 use crate::command::Report;
 use crate::command::check::Checked;
-use crate::command::gate::doubt_warnings;
-use crate::command::receipts::Receipts;
-use crate::command::row::Row;
 use crate::command::written::{closed_the_last, open_count};
 use crate::family::event::Action;
 use crate::family::receipt::Flag;
@@ -20,6 +17,9 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::store::side::Side;
 use crate::store::update::Update;
+use crate::view::gate::doubt_warnings;
+use crate::view::receipts::Receipts;
+use crate::view::row::Row;
 
 #[derive(Default, Serialize)]
 pub struct Hooked {

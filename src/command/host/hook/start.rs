@@ -7,8 +7,7 @@ use std::path::Path;
 use super::conversation::Conversation;
 use super::report::{Hooked, StartContext};
 use crate::base::error::{Error, Result};
-use crate::command::digest::Digest;
-use crate::command::snapshot::Snapshot;
+use crate::command::digest::DigestReport;
 use crate::command::workspace::EXPORTED_FOR;
 use crate::host::notice::Occasion;
 use crate::store::fs;
@@ -34,8 +33,8 @@ pub fn give_context(conversation: &Conversation, occasion: &Occasion, report: &m
         }
     }
     if store.path().exists() {
-        match Snapshot::of(&conversation.workspace, store) {
-            Ok(snapshot) => context.digest = Some(Digest::of(&snapshot).digest),
+        match conversation.workspace.snapshot_of(store) {
+            Ok(snapshot) => context.digest = Some(DigestReport::of(&snapshot).digest),
             Err(error) => report.warnings.push(error.into()),
         }
     }

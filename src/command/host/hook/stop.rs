@@ -6,13 +6,13 @@ use super::conversation::Conversation;
 use super::report::{Hooked, StopVerdict};
 use crate::base::error::Result;
 use crate::command::check::Checked;
-use crate::command::row::Row;
 use crate::family::op::observe::text::row_id;
 use crate::family::op::observe::{View, Who};
 use crate::family::witness::{Remains, RunningInHosts};
 use crate::store::Loaded;
 use crate::store::save::Rewrite;
 use crate::store::side::gather::Gatherer;
+use crate::view::row::Row;
 
 /// `running` is what the host says that it still runs. `earlier` is the family as the hook found it, which is loaded
 /// again only if it has changed since.

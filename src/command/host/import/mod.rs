@@ -12,16 +12,18 @@ use clap::Args;
 use serde::Serialize;
 
 use self::find::Found;
-pub use self::session::Conversation;
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::parallel::by_turns;
 use crate::base::text::{count, some_of};
 use crate::command::invocation::{Command, Invocation, Response, Usage};
 use crate::command::since::Since;
-use crate::command::{Report, Request, Workspace, input, json};
+use crate::command::{Report, Request, Workspace, input};
 use crate::family::warning::Warning;
 use crate::host::Host;
 use crate::render::{Output, Render, Terminal};
+
+pub use self::session::Conversation;
 
 const NO_PROGRESS: &(dyn Fn(usize, usize) + Sync) = &|_, _| {};
 

@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::Counts;
 use super::find::Source;
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::text::count;
+use crate::command::Workspace;
 use crate::command::host::reconcile::author::authors;
 use crate::command::host::reconcile::{Mode, Reconciled, Reconciler};
-use crate::command::receipts::Receipts;
-use crate::command::{Workspace, json};
 use crate::family::op::Op;
 use crate::family::op::observe::text::title_of;
 use crate::family::op::observe::{Fact, Observation, View};
@@ -29,6 +29,7 @@ use crate::store::side::receipts::{Part, are_on};
 use crate::store::side::{Side, state};
 use crate::store::update::Update;
 use crate::store::{fs, recall};
+use crate::view::receipts::Receipts;
 
 #[derive(Debug, Serialize)]
 pub struct Conversation {

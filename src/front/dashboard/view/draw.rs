@@ -1,20 +1,19 @@
 //! Lays the view out: a line of counts, the list beside the details, and a line of keys.
 
 use anstyle::{AnsiColor, Effects};
+
+use super::items::Filter;
+use super::keys::HELP;
+use super::panes::{child_pane, family_line, family_pane, paragraph, record_pane, row_line, spread};
+use super::state::{Mode, View};
+use crate::render::family::tally_line;
+use crate::render::style::{BAD, BOLD, DIM, PLAIN, Styled, pad};
+
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Clear, Padding, Paragraph};
-
-use super::items::Filter;
-use super::keys::HELP;
-use super::state::{Mode, View};
-use crate::render::overview::panes::{
-    child_pane, family_line, family_pane, paragraph, record_pane, row_line, spread,
-};
-use crate::render::overview::ps::summary;
-use crate::render::style::{BAD, BOLD, DIM, PLAIN, Styled, pad};
 
 /// The narrowest screen on which the details stand beside the list, and not below it.
 const SIDE_BY_SIDE: u16 = 72;
@@ -56,7 +55,7 @@ impl View {
     fn why_empty(&self) -> &'static str {
         if !self.live.families.is_empty() {
             "Nothing matches. Esc clears the search and the filter."
-        } else if self.live.request().all {
+        } else if self.live.selection().all {
             "There is no family to show. One appears when a child is started, or with `famfile import`."
         } else {
             "A family appears here when a child is started. Press a to see the finished ones."
@@ -64,9 +63,9 @@ impl View {
     }
 
     fn header(&self, width: usize) -> Styled {
-        let counts = summary(self.live.tally(), self.live.request().is_filtered());
+        let counts = tally_line(self.live.tally(), self.live.selection().is_filtered());
         let mut place = Styled::default();
-        if self.live.request().all {
+        if self.live.selection().all {
             place = place.and(DIM, "all · ");
         }
         let place = place.and(DIM, format!("{}/{}", self.items.len().min(self.chosen + 1), self.items.len()));
@@ -115,8 +114,8 @@ impl View {
         self.top = self.top.min(self.items.len().saturating_sub(self.page));
         self.top = self.top.min(highest).max((self.chosen + 1).saturating_sub(self.page));
         for ((at, item), row) in self.items.iter().enumerate().skip(self.top).zip(area.rows()) {
-            let line = match self.entry(item) {
-                Some(entry) => row_line(entry, &item.branch, width),
+            let line = match self.child(item) {
+                Some(child) => row_line(child, &item.branch, width),
                 None => family_line(&self.watched(item).family, width),
             };
             self.print(frame, row, &[line]);
@@ -132,17 +131,17 @@ impl View {
         let (width, height) = (usize::from(area.width), usize::from(area.height));
         let Some(item) = self.items.get(self.chosen) else { return };
         let watched = &self.live.families[item.family];
-        let upper = match item.row.and_then(|row| watched.rows.get(row)) {
+        let upper = match item.row.and_then(|row| watched.family.children.get(row)) {
             None => family_pane(&watched.family, width),
-            Some(entry) => {
+            Some(child) => {
                 if self.record.as_ref().is_none_or(|(wrapped_to, _)| *wrapped_to != width) {
-                    let lines = match self.live.show(watched, &entry.row.id) {
+                    let lines = match self.live.show(watched, &child.row.id) {
                         Ok(shown) => record_pane(&shown, width),
                         Err(error) => paragraph(BAD, &error.to_string(), width),
                     };
                     self.record = Some((width, lines));
                 }
-                child_pane(entry, width)
+                child_pane(child, width)
             }
         };
         let lower = self.record.as_ref().map_or(&[][..], |(_, lines)| lines);

@@ -1,9 +1,9 @@
 //! The lines of the list: which families and children the search and the filter let through.
 
-use crate::command::overview::live::Watched;
-use crate::command::snapshot::Entry;
+use super::panes::branches;
+use crate::command::live::Watched;
 use crate::markdown::read::status::{State, Status};
-use crate::render::overview::panes::branches;
+use crate::view::child::ChildView;
 
 /// Which children are listed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -45,13 +45,13 @@ impl Filter {
         }
     }
 
-    fn admits(self, entry: &Entry) -> bool {
+    fn admits(self, child: &ChildView) -> bool {
         match self {
             Self::Any => true,
-            Self::Open => !entry.row.status.is_closed(),
-            Self::NeedsYou => entry.needs.is_some(),
-            Self::In(state) => entry.row.state == state,
-            Self::Failed => entry.row.status == Status::ClosedFailed,
+            Self::Open => !child.row.status.is_closed(),
+            Self::NeedsYou => child.attention.needs_action(),
+            Self::In(state) => child.row.state == state,
+            Self::Failed => child.row.status == Status::ClosedFailed,
         }
     }
 }
@@ -74,19 +74,19 @@ pub fn items(families: &[Watched], filter: Filter, search: &str) -> Vec<Item> {
     for (family, watched) in families.iter().enumerate() {
         let listed = &watched.family;
         let is_named = is_found(&listed.name()) || listed.thread.as_deref().is_some_and(is_found);
-        let matches = |entry: &Entry| {
-            let texts = [Some(entry.row.id.as_str()), Some(&entry.row.brief), entry.row.result.as_deref()];
-            filter.admits(entry) && (is_named || texts.into_iter().flatten().any(is_found))
+        let matches = |child: &ChildView| {
+            let texts = [Some(child.row.id.as_str()), Some(&child.row.brief), child.row.result.as_deref()];
+            filter.admits(child) && (is_named || texts.into_iter().flatten().any(is_found))
         };
-        let rows = with_ancestors(&watched.rows, matches);
+        let rows = with_ancestors(&watched.family.children, matches);
         // A doubt could hide a child in any state, so no filter hides a family that has one.
         let is_match = is_named && (filter == Filter::Any || listed.is_in_doubt());
         if rows.is_empty() && !is_match {
             continue;
         }
         items.push(Item { family, row: None, branch: String::new(), is_match });
-        let entries: Vec<&Entry> = rows.iter().map(|&(row, _)| &watched.rows[row]).collect();
-        for ((row, is_match), branch) in rows.into_iter().zip(branches(&entries)) {
+        let children: Vec<&ChildView> = rows.iter().map(|&(row, _)| &watched.family.children[row]).collect();
+        for ((row, is_match), branch) in rows.into_iter().zip(branches(&children)) {
             items.push(Item { family, row: Some(row), branch, is_match });
         }
     }
@@ -94,11 +94,11 @@ pub fn items(families: &[Watched], filter: Filter, search: &str) -> Vec<Item> {
 }
 
 /// The place of each row that matches or has a descendant that does, and whether it matches itself.
-fn with_ancestors(rows: &[Entry], matches: impl Fn(&Entry) -> bool) -> Vec<(usize, bool)> {
+fn with_ancestors(rows: &[ChildView], matches: impl Fn(&ChildView) -> bool) -> Vec<(usize, bool)> {
     let mut kept: Vec<(usize, bool)> = Vec::new();
-    for (at, entry) in rows.iter().enumerate().rev() {
-        let is_match = matches(entry);
-        if is_match || kept.last().is_some_and(|&(below, _)| entry.row.depth < rows[below].row.depth) {
+    for (at, child) in rows.iter().enumerate().rev() {
+        let is_match = matches(child);
+        if is_match || kept.last().is_some_and(|&(below, _)| child.row.depth < rows[below].row.depth) {
             kept.push((at, is_match));
         }
     }

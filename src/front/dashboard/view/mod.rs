@@ -3,6 +3,7 @@
 mod draw;
 mod items;
 mod keys;
+mod panes;
 mod state;
 
 pub use self::state::View;

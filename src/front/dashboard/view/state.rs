@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::items::{Filter, Item, items};
-use crate::command::overview::live::{LiveOverview, Watched};
-use crate::command::snapshot::Entry;
+use crate::command::live::{LiveOverview, Watched};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::render::style::Styled;
+use crate::view::child::ChildView;
 
 /// What the keys act on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,12 +59,12 @@ impl View {
             record: None,
             choice: None,
         };
-        let first = |is_wanted: fn(&Entry) -> bool| {
+        let first = |is_wanted: fn(&ChildView) -> bool| {
             let mut newest = view.items.iter().take_while(|item| item.family == 0);
-            newest.position(|item| view.entry(item).is_some_and(is_wanted))
+            newest.position(|item| view.child(item).is_some_and(is_wanted))
         };
-        let at =
-            first(|entry| entry.needs.is_some()).or_else(|| first(|entry| entry.row.state == State::Running));
+        let at = first(|child| child.attention.needs_action())
+            .or_else(|| first(|child| child.row.state == State::Running));
         view.choose(at.unwrap_or(0));
         view
     }
@@ -95,14 +95,14 @@ impl View {
         &self.live.families[item.family]
     }
 
-    pub(super) fn entry(&self, item: &Item) -> Option<&Entry> {
-        self.watched(item).rows.get(item.row?)
+    pub(super) fn child(&self, item: &Item) -> Option<&ChildView> {
+        self.watched(item).family.children.get(item.row?)
     }
 
     pub(super) fn choose(&mut self, at: usize) {
         self.chosen = at.min(self.items.len().saturating_sub(1));
         let Some(item) = self.items.get(self.chosen) else { return };
-        let id = self.entry(item).map(|entry| entry.row.id.clone());
+        let id = self.child(item).map(|child| child.row.id.clone());
         let choice = Some((self.watched(item).family.path.clone(), id));
         if choice != self.choice {
             (self.choice, self.scrolled, self.record) = (choice, 0, None);
@@ -115,7 +115,7 @@ impl View {
         self.record = None;
         let is_chosen = |item: &Item| {
             self.choice.as_ref().is_some_and(|(path, id)| {
-                self.entry(item).map(|entry| &entry.row.id) == id.as_ref()
+                self.child(item).map(|child| &child.row.id) == id.as_ref()
                     && self.watched(item).family.path == *path
             })
         };
@@ -133,8 +133,8 @@ impl View {
     /// Moves to the next line that needs a person, or with `is_backward` the one before, going round at the ends.
     pub(super) fn choose_needy(&mut self, is_backward: bool) {
         let count = self.items.len();
-        let is_needy = |at: &usize| match self.entry(&self.items[*at]) {
-            Some(entry) => entry.needs.is_some(),
+        let is_needy = |at: &usize| match self.child(&self.items[*at]) {
+            Some(child) => child.attention.needs_action(),
             None => self.watched(&self.items[*at]).family.is_in_doubt(),
         };
         let mut others = (1..count).map(|step| (self.chosen + step) % count);

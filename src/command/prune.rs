@@ -1,0 +1,258 @@
+//! `prune`: removes threads' families that are old and finished.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::invocation::{Command, Invocation, Response, Usage};
+use super::overview::scope;
+use super::overview::scope::is_narrowed;
+use super::{Report, Request, Workspace};
+use crate::base::error::{Error, Result};
+use crate::base::json;
+use crate::base::text::{one_line, shorten, some_of};
+use crate::family::{Child, Family};
+use crate::markdown::read::column::Column;
+use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::stamp::Stamp;
+use crate::render::words::short_age;
+use crate::render::{Output, Render, Terminal};
+use crate::store::Loaded;
+use crate::store::index::Location;
+use crate::store::prune::Removal;
+use crate::view::family::saved_at;
+use crate::view::page::notes;
+
+/// Remove threads' families that are old and finished
+#[derive(Debug, Clone, Copy, Args)]
+pub struct Prune {
+    /// How long a family must have been unchanged, such as 30d
+    // Elsewhere a bare number is seconds. Here it is refused: someone who meant days would lose every finished family.
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    pub older_than: Duration,
+    /// Also those with open children, claims or notes; never one in doubt
+    #[arg(long)]
+    pub force: bool,
+}
+
+impl Command for Prune {
+    const USAGE: Usage = Usage {
+        example: "prune --older-than 30d --dry-run",
+        honours: &["thread", "json", "dry_run", "lock_timeout"],
+    };
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        cli.respond(self)
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Pruned {
+    pub dry_run: bool,
+    pub removed: Vec<Removed>,
+    pub kept: Vec<Kept>,
+    /// How many families are too young to be considered.
+    pub younger: usize,
+    #[serde(skip)]
+    errors: Vec<Error>,
+}
+
+/// A family that is old enough to be removed.
+#[derive(Debug, Serialize)]
+pub struct Old {
+    pub thread: String,
+    #[serde(serialize_with = "json::path")]
+    pub path: PathBuf,
+    pub title: Option<String>,
+    pub age_seconds: Option<u64>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Removed {
+    #[serde(flatten)]
+    pub family: Old,
+    /// What stays in its folder because it is not famfile's own.
+    #[serde(serialize_with = "json::paths")]
+    pub left: Vec<PathBuf>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Kept {
+    #[serde(flatten)]
+    pub family: Old,
+    pub reason: Reason,
+}
+
+/// Why a family is kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    Open,
+    Claim,
+    Notes,
+    /// A queued event is a doubt too.
+    Doubt,
+    Unreadable,
+    Link,
+    OwnFamily,
+    /// It changed while its lock was waited for.
+    Changed,
+}
+
+impl Request for Prune {
+    type Report = Pruned;
+
+    fn run(self, workspace: &Workspace) -> Result<Pruned> {
+        let mut pruned = Pruned { dry_run: workspace.settings.dry_run, ..Pruned::default() };
+        let locations = if is_narrowed(workspace) {
+            vec![scope::current(workspace)?]
+        } else {
+            workspace.project.threads()
+        };
+        for location in locations {
+            if let Some(thread) = &location.thread {
+                self.consider(workspace, &location, thread, &mut pruned);
+            } else if let Some(error) = location.error {
+                pruned.errors.push(error);
+            } else if is_narrowed(workspace) {
+                let error = Error::usage("this is not a thread's family, and `prune` removes no other");
+                return Err(error.in_file(location.path()));
+            }
+        }
+        if !pruned.dry_run && !pruned.removed.is_empty() {
+            workspace.project.routes().forget_the_removed();
+        }
+        Ok(pruned)
+    }
+}
+
+impl Prune {
+    fn consider(self, workspace: &Workspace, location: &Location, thread: &str, pruned: &mut Pruned) {
+        let Some(reading) = scope::read(workspace, location, None) else { return };
+        let now = workspace.now();
+        let (title, updated) = match &reading {
+            Ok(snapshot) => (snapshot.family.title().map(String::from), snapshot.updated),
+            Err(_) => (None, saved_at(location)),
+        };
+        // A family whose file is missing has no age. It has a doubt, and is named for that.
+        if updated.is_some() && !self.is_old(updated, now) {
+            pruned.younger += 1;
+            return;
+        }
+        let age_seconds = updated.map(|updated| updated.age(now).as_secs());
+        let family = Old { thread: thread.to_owned(), path: location.path().to_owned(), title, age_seconds };
+        // The file, its thread's folder and the threads' root could each lead anywhere.
+        let removal = if location.path().ancestors().take(3).any(Path::is_symlink) {
+            Ok(Removal::Kept(Reason::Link))
+        } else if reading.is_err() {
+            Ok(Removal::Kept(Reason::Unreadable))
+        } else if is_own(workspace, location) {
+            Ok(Removal::Kept(Reason::OwnFamily))
+        } else {
+            workspace.configure(location.store.clone()).remove(|loaded| self.objection(loaded, now))
+        };
+        match removal {
+            Ok(Removal::Removed(left)) => pruned.removed.push(Removed { family, left }),
+            Ok(Removal::Kept(reason)) => pruned.kept.push(Kept { family, reason }),
+            Err(error) => pruned.errors.push(error),
+        }
+    }
+
+    /// A family whose age is unknown is not old.
+    fn is_old(self, updated: Option<Stamp>, now: Stamp) -> bool {
+        updated.is_some_and(|updated| updated.age(now) >= self.older_than)
+    }
+
+    fn objection(self, loaded: &Loaded, now: Stamp) -> Option<Reason> {
+        let family = &loaded.family;
+        let (of_children, others): (Vec<Doubt>, Vec<Doubt>) = family
+            .doubts()
+            .into_iter()
+            .partition(|doubt| matches!(doubt.cause, Cause::VanishedRow | Cause::StillRunning));
+        if !others.is_empty() {
+            Some(Reason::Doubt)
+        } else if !self.is_old(loaded.last_change(), now) {
+            Some(Reason::Changed)
+        } else if self.force {
+            None
+        } else if family.all_rows().any(Child::is_open) || !of_children.is_empty() {
+            Some(Reason::Open)
+        } else if family.all_rows().any(Child::holds_claim) {
+            Some(Reason::Claim)
+        } else if has_notes(family) {
+            Some(Reason::Notes)
+        } else {
+            None
+        }
+    }
+}
+
+/// Whether a person has written prose or a comment in the family.
+fn has_notes(family: &Family) -> bool {
+    notes::has_any(&family.document)
+        || family.all_rows().any(|child| !child.record().get(&Column::Comment).is_empty())
+}
+
+/// Whether a thread's family is also the project's own, through a link to it or through `FAMFILE_PATH`.
+fn is_own(workspace: &Workspace, location: &Location) -> bool {
+    let is_same =
+        |own: &PathBuf| own.is_file() && same_file::is_same_file(own, location.path()).unwrap_or(false);
+    let project = &workspace.project;
+    let of_main = project.main_project().map(|main| main.at_top().path().to_owned());
+    project.own_families().iter().chain(&of_main).any(is_same)
+}
+
+impl Report for Pruned {
+    fn errors(&self) -> &[Error] {
+        &self.errors
+    }
+
+    fn has_written(&self) -> bool {
+        !self.dry_run && !self.removed.is_empty()
+    }
+}
+
+impl Render for Pruned {
+    fn render(&self, _: Terminal) -> Output {
+        let verb = if self.dry_run { "would remove" } else { "removed" };
+        let mut output = Output::default();
+        for removed in &self.removed {
+            let mut line = format!("{verb} {}", describe(&removed.family));
+            if !removed.left.is_empty() {
+                let names = removed.left.iter().map(|path| path.file_name().unwrap_or_default().display());
+                line += &format!(", but not {}", some_of(&names.collect::<Vec<_>>()));
+            }
+            output.line(one_line(&line));
+        }
+        for kept in &self.kept {
+            output.line(one_line(&format!("kept {}: {}", describe(&kept.family), why(kept.reason))));
+        }
+        let (removed, kept, younger) = (self.removed.len(), self.kept.len(), self.younger);
+        output.line(format!("{verb} {removed}, kept {kept}, {younger} not old enough"));
+        output
+    }
+}
+
+fn describe(family: &Old) -> String {
+    let Some(seconds) = family.age_seconds else { return family.thread.clone() };
+    let age = short_age(Duration::from_secs(seconds));
+    match family.title.as_ref().filter(|title| **title != family.thread) {
+        Some(title) => format!("{} ({}, {age} old)", family.thread, shorten(title, 40)),
+        None => format!("{} ({age} old)", family.thread),
+    }
+}
+
+fn why(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Open => "a child is open; --force overrides that",
+        Reason::Claim => "a child holds a claim; --force overrides that",
+        Reason::Notes => "someone has written notes in it; --force overrides that",
+        Reason::Doubt => "it has a doubt or a queued event, which `famfile ps` shows",
+        Reason::Unreadable => "it cannot be read, and `famfile ps` says why",
+        Reason::Link => "it lies behind a symlink, which is not followed",
+        Reason::OwnFamily => "it is also the project's own family",
+        Reason::Changed => "it has just changed",
+    }
+}

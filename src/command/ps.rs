@@ -1,0 +1,260 @@
+//! `ps`: every family that has an open child or a doubt, the newest first.
+
+use std::cmp::Reverse;
+use std::io;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use serde::{Serialize, Serializer};
+
+use super::invocation::{Command, Invocation, Response, Usage};
+use super::live::WatchFamilies;
+use super::overview::filter::{FamilyFilter, Filtered, Selection};
+use super::overview::follow::Follow;
+use super::overview::scope;
+use super::{Report, Request, Workspace};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::parallel::in_parallel;
+use crate::base::text::count;
+use crate::family::Child;
+use crate::family::warning::Warning;
+use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::status::State;
+use crate::render::board::{BoardRow, last_seen, next_step};
+use crate::render::family::{doubts, heading, tally_line, verdict_and_totals, whereabouts};
+use crate::render::receipt::SHELL_UNSEEN;
+use crate::render::style::{BAD, DIM, PLAIN, Styled};
+use crate::render::{Output, Render, Terminal, receipt};
+use crate::store::index::Search;
+use crate::store::watch::rest_after;
+use crate::view::child::{ChildView, by_urgency};
+use crate::view::family::{FamilyView, grouped};
+use crate::view::snapshot::Snapshot;
+use crate::view::tally::Tally;
+
+/// What is open in every conversation, and what needs you
+#[derive(Debug, Clone, Default, Args)]
+pub struct Ps {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// One short line, for a status bar
+    #[arg(long)]
+    pub line: bool,
+    /// Print a line for each change from now on
+    #[arg(long, conflicts_with_all = ["line", "since", "grep", "touched", "stale_after"])]
+    pub follow: bool,
+    /// The live dashboard; in a pipe, print again after each change
+    #[arg(long, conflicts_with = "follow")]
+    pub watch: bool,
+}
+
+impl Command for Ps {
+    const USAGE: Usage = Usage::reading("ps --all --since 7d --grep refund");
+
+    fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
+        if self.follow {
+            return follow(cli, self.selection.everywhere);
+        }
+        let respond = || match self.line {
+            true => cli.respond_with(self.clone(), |overview| Output::text(overview.tally_line().line())),
+            false => cli.respond(self.clone()),
+        };
+        if !self.watch {
+            return respond();
+        }
+        let live =
+            cli.workspace.run(WatchFamilies { selection: self.selection.clone(), only_current: false })?;
+        cli.console.watch(live, !self.line && !cli.wants_json, &|| Ok(respond()?.output))?;
+        Ok(Response::default())
+    }
+}
+
+/// Prints each change as it is noticed, until the reader goes away.
+fn follow(cli: &Invocation<'_>, everywhere: bool) -> Result<Response> {
+    let mut follower = cli.workspace.run(Follow { everywhere })?;
+    loop {
+        let began = Instant::now();
+        let changes = follower.changes()?;
+        for change in &changes {
+            let line = if cli.wants_json { Output::json(change) } else { change.render(Terminal::default()) };
+            match cli.console.print(&line) {
+                Ok(()) => {}
+                Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => return Ok(Response::default()),
+                Err(cause) => {
+                    return Err(Error::new(ErrorKind::Io, format!("cannot print the change: {cause}")));
+                }
+            }
+        }
+        std::thread::sleep(rest_after(if changes.is_empty() { began.elapsed() } else { Duration::ZERO }));
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Overview {
+    #[serde(serialize_with = "serialize_grouped")]
+    pub families: Vec<FamilyView>,
+    pub tally: Tally,
+    /// How many finished families `--all` would add.
+    pub finished: usize,
+    /// How many children have failed in the past day, in finished families too.
+    pub recently_failed: usize,
+    #[serde(skip)]
+    selection: Selection,
+    #[serde(skip)]
+    warnings: Vec<Warning>,
+}
+
+fn serialize_grouped<S: Serializer>(families: &[FamilyView], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(families.iter().map(grouped))
+}
+
+/// What one location adds to an [`Overview`].
+#[derive(Default)]
+struct Contribution {
+    family: Option<Box<FamilyView>>,
+    /// Whether it has a family that matches, and is left out for being finished.
+    is_finished: bool,
+    recently_failed: usize,
+}
+
+impl Request for Ps {
+    type Report = Overview;
+
+    fn run(self, workspace: &Workspace) -> Result<Overview> {
+        let locations = if scope::is_narrowed(workspace) {
+            vec![scope::existing(workspace)?]
+        } else {
+            let search = if self.line || self.watch { Search::Recent } else { Search::Now };
+            scope::index(workspace, self.selection.everywhere, search)
+        };
+        let filter = FamilyFilter::new(self.selection.clone())?;
+        let contributions = in_parallel(&locations, |location| {
+            let mut contribution = Contribution::default();
+            match filter.apply(workspace, location) {
+                Filtered::Out => {}
+                Filtered::Finished(snapshot) => {
+                    contribution.is_finished = true;
+                    contribution.recently_failed = recent_failures(&snapshot);
+                }
+                Filtered::Wanted(snapshot) => {
+                    contribution.family = Some(Box::new(filter.view(&snapshot)));
+                    contribution.recently_failed = recent_failures(&snapshot);
+                }
+                Filtered::Unreadable(error) => {
+                    contribution.family =
+                        Some(Box::new(FamilyView::unreadable(location, &error, workspace.now())));
+                }
+            }
+            contribution
+        });
+
+        let mut overview = Overview { selection: self.selection, ..Overview::default() };
+        for Contribution { family, is_finished, recently_failed } in contributions {
+            overview.finished += usize::from(is_finished);
+            overview.recently_failed += recently_failed;
+            let Some(family) = family else { continue };
+            match &family.error {
+                Some(error) if overview.selection.grep.is_some() => {
+                    overview.warnings.push(Warning::NotSearched(error.message.clone()));
+                }
+                _ => overview.families.push(*family),
+            }
+        }
+        overview.families.sort_by_cached_key(|family| Reverse(family.updated));
+        overview.tally = Tally::of(&overview.families);
+        Ok(overview)
+    }
+}
+
+/// How many children have failed in the past day, wholly or in part. Where the history has no time, the family's stands in.
+fn recent_failures(snapshot: &Snapshot) -> usize {
+    let is_recent =
+        |time: Option<Stamp>| time.is_some_and(|time| time.age(snapshot.now) <= Duration::from_hours(24));
+    if !is_recent(snapshot.updated) {
+        return 0;
+    }
+    let failed =
+        snapshot.family.all_rows().filter(|child| matches!(child.state(), State::Failed | State::Partial));
+    let failed_at = |child: &Child<'_>| child.timeline().and_then(|timeline| timeline.failed_at);
+    failed.filter(|child| is_recent(failed_at(child).or(snapshot.updated))).count()
+}
+
+impl Report for Overview {
+    fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
+impl Overview {
+    fn tally_line(&self) -> Styled {
+        tally_line(self.tally, self.selection.is_filtered())
+    }
+}
+
+impl Render for Overview {
+    fn render(&self, terminal: Terminal) -> Output {
+        let is_by_file = self.selection.touched.is_some();
+        let text = in_parallel(&self.families, |family| block(family, terminal, is_by_file) + "\n").concat();
+        let mut footer = self.tally_line();
+        if is_by_file {
+            let found =
+                if self.families.is_empty() { "no child's edit tools changed such a file; " } else { "" };
+            footer = Styled::default().and(DIM, format!("{found}{SHELL_UNSEEN}"));
+        } else if self.finished > 0 {
+            let noun = if self.finished == 1 { "family" } else { "families" };
+            footer = footer.and(DIM, format!(" · --all adds {} finished {noun}", self.finished));
+        } else if self.families.is_empty() && !self.selection.is_filtered() {
+            footer = footer.and(DIM, " · no family yet; `famfile import` adds past conversations");
+        }
+        if self.recently_failed == 0 || is_by_file {
+            return Output::text(text + &footer.cut(terminal.width).line());
+        }
+        let way = if self.selection.all { "" } else { ": `famfile report --all --since 1d`" };
+        let failures = Styled::default()
+            .and(BAD, format!("{} failed in the past day", self.recently_failed))
+            .and(DIM, way);
+        Output::text(
+            match terminal.width.is_none_or(|width| footer.width() + failures.width() + 3 <= width) {
+                true => text + &footer.and(DIM, " · ").then(failures).line(),
+                false => text + &footer.cut(terminal.width).line() + &failures.cut(terminal.width).line(),
+            },
+        )
+    }
+}
+
+/// A family's heading, its first doubts and its children. The files that each changed are named only `with_files`.
+fn block(family: &FamilyView, terminal: Terminal, with_files: bool) -> String {
+    const MOST_DOUBTS: usize = 3;
+    let facts: String = whereabouts(family).iter().map(|fact| format!(" · {fact}")).collect();
+    let mut warnings: Vec<String> = doubts(family).take(MOST_DOUBTS).collect();
+    if family.doubts.len() > MOST_DOUBTS {
+        warnings.push(format!("and {}", count(family.doubts.len() - MOST_DOUBTS, "more doubt")));
+    }
+    let rows: Vec<BoardRow<'_>> =
+        by_urgency(&family.children).into_iter().map(|child| board_row(child, with_files)).collect();
+    heading(terminal, &family.name(), verdict_and_totals(family).and(DIM, facts), warnings.iter())
+        + &terminal.board(&rows)
+}
+
+fn board_row(child: &ChildView, with_files: bool) -> BoardRow<'_> {
+    let mut footnotes = Vec::new();
+    if with_files && let Some(summary) = &child.receipt {
+        footnotes.push((DIM, format!("changed {}", receipt::files(&summary.files))));
+    }
+    if let Some(line) = &child.matched {
+        let brief = &child.row.brief;
+        let result = child.row.result.as_deref().unwrap_or_default();
+        // A short brief and a short result are in sight already.
+        let is_in_sight = (line == brief || line == result) && brief.len() + result.len() <= 50;
+        if !is_in_sight {
+            footnotes.push((PLAIN, format!("match: {line}")));
+        }
+    }
+    if let Some(last_seen) = last_seen(child) {
+        footnotes.push((DIM, format!("last sign of life {last_seen}")));
+    }
+    if child.row.is_open() || child.is_awaited {
+        footnotes.extend(next_step(child));
+    }
+    BoardRow { child, branch: "  ".to_owned(), stem: "    ".to_owned(), footnotes }
+}

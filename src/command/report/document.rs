@@ -1,0 +1,145 @@
+//! Lays a report out as Markdown: what went wrong first, and no more than fits a job's summary.
+
+use super::{JobReport, lines};
+use crate::base::text::count;
+use crate::render::receipt::SHELL_UNSEEN;
+use crate::render::{Output, Render, Terminal, receipt};
+use crate::view::attention::Attention;
+use crate::view::child::ChildView;
+use crate::view::family::FamilyView;
+
+/// GitHub's limit for a step's summary, less room for the opening and the closing lines.
+const MOST_BYTES: usize = (1 << 20) - 2048;
+
+/// The bytes that are left.
+struct Room(usize);
+
+impl Room {
+    fn takes(&mut self, bytes: usize) -> bool {
+        self.0.checked_sub(bytes).map(|left| self.0 = left).is_some()
+    }
+}
+
+/// What has found room of one family. There is a place for each of its rows.
+struct Section<'a> {
+    family: &'a FamilyView,
+    head: Option<String>,
+    rows: Vec<Option<String>>,
+    answers: Vec<Option<String>>,
+}
+
+fn is_success(row: &ChildView) -> bool {
+    row.attention == Attention::Nothing
+}
+
+impl<'a> Section<'a> {
+    fn of(family: &'a FamilyView) -> Self {
+        let places = vec![None; family.children.len()];
+        Self { family, head: None, rows: places.clone(), answers: places }
+    }
+
+    /// Adds the rows that are successes, or those that are not. It gives the number that found no room.
+    fn add_rows(&mut self, successes: bool, room: &mut Room) -> usize {
+        let (head, mut left_out) = (lines::head(self.family), 0);
+        for (row, place) in
+            self.family.children.iter().zip(&mut self.rows).filter(|(row, _)| is_success(row) == successes)
+        {
+            let line = lines::table_row(row);
+            if room.takes(line.len() + if self.head.is_none() { head.len() } else { 0 }) {
+                self.head.get_or_insert_with(|| head.clone());
+                *place = Some(line);
+            } else {
+                left_out += 1;
+            }
+        }
+        left_out
+    }
+
+    /// The same for their answers. One whose row was left out is left out too.
+    fn add_answers(&mut self, successes: bool, room: &mut Room) -> usize {
+        let mut left_out = 0;
+        for (at, row) in
+            self.family.children.iter().enumerate().filter(|(_, row)| is_success(row) == successes)
+        {
+            match lines::answer(row) {
+                Some(answer) if self.rows[at].is_some() && room.takes(answer.len()) => {
+                    self.answers[at] = Some(answer)
+                }
+                answer => left_out += usize::from(answer.is_some()),
+            }
+        }
+        left_out
+    }
+}
+
+impl Render for JobReport {
+    fn render(&self, _: Terminal) -> Output {
+        let mut room = Room(MOST_BYTES);
+        let mut concerns: Vec<_> = self
+            .families
+            .iter()
+            .flat_map(|family| lines::concerns(family, self.families.len() == 1))
+            .collect();
+        concerns.sort_by_key(|(concern, _)| *concern);
+        let all_concerns = concerns.len();
+        concerns.retain(|(_, line)| room.takes(line.len()));
+        let mut sections: Vec<Section<'_>> = self.families.iter().map(Section::of).collect();
+        sections.sort_by_key(|section| section.family.children.iter().all(is_success));
+        let mut left_out = vec![(all_concerns - concerns.len(), "item", " for a person")];
+        for (successes, whose) in [(false, " of children that need a look"), (true, " of successes")] {
+            left_out.push((
+                sections.iter_mut().map(|section| section.add_rows(successes, &mut room)).sum(),
+                "row",
+                whose,
+            ));
+            left_out.push((
+                sections.iter_mut().map(|section| section.add_answers(successes, &mut room)).sum(),
+                "answer",
+                whose,
+            ));
+        }
+        let mut text = opening(self);
+        let left_out = left_out.into_iter().filter(|(number, ..)| *number > 0);
+        let left_out: Vec<String> =
+            left_out.map(|(number, noun, whose)| count(number, noun) + whose).collect();
+        if !left_out.is_empty() {
+            text += &format!("\nTo stay under 1 MiB, this leaves out {}.\n", left_out.join(", "));
+        }
+        if !concerns.is_empty() {
+            text += "\n## Needs a person\n\n";
+            text.extend(concerns.into_iter().map(|(_, line)| line));
+        }
+        for Section { head, rows, answers, .. } in sections {
+            text.extend([head].into_iter().chain(rows).chain(answers).flatten());
+        }
+        if self.families.iter().flat_map(|family| &family.children).any(|row| row.receipt.is_some()) {
+            text += &format!("\nThe files are those that edit tools changed: {SHELL_UNSEEN}.\n");
+        }
+        Output::text(text)
+    }
+}
+
+/// The verdict, and the totals.
+fn opening(report: &JobReport) -> String {
+    let recent = if report.is_filtered { "recent " } else { "" };
+    if report.families.is_empty() {
+        return format!(
+            "# Sub-agents: cannot tell\n\nThere is no {recent}family. `famfile import` adds past conversations.\n"
+        );
+    }
+    let sum = |of: fn(&FamilyView) -> usize| report.families.iter().map(of).sum::<usize>();
+    let (open, closed, failed) = (
+        sum(|family| family.totals.open),
+        sum(|family| family.totals.closed),
+        sum(|family| family.totals.failed),
+    );
+    let flagged = sum(|family| family.children.iter().filter(|row| !row.flags().is_empty()).count());
+    let flags = if flagged > 0 { format!(", {flagged} flagged") } else { String::new() };
+    let tokens = report.families.iter().filter_map(|family| family.tokens).reduce(u64::saturating_add);
+    format!(
+        "# Sub-agents: {}{flags}\n\n{}: {open} open, {closed} closed, {failed} closed-failed{}\n",
+        report.verdict,
+        count(report.families.len(), &format!("{recent}conversation")),
+        tokens.map(|tokens| format!(" · {}", receipt::tokens(tokens))).unwrap_or_default(),
+    )
+}

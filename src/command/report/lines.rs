@@ -1,0 +1,110 @@
+//! The pieces of a report, each as Markdown that ends in a line break.
+
+use std::time::Duration;
+
+use crate::base::text::shorten;
+use crate::markdown::read::status::{State, Status};
+use crate::render::markdown::{block, inline};
+use crate::render::receipt;
+use crate::render::style::glyph;
+use crate::render::words::long_duration;
+use crate::view::attention::Attention;
+use crate::view::child::ChildView;
+use crate::view::family::FamilyView;
+use crate::view::row::Row;
+
+/// A brief or a result is cut at this many characters.
+const LONGEST_TEXT: usize = 300;
+
+fn words(text: &str) -> String {
+    inline(&shorten(text, LONGEST_TEXT))
+}
+
+/// A list item for each thing in the family that needs a person. `is_alone` where the report has no other family.
+///
+/// Each comes with its urgency. A doubt has `None`, which sorts before any child.
+pub fn concerns(family: &FamilyView, is_alone: bool) -> Vec<(Option<Attention>, String)> {
+    let place = if is_alone { String::new() } else { format!(" in {}", words(&family.label())) };
+    let mut items = Vec::new();
+    for doubt in &family.doubts {
+        items.push((None, format!("- **Cannot tell**{place}: {}\n", inline(&doubt.to_string()))));
+    }
+    for child in &family.children {
+        items.extend(concern(child, &place).map(|item| (Some(child.attention), item)));
+    }
+    items
+}
+
+/// The list item for `child`, if it needs one. `place` names its family, or is empty.
+fn concern(child: &ChildView, place: &str) -> Option<String> {
+    let row = &child.row;
+    let label = match child.attention {
+        // An unknown status has a doubt, which is listed.
+        Attention::Nothing | Attention::UnknownStatus => return None,
+        Attention::Lost => "Lost",
+        Attention::Failed if row.state == State::Partial => "Partial",
+        Attention::Failed => "Failed",
+        Attention::Review => "To review",
+        Attention::Stale => "Stale",
+        Attention::Running => "Running",
+        Attention::Stuck => "Stuck",
+        Attention::Ready | Attention::Waiting => "Planned",
+        Attention::Unproven => "No plain success",
+        Attention::Cancelled => "Cancelled",
+        Attention::Flagged => "Flagged",
+    };
+    let result = if child.attention == Attention::Flagged { None } else { row.result.as_ref() };
+    let flags = receipt::flags(child.flags());
+    let reasons = row.remark.iter().chain(result).chain(&flags);
+    let reason: String = reasons.map(|text| format!(" — {}", words(text))).collect();
+    let detached = if row.detached { ", detached" } else { "" };
+    let next = child
+        .next
+        .as_ref()
+        .map(|next| format!("\n  - Next: {}", inline(&next.to_string())))
+        .unwrap_or_default();
+    Some(format!(
+        "- **{label}{detached}**: {} ({}{place}){reason}{next}\n",
+        words(&row.brief),
+        words(row.id.as_str())
+    ))
+}
+
+/// A family's heading, its totals, and the head of its table.
+pub fn head(family: &FamilyView) -> String {
+    let name = family.title.as_ref().map_or_else(
+        || words(&family.label()),
+        |title| format!("{} ({})", words(title), words(&family.label())),
+    );
+    let tokens = family.tokens.map(|tokens| format!(" · {}", receipt::tokens(tokens))).unwrap_or_default();
+    let work: Duration = family
+        .children
+        .iter()
+        .filter_map(|child| child.duration)
+        .fold(Duration::ZERO, Duration::saturating_add);
+    let time =
+        if work.as_secs() > 0 { format!(" · {} of work", long_duration(work)) } else { String::new() };
+    format!(
+        "\n## {name}\n\n{}{time}{tokens}\n\n| Child | Brief | State | Time | Tokens | Files changed | Result |\n|---|---|---|--:|--:|---|---|\n",
+        family.totals
+    )
+}
+
+pub fn table_row(child: &ChildView) -> String {
+    let Row { id, depth, brief, state, status, usage, result, .. } = &child.row;
+    let standing = format!("{}\u{a0}{}", glyph(*state), words(&child.standing()));
+    let cells = [
+        format!("{}{}", "↳\u{a0}".repeat(depth.saturating_sub(1).min(4)), words(id.as_str())),
+        words(brief),
+        if *status == Status::Closed { standing } else { format!("**{standing}**") },
+        child.duration.map(long_duration).unwrap_or_default(),
+        usage.tokens.map(receipt::rounded).unwrap_or_default(),
+        child.receipt.as_ref().and_then(receipt::changed).as_deref().map(inline).unwrap_or_default(),
+        result.as_deref().map(words).unwrap_or_default(),
+    ];
+    format!("| {} |\n", cells.join(" | "))
+}
+
+pub fn answer(child: &ChildView) -> Option<String> {
+    Some(format!("\n### The answer of {}\n\n{}", words(child.row.id.as_str()), block(child.answer.as_ref()?)))
+}

@@ -1,0 +1,84 @@
+//! `show` for a person, who may know neither the child's thread nor all of its id. Only this read looks around; no write does.
+
+use super::{Show, Shown};
+use crate::base::advice::{Advice, Call};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::parallel::in_parallel;
+use crate::base::text::{shorten, some_of};
+use crate::command::overview::scope;
+use crate::command::overview::scope::is_narrowed;
+use crate::command::workspace::Purpose;
+use crate::command::{Request, Workspace};
+use crate::family::warning::Warning;
+use crate::markdown::read::id::Id;
+use crate::store::index::{Location, Search};
+
+const SHORTEST_PREFIX: usize = 4;
+
+pub struct ShowAnywhere {
+    pub show: Show,
+    /// Whether the start of an id will do.
+    pub takes_prefix: bool,
+}
+
+impl Request for ShowAnywhere {
+    type Report = Shown;
+
+    fn run(self, workspace: &Workspace) -> Result<Shown> {
+        let id = self.show.id.clone();
+        let error = match self.show.clone().run(workspace) {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::UnknownId | ErrorKind::MissingFile | ErrorKind::AmbiguousFamily
+                ) =>
+            {
+                error
+            }
+            shown => return shown,
+        };
+        let takes_prefix = self.takes_prefix && id.as_str().chars().count() >= SHORTEST_PREFIX;
+        let locations = if is_narrowed(workspace) {
+            Vec::from_iter(scope::current(workspace).ok())
+        } else {
+            scope::index(workspace, false, Search::Now)
+        };
+        let ids_in = |location: &Location| -> Vec<Id> {
+            let Some(Ok(loaded)) = location.load() else { return Vec::new() };
+            let ids = loaded.family.all_rows().map(|child| child.id());
+            ids.filter(|other| **other == id || (takes_prefix && other.as_str().starts_with(id.as_str())))
+                .cloned()
+                .collect()
+        };
+        let found = locations.iter().zip(in_parallel(&locations, ids_in));
+        let mut matches: Vec<(&Location, Id)> =
+            found.flat_map(|(location, ids)| ids.into_iter().map(move |id| (location, id))).collect();
+        if matches.iter().any(|(_, other)| *other == id) {
+            matches.retain(|(_, other)| *other == id);
+        }
+        match matches.as_slice() {
+            [] => Err(error),
+            [(location, id)] => {
+                let mut shown = Show { id: id.clone(), ..self.show }.in_family(workspace, &location.store)?;
+                let is_in_use = is_narrowed(workspace)
+                    || workspace.family(Purpose::Use).is_ok_and(|store| store.path() == location.path());
+                let advice = Advice::from(Call::on("show", id, "")).voiced(&workspace.voice(&location.store));
+                shown.warnings.extend(
+                    (!is_in_use).then(|| Warning::FoundElsewhere {
+                        family: scope::name(workspace, location),
+                        advice,
+                    }),
+                );
+                Ok(shown)
+            }
+            several => {
+                let names: Vec<String> = several
+                    .iter()
+                    .map(|(location, id)| format!("{id} in {}", scope::name(workspace, location)))
+                    .collect();
+                let message = format!("`{}` could be {}", shorten(id.as_str(), 60), some_of(&names));
+                Err(Error::new(ErrorKind::AmbiguousFamily, message).hint("give the whole id, and --thread"))
+            }
+        }
+    }
+}

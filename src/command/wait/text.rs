@@ -1,0 +1,69 @@
+//! The text of `wait`: where the watched rows stand, and their results.
+
+use super::Waited;
+use super::failures::Failure;
+use super::results::ChildResult;
+use crate::base::text::{count, shorten, some_of};
+use crate::render::stuck::add_stuck;
+use crate::render::{Output, Render, Terminal, receipt};
+
+impl Render for Waited {
+    fn render(&self, _: Terminal) -> Output {
+        let groups = [
+            ("review", self.review.as_slice()),
+            ("closed", &self.closed),
+            ("failed", &self.failed),
+            ("indeterminate", &self.indeterminate),
+            ("pending", &self.pending),
+            ("ready", self.ready.as_deref().unwrap_or_default()),
+        ];
+        let mut parts = Vec::new();
+        if self.timed_out {
+            parts.push("timed out".to_owned());
+        }
+        for (word, ids) in groups.into_iter().filter(|(_, ids)| !ids.is_empty()) {
+            parts.push(format!("{word}: {}", some_of(ids)));
+        }
+        let mut output = Output::default();
+        output.line(if parts.is_empty() { "nothing to wait for".to_owned() } else { parts.join("; ") });
+        for result in self.results.iter().flatten() {
+            add_result(&mut output, result);
+        }
+        if self.older_failures > 0 {
+            output.line(format!("{} failed before these", count(self.older_failures, "more row")));
+        }
+        for Failure { id, state, attempt, result } in &self.earlier_failures {
+            output.line(format!(
+                "{id} [{state} earlier, attempt {attempt}]: {}",
+                shorten(result.as_deref().unwrap_or_default(), 200)
+            ));
+        }
+        if !self.stale.is_empty() {
+            output.line(format!("stale: {}; {}", some_of(&self.stale), self.stale_advice));
+        }
+        add_stuck(&mut output, &self.stuck);
+        output.line(format!("cursor: {}", self.cursor));
+        output
+    }
+}
+
+fn add_result(output: &mut Output, result: &ChildResult) {
+    let mut facts = format!("{}, attempt {}, epoch {}", result.state, result.attempt, result.epoch);
+    if let Some(candidate) = &result.candidate {
+        facts += &format!(", candidate {candidate}");
+    }
+    output.line(format!("{} [{facts}]: {}", result.id, result.result.as_deref().unwrap_or_default()));
+    if let Some(flags) = receipt::flags(&result.flags) {
+        output.line(format!("  flags: {flags}"));
+    }
+    if let Some(evidence) = &result.evidence {
+        output.line(format!("  evidence: {evidence}"));
+    }
+    if let Some(artifact) = &result.artifact {
+        output.line(format!("  artifact: {artifact}{}", if result.truncated { " (its start)" } else { "" }));
+    }
+    // The bar keeps a worker's text from passing for famfile's own lines.
+    for line in result.content.iter().flat_map(|content| content.lines()) {
+        output.line(format!("  | {line}"));
+    }
+}

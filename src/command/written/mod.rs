@@ -1,0 +1,209 @@
+//! What a write did.
+
+mod text;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::{Report, Workspace, diff};
+use crate::base::json;
+use crate::family::event::{Action, Event};
+use crate::family::inputs::Inputs;
+use crate::family::op::{Op, ready_rows};
+use crate::family::warning::Warning;
+use crate::family::{Child, Family};
+use crate::markdown::read::column::Column;
+use crate::markdown::read::id::Id;
+use crate::store::Store;
+use crate::store::artifacts::Artifacts;
+use crate::store::side::Side;
+use crate::store::update::Update;
+use crate::view::gate::doubt_warnings;
+use crate::view::row::Row;
+use crate::view::stuck::Stuck;
+
+#[derive(Debug, Serialize)]
+pub struct Written {
+    #[serde(serialize_with = "json::path")]
+    pub path: PathBuf,
+    pub changed: bool,
+    pub created: bool,
+    /// The rows that were named or changed, as they are now.
+    pub rows: Vec<Row>,
+    pub attempt: Option<u32>,
+    pub epoch: u32,
+    pub open: usize,
+    pub all_closed: bool,
+    pub folded: usize,
+    pub warnings: Vec<Warning>,
+    /// Only a dry run has one.
+    pub diff: Option<String>,
+    /// The planned rows that could start now.
+    pub ready: Vec<Id>,
+    /// The columns that no table had before.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub added_columns: Vec<String>,
+    /// After `start --ready`, the planned rows that can never start as things stand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stuck: Option<Stuck>,
+    /// Those of the ready rows that could not start before.
+    #[serde(skip)]
+    pub freed: Vec<Id>,
+    #[serde(skip)]
+    pub is_batch: bool,
+    /// One for each op. A fold has none.
+    #[serde(skip)]
+    pub deeds: Vec<Deed>,
+    /// The phrase of `check`, if this write closed the last child.
+    #[serde(skip)]
+    pub closing_phrase: Option<String>,
+    /// The text of a file that this write created.
+    #[serde(skip)]
+    pub new_text: Option<String>,
+    #[serde(skip)]
+    pub archive_name: String,
+}
+
+/// What one op did.
+#[derive(Debug)]
+pub struct Deed {
+    pub action: Action,
+    /// The rows that it named, and any others that it changed.
+    pub rows: Vec<Row>,
+    /// The ids that it named and that have no row. Only `dismiss` takes those.
+    pub rowless: Vec<Id>,
+    /// Whether its rows held already what it would write.
+    pub is_repeat: bool,
+    /// Whether it was for every row that it could apply to, and not for named ones.
+    pub is_for_all: bool,
+    /// The last of its own events for each row. A later line of a batch may have moved the row on.
+    pub steps: HashMap<Id, Event>,
+    /// Where it begins an attempt, the inputs of each of its rows.
+    pub inputs: Vec<Vec<Row>>,
+}
+
+impl Deed {
+    /// `events` are those of `op` alone.
+    pub fn of(op: &Op, events: &[Event], update: &Update, side: Option<&Side>) -> Self {
+        let mut seen = HashSet::new();
+        // A retry also marks the rows that were built on its row, and those are not what it was about.
+        let changed = events.iter().filter(|event| event.action == op.action());
+        let steps = changed.clone().map(|event| (event.id.clone(), event.clone())).collect();
+        let ids = op.named().iter().chain(changed.map(|event| &event.id));
+        let children = ids.filter(|id| seen.insert(*id)).filter_map(|id| update.family.get(id));
+        let children: Vec<Child<'_>> = children.collect();
+        let inputs_of = |child: &Child<'_>| {
+            child.inputs().iter().filter_map(|id| update.family.get(id)).map(Row::from).collect()
+        };
+        Self {
+            action: op.action(),
+            steps,
+            inputs: if matches!(op.action(), Action::Start | Action::Retry | Action::Revise) {
+                children.iter().map(inputs_of).collect()
+            } else {
+                Vec::new()
+            },
+            rows: children.into_iter().map(|child| Row::with_usage(child, side)).collect(),
+            rowless: op.named().iter().filter(|id| update.family.get(id).is_none()).cloned().collect(),
+            is_repeat: if matches!(op, Op::Init(_)) { !update.changed } else { events.is_empty() },
+            is_for_all: op.named().is_empty(),
+        }
+    }
+}
+
+impl Written {
+    pub fn of(workspace: &Workspace, store: &Store, mut update: Update, deeds: Vec<Deed>) -> Self {
+        workspace.add_unclosed_threads(&mut update.family);
+        let update = &update;
+        let (family, path) = (&update.family, store.path());
+        let mut seen: HashSet<&Id> = HashSet::new();
+        let rows: Vec<Row> =
+            deeds.iter().flat_map(|deed| &deed.rows).filter(|row| seen.insert(&row.id)).cloned().collect();
+        let created = update.changed && update.before.document.is_blank();
+        let closing_phrase = closed_the_last(update);
+        let ready = ready(family, &update.real);
+        let mut freed = ready.clone();
+        if !freed.is_empty() {
+            let was_ready: HashSet<Id> = self::ready(&update.before, &update.real).into_iter().collect();
+            freed.retain(|id| !was_ready.contains(id) && update.before.get(id).is_some());
+        }
+        let voice = workspace.voice(store);
+        let mut warnings: Vec<Warning> =
+            update.warnings.iter().map(|warning| warning.clone().voiced(&voice)).collect();
+        if created && !workspace.names_a_family() {
+            warnings
+                .extend(workspace.project.above().map(|other| Warning::FamilyAbove(other.path().to_owned())));
+        }
+        // A write that leaves nothing open must say why it does not call the family closed.
+        let doubts = if family.holds_the_gate() { family.live_doubts() } else { family.doubts() };
+        warnings.extend(doubt_warnings(&doubts, family, path, &voice));
+        let starts_all = deeds.iter().any(|deed| deed.action == Action::Start && deed.is_for_all);
+        Self {
+            added_columns: if created { Vec::new() } else { added_columns(update) },
+            stuck: starts_all.then(|| Stuck::of(family, &voice, |_| true)),
+            path: path.to_owned(),
+            changed: update.changed,
+            created,
+            attempt: rows.first().map(|row| row.attempt),
+            rows,
+            epoch: family.document.epoch(),
+            open: open_count(family),
+            all_closed: closing_phrase.is_some(),
+            folded: update.folded,
+            warnings,
+            diff: store.is_dry().then(|| diff::of_update(path, update)),
+            ready,
+            freed,
+            is_batch: false,
+            deeds,
+            closing_phrase,
+            new_text: created.then(|| family.text().to_owned()),
+            archive_name: family.archive.name.clone(),
+        }
+    }
+}
+
+fn added_columns(update: &Update) -> Vec<String> {
+    fn columns(family: &Family) -> impl Iterator<Item = &Column> {
+        family.document.tables.iter().flat_map(|table| table.columns.list())
+    }
+    let mut known: HashSet<&Column> = columns(&update.before).collect();
+    let added =
+        columns(&update.family).filter(|column| !Column::FIVE.contains(column) && known.insert(column));
+    added.map(|column| column.name().to_owned()).collect()
+}
+
+/// The planned rows that could start now, in the family whose file is `real`.
+pub fn ready(family: &Family, real: &Path) -> Vec<Id> {
+    crate::view::row::ids(&ready_rows(family, &Inputs::new(&Artifacts::beside(real))))
+}
+
+/// The phrase of `check`, if this write closed the last child and `check` would say it.
+pub fn closed_the_last(update: &Update) -> Option<String> {
+    let closes_a_row = |event: &Event| {
+        event.to.status().is_closed() && !event.from.is_some_and(|from| from.status().is_closed())
+    };
+    if update.family.holds_the_gate()
+        || !(update.before.holds_the_gate() || update.events.iter().any(closes_a_row))
+    {
+        return None;
+    }
+    let gate = update.family.verdict().gate();
+    gate.is_closed().then(|| gate.to_string())
+}
+
+pub fn open_count(family: &Family) -> usize {
+    family.rows().filter(|child| child.is_open()).count()
+}
+
+impl Report for Written {
+    fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    fn has_written(&self) -> bool {
+        self.changed && self.diff.is_none()
+    }
+}

@@ -1,0 +1,204 @@
+//! What a write says: a line for each deed, or a diff for a dry run.
+
+use super::{Deed, Written};
+use crate::base::text::{count, shorten, some_of};
+use crate::family::artifact::Artifact;
+use crate::family::event::Action;
+use crate::markdown::read::id::Id;
+use crate::markdown::read::status::State;
+use crate::render::stuck::add_stuck;
+use crate::render::{Output, Render, Terminal};
+use crate::view::row::Row;
+
+impl Render for Written {
+    fn render(&self, _: Terminal) -> Output {
+        if let Some(diff) = &self.diff {
+            return Output::text(diff.clone());
+        }
+        let mut output = Output::default();
+        match &self.new_text {
+            Some(_) if self.is_batch => output.line(format!("created {}", self.path.display())),
+            Some(text) => output.line(format!("created {}\n\n{text}", self.path.display())),
+            None => {}
+        }
+        let folded = format!("folded {} into {}", count(self.folded, "row"), self.archive_name);
+        let mut lines = deed_lines(self);
+        let mut line = match lines.pop() {
+            Some(last) => last,
+            None if self.is_batch => "nothing to do".to_owned(),
+            None if self.folded > 0 => folded.clone(),
+            None if self.changed => "nothing to fold; wrote the summary anew".to_owned(),
+            None => "nothing to fold".to_owned(),
+        };
+        for line in lines {
+            output.line(line);
+        }
+        line += &format!(" ({} open)", self.open);
+        if !self.deeds.is_empty() && self.folded > 0 {
+            line += &format!("; {folded}");
+        }
+        if !self.added_columns.is_empty() {
+            let noun = if self.added_columns.len() == 1 { "column" } else { "columns" };
+            line += &format!("; added the {noun} {}", some_of(&self.added_columns));
+        }
+        if !self.freed.is_empty() {
+            line += &format!("; now ready: {}", some_of(&self.freed));
+        }
+        if let Some(phrase) = &self.closing_phrase {
+            line += &format!("; {phrase}");
+        }
+        output.line(line);
+        if let Some(stuck) = &self.stuck {
+            add_stuck(&mut output, stuck);
+        }
+        output
+    }
+}
+
+/// A line for each deed, and for each row that `start --ready` has started.
+fn deed_lines(written: &Written) -> Vec<String> {
+    // The caller of a batch knows what it wrote, so deeds of one kind share a line, unless they hand out numbers.
+    let shares_a_line = |one: &Deed, next: &Deed| {
+        let is_quiet = !one.is_for_all && !next.is_for_all && !hands_out_numbers(&one.action);
+        is_quiet && (&one.action, one.is_repeat) == (&next.action, next.is_repeat)
+    };
+    let mut lines = Vec::new();
+    for deeds in written.deeds.chunk_by(shares_a_line) {
+        match deeds {
+            [deed] if assigns(deed) => {
+                let rows = deed.rows.iter().zip(&deed.inputs);
+                lines.extend(
+                    rows.map(|(row, inputs)| assignment(deed, &after(deed, row), inputs, written.epoch)),
+                );
+            }
+            [deed] => lines.push(sentence(deed, written)),
+            [first, ..] => {
+                let ids: Vec<_> = deeds.iter().flat_map(ids_of).collect();
+                lines.push(format!("{} {}", verb(first), some_of(&ids)));
+            }
+            [] => {}
+        }
+    }
+    lines
+}
+
+fn ids_of(deed: &Deed) -> impl Iterator<Item = &Id> {
+    deed.rows.iter().map(|row| &row.id).chain(&deed.rowless)
+}
+
+fn hands_out_numbers(action: &Action) -> bool {
+    matches!(action, Action::Start | Action::Revise | Action::Retry | Action::Reconcile)
+}
+
+/// Whether its lines are to be handed to workers.
+fn assigns(deed: &Deed) -> bool {
+    let starts_all = deed.action == Action::Start && deed.is_for_all;
+    (starts_all || matches!(deed.action, Action::Retry | Action::Revise)) && !deed.rows.is_empty()
+}
+
+/// `row` as `deed` left it.
+fn after(deed: &Deed, row: &Row) -> Row {
+    let Some(step) = deed.steps.get(&row.id) else { return row.clone() };
+    let result = step.detail("text").map(str::to_owned).or(row.result.clone());
+    Row { state: step.to, attempt: step.attempt, result, ..row.clone() }
+}
+
+/// All that the worker of an attempt that has just begun needs to be told.
+fn assignment(deed: &Deed, row: &Row, inputs: &[Row], epoch: u32) -> String {
+    let mut line =
+        format!("{} {}: {} [attempt {}, epoch {epoch}]", verb(deed), row.id, row.brief, row.attempt);
+    if let Some(feedback) = row.result.as_ref().filter(|_| deed.action != Action::Start) {
+        line += &format!("; feedback: {feedback}");
+    }
+    if let Some(role) = &row.role {
+        line += &format!("; role {role}");
+    }
+    if !row.owns.is_empty() {
+        line += &format!("; owns {}", row.owns.join(", "));
+    }
+    if let Some(reviewer) = &row.assigned_reviewer {
+        line += &format!("; reviewer {reviewer}");
+    }
+    let input = |input: &Row| {
+        let path = input.artifact.as_deref().map(|cited| Artifact::parse(cited).path);
+        format!(
+            "{} ({})",
+            input.id,
+            path.unwrap_or_else(|| shorten(input.result.as_deref().unwrap_or_default(), 80))
+        )
+    };
+    if !inputs.is_empty() {
+        line += &format!("; inputs {}", inputs.iter().map(input).collect::<Vec<_>>().join(", "));
+    }
+    line
+}
+
+fn verb(deed: &Deed) -> String {
+    format!("{}{}", if deed.is_repeat { "already " } else { "" }, past_tense(&deed.action))
+}
+
+fn past_tense(action: &Action) -> &'static str {
+    match action {
+        Action::Init => "set up",
+        Action::Spawn => "spawned",
+        Action::Close => "closed",
+        Action::Update => "updated",
+        Action::Plan => "planned",
+        Action::Start => "started",
+        Action::Progress => "noted",
+        Action::Submit => "submitted",
+        Action::Accept => "accepted",
+        Action::Revise => "revised",
+        Action::Cancel => "cancelled",
+        Action::Detach => "detached",
+        Action::Lost => "lost",
+        Action::Reconcile => "reconciled",
+        Action::Retry => "retried",
+        Action::Release => "released",
+        Action::Dismiss => "dismissed",
+        Action::Hook | Action::Merged | Action::Seen | Action::Other(_) => "recorded",
+    }
+}
+
+fn sentence(deed: &Deed, written: &Written) -> String {
+    let verb = verb(deed);
+    let Some(first) = deed.rows.first().map(|row| after(deed, row)) else {
+        return match deed.action {
+            Action::Init => format!("{verb} {}", written.path.display()),
+            Action::Start => "no planned row can start".to_owned(),
+            Action::Dismiss => format!("{verb} {} and wrote no row", some_of(&deed.rowless)),
+            _ => "no child is running".to_owned(),
+        };
+    };
+    let ids: Vec<_> = ids_of(deed).collect();
+    let mut sentence = format!("{verb} {}", some_of(&ids));
+    match (&deed.action, first.percent) {
+        (Action::Close | Action::Reconcile, _) if first.state != State::Accepted => {
+            sentence += &format!(" as {}", first.state);
+        }
+        (Action::Dismiss, _) => {
+            sentence.extend(first.redone_by.iter().map(|id| format!(" as redone by {id}")))
+        }
+        (Action::Progress, Some(percent)) => sentence += &format!(" at {percent}%"),
+        _ => {}
+    }
+    let words = match deed.action {
+        Action::Dismiss => None,
+        Action::Accept if ids.len() > 1 => None,
+        Action::Spawn | Action::Plan | Action::Update | Action::Start | Action::Detach | Action::Release => {
+            Some(&first.brief)
+        }
+        _ => Some(first.result.as_ref().unwrap_or(&first.brief)),
+    };
+    if let Some(words) = words {
+        sentence += &format!(": {}", shorten(words, 80));
+    }
+    match deed.action {
+        _ if hands_out_numbers(&deed.action) => {
+            sentence += &format!(" [attempt {}, epoch {}]", first.attempt, written.epoch);
+        }
+        Action::Lost if deed.is_for_all => sentence += &format!(" [epoch {}]", written.epoch),
+        _ => {}
+    }
+    sentence
+}

@@ -1,3 +1,0 @@
-//! What the groups of commands in `cli` share.
-
-pub mod options;

@@ -1,4 +1,0 @@
-//! What hooks, `install` and `doctor` say.
-
-mod doctor;
-mod hook;

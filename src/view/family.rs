@@ -1,0 +1,151 @@
+//! One family, as every command and front shows it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::child::ChildView;
+use super::gate::{PlacedDoubt, Totals};
+use super::snapshot::Snapshot;
+use crate::base::advice::Voice;
+use crate::base::error::Error;
+use crate::base::json;
+use crate::base::json::Fault;
+use crate::family::verdict::{Answer, Gate};
+use crate::family::warning::Warning;
+use crate::markdown::read::stamp::Stamp;
+use crate::store::index::Location;
+
+/// A family's verdict and totals, with those of its children that a command has chosen.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct FamilyView {
+    /// `None` for a family that is no thread's.
+    pub thread: Option<String>,
+    #[serde(serialize_with = "json::path")]
+    pub path: PathBuf,
+    /// The root of its project, unless that is the present one.
+    pub project: Option<String>,
+    pub title: Option<String>,
+    /// The host whose hooks last wrote it.
+    pub host: Option<String>,
+    #[serde(serialize_with = "json::optional_text")]
+    pub updated: Option<Stamp>,
+    /// The time since `updated`.
+    #[serde(rename = "age_seconds", serialize_with = "json::seconds")]
+    pub age: Option<Duration>,
+    pub verdict: Gate,
+    pub totals: Totals,
+    /// The tokens of all its children. That takes every receipt, so only a command that shows them fills this in.
+    pub tokens: Option<u64>,
+    pub doubts: Vec<PlacedDoubt>,
+    /// Why it cannot be read at all.
+    pub error: Option<Fault>,
+    /// Each parent comes before its children. [`grouped`] and [`with_rows`] put them in JSON.
+    #[serde(skip)]
+    pub children: Vec<ChildView>,
+    /// The thread that the file itself names as the parent.
+    #[serde(skip)]
+    pub parent_thread: Option<String>,
+    /// The first doubts, and the ids that two children share.
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
+    #[serde(skip)]
+    pub voice: Voice,
+}
+
+impl FamilyView {
+    /// The family in `snapshot`, with the chosen `children`.
+    pub fn of(snapshot: &Snapshot, children: Vec<ChildView>) -> Self {
+        let family = &snapshot.family;
+        Self {
+            title: family.title().map(String::from),
+            host: snapshot.host().map(String::from),
+            verdict: snapshot.gate(),
+            totals: Totals::of(family),
+            doubts: snapshot.doubts(),
+            children,
+            parent_thread: family.thread().map(String::from),
+            warnings: snapshot.warnings(),
+            voice: snapshot.voice.clone(),
+            ..Self::at(&snapshot.location, snapshot.updated, snapshot.now)
+        }
+    }
+
+    /// A family that cannot be read. Its verdict is "cannot tell".
+    pub fn unreadable(location: &Location, error: &Error, now: Stamp) -> Self {
+        Self {
+            verdict: Gate::UNKNOWN,
+            error: Some(error.into()),
+            ..Self::at(location, saved_at(location), now)
+        }
+    }
+
+    fn at(location: &Location, updated: Option<Stamp>, now: Stamp) -> Self {
+        Self {
+            thread: location.thread.clone(),
+            path: location.path().to_owned(),
+            project: location.project.as_ref().map(|top| top.display().to_string()),
+            updated,
+            age: updated.map(|updated| updated.age(now)),
+            ..Self::default()
+        }
+    }
+
+    /// What to call it: its title, or else its thread, or else its path.
+    pub fn name(&self) -> String {
+        let name = self.title.as_ref().or(self.thread.as_ref()).or(self.parent_thread.as_ref());
+        name.cloned().unwrap_or_else(|| self.path.display().to_string())
+    }
+
+    /// What tells it from the other families: its thread, or else its path.
+    pub fn label(&self) -> String {
+        self.thread.clone().unwrap_or_else(|| self.path.display().to_string())
+    }
+
+    pub fn is_in_doubt(&self) -> bool {
+        self.verdict.answer() == Answer::Unknown
+    }
+
+    /// Whether it has no row at all, live or folded.
+    pub fn is_empty(&self) -> bool {
+        self.totals.rows() == 0
+    }
+
+    /// The open ones of its chosen children, detached ones included.
+    pub fn open(&self) -> impl Iterator<Item = &ChildView> {
+        self.children.iter().filter(|child| child.row.is_open())
+    }
+}
+
+/// When the family file at `location` was last saved.
+pub fn saved_at(location: &Location) -> Option<Stamp> {
+    let file = location.path().symlink_metadata().ok().filter(|file| !file.is_dir())?;
+    Stamp::of_file(&file)
+}
+
+/// The JSON of `family`, with its children in the lists `open`, `awaited` and `closed`.
+pub fn grouped(family: &FamilyView) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Grouped<'a> {
+        #[serde(flatten)]
+        family: &'a FamilyView,
+        open: Vec<&'a ChildView>,
+        awaited: Vec<&'a ChildView>,
+        closed: Vec<&'a ChildView>,
+    }
+    let others = family.children.iter().filter(|child| !child.row.is_open());
+    let (awaited, closed) = others.partition(|child| child.is_awaited);
+    Grouped { family, open: family.open().collect(), awaited, closed }
+}
+
+/// The JSON of `family`, with its children in the one list `rows`.
+pub fn with_rows(family: &FamilyView) -> impl Serialize {
+    #[derive(Serialize)]
+    struct WithRows<'a> {
+        #[serde(flatten)]
+        family: &'a FamilyView,
+        rows: &'a [ChildView],
+    }
+    WithRows { family, rows: &family.children }
+}

@@ -1,0 +1,76 @@
+//! When a family, and each of its open children, last gave a sign of life.
+//!
+//! A sign is something that a child or a person did. It is looked for when a reader asks, so it costs a hook nothing.
+
+use std::time::Duration;
+
+use super::receipts::transcript_files;
+use crate::family::Child;
+use crate::host;
+use crate::host::transcript;
+use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::status::State;
+use crate::store::Loaded;
+use crate::store::side::Side;
+
+/// The last sign of life in a family: a change to it, an event, a report that waits in its queue, or a sign
+/// from a child that is open, or that a host lists as running.
+pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
+    let family = &loaded.family;
+    let side = Side::existing(&loaded.real);
+    let in_history = family.witnesses.timelines.rows.values().map(|timeline| timeline.latest.at).max();
+    let beside = side.and_then(|side| {
+        let queued = side.queued_files().into_iter().map(|file| Stamp::of_file(&file.metadata().ok()?));
+        let at_work = family
+            .all_rows()
+            .filter(|child| child.is_open() || family.witnesses.listed.contains_key(child.id()));
+        queued.chain(at_work.map(|child| last_written(&side, child))).max()?
+    });
+    loaded.last_change().max(in_history).max(beside)
+}
+
+/// The last sign of life of one child, open or closed. The ending of a closed one counts, but a loss of contact does not.
+pub fn last_sign_of_row(child: Child<'_>, side: Option<&Side>) -> Option<Stamp> {
+    if let Some(life) = Life::of(child, side) {
+        return life.last_sign;
+    }
+    let last_event = child.timeline().map(|timeline| timeline.latest.at);
+    child.spawned_at().max(last_event)
+}
+
+/// When the child last wrote to its transcript. Hosts and backups touch old files, so this goes by its last lines.
+fn last_written(side: &Side, child: Child<'_>) -> Option<Stamp> {
+    let note = side.note_of(child);
+    let file = transcript_files(&note).pop()?;
+    let host = note.host.or_else(|| side.about().host);
+    match host.and_then(|name| host::named(&name)?.transcripts()) {
+        Some(host) => transcript::last_written(host, &file),
+        None => Stamp::of_file(&file.metadata().ok()?),
+    }
+}
+
+/// What is known of a child that is under way.
+#[derive(Debug, Clone, Copy)]
+pub struct Life {
+    /// The latest of a start, a progress note, a submission and a line in its transcript.
+    pub last_sign: Option<Stamp>,
+}
+
+impl Life {
+    /// `None` for a child that is planned or closed. Where neither its timeline nor a transcript tells of it, its
+    /// `spawned_at` cell is all there is.
+    pub fn of(child: Child<'_>, side: Option<&Side>) -> Option<Self> {
+        if !child.is_open() || child.state() == State::Allocated {
+            return None;
+        }
+        let timeline = child.timeline();
+        let reported = timeline.and_then(|timeline| timeline.last_sign);
+        let written = side.and_then(|side| last_written(side, child));
+        Some(Self { last_sign: child.spawned_at().max(reported).max(written) })
+    }
+
+    /// Whether the child has given no sign of life for longer than `limit`.
+    pub fn is_stale(&self, now: Stamp, limit: Duration) -> bool {
+        self.last_sign.is_some_and(|sign| sign.age(now) > limit)
+    }
+}

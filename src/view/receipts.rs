@@ -1,0 +1,228 @@
+//! A family's receipts: those that hooks have kept, and for a child that is still at work, what its transcript says now.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::family::Child;
+use crate::family::note::Note;
+use crate::family::receipt::{Command, Details, Flag, Receipt, Run, Tokens, are_concurrent};
+use crate::host::transcript;
+use crate::host::transcript::Transcripts;
+use crate::host::transcript::reader::Reader;
+use crate::host::transcript::work_log::WorkLog;
+use crate::markdown::read::id::Id;
+use crate::markdown::read::status::State;
+use crate::store::locate::Project;
+use crate::store::side::Side;
+use crate::store::side::receipts::{Part, are_on};
+
+/// The rows that changed each file of each checkout, with the times at which they ran.
+type Changers = HashMap<(String, String), Vec<(Id, Vec<Run>)>>;
+
+pub struct Receipts {
+    side: Side,
+    /// The host that last wrote the family, for rows whose notes do not name theirs.
+    last_host: Option<String>,
+    read: RefCell<HashMap<Id, Option<Receipt>>>,
+    among_live: OnceCell<Changers>,
+    among_all: OnceCell<Changers>,
+}
+
+/// What a list shows of a receipt.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Summary {
+    pub files: Vec<String>,
+    /// How many files are left out of a list for other people, since they are outside the project.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub files_outside: usize,
+    pub flags: Vec<Flag>,
+}
+
+/// A receipt in full.
+#[derive(Debug, Serialize)]
+pub struct Whole {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub commands: Vec<Command>,
+    pub tool_calls: u64,
+    pub failed_calls: u64,
+    pub tokens: Option<Tokens>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub files_left_out: u64,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub commands_left_out: u64,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unread_lines: u64,
+}
+
+impl Whole {
+    pub fn of(summary: Summary, receipt: &Receipt, details: &Details) -> Self {
+        Self {
+            summary,
+            commands: details.commands.clone(),
+            tool_calls: receipt.tool_calls,
+            failed_calls: receipt.failed_calls,
+            tokens: receipt.tokens,
+            files_left_out: receipt.files_left_out,
+            commands_left_out: details.commands_left_out,
+            unread_lines: receipt.unread_lines,
+        }
+    }
+}
+
+fn is_zero<N: Default + PartialEq>(number: &N) -> bool {
+    *number == N::default()
+}
+
+/// The files of the transcript in `note` that exist, in order.
+pub fn transcript_files(note: &Note) -> Vec<PathBuf> {
+    note.transcripts().map(PathBuf::from).filter(|file| file.exists()).collect()
+}
+
+/// The receipt of the child that `note` is about, in the project at `top`, as its transcript is now.
+///
+/// It is `None` if nothing in the transcript is recognised, or if the transcript is as it was for one of the `kept` parts.
+pub fn read_anew(
+    reader: Reader<'_>,
+    note: &Note,
+    kept: &[Part],
+    top: impl FnOnce() -> PathBuf,
+) -> Option<(Part, Details)> {
+    let host_id = note.host_id.clone()?;
+    let files = transcript_files(note);
+    let bytes = transcript::length(&files);
+    if bytes == 0 || kept.iter().any(|part| part.host_id == host_id && part.bytes == bytes) {
+        return None;
+    }
+    let mut reading = reader.read_all(&files).ok()?;
+    let log = if reader.host.is_shared() { reading.children.remove(&host_id)? } else { reading.own };
+    let (receipt, details) = log.receipt(&top())?;
+    Some((Part { host_id, bytes, receipt }, details))
+}
+
+impl Receipts {
+    pub fn in_folder(side: Side) -> Self {
+        Self {
+            last_host: side.about().host,
+            side,
+            read: RefCell::default(),
+            among_live: OnceCell::new(),
+            among_all: OnceCell::new(),
+        }
+    }
+
+    /// How to read the transcripts of the host whose child `note` is about.
+    pub fn host_of(&self, note: &Note) -> Option<&'static dyn Transcripts> {
+        crate::host::named(note.host.as_ref().or(self.last_host.as_ref())?)?.transcripts()
+    }
+
+    /// The kept parts of the row's receipt. The last is read anew if the child is at work and its transcript has grown.
+    fn parts(&self, child: Child<'_>) -> (Vec<Part>, Option<Details>) {
+        let note = self.side.note_of(child);
+        let mut parts =
+            if note.conversation.is_some() { self.side.receipt_parts(child.id()) } else { Vec::new() };
+        let read = || {
+            let reader = Reader { host: self.host_of(&note)?, bookmarks: Some(&self.side) };
+            read_anew(reader, &note, &parts, || Project::around(self.side.family()).top)
+        };
+        let is_at_work = matches!(child.state(), State::Running | State::Indeterminate);
+        let Some((latest, details)) = (is_at_work && are_on()).then(read).flatten() else {
+            return (parts, None);
+        };
+        parts.retain(|part| part.host_id != latest.host_id);
+        parts.push(latest);
+        (parts, Some(details))
+    }
+
+    pub fn of(&self, child: Child<'_>) -> Option<Receipt> {
+        let read = || self.parts(child).0.into_iter().map(|part| part.receipt).reduce(Receipt::and);
+        self.read.borrow_mut().entry(child.id().clone()).or_insert_with(read).clone()
+    }
+
+    pub fn with_details(&self, child: Child<'_>) -> Option<(Receipt, Details)> {
+        let (parts, latest) = self.parts(child);
+        let replaced = latest.as_ref().and(parts.last()).map(|part| part.host_id.clone());
+        let kept = self.side.receipt_parts(child.id()).into_iter().zip(self.side.receipt_details(child.id()));
+        let kept =
+            kept.filter(|(part, _)| Some(&part.host_id) != replaced.as_ref()).map(|(_, details)| details);
+        let details = kept.chain(latest).reduce(Details::and).unwrap_or_default();
+        Some((parts.into_iter().map(|part| part.receipt).reduce(Receipt::and)?, details))
+    }
+
+    /// The files and the flags of `child`. A folded row is looked at for an overlap only `with_folded`.
+    pub fn summary(&self, child: Child<'_>, receipt: &Receipt, with_folded: bool) -> Summary {
+        let family = child.family;
+        let changers = || match with_folded {
+            true => self.among_all.get_or_init(|| self.changers(family.all_rows())),
+            false => self.among_live.get_or_init(|| self.changers(family.rows())),
+        };
+        let is_rival = |(id, runs): &(Id, Vec<Run>)| {
+            let is_apart =
+                |other: Child<'_>| other != child && !other.is_under(child) && !child.is_under(other);
+            are_concurrent(&receipt.runs, runs) && family.get(id).is_some_and(is_apart)
+        };
+        let is_shared = |file: &&String| {
+            changers()
+                .get(&(receipt.checkout.clone(), (*file).clone()))
+                .is_some_and(|rows| rows.iter().any(is_rival))
+        };
+        let shared = receipt.files.iter().filter(is_shared).cloned().collect();
+        Summary {
+            files: receipt.files.clone(),
+            files_outside: 0,
+            flags: receipt.flags(child, &self.side.note_of(child), shared),
+        }
+    }
+
+    fn changers<'a>(&self, children: impl Iterator<Item = Child<'a>>) -> Changers {
+        let mut changers = Changers::new();
+        for (child, receipt) in children.filter_map(|child| Some((child, self.of(child)?))) {
+            for file in receipt.files {
+                changers
+                    .entry((receipt.checkout.clone(), file))
+                    .or_default()
+                    .push((child.id().clone(), receipt.runs.clone()));
+            }
+        }
+        changers
+    }
+
+    pub fn flags(&self, child: Child<'_>, with_folded: bool) -> Vec<Flag> {
+        self.of(child).map(|receipt| self.summary(child, &receipt, with_folded).flags).unwrap_or_default()
+    }
+
+    /// The tokens of `children`, which come in tree order, with no request counted twice. `None` if no row has a figure.
+    pub fn total_tokens<'a>(&self, children: impl Iterator<Item = Child<'a>>) -> Option<u64> {
+        let (mut total, mut counted_below) = (None, None);
+        for child in children {
+            counted_below = counted_below.filter(|&depth| child.depth() > depth);
+            let own =
+                self.of(child).and_then(|receipt| receipt.tokens).map(Tokens::total).filter(|&own| own > 0);
+            let note = self.side.note_of(child);
+            // Where all share one transcript, the host's own figure for a child includes those of its descendants.
+            let are_figures_nested = self.host_of(&note).is_some_and(Transcripts::is_shared);
+            let Some(tokens) = own.or(note.attempt.usage.tokens).filter(|_| counted_below.is_none()) else {
+                continue;
+            };
+            total = Some(tokens.saturating_add(total.unwrap_or(0)));
+            counted_below = (own.is_none() && are_figures_nested).then(|| child.depth());
+        }
+        total
+    }
+
+    /// What a running child is doing, in a few words.
+    pub fn activity(&self, child: Child<'_>) -> Option<String> {
+        let note = self.side.note_of(child);
+        let host = self.host_of(&note)?;
+        let mut log = WorkLog::default();
+        transcript::for_each_in_tail(host, transcript_files(&note).last()?, |line| {
+            if !host.is_shared() || line.owner == note.host_id {
+                log.take(line);
+            }
+        });
+        log.activity
+    }
+}
