@@ -20,14 +20,17 @@ pub fn path(real: &Path) -> PathBuf {
 
 /// Lines that have been appended, and can be taken back while the lock is held.
 pub struct Appended {
-    file: File,
+    path: PathBuf,
     length_before: u64,
 }
 
 impl Appended {
     pub fn undo(self) {
-        // A line too many is harmless to every verdict.
-        let _ = self.file.set_len(self.length_before);
+        // Windows cannot shorten a file through a handle that was opened to append, so this opens its own.
+        // A failure is ignored, since a line too many is harmless to every verdict.
+        if let Ok((file, _)) = fs::open(&self.path, OpenOptions::new().write(true)) {
+            let _ = file.set_len(self.length_before);
+        }
     }
 }
 
@@ -54,7 +57,7 @@ pub fn append<'a>(
     }
     fs::fault::point("history")?;
     file.write_all(&lines)?;
-    Ok(Appended { file, length_before: metadata.len() })
+    Ok(Appended { path: path(real), length_before: metadata.len() })
 }
 
 /// The length of the history in bytes, which marks a place in it.
