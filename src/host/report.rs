@@ -5,6 +5,9 @@ pub use crate::family::op::observe::text::gist;
 use crate::family::op::observe::{ChildNews, Fact, News, Observation, Sighting, Who};
 use crate::markdown::read::status::State;
 
+/// The result of a child whose turn ended with no text.
+pub const NO_ANSWER: &str = "it ended without an answer";
+
 /// That the child exists, and so does its parent if that is named by its id.
 pub fn with_parent(mut child: Sighting) -> Vec<Fact> {
     child.parent.take_if(|parent| matches!(parent, Who::Id(id) if id.is_empty() || *id == child.id));

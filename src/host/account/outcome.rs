@@ -6,12 +6,10 @@
 use crate::family::note::Usage;
 use crate::family::op::observe::News;
 use crate::family::op::observe::answer::substance;
-use crate::host::report::interrupted_by_the_user;
+use crate::host::report::{NO_ANSWER, interrupted_by_the_user};
 use crate::host::transcript::Ending;
 use crate::host::transcript::work_log::{Turn, WorkLog};
 use crate::markdown::read::stamp::Stamp;
-
-const NO_ANSWER: &str = "it ended without an answer";
 
 /// One thing that a parent was told of a child.
 ///

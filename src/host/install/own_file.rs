@@ -7,11 +7,13 @@ use crate::base::error::Result;
 use crate::base::names::fingerprint;
 
 /// The digest of each whole file that an earlier release has installed. A release that changes one adds its old digest.
-const RELEASED: [&str; 6] = [
+const RELEASED: [&str; 8] = [
     "15a214510159", // The skill, 0.1
     "dc76f881a656", // The skill, 0.2
     "8bfefe234665", // OpenCode's plugin, 0.2
     "111bdb35f8fe", // The same with --block
+    "b6596000847e", // OpenCode's plugin, 0.3
+    "dab0e2a28236", // The same with --block
     "e07b14d4804f", // Copilot CLI's hooks, 0.2
     "d194a9cb0c6d", // The same with --block
 ];

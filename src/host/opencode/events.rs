@@ -1,200 +1,180 @@
-//! What the events that the plugin passes on say of OpenCode's children. Each child is a session, started by `task`.
+//! Reads the events that the plugin passes on. In OpenCode each child is a session, which a tool call of its parent's starts.
+//!
+//! The plugin gives both versions' events the same names. A child gets its row from its parent's call or from its own
+//! session's events, whichever comes first, because either can be missing.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::Value;
 
-use super::transcript::Event;
+use super::call_log::LogEvent;
+use super::part::{CallInput, MessagePart, ToolCall, error_message, model_id, token_counts};
+use super::result::{background_ending, brief_in_title};
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::family::receipt::Tokens;
 use crate::host::notice::{Context, Ending, Notice, Occasion};
 use crate::host::payload::{Call, foreign};
-use crate::host::report::{stopped_with_descendants, with_parent};
-use crate::store::fs;
+use crate::host::report::{interrupted_by_the_user, stopped_with_descendants, with_parent};
+use crate::host::transcript::json::Json;
 
 pub const HOST: &str = "opencode";
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Payload<'a> {
-    /// The session in which the event happened, which may be a child's.
+    /// The session in which the event happened. For an event about a child's session as a whole, this is its parent.
     session: Option<&'a str>,
     directory: Option<PathBuf>,
+    /// Whether `session` is a child's.
+    #[serde(default)]
+    is_child: bool,
+    /// Whether the plugin passes on children's tool calls. That of famfile 0.2 did not.
+    #[serde(default)]
+    passes_calls: bool,
+}
+
+/// The data of an event about a child's session.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct ChildSession<'a> {
+    id: Json<'a>,
+    #[serde(rename = "parentID")]
+    parent: Json<'a>,
+    title: Json<'a>,
+    agent: Json<'a>,
+    model: Json<'a>,
+    /// The session's total so far.
+    tokens: Json<'a>,
+    /// The event `child.idle` has one of these three.
+    answer: Json<'a>,
+    error: Json<'a>,
+    interrupted: Json<'a>,
 }
 
 pub fn read(call: &Call) -> Result<Option<Notice>> {
     let payload: Payload<'_> = call.parse()?;
     let session = payload.session.ok_or_else(|| foreign(HOST, "it names no session"))?;
-    let data = &call.payload["data"];
+    let data = call.payload["data"].to_string();
+    let data = Json(&data);
     let mut notice = Notice::of(session, payload.directory);
     match call.event.as_str() {
         "context" => {
             notice.occasion = Occasion::Start { follows_clear: false, env_file: None };
             notice.context = Context::Yes;
         }
-        "chat.message" => {
-            for part in data.as_array().into_iter().flatten() {
-                let text = part["text"].as_str().unwrap_or_default();
-                if part["synthetic"] == true {
-                    notice.facts.extend(background_ending(text));
-                } else if matches!(notice.occasion, Occasion::Other) {
-                    notice.occasion = Occasion::Prompt(text.to_owned());
-                }
+        "chat.message" => read_message(&data.parse::<Vec<_>>().unwrap_or_default(), &mut notice),
+        "tool.execute.before" => {
+            let input: CallInput<'_> = data.parse().unwrap_or_default();
+            // A child that is being continued has its row already.
+            if input.resumed_child().is_some() {
+                return Ok(None);
             }
-        }
-        // A call with a `task_id` goes on with a child that has its row already.
-        "tool.execute.before" if data["task_id"].as_str().is_none_or(str::is_empty) => {
-            let brief = data["description"].as_str().map(str::to_owned);
+            let brief = input.description.text();
             notice.occasion = Occasion::Spawning(Sighting { brief, ..Sighting::default() });
         }
-        "message.part.updated" if data["tool"] == "task" => {
-            notice.facts = task_updated(session, data).unwrap_or_default()
+        "message.part.updated" => {
+            let part: MessagePart<'_> = data.parse().unwrap_or_default();
+            let Some(tool_call) = part.tool_call() else { return Ok(None) };
+            if payload.is_child {
+                log(&mut notice, session, LogEvent::of_call(&tool_call));
+            }
+            if tool_call.is_spawn() && !tool_call.is_copied_into(session) {
+                read_spawn(session, &tool_call, &mut notice);
+            }
         }
-        "message.part.updated" => {}
-        "session.updated" => notice.facts.extend(tokens_so_far(data)),
+        "session.created" | "session.updated" | "child.idle" => {
+            read_child_session(&data.parse().unwrap_or_default(), &mut notice);
+        }
         "session.idle" => {
-            let may_block = data["mayStop"] != true;
+            let may_block = call.payload["data"]["mayStop"] != true;
             notice.occasion = Occasion::Stop { may_block, running: Some(vec![Who::Background]) };
         }
         "dispose" => notice.occasion = Occasion::End(Ending::Final),
         _ => return Ok(None),
     }
-    // A plugin that does not pass on the tool calls would make each child look idle.
-    if call.payload["passesCalls"] == true {
-        notice.log = log(call, session, &notice.facts)
-            .into_iter()
-            .map(|(id, event)| (id, event.into_line()))
-            .collect();
+    // A log without tool calls would give each child the receipt of one that did nothing.
+    if !payload.passes_calls {
+        notice.log.clear();
     }
     Ok(Some(notice))
 }
 
-/// What the event adds to each child's transcript.
-fn log(call: &Call, session: &str, facts: &[Fact]) -> Vec<(String, Event)> {
-    let data = &call.payload["data"];
-    let mut log = Vec::new();
-    if call.payload["isChild"] == true {
-        log.extend(Event::of_call(data).map(|event| (session.to_owned(), event)));
-    }
-    for fact in facts {
-        let Fact::Did(ChildNews { who: Who::Id(id), news, .. }) = fact else { continue };
-        let text = |value: &Value| value.as_str().map(str::to_owned);
-        let event = match news {
-            News::Started => Event::Prompt {
-                text: text(&data["state"]["input"]["prompt"]).unwrap_or_default(),
-                folder: text(&call.payload["directory"]),
-            },
-            News::Delivered(answer) => Event::Answer(answer.clone().unwrap_or_default()),
-            News::Failed(why) => Event::Error(why.clone()),
-            _ if call.event == "session.updated" => Event::Tokens(tokens_of(data)),
-            _ => continue,
-        };
-        log.push((id.clone(), event));
-    }
-    log
+/// Adds `event`, if there is one, to the call log of `child`.
+fn log(notice: &mut Notice, child: &str, event: Option<LogEvent>) {
+    notice.log.extend(event.map(|event| (child.to_owned(), event.into_line())));
 }
 
-fn tokens_of(session: &Value) -> Tokens {
-    let count = |kind: &str| session["tokens"].pointer(kind).and_then(Value::as_u64).unwrap_or(0);
-    let output = count("/output").saturating_add(count("/reasoning"));
-    Tokens {
-        input: count("/input"),
-        output,
-        cache_read: count("/cache/read"),
-        cache_write: count("/cache/write"),
-    }
-}
-
-/// `part` is the call of `task` in the parent's message, which is sent again at each change.
-fn task_updated(parent: &str, part: &Value) -> Option<Vec<Fact>> {
-    let (state, metadata) = (&part["state"], &part["state"]["metadata"]);
-    let id = metadata["sessionId"].as_str()?;
-    // A fork of a session copies its calls, whose children still belong to the original.
-    if metadata["parentSessionId"].as_str().is_some_and(|owner| owner != parent) {
-        return None;
-    }
-    let is_background = metadata["background"] == true;
-    let news = match state["status"].as_str()? {
-        "running" => News::Started,
-        // The call has only launched the child.
-        "completed" if is_background => News::Unchanged,
-        "completed" => {
-            let output = whole_output(state)?;
-            News::Delivered(Some(Report::parse(&output).map_or(&*output, |report| report.text).to_owned()))
+/// Reads a message to the session, whose `parts` are the user's prompt or the endings of background children.
+fn read_message(parts: &[MessagePart<'_>], notice: &mut Notice) {
+    for part in parts {
+        let text = part.text.text().unwrap_or_default();
+        if part.synthetic.is_true() {
+            if let Some(ending) = background_ending(&text) {
+                add_news(ending, notice);
+            }
+        } else if matches!(notice.occasion, Occasion::Other) {
+            notice.occasion = Occasion::Prompt(text);
         }
-        "error" => failure(state["error"].as_str().unwrap_or_default()),
-        _ => return None,
-    };
-    let time = |name: &str| state["time"][name].as_u64().filter(|_| !is_background);
-    let usage = Usage {
-        duration_ms: time("end").zip(time("start")).and_then(|(end, start)| end.checked_sub(start)),
-        model: metadata["model"]["modelID"].as_str().map(str::to_owned),
-        ..Usage::default()
-    };
+    }
+}
+
+/// Reads a call by which the session `parent` starts a child. The plugin sends the call again at each change.
+fn read_spawn(parent: &str, call: &ToolCall<'_>, notice: &mut Notice) {
+    let Some(child) = call.child() else { return };
     let change =
-        ChildNews { usage, turn: part["callID"].as_str().map(str::to_owned), ..ChildNews::of(id, news) };
-    let mut facts = with_parent(Sighting {
-        kind: state["input"]["subagent_type"].as_str().map(str::to_owned),
-        brief: state["input"]["description"].as_str().map(str::to_owned),
-        parent: Some(Who::id(parent)),
-        outlives_parent: is_background,
-        ..Sighting::of(id)
-    });
-    if matches!(change.news, News::Cancelled(_)) {
-        facts.extend(stopped_with_descendants(id, change));
+        ChildNews { usage: call.usage(), turn: call.id.clone(), ..ChildNews::of(&child.id, call.news()) };
+    if matches!(change.news, News::Started) {
+        let prompt = LogEvent::Prompt {
+            text: call.input.prompt.text().unwrap_or_default(),
+            folder: notice.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
+        };
+        log(notice, &child.id, Some(prompt));
+    }
+    notice.facts.extend(with_parent(Sighting { parent: Some(Who::id(parent)), ..child }));
+    add_news(change, notice);
+}
+
+/// Reads what a child's own session says: that it exists, what it has cost, and how its turn ended.
+fn read_child_session(session: &ChildSession<'_>, notice: &mut Notice) {
+    let Some(id) = session.id.text() else { return };
+    if let Some(parent) = session.parent.text() {
+        notice.facts.extend(with_parent(Sighting {
+            kind: session.agent.text(),
+            brief: session.title.text().map(|title| brief_in_title(&title).to_owned()),
+            parent: Some(Who::Id(parent)),
+            ..Sighting::of(&id)
+        }));
+    }
+    let tokens = token_counts(session.tokens).filter(|tokens| tokens.total() > 0);
+    log(notice, &id, tokens.map(LogEvent::Tokens));
+    let news = if session.interrupted.is_true() {
+        interrupted_by_the_user()
+    } else if let Some(error) = error_message(session.error) {
+        News::Failed(error)
+    } else if let Some(answer) = session.answer.text() {
+        News::Ended(Some(answer))
     } else {
-        facts.push(change.into());
-    }
-    Some(facts)
-}
-
-/// OpenCode cuts a long output short, and saves all of it in a file.
-fn whole_output(state: &Value) -> Option<String> {
-    let saved = state["metadata"]["outputPath"].as_str().and_then(|path| fs::read_text(Path::new(path)).ok());
-    saved.filter(|text| !text.is_empty()).or_else(|| state["output"].as_str().map(str::to_owned))
-}
-
-fn failure(error: &str) -> News {
-    let why = error.strip_prefix("Subagent failed (task_id: ").and_then(|rest| rest.split_once("): "));
-    match why.map_or(error, |(_, why)| why) {
-        why @ ("Task cancelled" | "Tool execution aborted" | "Aborted") => News::Cancelled(why.to_owned()),
-        why => News::Failed(why.to_owned()),
-    }
-}
-
-/// The message by which OpenCode hands a background child's ending to its parent.
-fn background_ending(text: &str) -> Option<Fact> {
-    let report = Report::parse(text)?;
-    let news = match report.state {
-        "completed" => News::Delivered(Some(report.text.to_owned())),
-        "error" => failure(report.text),
-        _ => return None,
+        News::Unchanged
     };
-    Some(ChildNews::of(report.id, news).into())
-}
-
-fn tokens_so_far(session: &Value) -> Option<Fact> {
     let usage =
-        Usage { tokens: Some(tokens_of(session).total()).filter(|&total| total > 0), ..Usage::default() };
-    Some(ChildNews { usage, ..ChildNews::of(session["id"].as_str()?, News::Unchanged) }.into())
+        Usage { tokens: tokens.map(Tokens::total), model: model_id(session.model), ..Usage::default() };
+    add_news(ChildNews { usage, ..ChildNews::of(&id, news) }, notice);
 }
 
-/// A child's ending as its parent reads it: `<task id="…" state="…">` around the text, which is not escaped.
-struct Report<'a> {
-    id: &'a str,
-    state: &'a str,
-    text: &'a str,
-}
-
-impl<'a> Report<'a> {
-    fn parse(output: &'a str) -> Option<Self> {
-        let (id, rest) = output.strip_prefix("<task id=\"")?.split_once("\" state=\"")?;
-        let (state, rest) = rest.split_once("\">")?;
-        let tag = if state == "error" { "task_error" } else { "task_result" };
-        let (_, rest) = rest.split_once(&format!("\n<{tag}>\n"))?;
-        let text = rest.rsplit_once(&format!("\n</{tag}>")).map_or(rest, |(text, _)| text);
-        Some(Self { id, state, text })
+/// Adds the news of one child to the facts, and to that child's call log if it is an ending.
+fn add_news(change: ChildNews, notice: &mut Notice) {
+    let Who::Id(child) = change.who.clone() else { return };
+    let ending = match &change.news {
+        News::Ended(Some(answer)) | News::Delivered(Some(answer)) => Some(LogEvent::Answer(answer.clone())),
+        News::Failed(error) => Some(LogEvent::Error(error.clone())),
+        _ => None,
+    };
+    log(notice, &child, ending);
+    if matches!(change.news, News::Cancelled(_)) {
+        notice.facts.extend(stopped_with_descendants(&child, change));
+    } else {
+        notice.facts.push(Fact::Did(change));
     }
 }

@@ -1,7 +1,12 @@
-//! OpenCode. It has no command hooks, so a plugin passes its events on.
+//! The adapter for OpenCode, versions 1 and 2.
+//!
+//! OpenCode has no command hooks, so `install` writes a plugin that passes its events to `famfile hook`. Its past sessions
+//! are in a database.
 
+mod call_log;
 mod events;
-mod transcript;
+mod part;
+mod result;
 
 use std::path::PathBuf;
 
@@ -36,7 +41,7 @@ impl Adapter for OpenCode {
         events::read(call)
     }
 
-    /// The plugin puts each part in its place.
+    /// The reply is plain JSON. The plugin hands each of its fields to OpenCode.
     fn reply(&self, _: &str, words: &Words) -> Option<Value> {
         Some(json!(words))
     }
@@ -75,11 +80,25 @@ impl Adapter for OpenCode {
     }
 }
 
-/// The user's folder follows the XDG rule on every system.
+/// OpenCode's folder of settings. The user's one follows the XDG rule on every system.
 fn folder(site: &Site, reach: Reach) -> Result<PathBuf> {
     Ok(match (reach, variable("XDG_CONFIG_HOME")) {
         (Reach::User, Some(config)) => config.join("opencode"),
         (Reach::User, None) => site.base(reach)?.join(".config").join("opencode"),
         _ => site.top.join(".opencode"),
     })
+}
+
+impl Transcripts for OpenCode {
+    fn dialect(&self, _: &[PathBuf]) -> Box<dyn super::transcript::Dialect> {
+        Box::new(call_log::CallLogDialect)
+    }
+
+    fn can_import(&self) -> bool {
+        false
+    }
+
+    fn resume_command(&self) -> &'static str {
+        "opencode --session"
+    }
 }

@@ -26,6 +26,12 @@ impl Stamp {
         DateTime::from_timestamp(since.as_secs().try_into().ok()?, since.subsec_nanos()).map(Self)
     }
 
+    /// The moment `millis` milliseconds after 1970 began. `None` if that lies outside the calendar.
+    #[cfg(feature = "cli")]
+    pub(crate) fn from_millis(millis: i64) -> Option<Self> {
+        DateTime::from_timestamp_millis(millis).map(Self)
+    }
+
     pub(crate) fn system_time(self) -> std::time::SystemTime {
         self.0.into()
     }

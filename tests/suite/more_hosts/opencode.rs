@@ -120,7 +120,106 @@ fn an_answer_that_was_cut_short_is_kept_whole_and_a_forks_copy_of_a_call_is_no_c
     session.ok("show a --result").says("and end");
 }
 
-/// Drives the installed plugin as OpenCode would, and prints what it did to the host.
+#[test]
+fn a_child_whose_call_does_not_name_it_gets_its_row_from_its_own_session() {
+    let session = Session::new("opencode");
+    let created = |id: &str, title: &str| {
+        ("session.created", json!({"data": {"id": id, "parentID": "root", "title": title}}))
+    };
+    let idle = |ending: Value| ("child.idle", json!({"data": ending}));
+    let rows = session.replay([
+        task("call", "a", "Scan (all)", json!({"metadata": null})),
+        created("a", "Scan (all) (@general subagent)"),
+        created("b", "Made by a plugin"),
+    ]);
+    assert_eq!(rows, ["running: Scan (all)", "running: Made by a plugin"]);
+    let rows = session.replay([
+        idle(json!({"id": "a", "answer": "Clean"})),
+        idle(json!({"id": "b", "error": {"name": "APIError", "data": {"message": "It broke"}}})),
+    ]);
+    assert_eq!(rows, ["submitted: Scan (all) = Clean", "failed: Made by a plugin = It broke"]);
+    let returned =
+        json!({"status": "completed", "metadata": null, "output": report("a", "completed", "Clean")});
+    assert_eq!(
+        session.replay([task("call", "a", "Scan (all)", returned)])[0],
+        "accepted: Scan (all) = Clean"
+    );
+}
+
+/// Drives the installed plugin as OpenCode 2 would, and prints what it did to the host.
+const HOST_2: &str = r#"
+import plugin from "./plugin.mjs";
+const directory = process.cwd();
+const hooks = {};
+const hook = async (name, handler) => { hooks[name] = handler; };
+const event = (type, sessionID, data, location = { directory }) => ({ type: `session.${type}`, data: { sessionID, ...data }, location, created: 1 });
+const spawn = (id, input) => [
+  event("tool.input.started", "root", { id, name: "subagent" }),
+  event("tool.called", "root", { id, input }),
+  event("created", id, { parentID: "root", title: input.description }),
+  event("tool.progress", "root", { id, metadata: { sessionID: id, status: "running" } }),
+];
+const returned = (id, status, text) => event("tool.success", "root", { id, content: [{ text }], metadata: { sessionID: id, status } });
+const wrapped = (id, text) => `<subagent sessionID="${id}" state="completed" description="x">\n${text}\n</subagent>`;
+const events = [
+  event("created", "foreign", { parentID: "root", title: "Of another project" }, { directory: "/elsewhere" }),
+  ...spawn("a", { description: "[map] Go" }),
+  event("step.started", "a", { model: { id: "m" } }),
+  event("text.ended", "a", { text: "Mapped" }),
+  event("usage.updated", "a", { tokens: { input: 7, output: 2 } }, null),
+  event("execution.succeeded", "a", {}, null),
+  returned("a", "completed", wrapped("a", "Mapped")),
+  ...spawn("b", { description: "List", background: true }),
+  returned("b", "running", "Working"),
+  event("inbox.enqueued", "root", { inboxID: "1", item: { type: "synthetic", payload: { text: wrapped("b", "Listed") } } }),
+  event("inbox.delivered", "root", { inboxID: "1" }),
+  ...spawn("c", { description: "Hang" }),
+  event("tool.failed", "root", { id: "c", error: { message: "Tool execution interrupted (sessionID: c)" } }),
+  event("execution.succeeded", "root", {}, null),
+  event("execution.succeeded", "root", {}, null),
+];
+let start;
+const started = new Promise((resolve) => { start = resolve; });
+const did = [];
+await plugin.setup({
+  location: { directory },
+  tool: { hook },
+  session: { hook, get: async () => ({}), synthetic: async ({ text }) => did.push(`held: ${text.slice(0, 16)}`) },
+  event: { subscribe: async function* () { await started; yield* events; console.log(did.join("; ")); } },
+});
+const system = [];
+await hooks.context({ sessionID: "root", system });
+did.push(`context: ${system.map((part) => part.type)}`);
+try {
+  hooks["execute.before"]({ tool: "subagent", sessionID: "root", input: { description: "[port] Go" } });
+} catch {
+  did.push("refused");
+}
+start();
+"#;
+
+#[test]
+#[ignore = "needs Node.js"]
+fn the_plugin_serves_version_2_and_ignores_the_sessions_of_other_projects() {
+    let session = Session::new("opencode");
+    let project = &session.project;
+    session.plan();
+    project.ok("install opencode --block");
+    project.write("plugin.mjs", project.read(".opencode/plugins/famfile.js"));
+    project.write("host.mjs", HOST_2);
+    let did = Ran::of(project.program("node").arg("host.mjs"), b"").exits(0).out;
+    assert_eq!(did, "context: text; refused; held: These sub-agents\n");
+    let expected = [
+        "accepted: Map = Mapped",
+        "allocated: Port",
+        "accepted: List = Listed",
+        "cancelled: Hang = Tool execution interrupted",
+    ];
+    assert_eq!(session.replay([]), expected);
+    assert_eq!(session.rows()[0]["usage"]["tokens"], 9);
+}
+
+/// Drives the installed plugin as OpenCode 1 would, and prints what it did to the host.
 const HOST: &str = r#"
 import { Famfile } from "./plugin.mjs";
 const did = [];
