@@ -6,6 +6,7 @@ mod deciding;
 mod dialects;
 mod importing;
 mod one_result;
+mod opencode;
 mod placing;
 mod receipts;
 

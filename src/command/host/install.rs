@@ -156,9 +156,7 @@ impl Install {
             let block = if may_block { options.block } else { None };
             hosts::plan(&mut installation, project, host, Options { block, ..options })?;
         }
-        if !options.remove
-            && chosen.iter().any(|host| host.transcripts().is_some_and(|host| host.can_import()))
-        {
+        if !options.remove && chosen.iter().any(|host| host.transcripts().is_some()) {
             installation.tell("run `famfile import`, which adds this project's past conversations");
         }
         Ok((installation, chosen))

@@ -10,7 +10,7 @@ mod join;
 mod outcome;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use self::join::Joined;
 pub use self::outcome::TurnOutcome;
@@ -73,8 +73,13 @@ impl Account {
     /// The account of all of a session's children.
     pub fn of_session(reader: Reader<'_>, session: &Session) -> Self {
         let mut sides = Sides::new(reader);
-        sides.read_parent(&session.roots);
-        let sources = join::merge_teammates(reader.host.children(session), &sides.spawns);
+        let sources = match &session.database {
+            Some(database) => sides.read_database(&session.id, &database.file),
+            None => {
+                sides.read_parent(&session.roots);
+                join::merge_teammates(reader.host.children(session), &sides.spawns)
+            }
+        };
         let used: HashSet<&PathBuf> = sources.iter().flat_map(|source| &source.files).collect();
         sides.account.helper_files =
             session.others.iter().filter(|file| !used.contains(file)).cloned().collect();
@@ -143,7 +148,30 @@ impl<'a> Sides<'a> {
     fn read_parent(&mut self, files: &[PathBuf]) {
         let reading = self.reader.read_children(files);
         self.account.has_read_a_parent |= reading.is_ok();
-        let mut reading = self.or_error(reading, files);
+        let reading = self.or_error(reading, files);
+        self.take_root(reading);
+        if self.reader.host.is_shared() {
+            self.shared_files = files.to_vec();
+        }
+    }
+
+    /// Reads the whole conversation `root` from the database at `path`, and gives its children.
+    fn read_database(&mut self, root: &str, path: &Path) -> Vec<ChildSource> {
+        match self.reader.host.read_database(root, path) {
+            Ok((reading, children)) => {
+                self.account.has_read_a_parent = true;
+                self.take_root(reading);
+                children
+            }
+            Err(error) => {
+                self.account.errors.push(error);
+                Vec::new()
+            }
+        }
+    }
+
+    /// Takes in what a root's transcript says, with the logs of any children that share it.
+    fn take_root(&mut self, mut reading: Reading) {
         self.account.unread_lines += reading.unread_lines;
         self.account.has_unattributed_lines |= reading.own.has_unattributed_lines;
         self.account.title = reading.own.title.take().map(|title| title.text);
@@ -151,9 +179,6 @@ impl<'a> Sides<'a> {
         for (id, mut log) in reading.children {
             self.take_parents_side(Some(&id), &mut log);
             self.shared_logs.insert(id, log);
-        }
-        if self.reader.host.is_shared() {
-            self.shared_files = files.to_vec();
         }
     }
 

@@ -1,12 +1,15 @@
 //! The adapter for OpenCode, versions 1 and 2.
 //!
 //! OpenCode has no command hooks, so `install` writes a plugin that passes its events to `famfile hook`. Its past sessions
-//! are in a database.
+//! are in a database, which only `import` reads.
 
 mod call_log;
+mod database;
 mod events;
+mod message;
 mod part;
 mod result;
+mod sessions;
 
 use std::path::PathBuf;
 
@@ -87,18 +90,4 @@ fn folder(site: &Site, reach: Reach) -> Result<PathBuf> {
         (Reach::User, None) => site.base(reach)?.join(".config").join("opencode"),
         _ => site.top.join(".opencode"),
     })
-}
-
-impl Transcripts for OpenCode {
-    fn dialect(&self, _: &[PathBuf]) -> Box<dyn super::transcript::Dialect> {
-        Box::new(call_log::CallLogDialect)
-    }
-
-    fn can_import(&self) -> bool {
-        false
-    }
-
-    fn resume_command(&self) -> &'static str {
-        "opencode --session"
-    }
 }

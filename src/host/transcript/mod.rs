@@ -22,9 +22,11 @@ use serde_json::Value;
 
 pub use self::call_outcome::CallOutcome;
 use self::lines::Extent;
+use self::reader::Reading;
 use self::search::{ChildSource, Search, Session};
 use self::spawn::Spawn;
 use super::setup::Site;
+use crate::base::error::Result;
 use crate::family::op::observe::{ChildNews, News, Sighting};
 use crate::family::receipt::Tokens;
 use crate::markdown::read::stamp::Stamp;
@@ -53,17 +55,18 @@ pub trait Transcripts: Sync {
         &[]
     }
 
-    /// Whether its past sessions are in files that famfile can read.
-    fn can_import(&self) -> bool {
-        true
-    }
-
     /// Adds the host's past sessions, of all projects, to `search`.
-    fn find_sessions(&self, _site: &Site, _search: &mut Search) {}
+    fn find_sessions(&self, site: &Site, search: &mut Search);
 
     /// The children that have files of their own among the session's. The host's own helpers are left out.
     fn children(&self, _session: &Session) -> Vec<ChildSource> {
         Vec::new()
+    }
+
+    /// Reads the conversation `root` from the host's database at `path`. It gives the logs of the root and of its children,
+    /// and the children themselves. Only a host that sets [`Session::database`] is asked.
+    fn read_database(&self, _root: &str, _path: &Path) -> Result<(Reading, Vec<ChildSource>)> {
+        Ok(Default::default())
     }
 }
 

@@ -30,6 +30,26 @@ pub struct Session {
     /// The ids of the children that have a file in any of the host's sessions. If such a child has none in this
     /// session, then the call that started it is a copy.
     pub children_with_files: Arc<HashSet<String>>,
+    /// Set if the conversation is in a database. It then has no files of its own.
+    pub database: Option<InDatabase>,
+}
+
+/// Where a conversation is stored, in a host that keeps all of them in one database.
+#[derive(Debug, Clone)]
+pub struct InDatabase {
+    pub file: PathBuf,
+    /// The write-ahead log, which takes each change before `file` does.
+    pub log: PathBuf,
+    /// When the conversation or one of its children last changed.
+    pub updated: Option<Stamp>,
+}
+
+impl Session {
+    /// The files that hold the conversation. Any change to it changes one of them.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let of_database = self.database.iter().flat_map(|database| [&database.file, &database.log]);
+        self.roots.iter().chain(&self.others).chain(of_database)
+    }
 }
 
 #[derive(Default)]

@@ -62,7 +62,7 @@ pub fn sessions(
     let mut host_folders = Vec::new();
     let is_named = |host: Host| hosts.iter().any(|named| named.name() == host.name());
     for &host in HOSTS.iter().filter(|&&host| hosts.is_empty() || is_named(host)) {
-        let Some(transcripts) = host.transcripts().filter(|host| host.can_import()) else {
+        let Some(transcripts) = host.transcripts() else {
             finder.found.unsupported.extend((is_named(host) || host.is_present(&site)).then(|| host.title()));
             continue;
         };
@@ -160,9 +160,11 @@ impl Finder<'_> {
     fn is_recent(&self, host: &dyn Transcripts, session: &Session) -> bool {
         let Some(since) = self.since else { return true };
         let includes = |time: Option<Stamp>| since.includes(time, self.workspace.now());
+        if let Some(database) = &session.database {
+            return includes(database.updated);
+        }
         let changed = |file: &Path| Stamp::of_file(&file.metadata().ok()?);
-        let mut files = session.roots.iter().chain(&session.others);
-        files.any(|file| includes(changed(file)) && includes(last_written(host, file)))
+        session.files().any(|file| includes(changed(file)) && includes(last_written(host, file)))
     }
 }
 
@@ -174,7 +176,7 @@ fn may_have_children(host: &dyn Transcripts, session: &Session) -> bool {
 fn cannot_place(session: &Session) -> Error {
     let error = Error::usage("this session may have children, and does not say in which project it ran")
         .hint(format!("if it is this project's, run `famfile import --thread {}`", quote(&session.id)));
-    match session.roots.iter().chain(&session.others).next() {
+    match session.files().next() {
         Some(file) => error.in_file(file),
         None => error,
     }
@@ -193,10 +195,14 @@ fn look_at(session: &Session) -> (Option<Stamp>, String) {
     const READER: u32 = 2;
     let mut written = None;
     let mut listing = format!("{READER} {} {}", env!("CARGO_PKG_VERSION"), are_on());
-    for path in session.roots.iter().chain(&session.others) {
+    for path in session.files() {
         let file = path.metadata().ok().map(|file| (file.len(), Stamp::of_file(&file)));
         written = written.max(file.and_then(|(_, time)| time));
         listing += &format!("\n{} {file:?}", path.display());
+    }
+    // A database's files change with each of its conversations, so their times say nothing of this one.
+    if let Some(database) = &session.database {
+        written = database.updated;
     }
     (written, fingerprint(listing))
 }

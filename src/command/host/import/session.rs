@@ -84,7 +84,7 @@ impl Importer<'_> {
         let mut account =
             Account::of_session(Reader { host: self.source.transcripts, bookmarks: None }, session);
         outcome.errors.append(&mut account.errors);
-        if let Some(root) = session.roots.first() {
+        if let Some(root) = session.files().next() {
             outcome
                 .errors
                 .extend((account.unread_lines > 0).then(|| not_understood(root, account.unread_lines)));
