@@ -70,6 +70,15 @@ fn a_family_whose_file_is_gone_is_found_by_its_history_or_its_archive() {
 }
 
 #[test]
+fn a_family_that_has_only_a_queued_report_is_found() {
+    for folder in [".", "pkg", ".famfile/t"] {
+        let project = finished();
+        project.write(&format!("{folder}/subagents.kept/queue/queued-1.json"), "");
+        assert_eq!(verdict_of_all(&project, ""), "unknown", "{folder}");
+    }
+}
+
+#[test]
 fn a_thread_whose_file_is_gone_keeps_the_projects_own_family_from_passing() {
     let project = finished();
     project.all(&["init", "check", "spawn x Job --thread t"]);
