@@ -3,15 +3,15 @@
   description: Checks subagents.md against the convention's checklist.
   entry: famfile lint
   language: rust
-  files: (?i)(^|/)subagents\.md$
+  files: (?i)(^|/)subagents(\.archive)?\.md$
   require_serial: true
 
 - id: famfile-fix
   name: famfile lint --fix
-  description: Mends what is certain in subagents.md, folds it if it is too long, and reports the rest.
+  description: Fixes what is certain in subagents.md, folds it if it is too long, and reports the rest.
   entry: famfile lint --fix
   language: rust
-  files: (?i)(^|/)subagents\.md$
+  files: (?i)(^|/)subagents(\.archive)?\.md$
   require_serial: true
 
 - id: famfile-fmt

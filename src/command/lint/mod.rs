@@ -163,7 +163,7 @@ impl Request for Lint {
         let mut stores = if paths.is_empty() && has_stdin {
             Vec::new()
         } else {
-            workspace.families_at(&paths, self.is_final)?
+            workspace.families_at(&with_families_of_archives(&paths), self.is_final)?
         };
         if self.is_final && self.paths.is_empty() {
             options.unclosed_threads = workspace.unclosed_threads();
@@ -269,6 +269,12 @@ impl Lint {
             report.findings.push(PlacedFinding { path, finding });
         }
     }
+}
+
+/// `paths`, and the family of each archive among them, since only its summary can show that an archive has lost rows.
+fn with_families_of_archives(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let families = paths.iter().filter_map(|path| family_of_archive(path)).filter(|family| family.is_file());
+    paths.iter().cloned().chain(families).collect()
 }
 
 impl Report for LintReport {

@@ -86,6 +86,15 @@ fn the_hooks_before_a_commit_catch_an_archive_that_is_not_staged() {
 }
 
 #[test]
+fn the_hooks_before_a_commit_catch_an_old_archive_that_is_staged_alone() {
+    let project = folded_twice();
+    project.git(&format!("checkout HEAD -- {ARCHIVE}")).exits(0);
+    for hook in ["lint", "lint --fix"] {
+        project.unchanged(&format!("{hook} {ARCHIVE}"), 1).says("[archive-mismatch]");
+    }
+}
+
+#[test]
 fn a_merge_keeps_the_doubt_of_a_side_that_left_its_archive_out() {
     let project = folded_twice();
     project.git(&format!("checkout {ARCHIVE}")).exits(0);
