@@ -210,7 +210,7 @@ impl<'a> Child<'a> {
 
     /// The items of a cell that holds a list between commas.
     pub(crate) fn items(self, column: &Column) -> Vec<String> {
-        let list = self.optional(column).unwrap_or_default();
+        let Some(list) = self.optional(column) else { return Vec::new() };
         if *column == Column::Owns {
             return split_claims(&list);
         }

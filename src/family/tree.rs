@@ -69,6 +69,7 @@ impl Tree {
     pub fn build(rows: Rows<'_>) -> Self {
         let mut tree = Self {
             nodes: vec![Node::default(); rows.len()].into(),
+            order: Vec::with_capacity(rows.len()),
             by_id: HashMap::with_capacity(rows.len()),
             ..Self::default()
         };
@@ -196,7 +197,7 @@ impl Tree {
     fn arrange(&mut self, rows: Rows<'_>, members: &[RowIndex]) {
         let mut sizes = ByRow::from(vec![1; self.nodes.len()]);
         let mut children = ByRow::from(vec![Vec::new(); self.nodes.len()]);
-        let mut stack = Vec::new();
+        let mut stack = Vec::with_capacity(members.len());
         for &at in members.iter().rev() {
             match self.nodes[at].parent {
                 Some(parent) => children[parent].push(at),

@@ -33,19 +33,34 @@ impl Span {
         self.start == self.end
     }
 
+    #[inline]
     pub fn of(self, text: &str) -> &str {
         &text[self.start()..self.end()]
     }
 
     /// The span less the white space at its ends.
+    #[inline]
     pub fn trimmed(self, text: &str) -> Self {
-        // Cells are trimmed more often than anything else is done, and nearly all are ASCII between spaces.
+        // Cells and rows are trimmed more often than anything else is done, and nearly all have one of these shapes.
+        match &text.as_bytes()[self.start()..self.end()] {
+            [b' ', first, inner @ .., b' ']
+                if first.is_ascii_graphic() && inner.last().is_none_or(u8::is_ascii_graphic) =>
+            {
+                Self { start: self.start + 1, end: self.end - 1 }
+            }
+            [b'|', .., b'|'] => self,
+            _ => self.trimmed_in_general(text),
+        }
+    }
+
+    fn trimmed_in_general(self, text: &str) -> Self {
         let padded = &text.as_bytes()[self.start()..self.end()];
         let rest = padded.trim_ascii_start();
         let (start, bytes) = (self.end() - rest.len(), rest.trim_ascii_end());
         if bytes.first().is_some_and(u8::is_ascii_graphic) && bytes.last().is_some_and(u8::is_ascii_graphic) {
             return Self::new(start, start + bytes.len());
         }
+        // White space beyond ASCII takes far longer to find.
         let rest = self.of(text).trim_start();
         let start = self.end() - rest.len();
         Self::new(start, start + rest.trim_end().len())

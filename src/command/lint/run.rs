@@ -91,7 +91,8 @@ impl Run {
                 None => Family::without_archive(document),
             }
         };
-        let citation = in_use.as_ref().map(|store| citation(&workspace.project, store.path()));
+        let project = &workspace.project;
+        let citation = in_use.as_ref().map(|store| citation(project, &project.absolute(store.path())));
         let lint = |family: Family| {
             let linted = lint_family(path, &family, options, None, workspace.now())?;
             Some(Linted {
@@ -139,9 +140,8 @@ fn lint_family(
 }
 
 /// The path of a family as a summary would cite it.
-fn citation(project: &Project, path: &Path) -> String {
-    let absolute = project.absolute(path);
-    absolute.strip_prefix(&project.top).unwrap_or(&absolute).to_string_lossy().replace('\\', "/")
+fn citation(project: &Project, absolute: &Path) -> String {
+    absolute.strip_prefix(&project.top).unwrap_or(absolute).to_string_lossy().replace('\\', "/")
 }
 
 /// Whether the summary cites the family and copies no table, whichever rules are silenced.
@@ -170,7 +170,7 @@ fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) 
     let mut site = Site {
         name: store.name(),
         thread: project.thread_of(&absolute),
-        citation: citation(project, path),
+        citation: citation(project, &absolute),
         is_named_archive: family_of_archive(path).is_some(),
         archive_left_out: archive_left_out(&loaded.real, &loaded.family),
         stale: options.stale_after.map(stale).unwrap_or_default(),

@@ -51,6 +51,7 @@ impl Column {
     }
 
     /// Its place among the columns that famfile knows.
+    #[inline]
     fn ordinal(&self) -> Option<usize> {
         Some(match self {
             Self::Id => 0,
@@ -225,6 +226,7 @@ impl Columns {
         self.list.len()
     }
 
+    #[inline]
     pub fn position(&self, column: &Column) -> Option<usize> {
         column.ordinal().map_or_else(|| self.extra.get(column).copied(), |ordinal| self.known[ordinal])
     }

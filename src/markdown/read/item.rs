@@ -51,16 +51,17 @@ impl<'a> Item<'a> {
             .is_some_and(|name| name.contains(is_sign) || name.starts_with(|c: char| c.is_ascii_lowercase()))
     }
 
-    /// Whether it is a `Note:`, or a legend in one line, which names an open and a closed status and no child.
-    pub fn is_note(&self) -> bool {
-        let first = fields(self.text).next().unwrap_or_default();
+    /// Whether `text` is a `Note:`, or a legend in one line, which names an open and a closed status and no child.
+    pub fn is_note(text: &str) -> bool {
+        let first = fields(text).next().unwrap_or_default();
+        let label = key(first);
         let status_at_start = |field: &str| each_term(field).next()?.state().map(State::status);
-        let names = |status| fields(self.text).any(|field| status_at_start(field) == Some(status));
-        let is_legend = (status_at_start(first).is_some() || key(first).starts_with("status"))
-            && !self.has_evident_id()
+        let names = |status| fields(text).any(|field| status_at_start(field) == Some(status));
+        let is_legend = (status_at_start(first).is_some() || label.starts_with("status"))
+            && !Item::read(text).has_evident_id()
             && names(Status::Open)
             && names(Status::Closed);
-        is_legend || ["note", "legend"].contains(&key(first).as_str())
+        is_legend || ["note", "legend"].contains(&label.as_str())
     }
 
     /// What follows an open status that stands first as a label, as in `Running: b, c` and `Waiting on b`.
@@ -82,6 +83,15 @@ impl<'a> Item<'a> {
 
     pub fn has_open_mark(&self) -> bool {
         State::from_status_cell(self.mark).status() == Status::Open
+    }
+
+    /// Whether it names a child and calls it open.
+    pub fn is_open_entry(&self) -> bool {
+        self.has_evident_id() && self.says_open()
+    }
+
+    pub fn is_closed_entry(&self) -> bool {
+        self.has_evident_id() && self.says_closed()
     }
 
     /// Whether a mark anywhere in it, or a field of it, is an open status. The label of a count is none.

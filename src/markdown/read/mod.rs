@@ -248,6 +248,7 @@ impl Document {
         without_comments(column, self.whole_cell(row, column))
     }
 
+    #[inline]
     fn whole_cell(&self, row: &Row, column: &Column) -> &str {
         row.cells.get(&self.text, self.tables[row.table].position(column))
     }

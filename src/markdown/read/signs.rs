@@ -67,8 +67,12 @@ pub fn is_totals(content: &str) -> bool {
     let is_label = |word: &Term<'_>| {
         word.state().is_some() || NOUNS.iter().any(|noun| word.text.eq_ignore_ascii_case(noun))
     };
+    let parts = content.split(['|', WIDE_PIPE, ',']);
+    if parts.clone().nth(1).is_none() {
+        return false;
+    }
     let mut counts = 0;
-    for part in content.split(['|', WIDE_PIPE, ',']).map(terms).filter(|part| !part.is_empty()) {
+    for part in parts.map(terms).filter(|part| !part.is_empty()) {
         let is_count = part.iter().any(Term::is_number)
             && part.iter().any(is_label)
             && part.iter().all(|word| word.is_number() || word.is_mark || is_label(word));

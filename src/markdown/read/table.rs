@@ -42,6 +42,7 @@ impl Cells {
     }
 
     /// The Markdown of the cell at `position`, empty if the line has none.
+    #[inline]
     pub fn get<'a>(&self, text: &'a str, position: Option<usize>) -> &'a str {
         position.and_then(|at| self.slots.get(at)).map_or("", |slot| slot.content(text))
     }
@@ -70,6 +71,7 @@ pub struct Table {
 }
 
 impl Table {
+    #[inline]
     pub fn position(&self, column: &Column) -> Option<usize> {
         self.columns.position(column)
     }

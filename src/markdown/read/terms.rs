@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::status::{State, Status};
 use super::vocabulary::{self, LONGEST_PHRASE, Sense};
-use crate::markdown::syntax::is_decoration;
+use crate::markdown::syntax::{is_decoration, push_lowercase};
 
 #[derive(Debug, Clone)]
 pub struct Term<'a> {
@@ -42,17 +42,19 @@ pub fn terms(text: &str) -> Vec<Term<'_>> {
 
 /// [`terms`] one by one, so that a caller who wants only the first looks no others up.
 pub fn each_term(text: &str) -> impl Iterator<Item = Term<'_>> {
-    let tokens = tokens(text);
-    let (mut taken, mut end_of_last) = (0, 0);
+    let mut unread = tokens(text);
+    let mut ahead = Vec::with_capacity(LONGEST_PHRASE);
+    let mut end_of_last = 0;
     std::iter::from_fn(move || {
-        let rest = &tokens[taken..];
-        let first = rest.first()?;
-        let (length, sense) = longest_phrase(text, rest);
-        let range = first.range.start..rest[length - 1].range.end;
+        ahead.extend(unread.by_ref().take(LONGEST_PHRASE - ahead.len()));
+        let is_mark = ahead.first()?.is_mark;
+        let (length, sense) = longest_phrase(text, &ahead);
+        let range = ahead[0].range.start..ahead[length - 1].range.end;
         let gap = &text[end_of_last..range.start];
         let is_set_off = !is_blank(gap) || gap.contains(" -") || gap.contains("- ");
-        (taken, end_of_last) = (taken + length, range.end);
-        Some(Term { text: &text[range.clone()], range, sense, is_mark: first.is_mark, is_set_off })
+        ahead.drain(..length);
+        end_of_last = range.end;
+        Some(Term { text: &text[range.clone()], range, sense, is_mark, is_set_off })
     })
 }
 
@@ -73,14 +75,15 @@ struct Token {
 /// How many tokens make the longest entry that `tokens` start with, and its sense. A token that is no entry stands alone.
 fn longest_phrase(text: &str, tokens: &[Token]) -> (usize, Option<Sense>) {
     let mut longest = (1, None);
-    let mut entry = String::new();
+    let mut entry = String::with_capacity(32);
     let mut end = tokens[0].range.start;
-    for (at, token) in tokens.iter().take(LONGEST_PHRASE).enumerate() {
+    for (at, token) in tokens.iter().enumerate() {
         if !is_blank(&text[end..token.range.start]) {
             break;
         }
-        let letters = text[token.range.clone()].chars().filter(|&c| c != ' ' && !is_apostrophe(c));
-        entry.extend(letters.flat_map(char::to_lowercase));
+        for letter in text[token.range.clone()].chars().filter(|&c| c != ' ' && !is_apostrophe(c)) {
+            push_lowercase(&mut entry, letter);
+        }
         end = token.range.end;
         if let Some(sense) = vocabulary::sense(&entry) {
             longest = (at + 1, Some(sense));
@@ -89,14 +92,18 @@ fn longest_phrase(text: &str, tokens: &[Token]) -> (usize, Option<Sense>) {
     longest
 }
 
-fn tokens(text: &str) -> Vec<Token> {
+fn tokens(text: &str) -> impl Iterator<Item = Token> {
+    std::iter::successors(token_from(text, 0), |last| token_from(text, last.range.end))
+}
+
+/// The first token at or after `offset`.
+fn token_from(text: &str, offset: usize) -> Option<Token> {
     const BOXES: [&str; 6] = ["[ ]", "[]", "[x]", "[X]", "[~]", "[/]"];
-    let mut tokens = Vec::new();
-    let mut start = 0;
-    while let Some(first) = text[start..].chars().next() {
+    text[offset..].char_indices().find_map(|(skipped, first)| {
+        let start = offset + skipped;
         let rest = &text[start..];
-        let (length, is_mark) = if let Some(found) = BOXES.iter().find(|&&shape| rest.starts_with(shape)) {
-            (found.len(), true)
+        let (length, is_mark) = if first == '[' {
+            (BOXES.iter().find(|&&shape| rest.starts_with(shape))?.len(), true)
         } else if is_symbol(first) {
             (first.len_utf8(), true)
         } else if is_letter(first) {
@@ -104,13 +111,10 @@ fn tokens(text: &str) -> Vec<Token> {
         } else if first.is_alphanumeric() {
             (first.len_utf8(), false)
         } else {
-            start += first.len_utf8();
-            continue;
+            return None;
         };
-        tokens.push(Token { range: start..start + length, is_mark });
-        start += length;
-    }
-    tokens
+        Some(Token { range: start..start + length, is_mark })
+    })
 }
 
 fn is_symbol(c: char) -> bool {

@@ -97,13 +97,18 @@ pub const LONGEST_PHRASE: usize = 4;
 
 /// The sense of an entry, given as the table spells it.
 pub fn sense(entry: &str) -> Option<Sense> {
-    static SENSES: LazyLock<HashMap<&str, Sense>> =
-        LazyLock::new(|| HashMap::from_iter(entries().collect::<Vec<_>>()));
+    static SENSES: LazyLock<HashMap<&str, Sense>> = LazyLock::new(|| {
+        let mut senses = HashMap::with_capacity(entries().count());
+        senses.extend(entries());
+        senses
+    });
     SENSES.get(entry).copied()
 }
 
 fn entries() -> impl Iterator<Item = (&'static str, Sense)> {
-    VOCABULARY.iter().flat_map(|&(sense, entries)| entries.split(' ').map(move |entry| (entry, sense)))
+    VOCABULARY
+        .iter()
+        .flat_map(|&(sense, entries)| entries.split_ascii_whitespace().map(move |entry| (entry, sense)))
 }
 
 #[cfg(test)]

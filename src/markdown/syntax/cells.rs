@@ -72,6 +72,11 @@ pub fn is_rule(cell: &str) -> bool {
 }
 
 pub fn is_delimiter(text: &str, line: Line) -> bool {
+    // The line after each row is asked about, and most show at once that they are rows.
+    let first = line.span.of(text).bytes().find(|byte| !matches!(byte, b'|' | b' '));
+    if first.is_some_and(|byte| byte.is_ascii_alphanumeric()) {
+        return false;
+    }
     let content = extent(text, line).of(text);
     content.chars().all(|c| matches!(c, '|' | '-' | '–' | '—' | ':') || c.is_whitespace())
         && content.contains('|')

@@ -37,10 +37,12 @@ pub fn each(markdown: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Splits trimmed Markdown into its text and the comments at its end.
+#[inline]
 pub fn split_trailing(markdown: &str) -> (&str, &str) {
-    if !markdown.ends_with(CLOSER) {
-        return (markdown, "");
-    }
+    if markdown.ends_with(CLOSER) { split_before_last_comments(markdown) } else { (markdown, "") }
+}
+
+fn split_before_last_comments(markdown: &str) -> (&str, &str) {
     let mut text = markdown;
     for range in ranges(markdown).into_iter().rev() {
         if range.end != text.len() {

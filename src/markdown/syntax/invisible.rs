@@ -6,6 +6,7 @@ const NO_WIDTH: [char; 5] = ['\u{feff}', '\u{200b}', '\u{200e}', '\u{200f}', '\u
 
 /// The trimmed line as it is seen, if it has such characters.
 pub fn stripped(line: &str) -> Option<String> {
-    let has_any = line.contains(['\x1b', '\0']) || (!line.is_ascii() && line.contains(NO_WIDTH));
+    let has_any = memchr::memchr2(b'\x1b', b'\0', line.as_bytes()).is_some()
+        || (!line.is_ascii() && line.contains(NO_WIDTH));
     has_any.then(|| one_line(&line.replace(NO_WIDTH, "")))
 }

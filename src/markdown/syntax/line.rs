@@ -58,6 +58,7 @@ impl Line {
         &text[self.end()..self.next]
     }
 
+    #[inline]
     pub fn indentation(self, text: &str) -> &str {
         let is_indented = self.whole && text.as_bytes().get(self.start()) != Some(&b'|');
         if is_indented { &text[self.start()..self.span.trimmed(text).start()] } else { "" }

@@ -15,9 +15,20 @@ pub mod width;
 
 /// A name as it is compared: in lower case, without emphasis, backticks, `_`, `-` or spaces.
 pub fn key(name: &str) -> String {
-    name.chars().filter(|&c| !is_decoration(c)).flat_map(char::to_lowercase).collect()
+    let mut key = String::with_capacity(name.len());
+    for c in name.chars().filter(|&c| !is_decoration(c)) {
+        push_lowercase(&mut key, c);
+    }
+    key
 }
 
+/// Nearly all letters are ASCII, which needs none of Unicode's tables.
+#[inline]
+pub fn push_lowercase(text: &mut String, c: char) {
+    if c.is_ascii() { text.push(c.to_ascii_lowercase()) } else { text.extend(c.to_lowercase()) }
+}
+
+#[inline]
 pub fn is_decoration(c: char) -> bool {
     matches!(c, '*' | '_' | '`' | '-' | '\\') || c.is_whitespace()
 }

@@ -39,8 +39,8 @@ impl Scanner<'_> {
         for (at, &scope) in scopes.iter().enumerate() {
             let section = &self.document.sections[at];
             let Some(heading) = section.heading.filter(|_| scope != Scope::Top) else { continue };
-            let (words, item) = (heading.words.of(self.text), Item::read(heading.words.of(self.text)));
-            let is_entry = scope == Scope::Subsection && item.has_evident_id() && item.says_open();
+            let words = heading.words.of(self.text);
+            let is_entry = scope == Scope::Subsection && Item::read(words).is_open_entry();
             if is_entry || signs::has_pending_marker(words) {
                 self.unreadable(heading.line, MESSAGE, "make it a row");
             }
@@ -146,7 +146,7 @@ impl Scanner<'_> {
             mention(named.id(), true);
             return item.says_children_are_still_open();
         }
-        let is_open_entry = item.has_evident_id() && item.says_open();
+        let is_open_entry = item.is_open_entry();
         let is_labelled_open = match item.labelled_status() {
             Some(Status::Unknown) => is_in_list || scope == Scope::Subsection,
             status => status == Some(Status::Open),

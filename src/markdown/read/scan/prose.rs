@@ -30,8 +30,9 @@ impl Scanner<'_> {
         if self.is_in_a_list_of_folded_rows(line) {
             return self.harmless_prose(line);
         }
-        let item = Item::read(after_list_marker(content.trim_start_matches(['>', ' '])));
-        let is_note = !content.starts_with('|') && item.is_note() && !signs::has_pending_marker(content);
+        let words = after_list_marker(content.trim_start_matches(['>', ' ']));
+        let is_note =
+            !content.starts_with('|') && Item::is_note(words) && !signs::has_pending_marker(content);
         if is_note {
             return self.harmless_prose(line);
         }
@@ -45,7 +46,7 @@ impl Scanner<'_> {
             self.prose.push(Prose { line, section });
         }
         self.harmless_prose(line);
-        let is_closed_entry = is_item && item.has_evident_id() && item.says_closed();
+        let is_closed_entry = is_item && Item::read(words).is_closed_entry();
         if !is_excused_html && !is_closed_entry && !signs::is_nothing(content) {
             self.sections_with_text.insert(section);
         }
