@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::wording;
 use crate::base::error::{Error, Result};
@@ -24,6 +24,8 @@ pub struct Archive {
     keys: OnceLock<HashSet<String>>,
     /// How often its text has been searched for a cell.
     searches: AtomicUsize,
+    /// The last id that a search did not find. A spawn asks about its new id several times.
+    absent_id: Mutex<Option<Id>>,
 }
 
 impl Archive {
@@ -35,6 +37,7 @@ impl Archive {
             document: OnceLock::new(),
             keys: OnceLock::new(),
             searches: AtomicUsize::new(0),
+            absent_id: Mutex::default(),
         }
     }
 
@@ -45,6 +48,7 @@ impl Archive {
             document: OnceLock::from(Ok(document)),
             keys: OnceLock::new(),
             searches: AtomicUsize::new(0),
+            absent_id: Mutex::default(),
         }
     }
 
@@ -110,20 +114,29 @@ impl Archive {
         if self.is_parsed() {
             return true;
         }
-        let (bytes, id) = (text.as_bytes(), id.as_str());
-        let is_word =
-            |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'-');
-        let fills_a_cell = |at: usize| {
-            !is_word(bytes[..at].iter().rfind(|&&byte| byte != b' '))
-                && !is_word(bytes[at + id.len()..].iter().find(|&&byte| byte != b' '))
-        };
-        let may_be_escaped = || {
-            memchr::memchr_iter(b'\\', bytes).any(|at| {
-                bytes
-                    .get(at + 1)
-                    .is_some_and(|next| next.is_ascii_punctuation() && id.as_bytes().contains(next))
-            })
-        };
-        !id.is_empty() && (memchr::memmem::find_iter(bytes, id).any(fills_a_cell) || may_be_escaped())
+        let Ok(mut absent_id) = self.absent_id.lock() else { return true };
+        if absent_id.as_ref() == Some(id) {
+            return false;
+        }
+        let is_found = may_fill_a_cell(text.as_bytes(), id.as_str());
+        if !is_found {
+            *absent_id = Some(id.clone());
+        }
+        is_found
     }
+}
+
+/// False only if no cell in `bytes` can be `id`.
+fn may_fill_a_cell(bytes: &[u8], id: &str) -> bool {
+    let is_word = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'-');
+    let fills_a_cell = |at: usize| {
+        !is_word(bytes[..at].iter().rfind(|&&byte| byte != b' '))
+            && !is_word(bytes[at + id.len()..].iter().find(|&&byte| byte != b' '))
+    };
+    let may_be_escaped = || {
+        memchr::memchr_iter(b'\\', bytes).any(|at| {
+            bytes.get(at + 1).is_some_and(|next| next.is_ascii_punctuation() && id.as_bytes().contains(next))
+        })
+    };
+    !id.is_empty() && (memchr::memmem::find_iter(bytes, id).any(fills_a_cell) || may_be_escaped())
 }
