@@ -194,7 +194,9 @@ impl Receipt {
 
     /// The flags of `child`. `shared` are the files that another child changed while it ran.
     pub fn flags(&self, child: Child<'_>, note: &Note, shared: Vec<String>) -> Vec<Flag> {
-        let has_answered = matches!(child.state(), State::Submitted | State::Accepted);
+        // A row that a person has reopened keeps the flags of the result that it had.
+        let state = child.result_in_history().map_or(child.state(), |recollection| recollection.latest.state);
+        let has_answered = matches!(state, State::Submitted | State::Accepted);
         let claims = child.claims();
         let is_outside = |file: &&String| {
             let file = Claim::of_file(file, &child.family.surroundings);
@@ -207,10 +209,9 @@ impl Receipt {
         let is_silent = note.attempt.has_ended && note.attempt.answer.is_none() && !self.has_final_words;
         let only_claims_work = has_answered && is_idle && !is_teammate && !self.wrote_at_length(note);
         let flags = [
-            (self.is_blocked && !matches!(child.state(), State::Running | State::Cancelled))
-                .then_some(Flag::Blocked),
+            (self.is_blocked && !matches!(state, State::Running | State::Cancelled)).then_some(Flag::Blocked),
             only_claims_work.then_some(Flag::NoToolCall),
-            ((has_answered || child.state() == State::Partial) && is_silent).then_some(Flag::EmptyAnswer),
+            ((has_answered || state == State::Partial) && is_silent).then_some(Flag::EmptyAnswer),
             (has_answered && self.has_last_command_failed).then_some(Flag::LastCommandFailed),
             (!shared.is_empty()).then_some(Flag::Overlap(shared)),
             (!outside.is_empty()).then_some(Flag::OutsideClaim(outside)),

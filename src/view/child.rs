@@ -200,6 +200,8 @@ impl ChildView {
         let earlier = timeline.and_then(|timeline| timeline.time_at_work);
         match child.state() {
             State::Allocated | State::Unknown => None,
+            // Without the history, nothing tells when a later attempt began.
+            State::Running if timeline.is_none() && child.attempt() > 1 => None,
             State::Running => {
                 let since = child.spawned_at().max(timeline.and_then(|timeline| timeline.running_since))?;
                 let mut present = since.age(snapshot.now);

@@ -64,7 +64,12 @@ impl Life {
             return None;
         }
         let timeline = child.timeline();
-        let reported = timeline.and_then(|timeline| timeline.last_sign);
+        let reported = match timeline {
+            Some(timeline) => timeline.last_sign,
+            // That cell has the start of the first attempt. A later one may be as new as the file's last write.
+            None if child.attempt() > 1 => child.family.document.last_updated(),
+            None => None,
+        };
         let written = side.and_then(|side| last_written(side, child));
         Some(Self { last_sign: child.spawned_at().max(reported).max(written) })
     }

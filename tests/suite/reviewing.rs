@@ -120,7 +120,7 @@ fn a_row_whose_input_failed_is_not_told_to_wait() {
     let project = project("spawn a A\nplan b B --after a\nclose a broke --failed");
     assert_eq!(
         project.show("b")["next"],
-        "its input a is failed, so `famfile retry a REASON` or `famfile cancel b REASON`"
+        "the input a is failed, so `famfile retry a REASON`, or else `cancel` what is stuck"
     );
 }
 

@@ -42,16 +42,82 @@ fn an_earlier_failure_is_given_ends_no_wait_and_with_a_cursor_is_given_once() {
 }
 
 #[test]
-fn only_the_latest_twenty_failures_are_given() {
+fn earlier_failures_take_one_line() {
     let project = Project::with(family(&numbered(22, open)));
-    let lines: Vec<String> = (0..22).rev().map(|n| format!("close t{n} why{n}. --failed")).collect();
+    let lines: Vec<String> = (0..22).rev().map(|n| format!("close t{n} why{n} --failed")).collect();
     batch(&project, &Vec::from_iter(lines.iter().map(String::as_str)));
-    project
-        .ok("wait --results")
-        .says("2 more rows failed before")
-        .says("why0.")
-        .says("why19.")
-        .omits("why20.");
+    assert_eq!(
+        project.ok("wait --results").out.lines().nth(1).unwrap(),
+        "failed earlier: t4 (why4), t3 (why3), t2 (why2), t1 (why1), t0 (why0) and 17 more; `famfile list --owed` has them all"
+    );
+    assert_eq!(project.ok("wait --results --json").json()["earlier_failures"].as_array().unwrap().len(), 20);
+}
+
+#[test]
+fn a_wait_for_every_child_gives_the_latest_wave_whenever_it_ended() {
+    let project = Project::new();
+    let wait = || project.ok("wait --results --every").out;
+    batch(
+        &project,
+        &["spawn a A", "spawn b B", "close a one", "spawn c C", "close b no --failed", "close c three"],
+    );
+    assert_eq!(
+        wait(),
+        "closed: a, c; failed: b\na [accepted, attempt 1, epoch 1]: one\nb [failed, attempt 1, epoch 1]: no\n\
+         c [accepted, attempt 1, epoch 1]: three\n"
+    );
+    batch(&project, &["spawn d D", "spawn e E", "close d four", "submit e five", "accept e"]);
+    assert_eq!(wait(), "closed: d\nd [accepted, attempt 1, epoch 1]: four\nfailed earlier: b\n");
+}
+
+#[test]
+fn the_cap_says_which_rows_it_holds_back() {
+    let project = Project::new();
+    batch(&project, &["plan a A", "plan b B", "plan c C --after a"]);
+    let held = "(3 open); ready, but held back by --max-running: b\n";
+    assert!(project.ok("start --ready --max-running 1").out.ends_with(held));
+    assert_eq!(project.ok("start --ready --max-running 1").out, format!("started none {held}"));
+    project.ok("start --ready --max-running 2").omits("held back");
+}
+
+#[test]
+fn a_batch_that_has_been_applied_changes_nothing_when_it_is_sent_again() {
+    let project = Project::new();
+    for lines in [
+        &["init Job", "plan a A", "plan b B --after a", "start --ready"][..],
+        &["progress a half", "submit a draft", "accept a", "start --ready"],
+        &["lost b gone", "reconcile b --as failed --evidence 'no commit'", "retry b safe"],
+        &["spawn c C", "close c no --failed", "close b done --attempt 2"],
+        &["plan a A", "start --ready"],
+    ] {
+        batch(&project, lines);
+        let before = project.files();
+        batch(&project, lines).says("already ");
+        assert!(project.files() == before, "{lines:?}");
+    }
+}
+
+#[test]
+fn a_batch_that_only_resembles_an_applied_one_is_no_repeat() {
+    let project = Project::new();
+    batch(&project, &["spawn a A", "close a one", "spawn b B", "progress b half", "close b two"]);
+    for lines in
+        ["spawn a A\nclose a other", "spawn a Other\nclose a one", "spawn b B\nprogress b half", "plan a A"]
+    {
+        Ran::of(&mut project.command("batch"), lines.as_bytes()).exits(1).says("is taken");
+    }
+}
+
+#[test]
+fn a_row_that_has_just_started_is_not_stale_in_a_clone() {
+    let project = Project::new();
+    for words in ["plan late Late", "spawn again Again", "close again no --failed", "spawn quiet Quiet"] {
+        Ran::of(project.command(words).env("FAMFILE_NOW", "2026-03-01T00:00:00Z"), b"").exits(0);
+    }
+    project.all(&["start late", "retry again Once-more"]);
+    let clone = Project::with(project.text());
+    assert_eq!(clone.ok("ps --line").out, "1 stale · 2 running\n");
+    assert_eq!(clone.run("lint --stale-after 1h --json").json()["findings"].as_array().unwrap().len(), 1);
 }
 
 #[test]

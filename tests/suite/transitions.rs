@@ -76,7 +76,7 @@ fn each_next_safe_action_is_a_step_that_is_allowed() {
         "",
         "retry release dismiss",
         "retry release dismiss",
-        "release",
+        "retry release dismiss",
     ];
     for ((state, status, cell), advised) in STATES.into_iter().zip(advised) {
         let text =

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use crate::base::json;
 use crate::family::timeline::Offset;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
@@ -13,20 +12,15 @@ const MOST: usize = 20;
 #[derive(Debug, Serialize)]
 pub struct Failure {
     pub id: Id,
-    #[serde(serialize_with = "json::text")]
     pub state: State,
     pub attempt: u32,
     pub result: Option<String>,
 }
 
-pub fn has_failed(child: Child<'_>) -> bool {
-    matches!(child.state(), State::Failed | State::Partial)
-}
-
 /// The latest of the rows `ids` that are still failed, the oldest first, and how many others there are.
 pub fn latest(family: &Family, ids: &[Id]) -> (Vec<Failure>, usize) {
     let mut failed: Vec<Child<'_>> =
-        ids.iter().filter_map(|id| family.get(id)).filter(|&child| has_failed(child)).collect();
+        ids.iter().filter_map(|id| family.get(id)).filter(|&child| child.is_owed()).collect();
     if failed.len() > MOST {
         // A row that was failed by hand has no line that says so, and counts as the latest.
         failed.sort_by_key(|child| match child.timeline() {

@@ -4,6 +4,7 @@ pub mod cursor;
 pub mod failures;
 pub mod results;
 mod text;
+mod wave;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -15,7 +16,7 @@ use clap::Args;
 use serde::Serialize;
 
 use self::cursor::Cursor;
-use self::failures::{Failure, has_failed};
+use self::failures::Failure;
 use self::results::{ChildResult, results};
 use super::input::duration;
 use super::invocation::{Command, Invocation, Response, Usage};
@@ -36,6 +37,7 @@ use crate::store::side::Side;
 use crate::store::watch::Watch;
 use crate::store::{archive_path, fs};
 use crate::view::life::Life;
+use crate::view::row;
 use crate::view::stuck::Stuck;
 
 /// The time between two looks at the files.
@@ -84,7 +86,8 @@ pub struct Waited {
     pub review: Vec<Id>,
     pub closed: Vec<Id>,
     pub failed: Vec<Id>,
-    pub indeterminate: Vec<Id>,
+    #[serde(rename = "indeterminate")]
+    pub lost: Vec<Id>,
     pub pending: Vec<Id>,
     /// Those of the pending rows that can never start as things stand.
     pub stuck: Stuck,
@@ -99,6 +102,12 @@ pub struct Waited {
     /// The step to take if there is no telling whether a stale row still runs.
     #[serde(skip)]
     pub stale_advice: Advice,
+    /// The command that lists all the failures.
+    #[serde(skip)]
+    list_failures: Advice,
+    /// Whether it waited for each child, so that no ending is left for a cursor to find.
+    #[serde(skip)]
+    is_for_every: bool,
     /// Whether what was waited for has not come.
     #[serde(skip)]
     is_in_vain: bool,
@@ -123,11 +132,15 @@ impl Request for Wait {
         let mut family = store.read()?;
         let watched = self.watched(&family).map_err(|error| error.in_file(store.path()))?;
         let start = self.since.clone().unwrap_or_else(|| Cursor::at(&family, Vec::new()));
-        let reported: HashSet<&Id> = watched.iter().collect();
+        // These are reported too, but end no wait: they would end every later one as well.
+        let closed_early = self.closed_early(&family);
+        let reported: HashSet<&Id> = watched.iter().chain(&closed_early).collect();
+        let mut failed = Vec::new();
         // The wait that gave the cursor has told of those that failed before it.
-        let failed =
-            family.all_rows().filter(|&child| self.results && self.since.is_none() && has_failed(child));
-        let failed: Vec<Id> = failed.map(Child::id).filter(|id| !reported.contains(id)).cloned().collect();
+        if self.results && self.since.is_none() {
+            let owed = family.all_rows().filter(|child| child.is_owed()).map(Child::id);
+            failed = owed.filter(|id| !reported.contains(id)).cloned().collect();
+        }
         let voice = workspace.voice(&store);
         let stuck_in = |family: &Family| Stuck::of(family, &voice, |id| reported.contains(id));
         let mut stuck = stuck_in(&family);
@@ -171,7 +184,9 @@ impl Request for Wait {
             stale,
             earlier_failures,
             older_failures,
-            ..self.report(&family, &real, watched)
+            is_for_every: self.every && self.since.is_none(),
+            list_failures: voice.call("list", "--owed"),
+            ..self.report(&family, &real, [closed_early, watched].concat())
         })
     }
 }
@@ -201,6 +216,12 @@ impl Wait {
         }
         let mut seen = HashSet::new();
         Ok(children.into_iter().map(Child::id).filter(|id| seen.insert(*id)).cloned().collect())
+    }
+
+    /// The children whose results a wait for a whole wave gives, although they closed before it began.
+    fn closed_early(&self, family: &Family) -> Vec<Id> {
+        let is_for_a_wave = self.every && self.results && self.ids.is_empty() && self.since.is_none();
+        if is_for_a_wave { row::ids(&wave::closed_in_latest_wave(family)) } else { Vec::new() }
     }
 
     fn stale(&self, family: &Family, real: &Path, watched: &[Id]) -> Vec<Id> {
@@ -238,7 +259,7 @@ impl Wait {
                 Some(State::Submitted) => waited.review.push(id),
                 Some(State::Accepted) => waited.closed.push(id),
                 Some(State::Failed | State::Partial | State::Cancelled) => waited.failed.push(id),
-                Some(State::Indeterminate) => waited.indeterminate.push(id),
+                Some(State::Indeterminate) => waited.lost.push(id),
                 Some(State::Allocated | State::Running | State::Unknown) | None => waited.pending.push(id),
             }
         }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::base::json;
 use crate::family::Child;
 use crate::family::artifact::{Artifact, candidate};
 use crate::family::past::Past;
@@ -24,7 +23,6 @@ const ALL_CONTENT_BYTES: usize = 32_000;
 #[derive(Debug, Serialize)]
 pub struct ChildResult {
     pub id: Id,
-    #[serde(serialize_with = "json::text")]
     pub state: State,
     pub attempt: u32,
     pub epoch: u32,

@@ -3,7 +3,7 @@
 use super::Waited;
 use super::failures::Failure;
 use super::results::ChildResult;
-use crate::base::text::{count, shorten, some_of};
+use crate::base::text::{shorten, some_of};
 use crate::render::stuck::add_stuck;
 use crate::render::{Output, Render, Terminal, receipt};
 
@@ -13,7 +13,7 @@ impl Render for Waited {
             ("review", self.review.as_slice()),
             ("closed", &self.closed),
             ("failed", &self.failed),
-            ("indeterminate", &self.indeterminate),
+            ("lost", &self.lost),
             ("pending", &self.pending),
             ("ready", self.ready.as_deref().unwrap_or_default()),
         ];
@@ -29,22 +29,36 @@ impl Render for Waited {
         for result in self.results.iter().flatten() {
             add_result(&mut output, result);
         }
-        if self.older_failures > 0 {
-            output.line(format!("{} failed before these", count(self.older_failures, "more row")));
-        }
-        for Failure { id, state, attempt, result } in &self.earlier_failures {
-            output.line(format!(
-                "{id} [{state} earlier, attempt {attempt}]: {}",
-                shorten(result.as_deref().unwrap_or_default(), 200)
-            ));
+        if !self.earlier_failures.is_empty() {
+            output.line(earlier_failures(self));
         }
         if !self.stale.is_empty() {
             output.line(format!("stale: {}; {}", some_of(&self.stale), self.stale_advice));
         }
         add_stuck(&mut output, &self.stuck);
-        output.line(format!("cursor: {}", self.cursor));
+        if !self.is_for_every {
+            output.line(format!("cursor: {}", self.cursor));
+        }
         output
     }
+}
+
+/// The one line for the failures from before this wait: the latest by name, and the rest as a count.
+fn earlier_failures(waited: &Waited) -> String {
+    const NAMED: usize = 5;
+    // A wait for every child gave each reason when it was new. Any other wait may have missed it.
+    let name = |failure: &Failure| match &failure.result {
+        Some(reason) if !waited.is_for_every => format!("{} ({})", failure.id, shorten(reason, 80)),
+        _ => failure.id.to_string(),
+    };
+    let (unnamed, named) =
+        waited.earlier_failures.split_at(waited.earlier_failures.len().saturating_sub(NAMED));
+    let mut line = format!("failed earlier: {}", named.iter().map(name).collect::<Vec<_>>().join(", "));
+    let others = unnamed.len() + waited.older_failures;
+    if others > 0 {
+        line += &format!(" and {others} more; {} has them all", waited.list_failures);
+    }
+    line
 }
 
 fn add_result(output: &mut Output, result: &ChildResult) {

@@ -16,6 +16,7 @@ use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
+use crate::markdown::read::status::State;
 use crate::store::Store;
 use crate::store::artifacts::Artifacts;
 use crate::store::side::Side;
@@ -48,6 +49,9 @@ pub struct Written {
     /// After `start --ready`, the planned rows that can never start as things stand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stuck: Option<Stuck>,
+    /// Whether `start --ready --max-running` has left the ready rows unstarted.
+    #[serde(skip)]
+    pub is_at_cap: bool,
     /// Those of the ready rows that could not start before.
     #[serde(skip)]
     pub freed: Vec<Id>,
@@ -78,6 +82,8 @@ pub struct Deed {
     pub is_repeat: bool,
     /// Whether it was for every row that it could apply to, and not for named ones.
     pub is_for_all: bool,
+    /// The value of `--max-running`, if it is a `start --ready` that has one.
+    pub max_running: Option<usize>,
     /// The last of its own events for each row. A later line of a batch may have moved the row on.
     pub steps: HashMap<Id, Event>,
     /// Where it begins an attempt, the inputs of each of its rows.
@@ -109,6 +115,7 @@ impl Deed {
             rowless: op.named().iter().filter(|id| update.family.get(id).is_none()).cloned().collect(),
             is_repeat: if matches!(op, Op::Init(_)) { !update.changed } else { events.is_empty() },
             is_for_all: op.named().is_empty(),
+            max_running: if let Op::StartReady(cap) = op { *cap } else { None },
         }
     }
 }
@@ -140,7 +147,10 @@ impl Written {
         let doubts = if family.holds_the_gate() { family.live_doubts() } else { family.doubts() };
         warnings.extend(doubt_warnings(&doubts, family, path, &voice));
         let starts_all = deeds.iter().any(|deed| deed.action == Action::Start && deed.is_for_all);
+        let running = family.rows().filter(|child| child.state() == State::Running).count();
+        let cap = deeds.iter().rev().find_map(|deed| deed.max_running);
         Self {
+            is_at_cap: !ready.is_empty() && cap.is_some_and(|cap| running >= cap),
             added_columns: if created { Vec::new() } else { added_columns(update) },
             stuck: starts_all.then(|| Stuck::of(family, &voice, |_| true)),
             path: path.to_owned(),

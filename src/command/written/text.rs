@@ -41,7 +41,9 @@ impl Render for Written {
             let noun = if self.added_columns.len() == 1 { "column" } else { "columns" };
             line += &format!("; added the {noun} {}", some_of(&self.added_columns));
         }
-        if !self.freed.is_empty() {
+        if self.is_at_cap {
+            line += &format!("; ready, but held back by --max-running: {}", some_of(&self.ready));
+        } else if !self.freed.is_empty() {
             line += &format!("; now ready: {}", some_of(&self.freed));
         }
         if let Some(phrase) = &self.closing_phrase {
@@ -165,6 +167,7 @@ fn sentence(deed: &Deed, written: &Written) -> String {
     let Some(first) = deed.rows.first().map(|row| after(deed, row)) else {
         return match deed.action {
             Action::Init => format!("{verb} {}", written.path.display()),
+            Action::Start if written.is_at_cap => "started none".to_owned(),
             Action::Start => "no planned row can start".to_owned(),
             Action::Dismiss => format!("{verb} {} and wrote no row", some_of(&deed.rowless)),
             _ => "no child is running".to_owned(),

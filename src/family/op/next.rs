@@ -172,7 +172,7 @@ pub fn break_cycle(child: Child<'_>) -> Advice {
     Advice::words("leave an input out with ").call(Call::on("update", child.id(), "--set after=IDS"))
 }
 
-/// The call that gives the row the result that its history has.
+/// The advice for an open row whose result is in the history. A person may have reopened it, or saved an old copy over it.
 fn restore(child: Child<'_>, recollection: &Recollection) -> Advice {
     let state = recollection.latest.state;
     let needs_acceptance = state == State::Accepted && child.needs_review();
@@ -196,7 +196,10 @@ fn restore(child: Child<'_>, recollection: &Recollection) -> Advice {
         call.arguments +=
             &format!(" --evidence={}", quote(recollection.evidence.as_deref().unwrap_or("from the history")));
     }
-    let advice = Advice::words(format!("the history shows it as {state}, so run ")).call(call);
+    let if_meant = if child.state() == State::Allocated { "start it" } else { "wait for its result" };
+    let words =
+        format!("the history shows it as {state}; if it was reopened on purpose, {if_meant}, and else run ");
+    let advice = Advice::words(words).call(call);
     if needs_acceptance { advice.and(", and accept it again") } else { advice }
 }
 

@@ -24,8 +24,22 @@ pub fn start(decision: &mut Decision<'_>, id: &Id, worker: Option<&Text>) -> Res
     }
     guard::state(child, &START)?;
     guard::ready(decision, child)?;
-    decision.put(child, with_worker(moved(child, child.standing().moved_to(State::Running), None), worker));
+    let mut record = moved(child, child.standing().moved_to(State::Running), None);
+    note_start_time(decision, child, &mut record);
+    decision.put(child, with_worker(record, worker));
     Ok(())
+}
+
+/// Puts the present time in the `spawned_at` of a planned `child` that starts now, in place of the time of its `plan`.
+///
+/// A clone has no history, so only that cell can tell it how long the child has run. A time that a person wrote stays.
+pub fn note_start_time(decision: &Decision<'_>, child: Child<'_>, record: &mut Record) {
+    let planned_at = child.recollection().and_then(|recollection| recollection.added_at);
+    let has_time_of_plan =
+        planned_at.is_some_and(|time| time.to_string() == child.markdown(&Column::Spawned));
+    if child.state() == State::Allocated && has_time_of_plan {
+        record.set(Column::Spawned, decision.context.now.to_string());
+    }
 }
 
 pub fn revise(decision: &mut Decision<'_>, id: &Id, rerun: &Rerun) -> Result<()> {

@@ -33,7 +33,7 @@ fn a_start_a_retry_and_a_note_are_signs_of_life_and_a_correction_is_not() {
     let tree = project.ok("tree --thread t").out;
     assert!(tree.lines().any(|line| line.contains(" late ") && line.contains(" 1m ")), "{tree}");
     std::fs::remove_file(project.root.join(".famfile/t/subagents.history.jsonl")).unwrap();
-    assert_eq!(stale_ids(&project, "t"), ["late", "busy", "again", "quiet"]);
+    assert_eq!(stale_ids(&project, "t"), ["busy", "quiet"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::family::note::Note;
 use crate::family::op::decision::{Decision, moved};
 use crate::family::op::guard::readiness;
 use crate::family::op::refusal::Refusal;
+use crate::family::op::start::note_start_time;
 use crate::family::op::transition::TOOK_PLAN;
 use crate::family::warning::Warning;
 use crate::markdown::read::column::Column;
@@ -72,6 +73,7 @@ pub fn take<'a>(
         Some(provisional) => merge(decision, row, provisional),
         None => moved(row, row.standing().moved_to(State::Running), None),
     };
+    note_start_time(decision, row, &mut record);
     record.set_text(Column::Worker, row_id(host_id).as_str());
     let mut note = provisional.map(|provisional| view.note(provisional)).unwrap_or_default();
     note.row = view.note(row).row;

@@ -2,22 +2,28 @@
 //!
 //! Each line is a command that changes rows, in the command line's own syntax. No shell runs.
 
-use std::collections::HashMap;
+mod repeat;
+
+use std::collections::{HashMap, HashSet};
 
 use clap::Args;
 
-use super::input::{self, Texts};
+use super::input::Texts;
 use super::invocation::{Command, CommandEntry, Invocation, Response, SharedOptions, Usage, usage_error};
 use super::workspace::Purpose;
 use super::written::{Deed, Written};
-use super::{Request, Workspace};
+use super::{Request, Workspace, input};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{BATCH_LINE_BYTES, BATCH_LINES, batch_line_too_long, batch_too_long};
-use crate::family::Family;
+use crate::family::event::Event;
 use crate::family::op::Op;
+use crate::family::warning::Warning;
+use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::syntax::line;
+use crate::store::fs;
 use crate::store::side::Side;
+use crate::view::gate::SHOWN_WARNINGS;
 
 /// Apply the commands on standard input, one a line, all or none
 #[derive(Debug, Args)]
@@ -100,22 +106,41 @@ impl Request for Batch {
 
     fn run(self, workspace: &Workspace) -> Result<Written> {
         let store = workspace.family(Purpose::of_write(self.0.first().map(|line| &line.op)))?;
+        let real = fs::resolve(store.path())?;
         let mut order: Vec<&Line> = Vec::new();
+        let mut applied = HashSet::new();
+        // The lines of `order` that are run. An error or an event names its op by its place among these.
+        let mut fresh: Vec<&Line> = Vec::new();
         let updated = store.update(|family| {
             order = self.in_working_order(family)?;
-            Ok(order.iter().map(|line| line.op.clone()).collect())
+            applied = repeat::applied_rows(&real, family, order.iter().map(|line| &line.op));
+            fresh = order.iter().copied().filter(|line| !repeat::is_repeat(&line.op, &applied)).collect();
+            Ok(fresh.iter().map(|line| line.op.clone()).collect())
         });
-        let update = updated.map_err(|error| match error.op().and_then(|op| order.get(op)) {
+        let mut update = updated.map_err(|error| match error.op().and_then(|op| fresh.get(op)) {
             Some(line) => on_line(line.number, error),
             None => error,
         })?;
+
+        let side = Side::existing(&update.real);
         let mut events = update.own_events();
-        let (mut deeds, side) = (Vec::new(), Side::existing(&update.real));
-        for (number, line) in order.iter().enumerate() {
-            let (own, later) = events.split_at(events.partition_point(|event| event.op == Some(number)));
+        let mut deeds = Vec::new();
+        let mut op_number = 0;
+        let mut closed_since = Vec::new();
+        for line in order {
+            let mut own: &[Event] = &[];
+            if !repeat::is_repeat(&line.op, &applied) {
+                (own, events) = events.split_at(events.partition_point(|event| event.op == Some(op_number)));
+                op_number += 1;
+            } else if let Op::Plan(new) = &line.op {
+                closed_since.extend(update.family.get(&new.id).filter(|child| !child.is_open()));
+            }
             deeds.push(Deed::of(&line.op, own, &update, side.as_ref()));
-            events = later;
         }
+        // "Already planned" must not pass for work that is still to come.
+        let moved_on = |child: &Child<'_>| Warning::MovedOn { id: child.id().clone(), state: child.state() };
+        let warnings: Vec<Warning> = closed_since.iter().take(SHOWN_WARNINGS).map(moved_on).collect();
+        update.warnings.extend(warnings);
         Ok(Written { is_batch: true, ..Written::of(workspace, &store, update, deeds) })
     }
 }
