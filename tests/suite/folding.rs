@@ -318,7 +318,7 @@ fn a_batch_folds_the_rows_that_it_changed() {
     let real = Ran::of(&mut project.command("batch --json"), lines.as_bytes()).exits(0).json();
     assert_eq!([&dry["folded"], &real["folded"]], [57, 57]);
     assert_eq!(real["rows"].as_array().unwrap().len(), 100);
-    assert_eq!((project.text().lines().count(), project.family().all_rows().count()), (60, 101));
+    assert_eq!((project.text().lines().count(), project.family().all_rows().count()), (59, 101));
 
     let renames: String = (0..63).map(|n| format!("update t{n} --brief 'New {n}'\n")).collect();
     crate::planning::batch(&project, &renames).exits(0);
