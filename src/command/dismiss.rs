@@ -16,20 +16,21 @@ use super::{Report, Request, Workspace};
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::text::{count, some_of};
+use crate::family::Child;
 use crate::family::op::Op;
 use crate::family::op::arguments::Dismissing;
 use crate::family::op::dismiss::can_be_dismissed;
 use crate::family::warning::Warning;
-use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::stamp::Stamp;
-use crate::markdown::read::status::State;
 use crate::render::{Output, Render, Terminal};
 use crate::store::index::{Location, Search};
-use crate::store::side::Side;
 use crate::store::{Loaded, Store};
+use crate::view::attention::Attention;
+use crate::view::child::{ChildView, Detail};
 use crate::view::life::{last_sign, last_sign_of_row};
+use crate::view::snapshot::Snapshot;
 
 /// Say that failed, lost or flagged children need no more attention
 #[derive(Args)]
@@ -133,7 +134,7 @@ impl DismissOld {
         report: &mut OldDismissed,
     ) -> Result<()> {
         let Some(loaded) = location.load().transpose()? else { return Ok(()) };
-        let old = self.old_children(&loaded, workspace.now());
+        let old = self.old_children(workspace, location, loaded);
         if old.is_empty() {
             return Ok(());
         }
@@ -156,16 +157,22 @@ impl DismissOld {
     }
 
     /// The children to dismiss in a family, each with its row, or with `None` if only a witness knows of it.
-    fn old_children(&self, loaded: &Loaded, now: Stamp) -> Vec<(Id, Option<Record>)> {
-        let family: &Family = &loaded.family;
-        let side = Side::existing(&loaded.real);
+    fn old_children(
+        &self,
+        workspace: &Workspace,
+        location: &Location,
+        loaded: Loaded,
+    ) -> Vec<(Id, Option<Record>)> {
         // A child with no time of its own is as old as its family.
-        let of_family = last_sign(loaded);
+        let of_family = last_sign(&loaded);
+        let now = workspace.now();
+        let snapshot = Snapshot::new(location.clone(), loaded, now, workspace.voice(&location.store));
+        let family = &snapshot.family;
         let is_old =
             |sign: Option<Stamp>| sign.or(of_family).is_some_and(|at| at.age(now) >= self.older_than);
         let mut old = Vec::new();
         for child in family.all_rows() {
-            if asks_for_dismissal(child) && is_old(last_sign_of_row(child, side.as_ref())) {
+            if is_old(last_sign_of_row(child, snapshot.side())) && asks_for_dismissal(&snapshot, child) {
                 old.push((child.id().clone(), Some(child.record())));
             }
         }
@@ -181,16 +188,15 @@ impl DismissOld {
     }
 }
 
-/// Whether `child` keeps a strict gate from passing, and a dismissal would end that.
-fn asks_for_dismissal(child: Child<'_>) -> bool {
+/// Whether `child` asks for attention, and a dismissal would end that.
+fn asks_for_dismissal(snapshot: &Snapshot, child: Child<'_>) -> bool {
     // A folded row whose id a later child has taken cannot be named.
-    let can_be_named = || child.family.get(child.id()) == Some(child);
-    let is_a_success = child.state() == State::Accepted && child.is_plain_success();
-    !is_a_success
+    let can_be_named = child.family.get(child.id()) == Some(child);
+    can_be_named
+        && can_be_dismissed(child)
         && !child.is_dismissed()
         && !child.is_doubtful()
-        && can_be_dismissed(child)
-        && can_be_named()
+        && ChildView::of(snapshot, child, Detail::Receipt).attention != Attention::Nothing
 }
 
 impl Report for OldDismissed {
