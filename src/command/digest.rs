@@ -14,10 +14,13 @@ use crate::markdown::read::status::State;
 use crate::render::{Output, Render, Terminal};
 use crate::view::attention::Attention;
 use crate::view::child::{ChildView, Detail, by_urgency};
-use crate::view::gate::Totals;
+use crate::view::gate::{Owed, Totals};
 use crate::view::snapshot::Snapshot;
 
 const BYTES: usize = 1500;
+
+/// Room for the last line, which counts what was left out.
+const FOOTER: usize = 72;
 
 /// What belongs in a context-compaction summary, in 1,500 bytes
 #[derive(Debug, Args)]
@@ -59,8 +62,6 @@ impl Render for DigestReport {
 impl DigestReport {
     /// The path, the totals, and as many open children as fit, the most urgent first.
     pub fn of(snapshot: &Snapshot) -> Self {
-        /// Room for the last line, which counts what was left out.
-        const FOOTER: usize = 72;
         let opening = opening(snapshot);
         let open = ChildView::of_each(
             snapshot,
@@ -93,7 +94,7 @@ impl DigestReport {
     }
 }
 
-/// The lines above the children: the family's path, its totals and its verdict.
+/// The lines above the children: the family's path, its totals, its verdict and what is owed.
 fn opening(snapshot: &Snapshot) -> String {
     let family = &snapshot.family;
     let path = snapshot.path().to_string_lossy();
@@ -112,6 +113,11 @@ fn opening(snapshot: &Snapshot) -> String {
     }
     if family.document.epoch() > 1 {
         text += &format!("; epoch {}", family.document.epoch());
+    }
+    let owed = Owed::of(family, &snapshot.voice);
+    let owed_line = format!("\n{}", printable(&owed.to_string()));
+    if owed.count > 0 && text.len() + owed_line.len() + FOOTER < BYTES {
+        text += &owed_line;
     }
     text + "\n"
 }

@@ -1,4 +1,4 @@
-//! What stands beside the gate's answer in a report: the totals, and the doubts with their places.
+//! What stands beside the gate's answer in a report: the totals, what is owed, and the doubts with their places.
 
 use std::fmt;
 use std::path::Path;
@@ -7,10 +7,12 @@ use serde::Serialize;
 
 use crate::base::advice::{Advice, Voice};
 use crate::base::error::Error;
-use crate::family::Family;
+use crate::base::text::shorten;
 use crate::family::verdict::Gate;
 use crate::family::warning::Warning;
+use crate::family::{Child, Family};
 use crate::markdown::read::doubt::Doubt;
+use crate::markdown::read::id::Id;
 use crate::markdown::read::status::Status;
 
 /// How many rows have each status, folded ones included.
@@ -67,6 +69,38 @@ impl fmt::Display for Totals {
             }
         }
         if self.folded > 0 { write!(f, " ({} folded)", self.folded) } else { Ok(()) }
+    }
+}
+
+/// The failures that nobody has dismissed or redone, folded ones included. It displays as one line.
+#[derive(Debug, Clone, Serialize)]
+pub struct Owed {
+    pub count: usize,
+    /// The ids of the first few.
+    pub first: Vec<Id>,
+    /// The command that lists them all.
+    #[serde(skip)]
+    list: Advice,
+}
+
+impl Owed {
+    pub fn of(family: &Family, voice: &Voice) -> Self {
+        const NAMED: usize = 5;
+        let owed: Vec<Child<'_>> = family.all_rows().filter(|child| child.is_owed()).collect();
+        let first = owed.iter().take(NAMED).map(|child| child.id().clone()).collect();
+        Self { count: owed.len(), first, list: voice.call("list", "--owed") }
+    }
+}
+
+impl fmt::Display for Owed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const ID_CHARS: usize = 40;
+        let ids: Vec<String> = self.first.iter().map(|id| shorten(id.as_str(), ID_CHARS)).collect();
+        write!(f, "{} failed and still owed: {}", self.count, ids.join(", "))?;
+        if self.count > ids.len() {
+            write!(f, " and {} more in {}", self.count - ids.len(), self.list)?;
+        }
+        Ok(())
     }
 }
 
