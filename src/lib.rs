@@ -90,6 +90,7 @@ pub mod testing {
     pub use crate::family::op::observe::{ChildNews, News, Observation};
     pub use crate::family::op::transition::{Actor, STEPS, Step};
     pub use crate::front::dashboard::view::View;
+    pub use crate::store::side::state::use_scratch_state_folder;
     pub use crate::tidy::format::format;
     pub use crate::tidy::lint::Options;
     pub use crate::tidy::lint::docs::page as rules_page;

@@ -47,12 +47,14 @@ impl Work {
             }
         }
         // A kept answer is written only once, so one that stayed would make the next run cheaper than a real one.
-        let kept = fs::read_dir(self.folder.path().join(".famfile/s/subagents.kept"))
-            .into_iter()
-            .flatten()
-            .flatten();
-        for file in kept.filter(|file| file.file_name().to_string_lossy().contains("task-")) {
-            fs::remove_file(file.path()).unwrap();
+        let list =
+            |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let private_folders = list(self.folder.path().join("home/state/famfile/kept")).flat_map(list);
+        let beside = self.folder.path().join(".famfile/s/subagents.kept");
+        for file in private_folders.chain([beside]).flat_map(list) {
+            if file.file_name().unwrap().to_string_lossy().contains("task-") {
+                fs::remove_file(file).unwrap();
+            }
         }
         for (name, text) in &self.files {
             let path = self.folder.path().join(name);

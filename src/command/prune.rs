@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use serde::Serialize;
 
+use super::host::import::pruned::PrunedSessions;
 use super::invocation::{Command, Invocation, Response, Usage};
 use super::overview::scope;
 use super::overview::scope::is_narrowed;
@@ -13,8 +14,8 @@ use super::{Report, Request, Workspace};
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::text::{one_line, shorten, some_of};
-use crate::family::{Child, Family};
-use crate::markdown::read::column::Column;
+use crate::family::Child;
+use crate::family::authorship::has_notes;
 use crate::markdown::read::doubt::{Cause, Doubt};
 use crate::markdown::read::stamp::Stamp;
 use crate::render::words::short_age;
@@ -22,8 +23,8 @@ use crate::render::{Output, Render, Terminal};
 use crate::store::Loaded;
 use crate::store::index::Location;
 use crate::store::prune::Removal;
+use crate::store::side::private_folder::PrivateFolder;
 use crate::view::family::saved_at;
-use crate::view::page::notes;
 
 /// Remove threads' families that are old and finished
 #[derive(Debug, Clone, Copy, Args)]
@@ -111,9 +112,10 @@ impl Request for Prune {
         } else {
             workspace.project.threads()
         };
+        let sessions = PrunedSessions::new(workspace);
         for location in locations {
             if let Some(thread) = &location.thread {
-                self.consider(workspace, &location, thread, &mut pruned);
+                self.consider(workspace, &sessions, &location, thread, &mut pruned);
             } else if let Some(error) = location.error {
                 pruned.errors.push(error);
             } else if is_narrowed(workspace) {
@@ -121,6 +123,7 @@ impl Request for Prune {
                 return Err(error.in_file(location.path()));
             }
         }
+        self.remove_leftovers(workspace, &sessions, &mut pruned);
         if !pruned.dry_run && !pruned.removed.is_empty() {
             workspace.project.routes().forget_the_removed();
         }
@@ -129,7 +132,44 @@ impl Request for Prune {
 }
 
 impl Prune {
-    fn consider(self, workspace: &Workspace, location: &Location, thread: &str, pruned: &mut Pruned) {
+    /// Removes what the state folder has of old threads whose own files were deleted, as by `git clean`.
+    fn remove_leftovers(self, workspace: &Workspace, sessions: &PrunedSessions<'_>, pruned: &mut Pruned) {
+        let project = &workspace.project;
+        let only = if is_narrowed(workspace) { scope::current(workspace).ok() } else { None };
+        for (path, folder) in
+            project.roots().iter().flat_map(|root| PrivateFolder::of_project(root, |_| true))
+        {
+            let location = project.location_of(project.file(path.clone()));
+            let Some(thread) = location.thread else { continue };
+            if location.store.exists() || only.as_ref().is_some_and(|only| only.path() != path) {
+                continue;
+            }
+            let updated = folder.path().metadata().ok().as_ref().and_then(Stamp::of_file);
+            if !self.is_old(updated, workspace.now()) {
+                pruned.younger += 1;
+                continue;
+            }
+            if !pruned.dry_run
+                && let Err(error) = sessions.note(&thread).and_then(|()| folder.remove())
+            {
+                pruned.errors.push(error);
+                continue;
+            }
+            let age_seconds = updated.map(|updated| updated.age(workspace.now()).as_secs());
+            let family = Old { thread, path, title: None, age_seconds };
+            pruned.removed.push(Removed { family, left: Vec::new() });
+        }
+    }
+
+    /// Removes the family of `thread`, which is at `location`, or adds to `pruned` why it stays.
+    fn consider(
+        self,
+        workspace: &Workspace,
+        sessions: &PrunedSessions<'_>,
+        location: &Location,
+        thread: &str,
+        pruned: &mut Pruned,
+    ) {
         let Some(reading) = scope::read(workspace, location, None) else { return };
         let now = workspace.now();
         let (title, updated) = match &reading {
@@ -151,7 +191,8 @@ impl Prune {
         } else if is_own(workspace, location) {
             Ok(Removal::Kept(Reason::OwnFamily))
         } else {
-            workspace.configure(location.store.clone()).remove(|loaded| self.objection(loaded, now))
+            let store = workspace.configure(location.store.clone());
+            store.remove(|loaded| self.objection(loaded, now), || sessions.note(thread))
         };
         match removal {
             Ok(Removal::Removed(left)) => pruned.removed.push(Removed { family, left }),
@@ -187,12 +228,6 @@ impl Prune {
             None
         }
     }
-}
-
-/// Whether a person has written prose or a comment in the family.
-fn has_notes(family: &Family) -> bool {
-    notes::has_any(&family.document)
-        || family.all_rows().any(|child| !child.record().get(&Column::Comment).is_empty())
 }
 
 /// Whether a thread's family is also the project's own, through a link to it or through `FAMFILE_PATH`.

@@ -2,6 +2,7 @@
 
 pub mod archive;
 pub mod artifact;
+pub mod authorship;
 pub mod child;
 pub mod claim;
 pub mod claims;

@@ -1,6 +1,6 @@
 //! What is kept of a host's child besides its row. No verdict depends on it, so losing it never passes the gate.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -221,19 +221,19 @@ pub struct Kept {
     pub notes: BTreeMap<Id, Note>,
     /// Each answer under the name of its file.
     pub answers: BTreeMap<String, String>,
-    /// Whether a row cites one of them, so that it must be as durable as the row.
-    pub is_cited: bool,
+    /// The files of the answers that rows have come to cite. A reviewer must be able to read those.
+    pub cited: BTreeSet<String>,
 }
 
 impl Kept {
     pub fn is_empty(&self) -> bool {
-        self.notes.is_empty() && self.answers.is_empty()
+        self.notes.is_empty() && self.answers.is_empty() && self.cited.is_empty()
     }
 
     pub fn extend(&mut self, later: Self) {
         self.notes.extend(later.notes);
         self.answers.extend(later.answers);
-        self.is_cited |= later.is_cited;
+        self.cited.extend(later.cited);
     }
 
     /// Keeps `text` as the answer of an attempt. `summary` is its line in the table.

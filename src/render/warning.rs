@@ -50,7 +50,10 @@ impl fmt::Display for Warning {
                 write!(f, "{id} claims {path}, which overlaps {held}, which {other} holds")
             }
             Self::OnlyInHistory(id) => {
-                write!(f, "{id} has left the family file and its archive, so this is from the history")
+                write!(
+                    f,
+                    "{id} has left the family file and its archive, so this is the row as it was last recorded"
+                )
             }
             Self::ResultFromHistory(id) => {
                 write!(f, "{id} is open in the file, so this result is from the history")
@@ -74,7 +77,7 @@ impl fmt::Display for Warning {
             }
             Self::Failed(Task::Fix(rule), error) => write!(f, "{rule} was not fixed: {error}"),
             Self::Failed(Task::Ignore, error) => {
-                write!(f, "git ignores the family, but not the files beside it: {error}")
+                write!(f, "git does not ignore the private files beside the family: {error}")
             }
             Self::Failed(Task::SaveAtOnce, error) => write!(f, "this is queued for the next write: {error}"),
             Self::Failed(Task::ApplyQueue, error) => write!(f, "a host's report stays queued: {error}"),

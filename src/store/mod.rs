@@ -12,6 +12,8 @@ pub mod index;
 pub mod locate;
 pub mod log;
 pub mod merging;
+#[cfg(feature = "cli")]
+pub mod migration;
 pub mod observe;
 pub mod privacy;
 pub mod prune;
@@ -251,8 +253,12 @@ fn may_exist(path: &Path) -> bool {
 
 /// What there is of the family at `real`, apart from its file.
 fn remains(real: &Path) -> Remains {
-    let has_reports =
-        |side: Side| side.is_shut() || !side.queued_files().is_empty() || !side.listed().is_empty();
+    let has_reports = |side: Side| {
+        side.is_shut()
+            || !side.queued_files().is_empty()
+            || !side.listed().is_empty()
+            || !side.remembered_open().is_empty()
+    };
     if history::length(real) > 0 || may_exist(&archive_path(real)) {
         Remains::Past
     } else if Side::existing(real).is_some_and(has_reports) {

@@ -1,11 +1,12 @@
-//! Keeps a thread from other users and from git, and the files beside an ignored family from git.
+//! Keeps private files from other users and from git: each thread's folder, every history, and the archive of a family
+//! that git ignores. Rules go into the clone's own exclude file, so that no tracked file changes.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::fs::{self, folder_of, private};
-use super::locate::{Project, ROOT_NAME, git_folder};
+use super::locate::{Project, ROOT_NAME, git_folder, read_git_file};
 use super::side::Side;
 use super::{FILE_NAME, Store, archive_path, history};
 use crate::base::error::{Error, Result};
@@ -65,26 +66,54 @@ pub fn is_ignored_by_git(path: &Path) -> bool {
     git.output().is_ok_and(|output| output.status.success())
 }
 
-/// If git ignores the family at `real`, has it ignore the files beside it too. The rules go into the clone's own exclude
-/// file, so that no tracked file changes.
+/// Has git ignore the history of the family at `real`, if it has one. The history keeps text that has since been taken
+/// out of a row, and must outlast a `git stash`. The rule has no effect on one that is tracked already.
+pub(super) fn ignore_history(real: &Path) -> Result<()> {
+    let history = history::path(real);
+    let project = Project::around(folder_of(real));
+    if !history.exists() || !git_folder(&project.top).join("HEAD").exists() {
+        return Ok(());
+    }
+    let rule = if real.ends_with(FILE_NAME) {
+        // One rule does for every folder, and still holds after a folder is renamed.
+        history::path(Path::new(FILE_NAME)).to_string_lossy().into_owned()
+    } else {
+        let history = Project::current()?.absolute(&history);
+        let Ok(inside) = history.strip_prefix(&project.top) else { return Ok(()) };
+        exclude_rule(inside)
+    };
+    let rules = read_git_file(&exclude_file(&project)).unwrap_or_default();
+    if rules.lines().any(|line| line == rule) {
+        return Ok(());
+    }
+    add_exclude_rules(
+        &project,
+        &format!("\n# famfile's history keeps text that was taken out of rows.\n{rule}\n"),
+    )
+}
+
+/// If git ignores the family at `real`, has it ignore the archive too.
 pub(super) fn ignore_companions(real: &Path) -> Result<()> {
     let project = Project::around(folder_of(real));
     if !project.top.join(".git").exists() || !is_ignored_by_git(real) {
         return Ok(());
     }
-    let mut files = Vec::from(companions(real));
-    files.retain(|file| !is_ignored_by_git(file));
-    if files.is_empty() {
+    let archive = archive_path(real);
+    if is_ignored_by_git(&archive) {
         return Ok(());
     }
     // A writer that is killed leaves its copy of the family or of the archive behind.
-    files.extend([real, &archive_path(real)].map(|file| fs::hidden_beside(file, "tmp")));
+    let leftovers = [real, &archive].map(|file| fs::hidden_beside(file, "tmp"));
     let mut rules = "\n# famfile ignores these because their family is ignored.\n".to_owned();
-    for file in files {
+    for file in [archive].into_iter().chain(leftovers) {
         let file = Project::current()?.absolute(&file);
         rules.extend(file.strip_prefix(&project.top).ok().map(|inside| exclude_rule(inside) + "\n"));
     }
-    let path = exclude_file(&project);
+    add_exclude_rules(&project, &rules)
+}
+
+fn add_exclude_rules(project: &Project, rules: &str) -> Result<()> {
+    let path = exclude_file(project);
     fs::create_folder(folder_of(&path))?;
     let file = std::fs::OpenOptions::new().append(true).create(true).open(&path);
     file.and_then(|mut file| file.write_all(rules.as_bytes()))

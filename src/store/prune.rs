@@ -21,9 +21,11 @@ impl Store {
     /// Removes the family and famfile's own files beside it, unless `objection` gives a reason to keep it.
     ///
     /// The objection is asked again under the lock, since a writer may have added a child meanwhile.
+    /// `before_removal` is called once it is certain that the family goes, and its failure keeps the family.
     pub(crate) fn remove<Reason>(
         &self,
         objection: impl Fn(&Loaded) -> Option<Reason>,
+        before_removal: impl FnOnce() -> Result<()>,
     ) -> Result<Removal<Reason>> {
         // Loading the path as the real one follows no link.
         let path = self.path();
@@ -43,6 +45,8 @@ impl Store {
         if let Some(reason) = ask()? {
             return Ok(Removal::Kept(reason));
         }
+        before_removal()?;
+        Side::of(path).remove_private_folders()?;
         for file in own_files(path) {
             match fault::point("remove").and_then(|()| std::fs::remove_file(&file)) {
                 Err(cause) if cause.kind() != io::ErrorKind::NotFound => {

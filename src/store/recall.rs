@@ -1,4 +1,4 @@
-//! Reads from the history what a verdict or an op needs of it.
+//! Reads from the history what a verdict or an op needs of it. Where the history has been wiped, the state folder stands in.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
@@ -47,6 +47,23 @@ pub fn for_verdict(real: &Path, end: Offset, family: &mut Family) {
     let recalled = read(real, candidates.filter(disagrees).map(|(_, timeline)| timeline));
     keep(family, recalled);
     family.witnesses.timelines = Arc::new(timelines);
+    let side = Side::of(real);
+    from_state_folder(&side, family, side.remembered_open());
+}
+
+/// Gives `family` what the state folder remembers of each of `ids` whose row it has lost, unless the history knows that id.
+/// The history must have been asked already.
+pub fn from_state_folder(side: &Side, family: &mut Family, ids: impl IntoIterator<Item = Id>) {
+    for id in ids {
+        let witnesses = &family.witnesses;
+        if !witnesses.timelines.rows.contains_key(&id)
+            && !witnesses.past.rows.contains_key(&id)
+            && let Some(event) = side.lost_row(family, &id)
+        {
+            Arc::make_mut(&mut family.witnesses.past).learn(&event);
+            family.witnesses.only_in_state_folder.insert(id);
+        }
+    }
 }
 
 /// Adds to `family` the notes that `ops` need, and what its history says of the rows that they may change.
@@ -77,11 +94,16 @@ pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &
         }
         ids.extend(op.rows_to_put_back(family).into_iter().filter(|_| !matches!(op, Op::Observe(_))));
     }
+    let remembered = side.remembered_open();
+    ids.extend(new_ids.extract_if(.., |id| remembered.contains(id)));
     ids.extend(used_before(side.family(), new_ids));
     if wants_open_rows {
         ids.extend(family.rows().filter(|child| child.is_open()).map(|child| child.id().clone()));
     }
+    let wanted: Vec<Id> = remembered.into_iter().filter(|id| wants_open_rows || ids.contains(id)).collect();
+    ids.extend(wanted.iter().cloned());
     for_rows(side.family(), family, ids);
+    from_state_folder(side, family, wanted);
 }
 
 /// Those of `new_ids` that the history may know. A few are each searched for, which is quicker than one reading of it.

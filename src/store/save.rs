@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::fs::lock::Lock;
 use super::fs::save::{self, Staged};
 use super::fs::{self, folder_of, holds};
-use super::privacy::{companions, ignore_companions};
+use super::privacy::{companions, ignore_companions, ignore_history};
 use super::side::Side;
 use super::{Loaded, Store, archive_path, family_of_archive, history, keeps_changing, recall};
 use crate::base::error::{Error, Result};
@@ -15,6 +15,7 @@ use crate::family::archive::Archive;
 use crate::family::event::{Action, Event};
 use crate::family::note::Kept;
 use crate::family::warning::{Task, Warning};
+use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 
 /// What a write did.
@@ -118,28 +119,37 @@ impl Store {
         if self.is_dry || !folder_of(&real).exists() {
             let (loaded, rewrite) = read_and_decide()?;
             if self.is_dry || !rewrite.changes(&loaded) {
+                if !self.is_dry {
+                    forget_dismissed(&loaded, &rewrite, self.now())?;
+                }
                 return Ok(rewrite.into_update(loaded));
             }
         }
         let _lock = self.lock_in_folder(&real)?;
         // A thread's whole folder is ignored, so git need not be asked about its files.
-        let had_companions = companions(&real).map(|file| self.root.is_some() || file.exists());
+        let had_companions = self.root.is_none().then(|| companions(&real).map(|file| file.exists()));
         for _ in 0..TRIES {
             let (loaded, mut rewrite) = read_and_decide()?;
             if !rewrite.changes(&loaded) {
                 keep_beside(&loaded, &mut rewrite);
-                append_without_a_change(&loaded, &rewrite)?;
+                if loaded.metadata.is_none() && history::length(&real) == 0 {
+                    forget_dismissed(&loaded, &rewrite, self.now())?;
+                } else {
+                    append_without_a_change(&loaded, &rewrite)?;
+                }
                 note_taken(&loaded, &rewrite, None)?;
             } else if commit(&loaded, &mut rewrite, self.now(), self.file_time)? == Saved::Overtaken {
                 continue;
             }
-            Side::of(&real).dequeue(&rewrite.dequeued);
+            let side = Side::of(&real);
+            side.dequeue(&rewrite.dequeued);
+            remember_rows(&side, &mut rewrite, self.now());
             #[cfg(feature = "cli")]
             if loaded.metadata.is_none() && self.root.is_none() {
                 super::index::forget_earlier_searches();
             }
-            if companions(&real).iter().zip(had_companions).any(|(file, had)| !had && file.exists())
-                && let Err(error) = ignore_companions(&real)
+            if let Some(had_companions) = had_companions
+                && let Err(error) = keep_from_git(&real, had_companions)
             {
                 rewrite.warnings.push(Warning::Failed(Task::Ignore, error));
             }
@@ -271,14 +281,53 @@ fn note_taken(loaded: &Loaded, rewrite: &Rewrite, before: Option<&str>) -> Resul
     }
 }
 
-/// Answers and notes are no part of the truth, so a failure to write them is only a warning.
+/// Has git ignore the private files beside the family at `real`. `had_companions` says which of them were there before
+/// this write. Only the write that makes one reports a failure, which in a sandbox would come every time.
+fn keep_from_git(real: &Path, had_companions: [bool; 2]) -> Result<()> {
+    let outcome = ignore_history(real);
+    let has_made_one = companions(real).iter().zip(had_companions).any(|(file, had)| !had && file.exists());
+    if has_made_one { outcome.and(ignore_companions(real)) } else { Ok(()) }
+}
+
+/// Saves the answers, the notes and the host's list. They are no part of the truth, so a failure is only a warning.
 fn keep_beside(loaded: &Loaded, rewrite: &mut Rewrite) {
-    let (side, listed) = (Side::of(&loaded.real), &rewrite.family.witnesses.listed);
-    let saved_list =
-        if *listed == loaded.family.witnesses.listed { Ok(()) } else { side.save_listed(listed) };
-    if let Err(error) = side.keep(&rewrite.kept, loaded.metadata.as_ref()).and(saved_list) {
+    let side = Side::of(&loaded.real);
+    let like = loaded.metadata.as_ref();
+    let mut errors = Vec::new();
+    if rewrite.kept.is_empty() {
+        // A sandboxed agent's commands cannot reach the state folder, and need not be told so each time.
+        let _ = side.migrate(&loaded.family);
+    } else if let Err(error) = side.create() {
+        errors.push(error);
+    } else {
+        errors.extend(side.migrate(&loaded.family).err());
+        errors.extend(side.save_answers(&rewrite.kept, like));
+        errors.extend(side.save_notes(&rewrite.kept, like).err());
+    }
+    let listed = &rewrite.family.witnesses.listed;
+    if *listed != loaded.family.witnesses.listed {
+        errors.extend(side.save_listed(listed).err());
+    }
+    rewrite.warnings.extend(errors.into_iter().map(Warning::from));
+}
+
+/// Tells the state folder of the rows that `rewrite` has saved. A failure is a warning only for a host's report.
+fn remember_rows(side: &Side, rewrite: &mut Rewrite, now: Stamp) {
+    let moved: Vec<&Id> = rewrite.events.iter().map(|event| &event.id).collect();
+    let noted: Vec<&Id> = rewrite.kept.notes.keys().collect();
+    if let Err(error) = side.remember(&rewrite.family, &moved, &noted, now)
+        && !rewrite.kept.is_empty()
+    {
         rewrite.warnings.push(error.into());
     }
+}
+
+/// Carries out the dismissals in a family of which only the state folder knows. A history would be a new doubt, since it
+/// shows that a family file is missing.
+fn forget_dismissed(loaded: &Loaded, rewrite: &Rewrite, now: Stamp) -> Result<()> {
+    let dismissals = rewrite.events.iter().filter(|event| event.action == Action::Dismiss);
+    let ids: Vec<&Id> = dismissals.map(|event| &event.id).collect();
+    Side::of(&loaded.real).remember(&rewrite.family, &ids, &[], now)
 }
 
 /// Appends the dismissals of ids that have no row. They are all that such a write does, so a failure is an error.

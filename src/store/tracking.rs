@@ -27,6 +27,12 @@ pub(super) fn output(git: &mut Command) -> Option<Vec<u8>> {
     output.status.success().then_some(output.stdout)
 }
 
+/// Whether `git add` would stage `file` as a new file of the checkout `top`.
+pub fn is_untracked_and_unignored(top: &Path, file: &Path) -> bool {
+    let listed = output(git(top).args(["ls-files", "--others", "--exclude-standard", "--"]).arg(file));
+    listed.is_some_and(|listed| !listed.is_empty())
+}
+
 /// Why the next commit would lack rows of the archive of `family`, which is at `real`. Without git, it would not.
 pub fn archive_left_out(real: &Path, family: &Family) -> Option<LeftOut> {
     let archive = family.archive.document()?;
@@ -44,9 +50,7 @@ pub fn archive_left_out(real: &Path, family: &Family) -> Option<LeftOut> {
     let staged_family = staged(&inside(real)?)?;
     let archive_name = inside(&archive_path(real))?;
     let Some(staged_archive) = staged(&archive_name) else {
-        let untracked =
-            output(git(&top).args(["ls-files", "--others", "--exclude-standard", "--", &archive_name]))?;
-        return (!untracked.is_empty()).then_some(LeftOut::Untracked);
+        return is_untracked_and_unignored(&top, Path::new(&archive_name)).then_some(LeftOut::Untracked);
     };
     // Where the archive on disk lacks the rows too, staging it would not help.
     (shortfall(&staged_family, &staged_archive).is_some() && shortfall(&staged_family, archive).is_none())

@@ -145,7 +145,7 @@ impl Receipts {
     pub fn with_details(&self, child: Child<'_>) -> Option<(Receipt, Details)> {
         let (parts, latest) = self.parts(child);
         let replaced = latest.as_ref().and(parts.last()).map(|part| part.host_id.clone());
-        let kept = self.side.receipt_parts(child.id()).into_iter().zip(self.side.receipt_details(child.id()));
+        let kept = self.side.receipt_details(child.id()).into_iter();
         let kept =
             kept.filter(|(part, _)| Some(&part.host_id) != replaced.as_ref()).map(|(_, details)| details);
         let details = kept.chain(latest).reduce(Details::and).unwrap_or_default();

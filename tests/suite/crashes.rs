@@ -163,10 +163,11 @@ fn a_hook_that_is_killed_keeps_the_whole_answer_or_leaves_the_row_running() {
         }
         kills += usize::from(!is_acknowledged);
         let state = store.read().unwrap().get(&id.as_str().into()).unwrap().state();
-        let kept = std::fs::read_to_string(project.root.join(format!(".famfile/s/subagents.kept/{id}.1.md")));
-        match kept {
-            Ok(kept) => assert!(kept == answer, "{id} has part of its answer"),
-            Err(_) => assert_eq!(state, State::Running, "{id} has ended without its answer"),
+        match project.private_files(&format!("{id}.1.md")).first() {
+            Some(kept) => {
+                assert!(std::fs::read_to_string(kept).unwrap() == answer, "{id} has part of its answer")
+            }
+            None => assert_eq!(state, State::Running, "{id} has ended without its answer"),
         }
         assert!(state == State::Submitted || !is_acknowledged, "{id}");
     }

@@ -1,7 +1,6 @@
 //! Files written by a release open whole in every later one. Nothing under `fixtures/frozen` may ever change.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::Value;
 
@@ -42,17 +41,6 @@ fn meaning(row: &Value) -> Value {
     meaning
 }
 
-fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        if entry.path().is_dir() {
-            copy_folder(&entry.path(), &to.join(entry.file_name()));
-        } else {
-            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
-        }
-    }
-}
-
 #[test]
 fn each_releases_family_archive_and_history_open_whole_and_take_writes() {
     let releases: Vec<_> = fs::read_dir(repository().join("fixtures/frozen"))
@@ -66,11 +54,22 @@ fn each_releases_family_archive_and_history_open_whole_and_take_writes() {
         let meant: Vec<Value> =
             project.read("rows.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         assert_eq!(project.family().all_rows().count(), meant.len());
-        for row in &meant {
-            let shown =
-                project.show(&format!("{} --result", shlex::try_quote(row["id"].as_str().unwrap()).unwrap()));
-            assert!(holds(&meaning(&shown), &meaning(row)), "{}:\n{shown}\n{row}", release.display());
-        }
+        let assert_rows_are_as_meant = || {
+            for row in &meant {
+                let id = shlex::try_quote(row["id"].as_str().unwrap()).unwrap();
+                let shown = project.show(&format!("{id} --result"));
+                assert!(holds(&meaning(&shown), &meaning(row)), "{}:\n{shown}\n{row}", release.display());
+            }
+        };
+        assert_rows_are_as_meant();
+        // This moves the answers and the receipts to the state folder.
+        project.write("home/.claude/projects/none", "");
+        project.ok("import");
+        assert_eq!(
+            project.private_files("h1.1.md").len(),
+            usize::from(release.join("subagents.kept").exists())
+        );
+        assert_rows_are_as_meant();
         let before = values(&project.family());
         // The first write takes in any report that the release left queued.
         for command in ["init", "lint --strict", "fold", "spawn later Work", "lint --strict"] {

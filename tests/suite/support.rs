@@ -25,6 +25,17 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+pub fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        }
+    }
+}
+
 /// `text` with each path in it as Unix writes it.
 pub fn with_slashes(text: &str) -> String {
     if cfg!(windows) { text.replace(r"\\", "/").replace('\\', "/") } else { text.to_owned() }
@@ -201,6 +212,8 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
+        // This is for calls of the library. The program gets a home inside the project.
+        famfile::testing::use_scratch_state_folder(Path::new(env!("CARGO_TARGET_TMPDIR")).join("state"));
         let folder = tempfile::tempdir().unwrap();
         let real = folder.path().canonicalize().unwrap();
         // On Windows that adds a prefix which no user or host would write.
@@ -262,6 +275,21 @@ impl Project {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.root.join(name)).unwrap()
+    }
+
+    /// The files called `name` in the private folders of the program's state folder.
+    pub fn private_files(&self, name: &str) -> Vec<PathBuf> {
+        let mut files = files_under(&self.root.join("home/.local/state/famfile/kept"));
+        files.retain(|file| file.ends_with(name));
+        files
+    }
+
+    /// The text of the one such file.
+    #[track_caller]
+    pub fn read_private(&self, name: &str) -> String {
+        let files = self.private_files(name);
+        assert_eq!(files.len(), 1, "{files:?}");
+        fs::read_to_string(&files[0]).unwrap()
     }
 
     pub fn text(&self) -> String {

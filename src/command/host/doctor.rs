@@ -24,7 +24,7 @@ use crate::render::words::short_age;
 use crate::render::{Output, Render, Terminal};
 use crate::store::locate::Project;
 use crate::store::side::{Side, state};
-use crate::store::{Store, fs, privacy};
+use crate::store::{Store, fs, privacy, tracking};
 
 pub use crate::host::setup::Fault;
 
@@ -51,8 +51,18 @@ pub struct Diagnosis {
     pub queued: usize,
     /// `current`, `outdated` or `missing`.
     pub merge_driver: &'static str,
+    /// Where prompts and whole answers are kept. `None` if the user has no home.
+    pub state_folder: Option<StateFolder>,
     /// The faults that are no single host's.
     pub faults: Vec<Fault>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct StateFolder {
+    #[serde(serialize_with = "json::path")]
+    pub path: PathBuf,
+    /// The size of all that it holds, for every project.
+    pub bytes: u64,
 }
 
 #[derive(Debug, Serialize)]
@@ -96,12 +106,8 @@ impl Request for Doctor {
         } else if program.is_none() {
             faults.push(not_on_path());
         }
-        if let Some(folder) = state::unwritable() {
-            faults.push(Fault::new(
-        format!("the state folder {} cannot be written, so threads get no title and `ps --everywhere` misses this project", folder.display()),
-        "make it writable, or set XDG_STATE_HOME to a folder that is",
-    ));
-        }
+        faults.extend(state::unwritable().map(|folder| unwritable_state_folder(&folder)));
+        faults.extend(unmigrated(&families));
         faults.extend(families.iter().flat_map(|store| faults_with_git(project, store)));
         faults.extend(unrecorded(workspace));
         let queued = queued_events(&families, &mut faults);
@@ -112,6 +118,7 @@ impl Request for Doctor {
             hosts,
             queued,
             merge_driver,
+            state_folder: state::root().map(|path| StateFolder { bytes: state::size_of(&path), path }),
             faults,
         })
     }
@@ -200,6 +207,25 @@ fn unrecorded(workspace: &Workspace) -> Option<Fault> {
     Some(Fault::new(problem, "run `famfile import`"))
 }
 
+fn unwritable_state_folder(folder: &Path) -> Fault {
+    Fault::new(
+        format!(
+            "the state folder {} cannot be written, so no whole answer, prompt or title is kept",
+            folder.display()
+        ),
+        "make it writable, or set XDG_STATE_HOME to a folder that is",
+    )
+}
+
+/// The families beside which an earlier release has left private text.
+fn unmigrated(families: &[Store]) -> Option<Fault> {
+    let reals = families.iter().filter_map(|store| fs::resolve(store.path()).ok());
+    let number = reals.filter(|real| Side::of(real).has_unmigrated_text()).count();
+    let problem =
+        format!("prompts or answers of {} are still inside the project", count(number, "conversation"));
+    (number > 0).then(|| Fault::new(problem, "run `famfile import`, which moves them to the state folder"))
+}
+
 fn not_on_path() -> Fault {
     let program = std::env::current_exe().unwrap_or_default();
     let folder = fs::folder_of(&program).to_string_lossy();
@@ -259,18 +285,30 @@ fn faults_with_git(project: &Project, store: &Store) -> Vec<Fault> {
     let rule = |file: &Path| privacy::exclude_rule(file.strip_prefix(&project.top).unwrap_or(file));
     let is_private = store.is_under_root() || privacy::is_ignored_by_git(&real);
     if !is_private {
-        let problem = format!(
-            "git ignores {}, but not its family, so a commit would lack the folded rows",
-            archive.display()
-        );
-        let remedy = format!(
-            "remove the line `{}` from {}, or whichever rule `git check-ignore -v` names",
-            rule(&archive),
-            exclude.display()
-        );
-        return Vec::from_iter(
-            (archive.exists() && privacy::is_ignored_by_git(&archive)).then(|| Fault::new(problem, remedy)),
-        );
+        let mut faults = Vec::new();
+        if archive.exists() && privacy::is_ignored_by_git(&archive) {
+            faults.push(Fault::new(
+                format!(
+                    "git ignores {}, but not its family, so a commit would lack the folded rows",
+                    archive.display()
+                ),
+                format!(
+                    "remove the line `{}` from {}, or whichever rule `git check-ignore -v` names",
+                    rule(&archive),
+                    exclude.display()
+                ),
+            ));
+        }
+        if history.exists() && tracking::is_untracked_and_unignored(&project.top, &history) {
+            faults.push(Fault::new(
+                format!(
+                    "git does not ignore {}, which keeps text that was taken out of rows",
+                    history.display()
+                ),
+                format!("add the line `{}` to {}", rule(&history), exclude.display()),
+            ));
+        }
+        return faults;
     }
     let files = [real.clone(), archive, history, Side::of(&real).folder().join("family.jsonl")];
     let exposed = files.iter().filter(|file| file.exists() && !privacy::is_ignored_by_git(file));
@@ -311,6 +349,9 @@ impl Render for Diagnosis {
         output.line(format!("queued events: {}", self.queued));
         let driver = if self.merge_driver == "missing" { "not set" } else { self.merge_driver };
         output.line(format!("merge driver: {driver}"));
+        if let Some(folder) = &self.state_folder {
+            output.line(format!("state folder: {} ({})", folder.path.display(), size(folder.bytes)));
+        }
         add_faults(&mut output, "", &self.faults);
         let number = self.faults.len() + self.hosts.iter().map(|host| host.faults.len()).sum::<usize>();
         output.line(if self.ok {
@@ -319,6 +360,16 @@ impl Render for Diagnosis {
             format!("{} found", count(number, "fault"))
         });
         output
+    }
+}
+
+/// A number of bytes, rounded up to whole kilobytes or megabytes.
+fn size(bytes: u64) -> String {
+    const MEGABYTE: u64 = 1_000_000;
+    if bytes < 10 * MEGABYTE {
+        format!("{} kB", bytes.div_ceil(1000))
+    } else {
+        format!("{} MB", bytes.div_ceil(MEGABYTE))
     }
 }
 

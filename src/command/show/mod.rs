@@ -174,10 +174,11 @@ impl Show {
     }
 }
 
-/// A family of the one row `id` as the history last had it, and that row's parent.
+/// A family of the one row `id` as the history or else the state folder last had it, and that row's parent.
 fn from_history(workspace: &Workspace, store: &Store, id: &Id) -> Option<(Snapshot, Option<Id>)> {
     let mut loaded = store.load().ok()?;
     recall::for_rows(&loaded.real, &mut loaded.family, [id.clone()].into());
+    recall::from_state_folder(&Side::of(&loaded.real), &mut loaded.family, [id.clone()]);
     let recollection =
         loaded.family.witnesses.past.rows.get(id).filter(|row| row.latest.state != State::Unknown)?;
     let mut record = recollection.record(id);

@@ -11,7 +11,9 @@ use crate::command::workspace::Purpose;
 use crate::command::{Request, Workspace};
 use crate::family::warning::Warning;
 use crate::markdown::read::id::Id;
+use crate::store::Store;
 use crate::store::index::{Location, Search};
+use crate::store::side::private_folder::PrivateFolder;
 
 const SHORTEST_PREFIX: usize = 4;
 
@@ -57,7 +59,10 @@ impl Request for ShowAnywhere {
             matches.retain(|(_, other)| *other == id);
         }
         match matches.as_slice() {
-            [] => Err(error),
+            [] => match remembered_in(workspace, &id).as_slice() {
+                [store] => self.show.in_family(workspace, store),
+                _ => Err(error),
+            },
             [(location, id)] => {
                 let mut shown = Show { id: id.clone(), ..self.show }.in_family(workspace, &location.store)?;
                 let is_in_use = is_narrowed(workspace)
@@ -81,4 +86,15 @@ impl Request for ShowAnywhere {
             }
         }
     }
+}
+
+/// The families of which the state folder remembers a row `id`. Their own files may have been wiped.
+fn remembered_in(workspace: &Workspace, id: &Id) -> Vec<Store> {
+    if is_narrowed(workspace) {
+        return Vec::new();
+    }
+    let project = &workspace.project;
+    let roots = project.roots();
+    let folders = roots.iter().flat_map(|root| PrivateFolder::of_project(root, |folder| folder.has_row(id)));
+    folders.map(|(family, _)| workspace.configure(project.file(family))).collect()
 }

@@ -177,9 +177,15 @@ impl Family {
     }
 
     fn lapse(&self, id: &Id, what: &str) -> Doubt {
-        let message = format!(
-            "`{id}` is open in the history, but its row {what}, as after an old copy was saved, a `git stash` or a change of branch"
-        );
+        let message = if self.witnesses.only_in_state_folder.contains(id) {
+            format!(
+                "`{id}` was open when a hook last recorded it, but its row {what}, as after a `git clean`"
+            )
+        } else {
+            format!(
+                "`{id}` is open in the history, but its row {what}, as after an old copy was saved, a `git stash` or a change of branch"
+            )
+        };
         Doubt::of_file(Cause::VanishedRow, message).with_advice(self.way_to_put_back(id))
     }
 

@@ -1,5 +1,5 @@
-//! The doubts that come from outside the rows: from the history, the queue, a host's list, the summary and the files
-//! that outlast a family file.
+//! The doubts that come from outside the rows: from the history, the queue, a host's list, the summary, the state
+//! folder and the files that outlast a family file.
 //!
 //! A witness can raise a doubt and never closes a child. Each doubt has a way out, which its advice gives.
 
@@ -42,6 +42,8 @@ pub struct Witnesses {
     /// A write leaves these empty until its verdict depends on them.
     pub timelines: Arc<Timelines>,
     pub past: Arc<Past>,
+    /// The rows in `past` of which the history knows nothing, and that the user's state folder remembers.
+    pub only_in_state_folder: BTreeSet<Id>,
     pub listed: Arc<RunningInHosts>,
     /// Whether the folder with the queue and the host's list is closed to this user.
     pub is_shut_out: bool,

@@ -1,5 +1,6 @@
 //! A failure at each step of a save leaves the family wholly before or wholly after.
 
+mod migration;
 mod reports;
 
 use std::ops::Range;
@@ -127,12 +128,12 @@ fn a_folder_ignores_itself_after_a_failure_at_any_step_of_making_it() {
 
 #[test]
 fn a_removal_that_is_cut_short_leaves_a_family_for_the_next_one() {
-    let remove = |store: &Store| store.remove(|_| None::<()>).map(drop);
+    let remove = |store: &Store| store.remove(|_| None::<()>, || Ok(())).map(drop);
     let parent = tempfile::tempdir().unwrap();
     let folder = parent.path().join("thread");
     let store = family(&folder);
     let steps = inject(0..0, || remove(&store).unwrap()).1;
-    assert_eq!(steps, ["lock", "remove", "remove", "remove"]);
+    assert_eq!(steps, ["lock", "remove", "remove", "remove", "remove"]);
     for failing in failures(steps.len()) {
         let store = family(&folder);
         assert!(inject(failing.clone(), || remove(&store)).0.is_err());

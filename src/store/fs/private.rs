@@ -1,10 +1,10 @@
 //! Folders that hold prompts and whole answers. Other users cannot read them, and git ignores them.
 
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{fault, folder_of, open, platform};
+use super::{fault, folder_of, open, platform, sync};
 use crate::base::error::{Error, Result};
 
 pub const IGNORE_FILE: &str = ".gitignore";
@@ -70,9 +70,26 @@ pub fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Replaces a file by one that only its owner can read. This needs no lock, and is not synced: the file can be made again.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace_with(path, |file| file.write_all(bytes))
+}
+
+/// The same for bytes that must outlast a power cut, because their other copy is about to be removed.
+pub fn replace_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace_with(path, |file| {
+        fault::point("write copy")?;
+        file.write_all(bytes)?;
+        sync(file)
+    })
+}
+
+fn replace_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let temporary = super::hidden_beside(path, &format!("{}.tmp", std::process::id()));
     let _ = super::remove_file(&temporary);
-    append(&temporary, bytes)
-        .and_then(|()| super::rename(&temporary, path))
-        .inspect_err(|_| _ = super::remove_file(&temporary))
+    let outcome = open(&temporary, platform::owner_only(OpenOptions::new().write(true).create_new(true)))
+        .and_then(|(mut file, _)| fill(&mut file))
+        .and_then(|()| super::rename(&temporary, path));
+    if outcome.is_err() {
+        let _ = super::remove_file(&temporary);
+    }
+    outcome
 }

@@ -1,6 +1,6 @@
 //! Which families there are. Every command that speaks of more than one asks here.
 //!
-//! A family exists if any of its files does. A folder that cannot be listed stands in the index as a family that cannot be
+//! A family exists if any of its files does, or the state folder knows an open child of it. A folder that cannot be listed stands in the index as a family that cannot be
 //! read, so that no caller can take it for an empty one.
 
 #[cfg(feature = "cli")]
@@ -10,6 +10,7 @@ mod whole;
 #[cfg(feature = "cli")]
 mod worktrees;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 #[cfg(feature = "cli")]
 pub use self::search::{Search, forget_earlier_searches};
 use super::locate::Project;
+use super::side::private_folder::PrivateFolder;
 use super::{FILE_NAME, Loaded, Store, fs, remains, routes};
 use crate::base::advice::FamilyName;
 use crate::base::error::{Error, Result};
@@ -92,30 +94,44 @@ impl Project {
     }
 }
 
-/// A location for each folder in `root`, in order.
+/// A location for each thread in `root`, in order.
 fn threads_in(root: &Path) -> Vec<Location> {
-    let list = || -> io::Result<Vec<Location>> {
-        let mut names = Vec::new();
-        for entry in std::fs::read_dir(root)? {
-            let entry = entry?;
-            let kind = entry.file_type()?;
-            if entry.file_name() != routes::FOLDER
-                && (kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()))
-            {
-                names.push(entry.file_name());
-            }
-        }
-        names.sort();
-        let location = |name: OsString| {
-            let mut location = Location::by_path(root.join(&name).join(FILE_NAME));
-            location.store.root = Some(root.to_owned());
-            Location { thread: Some(name.to_string_lossy().into_owned()), ..location }
-        };
-        Ok(names.into_iter().map(location).collect())
+    let mut names = match folders_in(root) {
+        Ok(names) => names,
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => BTreeSet::new(),
+        Err(cause) => return vec![Location::unsearchable(root, Error::io("list the folder", root, &cause))],
     };
-    match list() {
-        Ok(threads) => threads,
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
-        Err(cause) => vec![Location::unsearchable(root, Error::io("list the folder", root, &cause))],
+    for path in families_with_open_children(root) {
+        let folder = fs::folder_of(&path);
+        if folder.parent() == Some(root) && path.ends_with(FILE_NAME) {
+            names.extend(folder.file_name().map(OsString::from));
+        }
     }
+    let location = |name: OsString| {
+        let mut location = Location::by_path(root.join(&name).join(FILE_NAME));
+        location.store.root = Some(root.to_owned());
+        Location { thread: Some(name.to_string_lossy().into_owned()), ..location }
+    };
+    names.into_iter().map(location).collect()
+}
+
+/// The names of the folders in `root` that may be threads'.
+fn folders_in(root: &Path) -> io::Result<BTreeSet<OsString>> {
+    let mut names = BTreeSet::new();
+    for entry in std::fs::read_dir(root)? {
+        let entry = entry?;
+        let kind = entry.file_type()?;
+        let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
+        if is_folder && entry.file_name() != routes::FOLDER {
+            names.insert(entry.file_name());
+        }
+    }
+    Ok(names)
+}
+
+/// The families in which the state folder knows an open child, in the project whose threads are in `root`. Their files
+/// may have been wiped.
+fn families_with_open_children(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let folders = PrivateFolder::of_project(root, PrivateFolder::has_open_children);
+    folders.into_iter().map(|(family, _)| family)
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::search::{self, Search};
-use super::{Location, threads_in, worktrees};
+use super::{Location, families_with_open_children, threads_in, worktrees};
 use crate::base::advice::FamilyName;
 use crate::base::error::Result;
 use crate::store::env::{variable, with_home};
@@ -19,6 +19,7 @@ impl Project {
         let mut roots = self.roots();
         let mut unthreaded: Vec<Location> = self.own_families().into_iter().map(Location::by_path).collect();
         unthreaded.extend(search::in_checkout(self, search));
+        unthreaded.extend(families_with_open_children(&self.root()).map(Location::by_path));
         for other in worktrees::others(self) {
             if !roots.contains(&other.root()) {
                 index.extend(threads_in(&other.root()));

@@ -167,7 +167,11 @@ impl<'a> Gatherer<'a> {
 
     fn load(&mut self, id: &Id) {
         if !self.family.notes.has_loaded(id) {
-            Arc::make_mut(&mut self.family.notes).set(id, self.side.saved_note(id));
+            let note = self.side.saved_note(id).or_else(|| {
+                let is_known = self.family.get(id).is_some() || self.side.remembered_open().contains(id);
+                if is_known { self.side.note_of_row(id) } else { None }
+            });
+            Arc::make_mut(&mut self.family.notes).set(id, note);
         }
     }
 

@@ -1,23 +1,33 @@
-//! The folder beside a family, which holds what is not part of its table. It makes git ignore it.
+//! What is kept of a family besides its table, its archive and its history.
+//!
+//! It lies in two places. `NAME.kept/` beside the family has the ids and states that a verdict needs, since a sandboxed
+//! agent can write nowhere else. Prompts, commands and whole answers go to the family's [`private_folder`], outside the
+//! project. Git ignores the first, and only their owner can read either.
 
 mod about;
 mod bookmarks;
 pub mod gather;
 pub mod imported;
 mod listed;
+mod migration;
 mod notes;
+pub mod private_folder;
+#[cfg(feature = "cli")]
+pub mod pruned;
 pub mod queue;
 pub mod receipts;
-#[cfg(feature = "cli")]
+mod remembered;
 pub mod state;
 
 use std::fs::OpenOptions;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::private_folder::PrivateFolders;
 use crate::base::error::{Error, Result};
 use crate::store::fs::{self, private};
 
@@ -26,17 +36,19 @@ use crate::store::fs::{self, private};
 pub struct Side {
     folder: PathBuf,
     family: PathBuf,
+    /// Looked up when they are first needed.
+    private: OnceLock<Arc<PrivateFolders>>,
 }
 
 impl Side {
     /// `real` is the family file, with its symlinks resolved.
     pub fn of(real: &Path) -> Self {
-        Self { folder: super::beside(real, "kept"), family: real.to_owned() }
+        Self { folder: super::beside(real, "kept"), family: real.to_owned(), private: OnceLock::new() }
     }
 
-    /// The folder, if a hook has made it. Asking once spares a failed read for each row of a family that has none.
+    /// `None` if no hook has kept anything. Asking once spares a failed read for each row of such a family.
     pub fn existing(real: &Path) -> Option<Self> {
-        Some(Self::of(real)).filter(|side| side.folder.is_dir())
+        Some(Self::of(real)).filter(|side| side.folder.is_dir() || side.has_private_folder())
     }
 
     pub fn family(&self) -> &Path {
@@ -71,7 +83,8 @@ impl Side {
         let entries = self.readable("").and_then(|folder| std::fs::read_dir(folder).ok());
         let files = entries.into_iter().flatten().flatten().filter(|entry| {
             let name = entry.file_name().to_string_lossy().into_owned();
-            let is_own = [".gitignore", about::FILE, listed::FILE, queue::TAKEN].contains(&name.as_str())
+            let is_own = [".gitignore", about::FILE, listed::FILE, queue::TAKEN, private_folder::POINTER]
+                .contains(&name.as_str())
                 || notes::is_own_file(&name)
                 || self.is_kept_answer(&name);
             is_own && entry.file_type().is_ok_and(|kind| kind.is_file())

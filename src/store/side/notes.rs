@@ -1,11 +1,15 @@
 //! Each child's note and answers. A child has files of its own, so a hook's cost does not follow the family's size.
+//!
+//! Notes are beside the family. Answers are in the private folder, and one that a row cites as its artifact is beside the
+//! family too, where its reviewer can read it. No answer is ever written over.
 
 use std::fs::{Metadata, OpenOptions};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::bookmarks::BOOKMARK_ENDING;
 use super::imported::IMPORT_ENDING;
+use super::private_folder::not_kept;
 use super::receipts::{CALLS_ENDING, RECEIPT_ENDING};
 use super::{Side, append_line, last_line};
 use crate::base::error::{Error, Result};
@@ -40,9 +44,10 @@ fn is_answer_file(name: &str) -> bool {
     })
 }
 
-/// No answer is ever written over. One that `text` does not begin with gets a further number, as in `ID.2.1.md`.
-fn set_aside(path: &Path, text: &str) -> io::Result<()> {
-    if fs::read(path).ok().flatten().is_none_or(|old| text.as_bytes().starts_with(&old.bytes)) {
+/// Moves the answer at `path` out of the way of `new`, unless `new` begins with it. It gets a further number, as in
+/// `ID.2.1.md`.
+fn set_aside(path: &Path, new: &[u8]) -> io::Result<()> {
+    if fs::read(path).ok().flatten().is_none_or(|old| new.starts_with(&old.bytes)) {
         return Ok(());
     }
     let mut names = (1..=u32::MAX).map(|number| path.with_extension(format!("{number}.md")));
@@ -55,8 +60,23 @@ fn note_file(id: &Id) -> String {
 
 impl Side {
     pub(super) fn saved_note(&self, id: &Id) -> Option<Note> {
-        last_line(&self.readable(&note_file(id))?)
+        Some(self.with_present_paths(last_line(&self.readable(&note_file(id))?)?))
     }
+
+    /// The note of a row that exists. If the work tree has been wiped, the private folder may still have it.
+    pub(super) fn note_of_row(&self, id: &Id) -> Option<Note> {
+        self.saved_note(id).or_else(|| Some(self.with_present_paths(self.remembered_row(id)?.note)))
+    }
+
+    fn with_present_paths(&self, mut note: Note) -> Note {
+        for path in note.earlier_transcripts.iter_mut().chain(&mut note.transcript) {
+            if let Some(present) = self.present_path_of_transcript(path) {
+                *path = present;
+            }
+        }
+        note
+    }
+
     /// Whether `name` is that of an answer which was kept: a child with a note has had that attempt, and a further number is
     /// the next in its row.
     pub(super) fn is_kept_answer(&self, name: &str) -> bool {
@@ -76,7 +96,7 @@ impl Side {
 
     /// What is known of the row's present attempt.
     pub fn note_of(&self, child: Child<'_>) -> Note {
-        Note::of(child, self.saved_note(child.id()).as_ref())
+        Note::of(child, self.note_of_row(child.id()).as_ref())
     }
 
     /// What the host reported of the row's cost, with the receipt's counts in place of the host's where there are any.
@@ -87,11 +107,6 @@ impl Side {
             Some(receipt) => note.attempt.usage.with_receipt(&receipt),
             None => note.attempt.usage,
         }
-    }
-
-    /// The file in which the host keeps the child's conversation. It need not exist yet, or any more.
-    pub fn transcript(&self, child: Child<'_>) -> Option<PathBuf> {
-        self.note_of(child).transcript.map(PathBuf::from)
     }
 
     /// The whole answer of the row's present attempt.
@@ -106,58 +121,87 @@ impl Side {
 
     /// The name comes from a file that a cloned repository could hold, so it must be no path.
     fn read_answer(&self, file: &str) -> Option<String> {
-        let path = self.readable(file).filter(|_| is_answer_file(file))?;
-        Some(String::from_utf8_lossy(&fs::read(&path).ok()??.bytes).into_owned())
+        if !is_answer_file(file) {
+            return None;
+        }
+        let contents = self.wherever_kept(file).find_map(|path| fs::read(&path).ok()?)?;
+        Some(String::from_utf8_lossy(&contents.bytes).into_owned())
     }
 
-    /// Saves what a write has kept. The caller holds the family's lock, and `like` is the family file's metadata.
-    pub fn keep(&self, kept: &Kept, like: Option<&Metadata>) -> Result<()> {
-        if kept.is_empty() {
-            return Ok(());
-        }
-        self.create()?;
+    /// Saves the answers that a write has kept, and gives an error for each that it could not. The caller holds the
+    /// family's lock, and `like` is the family file's metadata.
+    pub fn save_answers(&self, kept: &Kept, like: Option<&Metadata>) -> Vec<Error> {
+        let mut errors = Vec::new();
         for (file, text) in &kept.answers {
-            let path = self.folder.join(file);
-            self.save_answer(&path, text, like, kept.is_cited)
-                .map_err(|cause| Error::io("save the answer", &path, &cause))?;
+            let save =
+                || save_answer(&self.create_private_folder()?.join(file), text.as_bytes(), None, false);
+            // A copy beside the family is read first, so it must not fall behind.
+            if kept.cited.contains(file) || self.readable(file).is_some_and(|path| path.exists()) {
+                errors.extend(self.save_for_reviewer(file, text, like).err());
+                let _ = save();
+            } else if let Err(cause) = save() {
+                errors.push(not_kept(&format!("the whole answer {file}"), &cause));
+            }
         }
-        for (id, note) in &kept.notes {
-            let path = self.folder.join(note_file(id));
-            let append = || {
-                fs::fault::point("note")?;
-                let length = path.symlink_metadata().ok().map(|file| file.len());
-                if length > Some(LONGEST_NOTE_FILE) {
-                    return fs::private::replace(&path, &serde_json::to_vec(note)?);
-                }
-                let is_new = length.is_none();
-                append_line(&path, note)?;
-                match like {
-                    Some(like) if is_new => {
-                        fs::make_like(&fs::open(&path, OpenOptions::new().append(true))?.0, like)
-                    }
-                    _ => Ok(()),
-                }
-            };
-            append().map_err(|cause| Error::io("write the file", &path, &cause))?;
+        // A row may come to cite an answer that an earlier write kept.
+        for file in kept.cited.iter().filter(|file| !kept.answers.contains_key(*file)) {
+            if !self.folder.join(file).exists()
+                && let Some(text) = self.read_answer(file)
+            {
+                errors.extend(self.save_for_reviewer(file, &text, like).err());
+            }
         }
-        Ok(())
+        errors
     }
 
     /// Only an answer that a row cites is synced, since a sync costs as much as the rest of the hook.
-    fn save_answer(&self, path: &Path, text: &str, like: Option<&Metadata>, syncs: bool) -> io::Result<()> {
-        let temporary = self.folder.join(TEMPORARY);
-        let (mut file, _) = fs::open(&temporary, OpenOptions::new().write(true).create(true).truncate(true))?;
-        if let Some(like) = like {
-            fs::make_like(&file, like)?;
-        }
-        fs::fault::point("write answer")?;
-        file.write_all(text.as_bytes())?;
-        if syncs {
-            fs::sync(&file)?;
-        }
-        drop(file);
-        fs::fault::point("rename answer")?;
-        set_aside(path, text)?;
-        fs::rename(&temporary, path)
+    fn save_for_reviewer(&self, file: &str, text: &str, like: Option<&Metadata>) -> Result<()> {
+        self.create()?;
+        let path = self.folder.join(file);
+        save_answer(&path, text.as_bytes(), like, true)
+            .map_err(|cause| Error::io("save the answer", &path, &cause))
     }
+
+    /// Saves the notes that a write has kept, in a folder that exists. The caller holds the family's lock.
+    pub fn save_notes(&self, kept: &Kept, like: Option<&Metadata>) -> Result<()> {
+        for (id, note) in &kept.notes {
+            let path = self.folder.join(note_file(id));
+            append_note(&path, note, like).map_err(|cause| Error::io("write the file", &path, &cause))?;
+        }
+        Ok(())
+    }
+}
+
+/// Makes `note` the latest version in the file at `path`. A new file gets the mode and the owner of `like`.
+fn append_note(path: &Path, note: &Note, like: Option<&Metadata>) -> io::Result<()> {
+    fs::fault::point("note")?;
+    let length = path.symlink_metadata().ok().map(|file| file.len());
+    if length > Some(LONGEST_NOTE_FILE) {
+        return fs::private::replace(path, &serde_json::to_vec(note)?);
+    }
+    append_line(path, note)?;
+    match like {
+        Some(like) if length.is_none() => {
+            fs::make_like(&fs::open(path, OpenOptions::new().append(true))?.0, like)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Saves an answer whole or not at all, with the mode and the owner of `like`. The caller holds the family's lock.
+pub(super) fn save_answer(path: &Path, bytes: &[u8], like: Option<&Metadata>, syncs: bool) -> io::Result<()> {
+    let temporary = path.with_file_name(TEMPORARY);
+    let (mut file, _) = fs::open(&temporary, OpenOptions::new().write(true).create(true).truncate(true))?;
+    if let Some(like) = like {
+        fs::make_like(&file, like)?;
+    }
+    fs::fault::point("write answer")?;
+    file.write_all(bytes)?;
+    if syncs {
+        fs::sync(&file)?;
+    }
+    drop(file);
+    fs::fault::point("rename answer")?;
+    set_aside(path, bytes)?;
+    fs::rename(&temporary, path)
 }

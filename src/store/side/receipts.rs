@@ -1,14 +1,18 @@
-//! Each row's receipt, in a file that only its owner can read. The first line is what lists show, and the second can hold secrets.
+//! Each row's receipt: what its children did, as their transcripts tell.
+//!
+//! A receipt's file has two lines. The first has the counts, files and flags that lists and `--strict` need, and the second
+//! has prompts and commands. The whole file is in the private folder, and a copy of the first line is beside the family.
 
 use std::fs::OpenOptions;
-use std::io::{BufRead, BufReader, Read};
-use std::path::PathBuf;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Side;
+use super::private_folder::not_kept;
 use crate::base::error::{Error, Result};
 use crate::base::limits::FILE_BYTES;
 use crate::base::names::file_stem;
@@ -34,47 +38,84 @@ pub fn are_on() -> bool {
     variable("FAMFILE_RECEIPTS").is_none_or(|value| !value.as_os_str().eq_ignore_ascii_case("off"))
 }
 
+fn receipt_file(id: &Id) -> String {
+    file_stem(id.as_str()) + RECEIPT_ENDING
+}
+
+/// The lines of the receipt at `path`.
+fn lines_of(path: &Path) -> Option<impl Iterator<Item = io::Result<String>> + use<>> {
+    let (file, _) = fs::open(path, OpenOptions::new().read(true)).ok()?;
+    Some(BufReader::new(file.take(FILE_BYTES as u64)).lines())
+}
+
+fn parse_next<T: DeserializeOwned>(lines: &mut impl Iterator<Item = io::Result<String>>) -> Option<T> {
+    serde_json::from_str(&lines.next()?.ok()?).ok()
+}
+
 impl Side {
-    /// The oldest first.
+    /// The parts of the row's receipt, the oldest first.
     pub fn receipt_parts(&self, id: &Id) -> Vec<Part> {
-        self.receipt_line(id, 0).unwrap_or_default()
+        let name = receipt_file(id);
+        self.wherever_kept(&name).find_map(|path| parse_next(&mut lines_of(&path)?)).unwrap_or_default()
     }
 
-    /// One for each of the parts.
-    pub fn receipt_details(&self, id: &Id) -> Vec<Details> {
-        self.receipt_line(id, 1).unwrap_or_default()
-    }
-
-    fn receipt_line<T: DeserializeOwned>(&self, id: &Id, number: usize) -> Option<T> {
-        let path = self.readable(&(file_stem(id.as_str()) + RECEIPT_ENDING))?;
-        let (file, _) = fs::open(&path, OpenOptions::new().read(true)).ok()?;
-        serde_json::from_str(&BufReader::new(file.take(FILE_BYTES as u64)).lines().nth(number)?.ok()?).ok()
+    /// The parts whose prompts and commands were kept too, each with those.
+    pub fn receipt_details(&self, id: &Id) -> Vec<(Part, Details)> {
+        let read = |path: PathBuf| {
+            let mut lines = lines_of(&path)?;
+            let parts: Vec<Part> = parse_next(&mut lines)?;
+            let details: Vec<Details> = parse_next(&mut lines)?;
+            Some(parts.into_iter().zip(details).collect())
+        };
+        self.wherever_kept(&receipt_file(id)).find_map(read).unwrap_or_default()
     }
 
     /// Keeps `part` as the latest of the row's receipt, in place of any that the same child had.
+    ///
+    /// The first line is saved even if the private folder cannot be written, so that `--strict` still sees the flags.
     pub fn keep_receipt(&self, id: &Id, part: Part, details: Details) -> Result<()> {
         self.create()?;
-        let earlier = self.receipt_parts(id).into_iter().zip(self.receipt_details(id));
-        let (parts, details): (Vec<Part>, Vec<Details>) = earlier
-            .filter(|(other, _)| other.host_id != part.host_id)
-            .chain([(part.clone(), details)])
-            .unzip();
-        let path = self.folder.join(file_stem(id.as_str()) + RECEIPT_ENDING);
-        let save = || {
-            private::replace(
-                &path,
-                &[serde_json::to_vec(&parts)?, serde_json::to_vec(&details)?].join(&b'\n'),
-            )
+        let mut parts = self.receipt_parts(id);
+        parts.retain(|other| other.host_id != part.host_id);
+        let earlier = self.receipt_details(id);
+        let details_of = |part: &Part| {
+            let found = earlier.iter().find(|(other, _)| other.host_id == part.host_id);
+            found.map(|(_, details)| details.clone()).unwrap_or_default()
         };
-        save().map_err(|cause| Error::io("save the receipt", &path, &cause))
+        let all_details: Vec<Details> = parts.iter().map(details_of).chain([details]).collect();
+        parts.push(part);
+
+        let name = receipt_file(id);
+        let save_whole = || {
+            let lines = [serde_json::to_vec(&parts)?, serde_json::to_vec(&all_details)?];
+            private::replace(&self.create_private_folder()?.join(&name), &lines.join(&b'\n'))
+        };
+        let whole =
+            save_whole().map_err(|cause| not_kept(&format!("the prompt and commands of {id}"), &cause));
+
+        let path = self.folder.join(&name);
+        let save_first_line = || private::replace(&path, &serde_json::to_vec(&parts)?);
+        save_first_line().map_err(|cause| Error::io("save the receipt", &path, &cause))?;
+        whole
     }
 
     /// Adds a line to the transcript that famfile keeps of a child whose host has none on disk, and gives its path.
     pub fn log_call(&self, host_id: &str, line: &Value) -> Result<PathBuf> {
-        self.create()?;
-        let path = self.folder.join(file_stem(host_id) + CALLS_ENDING);
-        private::append(&path, format!("{line}\n").as_bytes())
-            .map_err(|cause| Error::io("write the file", &path, &cause))?;
-        Ok(path)
+        let name = file_stem(host_id) + CALLS_ENDING;
+        let append = || {
+            // A log that is still to be migrated goes on where it is, so that it stays in one piece.
+            let path = match self.find_kept(&name) {
+                Some(path) => path,
+                None => self.create_private_folder()?.join(&name),
+            };
+            private::append(&path, format!("{line}\n").as_bytes()).map(|()| path)
+        };
+        append().map_err(|cause| not_kept(&format!("the calls of {host_id}"), &cause))
+    }
+
+    /// Where the transcript that a note has at `path` is now. One that famfile keeps itself moves in a migration.
+    pub(super) fn present_path_of_transcript(&self, path: &str) -> Option<String> {
+        let name = path.rsplit(['/', '\\']).next().filter(|name| name.ends_with(CALLS_ENDING))?;
+        Some(self.find_kept(name)?.to_string_lossy().into_owned())
     }
 }

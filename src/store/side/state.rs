@@ -1,8 +1,8 @@
-//! The user's state folder: what hooks remember of conversations under way, and the index of projects.
-//!
-//! No row or verdict depends on it, so it can be deleted, and a failure to write it is not reported.
+//! The user's state folder. This module finds it, and keeps two things in it: what hooks remember of conversations under
+//! way, and the index of projects. Both can be made again, so a failure to write them is not reported.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use etcetera::BaseStrategy;
@@ -15,9 +15,37 @@ use crate::store::fs;
 const PROJECTS: &str = "projects";
 const CONVERSATIONS: &str = "conversations";
 
-fn folder(name: &str) -> Option<PathBuf> {
+static ROOT_FOR_TESTS: OnceLock<PathBuf> = OnceLock::new();
+
+/// Makes this process use `folder` in place of the user's state folder. Only the first call counts.
+pub fn use_scratch_state_folder(folder: PathBuf) {
+    let _ = ROOT_FOR_TESTS.set(folder);
+}
+
+/// famfile's part of the state folder, which need not exist. `None` if the user has no home.
+pub fn root() -> Option<PathBuf> {
+    if cfg!(test) {
+        use_scratch_state_folder(std::env::current_exe().ok()?.with_extension("state"));
+    }
+    if let Some(scratch) = ROOT_FOR_TESTS.get() {
+        return Some(scratch.clone());
+    }
     let base = etcetera::choose_base_strategy().ok()?;
-    Some(base.state_dir().unwrap_or_else(|| base.cache_dir()).join("famfile").join(name))
+    Some(base.state_dir().unwrap_or_else(|| base.cache_dir()).join("famfile"))
+}
+
+pub(super) fn folder(name: &str) -> Option<PathBuf> {
+    Some(root()?.join(name))
+}
+
+/// The bytes in all the files below `folder`. No link is followed.
+pub fn size_of(folder: &Path) -> u64 {
+    let size = |entry: std::fs::DirEntry| match entry.metadata() {
+        Ok(metadata) if metadata.is_dir() => size_of(&entry.path()),
+        Ok(metadata) => metadata.len(),
+        Err(_) => 0,
+    };
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(size).sum()
 }
 
 fn files(name: &str) -> Vec<PathBuf> {

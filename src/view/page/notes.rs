@@ -20,19 +20,6 @@ pub fn markdown(document: &Document) -> String {
     markdown
 }
 
-/// Whether anyone has written in the file besides its rows, its title, its fields and its summary.
-pub fn has_any(document: &Document) -> bool {
-    let (text, shown) = (document.text(), shown_lines(document));
-    let summaries = document.sections.iter().filter(|section| section.topic == Topic::Summary);
-    let summaries: Vec<_> =
-        summaries.filter_map(|section| Some(section.heading?.line.start()..section.end)).collect();
-    lines(text).any(|line| {
-        !shown.contains(&line.number)
-            && !line.span.of(text).trim().is_empty()
-            && !summaries.iter().any(|summary| summary.contains(&line.start()))
-    })
-}
-
 /// The numbers of the lines that hold the tables, their headings, the title and the fields.
 fn shown_lines(document: &Document) -> HashSet<usize> {
     let mut shown = HashSet::new();

@@ -24,14 +24,14 @@ fn each_attempt_keeps_its_whole_answer_and_its_own_cost() {
     assert_eq!(host.1.show("a --thread s1")["usage"]["tokens"], Value::Null);
     host.replay(&[&stop("a", "Second\nmore")]);
     host.1.ok("show a --result --thread s1").says("Second\nmore");
-    assert!(host.1.read(".famfile/s1/subagents.kept/a.1.md") == long);
+    assert!(host.1.read_private("a.1.md") == long);
 }
 
 #[test]
 fn an_answer_over_the_limit_is_cut_and_says_so() {
     let host = Host::new("claude");
     host.send("", &agent("a", None, Some(&format!("Long\n{}", "é\n".repeat(1_500_000)))));
-    let kept = host.1.read(".famfile/s1/subagents.kept/a.1.md");
+    let kept = host.1.read_private("a.1.md");
     assert!(kept.len() < (4 << 20) + 100 && kept.ends_with("at 4 MiB, of 4500005 bytes.]\n"));
 }
 
@@ -72,7 +72,7 @@ fn git_ignores_what_is_kept_beside_a_family_that_it_tracks_and_an_id_is_no_path(
     host.send("--file subagents.md", &agent("../../out", None, Some("one\ntwo")));
     host.1.ok("show ../../out --result").says("two");
     let status = host.1.git("status --porcelain -uall -- . :!home").out;
-    assert_eq!(status, "?? subagents.history.jsonl\n?? subagents.md\n");
+    assert_eq!(status, "?? subagents.md\n");
     assert!(!host.1.root.parent().unwrap().join("out.1.md").exists());
 }
 

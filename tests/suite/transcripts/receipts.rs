@@ -160,13 +160,14 @@ fn a_secret_reaches_only_the_receipt_and_the_handover() {
     scene.0.ok("tree --format html --full --thread s1").omits("hunter2");
     let files = scene.0.files();
     let has_it = |name: &&String| {
-        name.starts_with(".famfile") && String::from_utf8_lossy(&files[*name]).contains("hunter2")
+        !name.starts_with("home/.claude") && String::from_utf8_lossy(&files[*name]).contains("hunter2")
     };
-    assert_eq!(Vec::from_iter(files.keys().filter(has_it)), [".famfile/s1/subagents.kept/a.receipt.jsonl"]);
+    let holders: Vec<PathBuf> = files.keys().filter(has_it).map(|name| scene.0.root.join(name)).collect();
+    assert_eq!(holders, scene.0.private_files("a.receipt.jsonl"));
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
-        let file = scene.0.root.join(".famfile/s1/subagents.kept/a.receipt.jsonl").metadata().unwrap();
+        let file = holders[0].metadata().unwrap();
         assert_eq!(file.permissions().mode() & 0o077, 0);
     }
     scene

@@ -9,6 +9,8 @@ mod start;
 mod stop;
 mod text;
 
+use std::time::Duration;
+
 use clap::Args;
 
 use self::conversation::Conversation;
@@ -23,6 +25,7 @@ use crate::host::notice::{Context, Ending, Notice, Occasion};
 use crate::host::payload::{self, Call, foreign};
 use crate::host::{HOSTS, Host};
 use crate::render::{Render, Terminal};
+use crate::store::migration::migrate_project;
 use crate::store::routes::Route;
 use crate::store::side::state;
 
@@ -188,7 +191,10 @@ impl Conversation {
         self.store.tighten();
         match &notice.occasion {
             Occasion::Start { .. } => {
+                const MIGRATION_TIME: Duration = Duration::from_millis(300);
                 state::forget_old_memos();
+                let errors = migrate_project(&self.workspace.project, false, Some(MIGRATION_TIME));
+                report.warnings.extend(errors.into_iter().take(1).map(Into::into));
                 self.memo.change(|_| {});
             }
             Occasion::Prompt(prompt) => {

@@ -2,6 +2,7 @@
 
 mod find;
 mod place;
+pub mod pruned;
 mod session;
 
 use std::collections::BTreeMap;
@@ -22,6 +23,7 @@ use crate::command::{Report, Request, Workspace, input};
 use crate::family::warning::Warning;
 use crate::host::Host;
 use crate::render::{Output, Render, Terminal};
+use crate::store::migration::migrate_project;
 
 pub use self::session::Conversation;
 
@@ -66,6 +68,8 @@ pub struct Imported {
     #[serde(serialize_with = "json::paths")]
     pub old_layouts: Vec<PathBuf>,
     pub unplaced: Vec<Unplaced>,
+    /// The sessions that were left out because they were pruned, and have not gone on since.
+    pub pruned: Vec<String>,
     #[serde(skip)]
     pub is_everywhere: bool,
     #[serde(skip)]
@@ -114,7 +118,9 @@ impl Request for Import<'_> {
     fn run(self, workspace: &Workspace) -> Result<Imported> {
         let Found { sessions, unsupported, unplaced, errors } =
             find::sessions(workspace, &self.hosts, self.since, self.everywhere)?;
+        let (pruned, sessions): (Vec<_>, Vec<_>) = sessions.into_iter().partition(pruned::is_pruned);
         let mut report = Imported {
+            pruned: pruned.into_iter().map(|source| source.session.id).collect(),
             is_dry: workspace.settings.dry_run,
             is_everywhere: self.everywhere,
             unsupported,
@@ -141,6 +147,10 @@ impl Request for Import<'_> {
             report.errors.extend(outcome.errors);
             report.warnings.extend(outcome.warnings);
             report.conversations.extend(outcome.conversation.filter(|found| found.counts.children > 0));
+        }
+        if !report.is_dry {
+            let errors = migrate_project(&workspace.project, self.everywhere, None);
+            report.warnings.extend(errors.into_iter().map(Warning::from));
         }
         report.totals =
             report.conversations.iter().map(|found| found.counts).fold(report.totals, Counts::and);
@@ -186,6 +196,10 @@ impl Render for Imported {
         if !self.unplaced.is_empty() {
             output.line("if one is this project's, run `famfile import --thread ID`");
         }
+        if !self.pruned.is_empty() {
+            output
+                .line(format!("left out {} that `prune` removed", count(self.pruned.len(), "conversation")));
+        }
         for found in self.conversations.iter().filter(|found| !found.unrecognised.is_empty()) {
             let children = some_of(&found.unrecognised);
             output.line(format!(
@@ -196,7 +210,8 @@ impl Render for Imported {
         let everywhere = if self.is_everywhere { " --everywhere" } else { "" };
         if self.conversations.is_empty() {
             let place = if self.is_everywhere { "" } else { " in this project" };
-            output.line(format!("found no past conversation with children{place}"));
+            let which = if self.pruned.is_empty() { "past" } else { "other" };
+            output.line(format!("found no {which} conversation with children{place}"));
             output.line("next: `famfile install` records those to come");
             return output;
         }

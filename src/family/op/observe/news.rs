@@ -276,7 +276,9 @@ impl Reported<'_> {
             let citation = answer.filter(|_| needs_citation).and_then(|answer| {
                 Some(Artifact { path: notes.path_of(answer)?, digest: Some(answer.digest.clone()) })
             });
-            self.kept.is_cited |= citation.is_some();
+            if citation.is_some() {
+                self.kept.cited.extend(answer.map(|answer| answer.file.clone()));
+            }
             record.set_text(
                 Column::Artifact,
                 &citation.map(|artifact| artifact.to_string()).unwrap_or_default(),

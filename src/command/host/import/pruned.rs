@@ -1,0 +1,51 @@
+//! Keeps `import` from bringing back a conversation that `prune` has removed, until that conversation goes on.
+
+use std::cell::OnceCell;
+
+use super::find::{self, Source};
+use crate::base::error::Result;
+use crate::command::Workspace;
+use crate::host::transcript::search::Session;
+use crate::store::side::pruned::{self, FileLengths};
+
+/// Notes which of the hosts' sessions `prune` removes. They are looked for only once a family is to go.
+pub struct PrunedSessions<'a> {
+    workspace: &'a Workspace,
+    sessions: OnceCell<Vec<Source>>,
+}
+
+impl<'a> PrunedSessions<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, sessions: OnceCell::new() }
+    }
+
+    /// Notes each session whose children are in the family of `thread`.
+    pub fn note(&self, thread: &str) -> Result<()> {
+        let sessions = self.sessions.get_or_init(|| {
+            let mut workspace = self.workspace.clone();
+            workspace.settings.file = None;
+            workspace.settings.thread = None;
+            find::sessions(&workspace, &[], None, false).map(|found| found.sessions).unwrap_or_default()
+        });
+        for source in sessions.iter().filter(|source| source.conversation == thread) {
+            pruned::note(&source.top, &source.session.id, &file_lengths(&source.session))?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether `prune` has removed the family of `source`, and the session has not gone on since.
+pub fn is_pruned(source: &Source) -> bool {
+    let Some(then) = pruned::lengths_when_pruned(&source.top, &source.session.id) else { return false };
+    let now = file_lengths(&source.session);
+    now.iter().all(|(file, length)| then.get(file).is_some_and(|earlier| length <= earlier))
+}
+
+fn file_lengths(session: &Session) -> FileLengths {
+    let mut lengths = FileLengths::new();
+    for file in session.roots.iter().chain(&session.others) {
+        let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        *lengths.entry(name).or_default() += file.metadata().map_or(0, |metadata| metadata.len());
+    }
+    lengths
+}

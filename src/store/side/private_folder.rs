@@ -1,0 +1,236 @@
+//! A family's folder in the user's state folder. It holds prompts, commands and whole answers, where no packager, image
+//! build or `git clean` reaches them.
+//!
+//! It is `kept/PROJECT/FAMILY`, and must be found again whatever happens to the project:
+//!
+//! - `PROJECT` is a digest of the identity of the project's root folder, and `FAMILY` of the path from there. So the name
+//!   outlasts a rename of the project and a wipe of its work tree, and a copy of the project has another.
+//! - A pointer beside the family names the folders that it has used. If the name has changed after all, as after a move
+//!   to another disk, the last of them is read too, until a write has copied it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Side, last_line, state};
+use crate::base::error::{Error, Result};
+use crate::base::names::fingerprint;
+use crate::store::FILE_NAME;
+use crate::store::fs::{self, private};
+use crate::store::locate::ROOT_NAME;
+
+/// The pointer's name in the folder beside the family.
+pub(super) const POINTER: &str = "state-folder.json";
+/// The name of the file that says whose folder this is.
+pub(super) const OWNER: &str = "owner.json";
+const KEPT: &str = "kept";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PrivateFolder {
+    path: PathBuf,
+    /// The names of the project's folder and of this one.
+    key: [String; 2],
+}
+
+/// The family that a private folder belongs to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Owner {
+    /// The project's root at the last write.
+    project: PathBuf,
+    /// The family file, from that root.
+    family: PathBuf,
+}
+
+/// The private folders of one family.
+#[derive(Debug)]
+pub(super) struct PrivateFolders {
+    pub own: PrivateFolder,
+    /// Those that the pointer names, the latest last.
+    pub used: Vec<PrivateFolder>,
+    owner: Owner,
+}
+
+/// A name for the project whose root is `top`. It is the same after a rename, where the file system tells when a folder
+/// was made. Without that time an inode's number is no use, since a later folder can get it.
+pub(super) fn project_key(top: &Path) -> Option<String> {
+    let folder = top.metadata().ok()?;
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&folder);
+    #[cfg(not(unix))]
+    let inode = 0;
+    let made = folder.created().ok().and_then(|made| made.duration_since(SystemTime::UNIX_EPOCH).ok());
+    Some(match made.filter(|made| !made.is_zero()) {
+        Some(made) => fingerprint(format!("{inode} {}", made.as_nanos())),
+        None => fingerprint(fs::canonical(top).as_os_str().as_encoded_bytes()),
+    })
+}
+
+impl Owner {
+    /// The project is the checkout around the family. Outside git, it is the folder with the threads or with the family.
+    fn of(real: &Path) -> Option<Self> {
+        let absolute = std::path::absolute(real).ok()?;
+        let (existing, canonical) =
+            absolute.ancestors().skip(1).find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
+        let path = canonical.join(absolute.strip_prefix(existing).ok()?);
+        let checkout = canonical.ancestors().find(|folder| folder.join(".git").exists());
+        let above_threads = || path.ancestors().nth(2).filter(|root| root.ends_with(ROOT_NAME))?.parent();
+        let project = checkout.or_else(above_threads).or(path.parent())?;
+        Some(Self { project: project.to_owned(), family: path.strip_prefix(project).ok()?.to_owned() })
+    }
+}
+
+impl PrivateFolder {
+    /// A key may come from a pointer in a cloned repository, so it must be no path.
+    fn named(key: [String; 2]) -> Option<Self> {
+        let is_digest = |name: &String| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let path = state::folder(KEPT)?.join(&key[0]).join(&key[1]);
+        key.iter().all(is_digest).then_some(Self { path, key })
+    }
+
+    /// The private folders for which `is_wanted` holds, in the project whose threads are in the folder `root`.
+    /// Each comes with the path of its own family, which need not exist any more.
+    pub fn of_project(root: &Path, is_wanted: impl Fn(&Self) -> bool) -> Vec<(PathBuf, Self)> {
+        let list = || {
+            let any_family = root.join("thread").join(FILE_NAME);
+            let owner = Owner::of(&any_family)?;
+            let project = project_key(&owner.project)?;
+            // The caller compares paths, so the project's root is spelled as in `root`.
+            let top = if any_family.ends_with(&owner.family) {
+                any_family.ancestors().nth(owner.family.components().count())?
+            } else {
+                &owner.project
+            };
+            let with_family = |entry: std::fs::DirEntry| {
+                let name = entry.file_name().into_string().ok()?;
+                let folder = Self::named([project.clone(), name]).filter(&is_wanted)?;
+                Some((top.join(folder.owner()?.family), folder))
+            };
+            let entries = std::fs::read_dir(state::folder(KEPT)?.join(&project)).ok()?;
+            Some(entries.flatten().filter_map(with_family).collect())
+        };
+        let mut all: Vec<(PathBuf, Self)> = list().unwrap_or_default();
+        all.sort_by(|(one, _), (other, _)| one.cmp(other));
+        all
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn owner(&self) -> Option<Owner> {
+        last_line(&self.path.join(OWNER))
+    }
+
+    /// Whether its family is still where it was, and points here. Another family that points here is then a copy.
+    fn is_in_use(&self) -> bool {
+        self.owner()
+            .is_some_and(|owner| Side::of(&owner.project.join(owner.family)).pointer().last() == Some(self))
+    }
+
+    /// The paths of all that is in it.
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        std::fs::read_dir(&self.path).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    }
+
+    /// Removes it with all that is in it, and the project's folder if that is then empty.
+    pub fn remove(&self) -> Result<()> {
+        match fs::fault::point("remove").and_then(|()| std::fs::remove_dir_all(&self.path)) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound && self.path.exists() => {
+                Err(Error::io("remove the folder", &self.path, &cause))
+            }
+            _ => {
+                let _ = std::fs::remove_dir(fs::folder_of(&self.path));
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Side {
+    fn pointer(&self) -> Vec<PrivateFolder> {
+        let keys: Option<Vec<[String; 2]>> = self.readable(POINTER).and_then(|path| last_line(&path));
+        keys.into_iter().flatten().filter_map(PrivateFolder::named).collect()
+    }
+
+    pub(super) fn has_private_folder(&self) -> bool {
+        self.private_folders().is_some_and(|folders| folders.own.path.is_dir())
+    }
+
+    /// `None` if the user has no state folder, or the project's root does not exist yet.
+    pub(super) fn private_folders(&self) -> Option<&PrivateFolders> {
+        if let Some(known) = self.private.get() {
+            return Some(known);
+        }
+        let owner = Owner::of(&self.family)?;
+        let family_key = fingerprint(owner.family.as_os_str().as_encoded_bytes());
+        let own = PrivateFolder::named([project_key(&owner.project)?, family_key])?;
+        Some(self.private.get_or_init(|| Arc::new(PrivateFolders { own, used: self.pointer(), owner })))
+    }
+
+    /// The folder that was used last, if that is not the family's own.
+    pub(super) fn earlier_private_folder(&self) -> Option<&PrivateFolder> {
+        let folders = self.private_folders()?;
+        folders.used.last().filter(|folder| **folder != folders.own)
+    }
+
+    /// The family's private folder, which is made if it is missing.
+    pub(super) fn create_private_folder(&self) -> io::Result<&Path> {
+        let Some(PrivateFolders { own, owner, .. }) = self.private_folders() else {
+            return Err(io::Error::other("there is no home folder"));
+        };
+        let text = |path: &Path| PathBuf::from(path.to_string_lossy().into_owned());
+        let owner = Owner { project: text(&owner.project), family: text(&owner.family) };
+        if own.owner().as_ref() != Some(&owner) {
+            fs::fault::point("create private folder")?;
+            fs::create_private_folder(&own.path)?;
+            private::replace(&own.path.join(OWNER), &serde_json::to_vec(&owner)?)?;
+        }
+        Ok(&own.path)
+    }
+
+    /// Makes the family's own private folder the latest that the pointer names.
+    pub(super) fn point_to_own_folder(&self) -> io::Result<()> {
+        let Some(folders) = self.private_folders() else { return Ok(()) };
+        fs::fault::point("pointer")?;
+        let earlier = folders.used.iter().filter(|folder| **folder != folders.own);
+        let keys: Vec<&[String; 2]> = earlier.chain([&folders.own]).map(|folder| &folder.key).collect();
+        private::replace(&self.folder.join(POINTER), &serde_json::to_vec(&keys)?)
+    }
+
+    /// The places in the state folder at which the file `name` may be, the likeliest first.
+    pub(super) fn in_state_folder(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        // The folders are looked up only if the iterator is used.
+        let own = std::iter::once_with(|| self.private_folders().map(|folders| &folders.own));
+        let earlier = std::iter::once_with(|| self.earlier_private_folder());
+        own.chain(earlier).flatten().map(move |folder| folder.path.join(name))
+    }
+
+    /// The same for a file that releases before 0.4 kept beside the family. That place comes first: a migration empties
+    /// it last, so a reader who finds nothing there is sure to find the file in the next.
+    pub(super) fn wherever_kept(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        self.readable(name).into_iter().chain(self.in_state_folder(name))
+    }
+
+    /// The first of those places at which there is a file.
+    pub(super) fn find_kept(&self, name: &str) -> Option<PathBuf> {
+        self.wherever_kept(name).find(|path| path.is_file())
+    }
+
+    /// Removes what the state folder has of this family.
+    pub fn remove_private_folders(&self) -> Result<()> {
+        let Some(folders) = self.private_folders() else { return Ok(()) };
+        for folder in folders.used.iter().filter(|folder| !folder.is_in_use()) {
+            folder.remove()?;
+        }
+        folders.own.remove()
+    }
+}
+
+/// The error that says that `what` was lost, since the state folder could not be written.
+pub(super) fn not_kept(what: &str, cause: &io::Error) -> Error {
+    Error::io(&format!("keep {what} in the state folder"), &state::root().unwrap_or_default(), cause)
+        .hint("make that folder writable, or set XDG_STATE_HOME to one that is")
+}
