@@ -1,6 +1,7 @@
 //! Keeps `import` from bringing back a conversation that `prune` has removed, until that conversation goes on.
 
 use std::cell::OnceCell;
+use std::time::UNIX_EPOCH;
 
 use super::find::{self, Source};
 use crate::base::error::Result;
@@ -41,11 +42,17 @@ pub fn is_pruned(source: &Source) -> bool {
     now.iter().all(|(file, length)| then.get(file).is_some_and(|earlier| length <= earlier))
 }
 
+/// A figure for each part of `session` that only grows when the session goes on.
 fn file_lengths(session: &Session) -> FileLengths {
     let mut lengths = FileLengths::new();
     for file in session.roots.iter().chain(&session.others) {
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
         *lengths.entry(name).or_default() += file.metadata().map_or(0, |metadata| metadata.len());
+    }
+    // A database grows with every session, so the time of this one's last change stands in for a length.
+    if let Some(updated) = session.database.as_ref().and_then(|database| database.updated) {
+        let since_epoch = updated.system_time().duration_since(UNIX_EPOCH).unwrap_or_default();
+        lengths.insert("database".to_owned(), since_epoch.as_secs());
     }
     lengths
 }
