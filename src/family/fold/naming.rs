@@ -34,7 +34,7 @@ pub fn label_of(document: &Document, row: &Row) -> Option<ListLabel> {
 
 /// The text that names `row` of `document`.
 pub fn name(document: &Document, row: &Row) -> String {
-    if is_made_by_a_host(row.id.as_str()) {
+    if row.id.looks_random() {
         let brief = quoted(&unescape(document.cell(row, &Column::Brief)));
         if brief.contains(char::is_alphanumeric) {
             return brief;
@@ -63,47 +63,4 @@ fn quoted(words: &str) -> String {
     let bare = words.replace(['`', '\\', QUOTES[0], QUOTES[1]], "");
     let spaced = bare.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     format!("{}{}{}", QUOTES[0], shorten(&spaced, BRIEF_CHARS), QUOTES[1])
-}
-
-/// Whether a part of `id` looks random, as a hash, a UUID and the tail of `toolu_01Ab9` do.
-fn is_made_by_a_host(id: &str) -> bool {
-    id.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| part.len() >= 6).any(|part| {
-        let changes = |kind: fn(&u8) -> bool| {
-            part.as_bytes().windows(2).filter(|pair| kind(&pair[0]) != kind(&pair[1])).count()
-        };
-        let digit_changes = changes(u8::is_ascii_digit);
-        let is_hex = part.len() >= 7 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
-        digit_changes >= 3
-            || (is_hex && digit_changes >= 1)
-            || (part.len() >= 20 && changes(u8::is_ascii_uppercase) >= 8)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_random_id_means_nothing() {
-        for id in [
-            "a3f9c21",
-            "a04b7e6d51c29f8e3",
-            "019a7c2e-4b1d-7f00-a2c4-5e6f70819203",
-            "toolu_01Xk9PqR2",
-            "explore-7fk2m9",
-        ] {
-            assert!(is_made_by_a_host(id), "{id}");
-        }
-        for id in [
-            "port-17",
-            "sha256sum",
-            "task-20260310",
-            "facade",
-            "oauth2",
-            "i18n-docs",
-            "PortBillingToSqlAlchemy",
-        ] {
-            assert!(!is_made_by_a_host(id), "{id}");
-        }
-    }
 }

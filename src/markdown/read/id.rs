@@ -30,6 +30,21 @@ impl Id {
         (!means_nobody(&id)).then(|| Self::from(&*id))
     }
 
+    /// Whether a part of it looks random, as a hash, a UUID and the tail of `toolu_01Ab9` do. Hosts make such ids.
+    pub(crate) fn looks_random(&self) -> bool {
+        let parts = self.0.split(|c: char| !c.is_ascii_alphanumeric());
+        parts.filter(|part| part.len() >= 6).any(|part| {
+            let changes = |kind: fn(&u8) -> bool| {
+                part.as_bytes().windows(2).filter(|pair| kind(&pair[0]) != kind(&pair[1])).count()
+            };
+            let digit_changes = changes(u8::is_ascii_digit);
+            let is_hex = part.len() >= 7 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
+            digit_changes >= 3
+                || (is_hex && digit_changes >= 1)
+                || (part.len() >= 20 && changes(u8::is_ascii_uppercase) * 5 >= part.len() * 2)
+        })
+    }
+
     pub(crate) fn check_new(&self) -> Result<()> {
         let invalid = |why: String| {
             Error::usage(format!("`{}` cannot be an id: {why}", shorten(&self.0, 40)))
@@ -94,5 +109,34 @@ impl serde::Serialize for Id {
 impl<'de> serde::Deserialize<'de> for Id {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         Ok(String::deserialize(deserializer)?.as_str().into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_random_id_means_nothing() {
+        for id in [
+            "a3f9c21",
+            "a04b7e6d51c29f8e3",
+            "019a7c2e-4b1d-7f00-a2c4-5e6f70819203",
+            "toolu_01Xk9PqR2",
+            "explore-7fk2m9",
+        ] {
+            assert!(Id::from(id).looks_random(), "{id}");
+        }
+        for id in [
+            "port-17",
+            "sha256sum",
+            "task-20260310",
+            "facade",
+            "oauth2",
+            "i18n-docs",
+            "PortBillingToSqlAlchemy",
+        ] {
+            assert!(!Id::from(id).looks_random(), "{id}");
+        }
     }
 }
