@@ -21,10 +21,12 @@ use crate::family::witness::Remains;
 use crate::family::{Child, Family};
 use crate::markdown::read::doubt::Cause;
 use crate::markdown::read::id::Id;
-use crate::render::{Output, Render, Terminal};
+use crate::render::{Output, Render, Terminal, receipt};
+use crate::store::Loaded;
 use crate::store::index::Location;
 use crate::view::child::{ChildView, Detail, by_urgency};
 use crate::view::gate::PlacedDoubt;
+use crate::view::receipts::note_ruled_out;
 use crate::view::row;
 use crate::view::row::Row;
 use crate::view::snapshot::Snapshot;
@@ -34,7 +36,7 @@ use crate::view::snapshot::Snapshot;
 pub struct Check {
     /// Ask only about this child's descendants
     pub id: Option<Id>,
-    /// Also exit 1 for failed and detached children
+    /// Also exit 1 for failed, blocked and detached children
     #[arg(long)]
     pub strict: bool,
     /// Ids that must have a row
@@ -91,7 +93,10 @@ impl Request for Check {
     fn run(self, workspace: &Workspace) -> Result<Checked> {
         let threads = if self.id.is_none() { workspace.unclosed_threads() } else { Vec::new() };
         let store = workspace.family(if threads.is_empty() { Purpose::Use } else { Purpose::Own })?;
-        let mut family = store.load()?.family;
+        let Loaded { mut family, real, .. } = store.load()?;
+        if self.strict {
+            note_ruled_out(&mut family, &real);
+        }
         family.witnesses.unclosed_threads = threads;
         let remains = family.witnesses.remains;
         let mut verdict = match &self.id {
@@ -233,7 +238,12 @@ impl Request for CheckAll {
 impl CheckAll {
     fn one(&self, workspace: &Workspace, location: &Location) -> Option<OneChecked> {
         let (checked, holding) = match scope::read(workspace, location, self.0.since)? {
-            Ok(snapshot) => self.judge(&snapshot),
+            Ok(mut snapshot) => {
+                if self.0.strict {
+                    note_ruled_out(&mut snapshot.family, &snapshot.real);
+                }
+                self.judge(&snapshot)
+            }
             Err(error) => (Checked::unreadable(location.path(), &error), Vec::new()),
         };
         Some(OneChecked {
@@ -252,7 +262,10 @@ impl CheckAll {
         if self.0.strict {
             rows.extend([verdict.failed, verdict.cancelled, verdict.detached, verdict.unproven].concat());
         }
-        (checked, ChildView::of_each(snapshot, rows, Detail::Basic))
+        (
+            checked,
+            ChildView::of_each(snapshot, rows, if self.0.strict { Detail::Receipt } else { Detail::Basic }),
+        )
     }
 }
 
@@ -285,11 +298,9 @@ impl Render for AllChecked {
             for child in by_urgency(&family.holding) {
                 let row = &child.row;
                 let next = child.next.as_ref().map(|next| format!("; next: {next}")).unwrap_or_default();
-                let result = row
-                    .result
-                    .as_ref()
-                    .map(|result| format!(" → {}", shorten(result, 80)))
-                    .unwrap_or_default();
+                let result = row.result.as_ref().map(|result| shorten(result, 80));
+                let result = receipt::flags(child.flags()).or(result);
+                let result = result.map(|result| format!(" → {result}")).unwrap_or_default();
                 output.line(format!(
                     "  {name}: {} ({}): {}{result}{next}",
                     row.id,

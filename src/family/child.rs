@@ -37,6 +37,9 @@ pub struct Child<'a> {
     pub(crate) row: &'a Row,
 }
 
+/// The result of a host's child that ended well by its host's account, and said nothing.
+pub const NO_MESSAGE: &str = "ended without a message";
+
 impl<'a> Child<'a> {
     /// Its id.
     pub fn id(self) -> &'a Id {
@@ -172,6 +175,7 @@ impl<'a> Child<'a> {
         let status = self.status_cell();
         (status == Status::Closed.name() || is_plain_success(status))
             && !self.lacks_result()
+            && self.markdown(&Column::Result) != NO_MESSAGE
             && !Marker::opens(self.markdown(&Column::Result))
     }
 

@@ -54,7 +54,7 @@ pub struct Verdict<'a> {
     pub detached: Vec<Child<'a>>,
     /// Whatever could hide an open row.
     pub doubts: Vec<Doubt>,
-    /// The closed rows that show no plain success: a remark speaks against it, or the result is missing.
+    /// The closed rows that show no plain success: a remark or a receipt speaks against it, or the result is missing.
     pub(crate) unproven: Vec<Child<'a>>,
     /// Failures that only the totals of a missing archive tell of.
     pub(crate) unlisted_failures: usize,
@@ -207,6 +207,9 @@ impl Family {
                 Status::ClosedFailed => verdict.failed.push(child),
                 // A dismissal that does not count names a row that was to redo the work, and has not.
                 Status::Closed if !child.is_plain_success() || child.is_dismissed() => {
+                    verdict.unproven.push(child)
+                }
+                Status::Closed if self.witnesses.ruled_out.contains(child.id()) => {
                     verdict.unproven.push(child)
                 }
                 Status::Closed | Status::Unknown => {}

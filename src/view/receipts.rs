@@ -2,13 +2,13 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::family::Child;
 use crate::family::note::Note;
 use crate::family::receipt::{Command, Details, Flag, Receipt, Run, Tokens, are_concurrent};
+use crate::family::{Child, Family};
 use crate::host::transcript;
 use crate::host::transcript::Transcripts;
 use crate::host::transcript::reader::Reader;
@@ -101,6 +101,19 @@ pub fn read_anew(
     let log = if reader.host.is_shared() { reading.children.remove(&host_id)? } else { reading.own };
     let (receipt, details) = log.receipt(&top())?;
     Some((Part { host_id, bytes, receipt }, details))
+}
+
+/// Tells `family`, whose file is at `real`, which of its accepted rows have a flag that `--strict` refuses.
+pub fn note_ruled_out(family: &mut Family, real: &Path) {
+    let Some(receipts) = Side::existing(real).map(Receipts::in_folder) else { return };
+    let is_ruled_out = |child: &Child<'_>| {
+        let Some(receipt) = receipts.of(*child) else { return false };
+        // An overlap is never refused, so the files that other children changed are not looked up.
+        let flags = receipt.flags(*child, &receipts.side.note_of(*child), Vec::new());
+        flags.iter().any(Flag::rules_out_success)
+    };
+    let accepted = family.all_rows().filter(|child| child.state() == State::Accepted);
+    family.witnesses.ruled_out = accepted.filter(is_ruled_out).map(|child| child.id().clone()).collect();
 }
 
 impl Receipts {

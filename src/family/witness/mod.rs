@@ -45,6 +45,8 @@ pub struct Witnesses {
     /// The rows in `past` of which the history knows nothing, and that the user's state folder remembers.
     pub only_in_state_folder: BTreeSet<Id>,
     pub listed: Arc<RunningInHosts>,
+    /// The accepted rows whose receipts show that they cannot have done their work. Only `--strict` loads these.
+    pub ruled_out: BTreeSet<Id>,
     /// Whether the folder with the queue and the host's list is closed to this user.
     pub is_shut_out: bool,
     /// The threads that the caller may have meant, having named no family, and whose families are not closed.

@@ -3,10 +3,10 @@
 use super::answer::{says_it_failed, substance};
 use super::fact::{ChildNews, News};
 use super::find::View;
-use super::text::NO_MESSAGE;
 use crate::base::names::fingerprint;
 use crate::family::Child;
 use crate::family::artifact::Artifact;
+use crate::family::child::NO_MESSAGE;
 use crate::family::event::Action;
 use crate::family::note::{Kept, KeptAnswer, Note};
 use crate::family::op::decision::{Decision, moved};

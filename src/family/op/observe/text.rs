@@ -8,9 +8,6 @@ use crate::markdown::read::id::Id;
 /// The most characters that a brief or a result from a host has.
 pub const GIST_CHARS: usize = 160;
 
-/// The result of a child that has ended, and of which its host passed on no words.
-pub const NO_MESSAGE: &str = "ended without a message";
-
 /// A brief or a note: the first line with text on it, and the next one too if the first only announces it.
 pub fn gist(text: Option<&str>) -> Option<String> {
     let mut lines = text?.lines().map(one_line).filter(|line| !line.is_empty());
