@@ -99,6 +99,8 @@ impl Importer<'_> {
         let added = moved.extract_if(|id| update.before.get(id).is_none()).count();
         outcome.changed = update.changed;
         outcome.warnings = update.warnings.clone();
+        // It is too late to keep work of the past from being done twice.
+        outcome.warnings.retain(|warning| !matches!(warning, Warning::SameBrief { .. }));
         if reconciled.needs_second_pass && !store.is_dry() {
             update = self.save_rows(&account, last.as_ref())?.0;
         }
