@@ -174,6 +174,22 @@ impl Advice {
         }
     }
 
+    /// This advice with placeholders for the row and its family, so that it can stand for several rows.
+    #[must_use]
+    pub fn for_any_row(&self) -> Self {
+        let mut general = self.clone();
+        for part in &mut general.parts {
+            if let Part::Call(Call { id: Some(id), .. }) = part {
+                "ID".clone_into(id);
+            }
+        }
+        general.voice.family = general.voice.family.map(|family| match family {
+            FamilyName::Thread(_) => FamilyName::Thread("THREAD".to_owned()),
+            FamilyName::File(_) => FamilyName::File("FILE".into()),
+        });
+        general
+    }
+
     pub fn family(&self) -> Option<&FamilyName> {
         self.voice.family.as_ref()
     }

@@ -180,7 +180,7 @@ impl LiveOverview {
                 let with_folded = self.filter.selection.all || self.filter.selection.grep.is_some();
                 let children =
                     ChildView::of_each(&snapshot, snapshot.drawn_rows(with_folded), Detail::Activity);
-                FamilyView { tokens: snapshot.tokens(), ..FamilyView::of(&snapshot, children) }
+                FamilyView::with_tokens(&snapshot, children)
             }
             Filtered::Unreadable(error) => unreadable(&error),
             Filtered::Out if self.only.is_some() && location.load().is_none() => {

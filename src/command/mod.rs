@@ -44,6 +44,7 @@ mod submit;
 pub mod trace;
 pub mod tree;
 mod update;
+mod usage;
 pub mod wait;
 pub mod workspace;
 pub mod written;
@@ -72,6 +73,7 @@ pub const GROUPS: &[Group] = &[
             command::<show::Show>(),
             command::<list::List>(),
             command::<tree::Tree>(),
+            command::<usage::SumUsage>(),
             command::<report::MakeReport>(),
             command::<digest::Digest>(),
             command::<wait::Wait>(),

@@ -22,7 +22,7 @@ use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 use crate::render::board::{BoardRow, last_seen, next_step};
 use crate::render::family::{doubts, heading, tally_line, verdict_and_totals, whereabouts};
-use crate::render::receipt::SHELL_UNSEEN;
+use crate::render::shared_advice::SharedAdvice;
 use crate::render::style::{BAD, DIM, PLAIN, Styled};
 use crate::render::{Output, Render, Terminal, receipt};
 use crate::store::index::Search;
@@ -189,17 +189,47 @@ impl Overview {
     fn tally_line(&self) -> Styled {
         tally_line(self.tally, self.selection.is_filtered())
     }
+
+    /// The families to list. On a terminal, a plain `--all` lists only the newest, about a screenful.
+    fn families_for(&self, terminal: Terminal) -> &[FamilyView] {
+        const MOST_ROWS: usize = 25;
+        if !terminal.is_interactive || !self.selection.all || self.selection.is_filtered() {
+            return &self.families;
+        }
+        let mut rows = 0;
+        let fitting = self.families.iter().take_while(|family| {
+            // A family's heading and the gap below it take about as much room as a child.
+            rows += 1 + family.children.len();
+            rows <= MOST_ROWS
+        });
+        let shown = fitting.count().max(1).min(self.families.len());
+        &self.families[..shown]
+    }
 }
 
 impl Render for Overview {
     fn render(&self, terminal: Terminal) -> Output {
         let is_by_file = self.selection.touched.is_some();
-        let text = in_parallel(&self.families, |family| block(family, terminal, is_by_file) + "\n").concat();
+        let families = self.families_for(terminal);
+        let children = families.iter().flat_map(|family| &family.children);
+        let shared = SharedAdvice::among(children.filter(|child| has_next_step(child)));
+        let mut text =
+            in_parallel(families, |family| block(family, terminal, is_by_file, &shared) + "\n").concat();
+        if families.len() < self.families.len() {
+            let older = count(self.families.len() - families.len(), "older conversation");
+            let words = format!("and {older}; a pipe gets all, as in `famfile ps --all | less`");
+            text += &terminal.wrapped(Styled::default(), "  ", DIM, &words);
+        }
+        text += &shared.lines(terminal);
         let mut footer = self.tally_line();
         if is_by_file {
-            let found =
-                if self.families.is_empty() { "no child's edit tools changed such a file; " } else { "" };
-            footer = Styled::default().and(DIM, format!("{found}{SHELL_UNSEEN}"));
+            let children: usize = self.families.iter().map(|family| family.children.len()).sum();
+            let found = match children {
+                0 => "no child edited such a file, or named one in a shell command".to_owned(),
+                1 => "1 child matches".to_owned(),
+                _ => format!("{children} children match"),
+            };
+            footer = Styled::default().and(DIM, found);
         } else if self.finished > 0 {
             let noun = if self.finished == 1 { "family" } else { "families" };
             footer = footer.and(DIM, format!(" · --all adds {} finished {noun}", self.finished));
@@ -223,7 +253,12 @@ impl Render for Overview {
 }
 
 /// A family's heading, its first doubts and its children. The files that each changed are named only `with_files`.
-fn block(family: &FamilyView, terminal: Terminal, with_files: bool) -> String {
+fn block<'a>(
+    family: &'a FamilyView,
+    terminal: Terminal,
+    with_files: bool,
+    shared: &SharedAdvice<'a>,
+) -> String {
     const MOST_DOUBTS: usize = 3;
     let facts: String = whereabouts(family).iter().map(|fact| format!(" · {fact}")).collect();
     let mut warnings: Vec<String> = doubts(family).take(MOST_DOUBTS).collect();
@@ -231,15 +266,21 @@ fn block(family: &FamilyView, terminal: Terminal, with_files: bool) -> String {
         warnings.push(format!("and {}", count(family.doubts.len() - MOST_DOUBTS, "more doubt")));
     }
     let rows: Vec<BoardRow<'_>> =
-        by_urgency(&family.children).into_iter().map(|child| board_row(child, with_files)).collect();
+        by_urgency(&family.children).into_iter().map(|child| board_row(child, with_files, shared)).collect();
     heading(terminal, &family.name(), verdict_and_totals(family).and(DIM, facts), warnings.iter())
         + &terminal.board(&rows)
 }
 
-fn board_row(child: &ChildView, with_files: bool) -> BoardRow<'_> {
+fn has_next_step(child: &ChildView) -> bool {
+    child.row.is_open() || child.is_awaited
+}
+
+fn board_row<'a>(child: &'a ChildView, with_files: bool, shared: &SharedAdvice<'a>) -> BoardRow<'a> {
     let mut footnotes = Vec::new();
-    if with_files && let Some(summary) = &child.receipt {
-        footnotes.push((DIM, format!("changed {}", receipt::files(&summary.files))));
+    if let Some(command) = &child.named_in_command {
+        footnotes.push((DIM, format!("maybe: a shell command names it: {command}")));
+    } else if with_files && let Some(summary) = &child.receipt {
+        footnotes.push((DIM, format!("edited {}", receipt::files(&summary.files))));
     }
     if let Some(line) = &child.matched {
         let brief = &child.row.brief;
@@ -253,8 +294,8 @@ fn board_row(child: &ChildView, with_files: bool) -> BoardRow<'_> {
     if let Some(last_seen) = last_seen(child) {
         footnotes.push((DIM, format!("last sign of life {last_seen}")));
     }
-    if child.row.is_open() || child.is_awaited {
+    if has_next_step(child) && !shared.covers(child) {
         footnotes.extend(next_step(child));
     }
-    BoardRow { child, branch: "  ".to_owned(), stem: "    ".to_owned(), footnotes }
+    BoardRow { child, has_short_id: true, branch: "  ".to_owned(), stem: "    ".to_owned(), footnotes }
 }

@@ -94,6 +94,7 @@ impl Render for StatusReport {
         let mut text = heading(terminal, &name, verdict_and_totals(family), family.warnings.iter());
         let board_row = |child| BoardRow {
             child,
+            has_short_id: false,
             branch: String::new(),
             stem: "  ".to_owned(),
             footnotes: Vec::from_iter(next_step(child)),

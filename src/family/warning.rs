@@ -83,6 +83,8 @@ pub enum Warning {
     FamilyAbove(PathBuf),
     NotAFamily(PathBuf),
     NotSearched(String),
+    /// These families have doubts, so a sum over their rows may lack some children.
+    MayLackChildren(Vec<String>),
     InFile(PathBuf, Box<Self>),
 
     // Of saving

@@ -1,6 +1,6 @@
 //! Children as rows in columns that fit the terminal, for `ps`, `status` and `tree`.
 
-use super::style::{ALERT, BOLD, DIM, PLAIN, Styled, colour, elide, glyph, widest, wrap};
+use super::style::{ALERT, BOLD, DIM, PLAIN, Styled, colour, elide, mark, mark_colour, widest, wrap};
 use super::words::short_age;
 use super::{Terminal, receipt};
 use crate::base::text::shorten;
@@ -31,6 +31,8 @@ pub fn flags(child: &ChildView) -> Vec<(String, bool)> {
 /// One child on the board.
 pub struct BoardRow<'a> {
     pub child: &'a ChildView,
+    /// Whether a long id is shortened in a pipe too, where an agent may want to pass it to a command.
+    pub has_short_id: bool,
     /// What stands to the left of it.
     pub branch: String,
     /// What stands to the left of any further line of its own.
@@ -61,6 +63,20 @@ fn tokens(child: &ChildView) -> String {
     child.row.usage.tokens.map(|tokens| format!("  {}", receipt::tokens(tokens))).unwrap_or_default()
 }
 
+/// A child's type and model, as far as its host gives them. A model's name loses the date that ends it.
+pub fn type_and_model(child: &ChildView) -> String {
+    const LONGEST: usize = 24;
+    fn undated(model: &str) -> &str {
+        match model.rsplit_once('-') {
+            Some((name, date)) if date.len() == 8 && date.bytes().all(|byte| byte.is_ascii_digit()) => name,
+            _ => model,
+        }
+    }
+    let names = [child.row.kind.as_deref(), child.row.usage.model.as_deref().map(undated)];
+    let names: Vec<String> = names.into_iter().flatten().map(|name| shorten(name, LONGEST)).collect();
+    names.join(" · ")
+}
+
 impl Terminal {
     /// `text` over as many lines as it needs, after `first` and then after `others`.
     pub fn wrapped(self, first: Styled, others: &str, style: anstyle::Style, text: &str) -> String {
@@ -86,29 +102,33 @@ impl Terminal {
         let states: Vec<Styled> = rows.iter().map(|row| self.state(row.child)).collect();
         let state_width = widest(states.iter().map(Styled::width));
         let room_for_names = self.width.map(|width| width.saturating_sub(state_width + 7).min(width * 2 / 5));
-        let name = |BoardRow { child: ChildView { row, .. }, branch, .. }: &BoardRow<'_>| {
+        let name = |&BoardRow { child, ref branch, has_short_id, .. }: &BoardRow<'_>| {
             let branch = Styled::default().and(DIM, branch);
             let room = room_for_names
                 .map_or(usize::MAX, |room| room.saturating_sub(branch.width() + 2).max(LEAST_FOR_ID));
-            let style = if row.is_open() { BOLD } else { PLAIN };
-            branch
-                .and(colour(row.state), glyph(row.state))
-                .and(PLAIN, " ")
-                .and(style, elide(row.id.as_str(), room))
+            let style = if child.row.is_open() { BOLD } else { PLAIN };
+            let id =
+                if has_short_id || self.width.is_some() { &child.short_id } else { child.row.id.as_str() };
+            branch.and(mark_colour(child), mark(child)).and(PLAIN, " ").and(style, elide(id, room))
         };
         let names: Vec<Styled> = rows.iter().map(name).collect();
         let name_width = widest(names.iter().map(Styled::width));
         let tokens_width = widest(rows.iter().map(|row| tokens(row.child).len()));
-        let is_cramped = self
-            .width
-            .is_some_and(|width| width < name_width + state_width + tokens_width + 9 + LEAST_FOR_WORDS);
+        let agent = |row: &BoardRow<'_>| match type_and_model(row.child) {
+            names if names.is_empty() => Styled::default(),
+            names => Styled::default().and(DIM, format!("  {names}")),
+        };
+        let agent_width = rows.iter().map(|row| agent(row).width()).max().unwrap_or(0);
+        let columns_width = name_width + state_width + tokens_width + agent_width + 9;
+        let is_cramped = self.width.is_some_and(|width| width < columns_width + LEAST_FOR_WORDS);
         let mut text = String::new();
         for ((row, name), state) in rows.iter().zip(names).zip(states) {
             let columns = name
                 .padded(name_width)
                 .and(PLAIN, "  ")
                 .then(state.padded(state_width))
-                .and(DIM, format!(" {:>4}{:>tokens_width$}", time(row.child), tokens(row.child)));
+                .and(DIM, format!(" {:>4}{:>tokens_width$}", time(row.child), tokens(row.child)))
+                .then(agent(row).padded(agent_width));
             let below = || Styled::default().and(DIM, &row.stem);
             if is_cramped {
                 text += &columns.cut(self.width).line();
@@ -129,8 +149,10 @@ impl Terminal {
     fn state(self, child: &ChildView) -> Styled {
         const BAR: usize = 8;
         let style = colour(child.row.state);
-        let mut state = Styled::default()
-            .and(if child.attention.needs_action() { style.bold() } else { style }, child.row.state.name());
+        let mut state = Styled::default().and(
+            if child.attention.needs_action() { style.bold() } else { style },
+            child.row.state.to_string(),
+        );
         if let Some(percent) = child.row.percent {
             // A program that reads the output pays for each character, and has the number.
             if self.width.is_some() {

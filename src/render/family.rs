@@ -79,7 +79,7 @@ pub fn tally_line(tally: Tally, is_filtered: bool) -> Styled {
 /// A family's host, age, thread and project, as far as it has them.
 pub fn whereabouts(family: &FamilyView) -> Vec<String> {
     let facts = [
-        family.tokens.map(receipt::tokens),
+        receipt::total_tokens(std::slice::from_ref(family)),
         family.host.clone(),
         family.age.map(|age| format!("{} ago", short_age(age))),
         family.thread.clone().filter(|thread| *thread != family.name()),

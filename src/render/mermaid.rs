@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Output;
 use super::family::no_children;
-use super::style::glyph;
+use super::style::mark;
 use crate::base::text::{count, printable, shorten};
 use crate::markdown::read::status::State;
 use crate::view::child::ChildView;
@@ -77,7 +77,7 @@ fn statement(place: NodeNumber, node: &Node<'_>) -> String {
     let arrow = if node.child.is_marked_detached { "-.->" } else { "-->" };
     format!(
         "  {parent} {arrow} n{place}[\"{} <b>{id}</b><br>{brief}<br><i>{}</i>\"]\n  class n{place} {}\n",
-        glyph(row.state),
+        mark(node.child),
         label(&node.child.standing()),
         class(row.state)
     )
@@ -110,7 +110,7 @@ pub fn mermaid(family: &FamilyView) -> Output {
     let kept = fitting(&nodes);
     let mut out = format!(
         "flowchart LR\n  root[\"<b>{}</b><br>{}<br>{}\"]\n",
-        label(&shorten(&family.name(), 60)),
+        label(&shorten(&family.public_name(), 60)),
         label(&family.verdict.to_string()),
         label(&family.totals.beside(family.verdict))
     );

@@ -8,9 +8,11 @@ pub mod html;
 pub mod markdown;
 pub mod mermaid;
 pub mod receipt;
+pub mod shared_advice;
 pub mod stuck;
 pub mod style;
 pub mod tree;
+pub mod usage;
 mod warning;
 pub mod words;
 
@@ -21,6 +23,8 @@ use crate::base::text::printable;
 pub struct Terminal {
     /// In a pipe there is none, and lines are neither cut nor wrapped.
     pub width: Option<usize>,
+    /// Whether a person sees the output as it is printed, so that a long list would scroll its start away.
+    pub is_interactive: bool,
 }
 
 /// A report that has a form for people. Rendering reads no file and decides nothing.

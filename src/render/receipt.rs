@@ -2,11 +2,9 @@
 
 use crate::base::text::{count, shorten, some_of};
 use crate::family::receipt::{Command, Flag};
+use crate::view::family::FamilyView;
 use crate::view::receipts::{Summary, Whole};
 use crate::view::redact::outside_the_project;
-
-/// This stands wherever a receipt's files do.
-pub const SHELL_UNSEEN: &str = "changes made by a shell command are not seen";
 
 pub fn flag(flag: &Flag) -> String {
     match flag {
@@ -42,11 +40,19 @@ pub fn tokens(tokens: u64) -> String {
     format!("{} tokens", rounded(tokens))
 }
 
+/// The tokens of all the children of `families`, if any has a figure. It says so if some have none.
+pub fn total_tokens(families: &[FamilyView]) -> Option<String> {
+    let total = families.iter().filter_map(|family| family.tokens).reduce(u64::saturating_add)?;
+    let bound = if families.iter().any(|family| family.lacks_tokens) { "at least " } else { "" };
+    Some(format!("{bound}{}", tokens(total)))
+}
+
 pub fn rounded(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
         1000..1_000_000 => format!("{}.{}k", number / 1000, number % 1000 / 100),
-        _ => format!("{}.{}M", number / 1_000_000, number % 1_000_000 / 100_000),
+        1_000_000..1_000_000_000 => format!("{}.{}M", number / 1_000_000, number % 1_000_000 / 100_000),
+        _ => format!("{}.{}B", number / 1_000_000_000, number % 1_000_000_000 / 100_000_000),
     }
 }
 
@@ -65,7 +71,7 @@ pub fn facts(receipt: &Whole) -> Vec<(&'static str, String)> {
     let mut facts = Vec::from_iter(flags(&receipt.summary.flags).map(|flags| ("flags", flags)));
     let changed =
         if receipt.summary.files.is_empty() { "none".to_owned() } else { files(&receipt.summary.files) };
-    facts.push(("files", format!("{changed} ({SHELL_UNSEEN})")));
+    facts.push(("edited", changed));
     let earlier = receipt.commands.len().saturating_sub(COMMANDS);
     let note =
         (earlier > 0).then(|| format!("({} before these; --json has them)", count(earlier, "command")));

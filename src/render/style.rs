@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::base::text::printable;
 use crate::markdown::read::status::State;
+use crate::view::child::ChildView;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -29,6 +30,20 @@ pub fn glyph(state: State) -> &'static str {
         State::Cancelled => "⊘",
         State::Unknown => "!",
     }
+}
+
+/// The glyph of a child's state, except that a flag takes the place of a tick.
+pub fn mark(child: &ChildView) -> &'static str {
+    if has_flag_for_tick(child) { "⚑" } else { glyph(child.row.state) }
+}
+
+/// The colour of a child's [`mark`].
+pub fn mark_colour(child: &ChildView) -> Style {
+    if has_flag_for_tick(child) { ALERT } else { colour(child.row.state) }
+}
+
+pub fn has_flag_for_tick(child: &ChildView) -> bool {
+    child.row.state == State::Accepted && !child.flags().is_empty()
 }
 
 pub fn colour(state: State) -> Style {

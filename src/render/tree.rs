@@ -49,7 +49,7 @@ pub fn branched<'a>(
         // A picture gives advice only where it would otherwise show a wait that cannot end.
         let is_dead_end = child.is_awaited || child.attention == Attention::Stuck;
         let footnotes = Vec::from_iter(next_step(child).filter(|_| is_dead_end));
-        children.push(BoardRow { child, branch, stem, footnotes });
+        children.push(BoardRow { child, has_short_id: false, branch, stem, footnotes });
         *has_sibling = true;
     }
     children.reverse();

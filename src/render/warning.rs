@@ -70,6 +70,13 @@ impl fmt::Display for Warning {
             }
             Self::NotAFamily(path) => write!(f, "{}: skipped, since it is not a family file", path.display()),
             Self::NotSearched(why) => write!(f, "not searched: {why}"),
+            Self::MayLackChildren(families) => {
+                write!(
+                    f,
+                    "the sums may lack children of {}; `famfile check --all` says why",
+                    some_of(families)
+                )
+            }
             Self::InFile(path, warning) => write!(f, "{}: {warning}", path.display()),
             Self::Failed(Task::Fold, error) => write!(f, "the file was not folded: {error}"),
             Self::Failed(Task::Unfold, error) => {

@@ -15,7 +15,7 @@ use crate::family::Child;
 use crate::family::claims::Claims;
 use crate::family::note::Note;
 use crate::family::op::next::Next;
-use crate::family::receipt::Flag;
+use crate::family::receipt::{Flag, Tokens};
 use crate::markdown::read::status::State;
 
 /// A row, with what the clock, the other rows, the history and the host say of it.
@@ -55,9 +55,18 @@ pub struct ChildView {
     /// The line in which `ps --grep` found its pattern.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matched: Option<String>,
+    /// The shell command in which `ps --touched` found the file, if its edit tools did not change that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub named_in_command: Option<String>,
     /// Its whole answer, for `report --full`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<String>,
+    /// Its id, or the start of a long one that a host made.
+    #[serde(skip)]
+    pub short_id: String,
+    /// Its tokens by kind, over all attempts, if its receipt has them.
+    #[serde(skip)]
+    pub tokens: Option<Tokens>,
     /// Whether it is closed as failed, and a planned row has it as an input.
     #[serde(skip)]
     pub is_awaited: bool,
@@ -104,7 +113,10 @@ impl ChildView {
             receipt: None,
             activity: None,
             matched: None,
+            named_in_command: None,
             answer: None,
+            short_id: snapshot.short_id(child),
+            tokens: receipt.as_ref().and_then(|receipt| receipt.tokens),
             is_awaited: snapshot.is_awaited(child),
             is_marked_detached: child.standing().detached,
         };
@@ -130,8 +142,17 @@ impl ChildView {
         children.into_iter().map(|child| Self::of(snapshot, child, detail)).collect()
     }
 
+    /// The flags that ask for a look. A dismissal says that someone has had one.
     pub fn flags(&self) -> &[Flag] {
-        self.receipt.as_ref().map_or(&[], |receipt| &receipt.flags)
+        match &self.receipt {
+            Some(receipt) if !self.row.dismissed => &receipt.flags,
+            _ => &[],
+        }
+    }
+
+    /// Whether a flag shows that it cannot have done its work.
+    fn is_ruled_out(&self) -> bool {
+        self.flags().iter().any(Flag::rules_out_success)
     }
 
     /// Its state and the rest of its marker, and whether it is stale or stuck.
@@ -168,6 +189,7 @@ impl ChildView {
             _ if child.is_settled() => Attention::Nothing,
             (_, State::Failed | State::Partial) => Attention::Failed,
             (_, State::Cancelled) => Attention::Cancelled,
+            (_, State::Accepted) if self.is_ruled_out() => Attention::Flagged,
             (_, State::Accepted) if !child.is_plain_success() || child.is_dismissed() => Attention::Unproven,
             (_, State::Accepted) if !self.flags().is_empty() => Attention::Flagged,
             (_, State::Accepted) => Attention::Nothing,
@@ -185,6 +207,10 @@ impl ChildView {
                     .and(" says what is next"),
             ),
             Attention::Cancelled => Some(advise(Next::Retry)),
+            Attention::Flagged if self.is_ruled_out() => {
+                let dismiss = Call::on("dismiss", child.id(), "--reason TEXT");
+                Some(Advice::words("see to its work, then ").call(dismiss))
+            }
             Attention::Unproven => {
                 let amend = Call::on("close", child.id(), "RESULT --amend");
                 Some(Advice::words("if it did succeed, say so with ").call(amend))

@@ -38,6 +38,9 @@ pub struct FamilyView {
     pub totals: Totals,
     /// The tokens of all its children. That takes every receipt, so only a command that shows them fills this in.
     pub tokens: Option<u64>,
+    /// Whether `tokens` lacks a part, since a child that has started has no full count.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_tokens: bool,
     pub doubts: Vec<PlacedDoubt>,
     /// Why it cannot be read at all.
     pub error: Option<Fault>,
@@ -72,6 +75,13 @@ impl FamilyView {
         }
     }
 
+    /// As [`Self::of`], with the tokens of all the family's children.
+    pub fn with_tokens(snapshot: &Snapshot, children: Vec<ChildView>) -> Self {
+        let tokens = snapshot.tokens();
+        let lacks_tokens = tokens.is_some() && !snapshot.has_counted_every_child();
+        Self { tokens, lacks_tokens, ..Self::of(snapshot, children) }
+    }
+
     /// A family that cannot be read. Its verdict is "cannot tell".
     pub fn unreadable(location: &Location, error: &Error, now: Stamp) -> Self {
         Self {
@@ -96,6 +106,21 @@ impl FamilyView {
     pub fn name(&self) -> String {
         let name = self.title.as_ref().or(self.thread.as_ref()).or(self.parent_thread.as_ref());
         name.cloned().unwrap_or_else(|| self.path.display().to_string())
+    }
+
+    /// What to call it before other people. A conversation whose title is withheld goes by its date and the start of its id.
+    pub fn public_name(&self) -> String {
+        const THREAD_CHARS: usize = 8;
+        let (Some(thread), Some(_)) = (&self.thread, &self.host) else { return self.name() };
+        if self.title.as_ref().is_some_and(|title| title != thread) {
+            return self.name();
+        }
+        let short_thread: String = thread.chars().take(THREAD_CHARS).collect();
+        let started = self.children.iter().filter_map(|child| child.row.spawned_at).min();
+        match started.or(self.updated) {
+            Some(time) => format!("{} · {short_thread}", time.date()),
+            None => short_thread,
+        }
     }
 
     /// What tells it from the other families: its thread, or else its path.

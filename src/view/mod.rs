@@ -16,6 +16,8 @@ pub mod page;
 pub mod receipts;
 pub mod redact;
 pub mod row;
+pub mod short_id;
 pub mod snapshot;
 pub mod stuck;
 pub mod tally;
+pub mod usage;

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::gate::{PlacedDoubt, SHOWN_WARNINGS, doubt_warnings};
 use super::receipts::Receipts;
+use super::short_id::ShortIds;
 use crate::base::advice::Voice;
 use crate::family::op::stuck::{Blockage, blockages};
 use crate::family::verdict::Gate;
@@ -39,6 +40,7 @@ pub struct Snapshot {
     side: OnceCell<Option<Side>>,
     host: OnceCell<Option<String>>,
     receipts: OnceCell<Option<Receipts>>,
+    short_ids: OnceCell<ShortIds>,
     /// The inputs of the planned rows.
     awaited: OnceCell<HashSet<Id>>,
     /// What holds up planned rows for good, and for each stuck row, the place of its cause in that list.
@@ -64,6 +66,7 @@ impl Snapshot {
             side: OnceCell::new(),
             host: OnceCell::new(),
             receipts: OnceCell::new(),
+            short_ids: OnceCell::new(),
             awaited: OnceCell::new(),
             blockages: OnceCell::new(),
         }
@@ -99,9 +102,23 @@ impl Snapshot {
         if has_lost_its_id { None } else { Some(receipts) }
     }
 
+    /// The id of `child` as a list for people shows it.
+    pub fn short_id(&self, child: Child<'_>) -> String {
+        self.short_ids.get_or_init(|| ShortIds::of(&self.family)).shorten(child.id())
+    }
+
     /// The tokens of all the children, if any has a figure.
     pub fn tokens(&self) -> Option<u64> {
         self.receipts()?.total_tokens(self.family.all_rows())
+    }
+
+    /// Whether each child that has started has a receipt that counts all of its tokens.
+    pub fn has_counted_every_child(&self) -> bool {
+        let mut started = self.family.all_rows().filter(|child| child.spawned_at().is_some());
+        started.all(|child| {
+            let receipt = self.receipts_of(child).and_then(|receipts| receipts.of(child));
+            receipt.is_some_and(|receipt| receipt.tokens.is_some() && receipt.unread_lines == 0)
+        })
     }
 
     /// Whether the family's title may be the start of the user's prompt, which other people should not see unasked.

@@ -1,13 +1,12 @@
 //! Which families and children `ps` and the dashboard list.
 
-use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
-use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;
 
 use super::scope;
+use super::touched::{FilePattern, Touch};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::mask;
 use crate::base::text::shorten;
@@ -32,7 +31,7 @@ pub struct Selection {
     /// Only families in which the title, a brief or a result matches
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub grep: Option<String>,
-    /// Only the children, closed ones too, whose edit tools changed a file that matches
+    /// Only the children, closed ones too, that edited a file that matches, or named one in a shell command
     #[arg(long, value_name = "GLOB")]
     pub touched: Option<String>,
     /// Also every other project in which a hook has recorded
@@ -55,7 +54,7 @@ impl Selection {
 pub struct FamilyFilter {
     pub selection: Selection,
     pattern: Option<Regex>,
-    touched: Option<GlobMatcher>,
+    touched: Option<FilePattern>,
 }
 
 /// What a [`FamilyFilter`] makes of a location.
@@ -71,7 +70,7 @@ pub enum Filtered {
 impl FamilyFilter {
     pub fn new(selection: Selection) -> Result<Self> {
         Ok(Self {
-            touched: selection.touched.as_deref().map(glob).transpose()?,
+            touched: selection.touched.as_deref().map(FilePattern::new).transpose()?,
             pattern: selection.grep.as_deref().map(list::pattern).transpose()?,
             selection,
         })
@@ -99,15 +98,9 @@ impl FamilyFilter {
                 || rows().any(|child| self.matching_line(snapshot, child).is_some()))
     }
 
-    /// Whether the child changed a file that was asked about, or one in a folder that was.
+    /// Whether `child` passes `--touched`.
     fn has_touched(&self, snapshot: &Snapshot, child: Child<'_>) -> bool {
-        let Some(glob) = &self.touched else { return true };
-        let receipt = snapshot.receipts_of(child).and_then(|receipts| receipts.of(child)).unwrap_or_default();
-        let is_match = |file: &String| {
-            Path::new(file).ancestors().any(|path| glob.is_match(path))
-                || glob.is_match(format!("{}/{file}", receipt.checkout))
-        };
-        receipt.files.iter().any(is_match)
+        self.touched.as_ref().is_none_or(|files| files.touch_by(snapshot, child).is_some())
     }
 
     fn matches_title(&self, snapshot: &Snapshot) -> bool {
@@ -139,22 +132,22 @@ impl FamilyFilter {
     pub fn view(&self, snapshot: &Snapshot) -> FamilyView {
         let wants_every_row = (self.selection.all || self.touched.is_some()) && self.matches_title(snapshot);
         let mut children = Vec::new();
-        for child in snapshot.family.all_rows().filter(|&child| self.has_touched(snapshot, child)) {
+        for child in snapshot.family.all_rows() {
+            let named_in_command = match self.touched.as_ref().map(|files| files.touch_by(snapshot, child)) {
+                Some(None) => continue,
+                Some(Some(Touch::NamedInCommand(command))) => Some(command),
+                Some(Some(Touch::Edited)) | None => None,
+            };
             let matched = self.matching_line(snapshot, child);
             if wants_every_row || child.is_open() || snapshot.is_awaited(child) || matched.is_some() {
-                children.push(ChildView { matched, ..ChildView::of(snapshot, child, Detail::Activity) });
+                let view = ChildView::of(snapshot, child, Detail::Activity);
+                children.push(ChildView { matched, named_in_command, ..view });
             }
         }
-        let tokens = if self.selection.all { snapshot.tokens() } else { None };
-        FamilyView { tokens, ..FamilyView::of(snapshot, children) }
+        if self.selection.all {
+            FamilyView::with_tokens(snapshot, children)
+        } else {
+            FamilyView::of(snapshot, children)
+        }
     }
-}
-
-/// As in `.gitignore`, a glob with no `/` in it matches a name in any folder.
-fn glob(text: &str) -> Result<GlobMatcher> {
-    let path = text.strip_prefix("./").unwrap_or(text).trim_end_matches('/');
-    let pattern =
-        if text.trim_end_matches('/').contains('/') { path.to_owned() } else { format!("**/{path}") };
-    let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
-    Ok(glob.map_err(|error| Error::usage(format!("--touched: {}", error.kind())))?.compile_matcher())
 }

@@ -3,3 +3,4 @@
 pub mod filter;
 pub mod follow;
 pub mod scope;
+mod touched;

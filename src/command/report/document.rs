@@ -2,14 +2,13 @@
 
 use super::{JobReport, lines};
 use crate::base::text::count;
-use crate::render::receipt::SHELL_UNSEEN;
 use crate::render::{Output, Render, Terminal, receipt};
 use crate::view::attention::Attention;
 use crate::view::child::ChildView;
 use crate::view::family::FamilyView;
 
-/// GitHub's limit for a step's summary, less room for the opening and the closing lines.
-const MOST_BYTES: usize = (1 << 20) - 2048;
+/// The room that is kept for the sentence on what was left out, and for the heading after it.
+const RESERVED_BYTES: usize = 320;
 
 /// The bytes that are left.
 struct Room(usize);
@@ -74,7 +73,8 @@ impl<'a> Section<'a> {
 
 impl Render for JobReport {
     fn render(&self, _: Terminal) -> Output {
-        let mut room = Room(MOST_BYTES);
+        let mut text = opening(self);
+        let mut room = Room(self.max_bytes.saturating_sub(text.len() + RESERVED_BYTES));
         let mut concerns: Vec<_> = self
             .families
             .iter()
@@ -87,6 +87,10 @@ impl Render for JobReport {
         sections.sort_by_key(|section| section.family.children.iter().all(is_success));
         let mut left_out = vec![(all_concerns - concerns.len(), "item", " for a person")];
         for (successes, whose) in [(false, " of children that need a look"), (true, " of successes")] {
+            // A short success must not take the room that a longer row of a failure did not find.
+            if successes && left_out.iter().any(|(number, noun, _)| *number > 0 && *noun != "answer") {
+                room = Room(0);
+            }
             left_out.push((
                 sections.iter_mut().map(|section| section.add_rows(successes, &mut room)).sum(),
                 "row",
@@ -98,12 +102,15 @@ impl Render for JobReport {
                 whose,
             ));
         }
-        let mut text = opening(self);
         let left_out = left_out.into_iter().filter(|(number, ..)| *number > 0);
         let left_out: Vec<String> =
             left_out.map(|(number, noun, whose)| count(number, noun) + whose).collect();
         if !left_out.is_empty() {
-            text += &format!("\nTo stay under 1 MiB, this leaves out {}.\n", left_out.join(", "));
+            text += &format!(
+                "\nTo stay within {} bytes, this leaves out {}.\n",
+                self.max_bytes,
+                left_out.join(", ")
+            );
         }
         if !concerns.is_empty() {
             text += "\n## Needs a person\n\n";
@@ -111,9 +118,6 @@ impl Render for JobReport {
         }
         for Section { head, rows, answers, .. } in sections {
             text.extend([head].into_iter().chain(rows).chain(answers).flatten());
-        }
-        if self.families.iter().flat_map(|family| &family.children).any(|row| row.receipt.is_some()) {
-            text += &format!("\nThe files are those that edit tools changed: {SHELL_UNSEEN}.\n");
         }
         Output::text(text)
     }
@@ -135,11 +139,11 @@ fn opening(report: &JobReport) -> String {
     );
     let flagged = sum(|family| family.children.iter().filter(|row| !row.flags().is_empty()).count());
     let flags = if flagged > 0 { format!(", {flagged} flagged") } else { String::new() };
-    let tokens = report.families.iter().filter_map(|family| family.tokens).reduce(u64::saturating_add);
+    let tokens = receipt::total_tokens(&report.families);
     format!(
         "# Sub-agents: {}{flags}\n\n{}: {open} open, {closed} closed, {failed} closed-failed{}\n",
         report.verdict,
         count(report.families.len(), &format!("{recent}conversation")),
-        tokens.map(|tokens| format!(" · {}", receipt::tokens(tokens))).unwrap_or_default(),
+        tokens.map(|tokens| format!(" · {tokens}")).unwrap_or_default(),
     )
 }

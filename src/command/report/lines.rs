@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use crate::base::text::shorten;
 use crate::markdown::read::status::{State, Status};
+use crate::render::board::type_and_model;
 use crate::render::markdown::{block, inline};
 use crate::render::receipt;
-use crate::render::style::glyph;
+use crate::render::style::mark;
 use crate::render::words::long_duration;
 use crate::view::attention::Attention;
 use crate::view::child::ChildView;
@@ -20,11 +21,16 @@ fn words(text: &str) -> String {
     inline(&shorten(text, LONGEST_TEXT))
 }
 
+/// What tells `family` from the others without its title.
+fn untitled_name(family: &FamilyView) -> String {
+    if family.title.is_none() && family.thread.is_some() { family.public_name() } else { family.label() }
+}
+
 /// A list item for each thing in the family that needs a person. `is_alone` where the report has no other family.
 ///
 /// Each comes with its urgency. A doubt has `None`, which sorts before any child.
 pub fn concerns(family: &FamilyView, is_alone: bool) -> Vec<(Option<Attention>, String)> {
-    let place = if is_alone { String::new() } else { format!(" in {}", words(&family.label())) };
+    let place = if is_alone { String::new() } else { format!(" in {}", words(&untitled_name(family))) };
     let mut items = Vec::new();
     for doubt in &family.doubts {
         items.push((None, format!("- **Cannot tell**{place}: {}\n", inline(&doubt.to_string()))));
@@ -66,17 +72,18 @@ fn concern(child: &ChildView, place: &str) -> Option<String> {
     Some(format!(
         "- **{label}{detached}**: {} ({}{place}){reason}{next}\n",
         words(&row.brief),
-        words(row.id.as_str())
+        words(&child.short_id)
     ))
 }
 
 /// A family's heading, its totals, and the head of its table.
 pub fn head(family: &FamilyView) -> String {
     let name = family.title.as_ref().map_or_else(
-        || words(&family.label()),
+        || words(&untitled_name(family)),
         |title| format!("{} ({})", words(title), words(&family.label())),
     );
-    let tokens = family.tokens.map(|tokens| format!(" · {}", receipt::tokens(tokens))).unwrap_or_default();
+    let tokens = receipt::total_tokens(std::slice::from_ref(family));
+    let tokens = tokens.map(|tokens| format!(" · {tokens}")).unwrap_or_default();
     let work: Duration = family
         .children
         .iter()
@@ -85,16 +92,17 @@ pub fn head(family: &FamilyView) -> String {
     let time =
         if work.as_secs() > 0 { format!(" · {} of work", long_duration(work)) } else { String::new() };
     format!(
-        "\n## {name}\n\n{}{time}{tokens}\n\n| Child | Brief | State | Time | Tokens | Files changed | Result |\n|---|---|---|--:|--:|---|---|\n",
+        "\n## {name}\n\n{}{time}{tokens}\n\n| Child | Type | Brief | State | Time | Tokens | Files edited | Result |\n|---|---|---|---|--:|--:|---|---|\n",
         family.totals
     )
 }
 
 pub fn table_row(child: &ChildView) -> String {
-    let Row { id, depth, brief, state, status, usage, result, .. } = &child.row;
-    let standing = format!("{}\u{a0}{}", glyph(*state), words(&child.standing()));
+    let Row { depth, brief, status, usage, result, .. } = &child.row;
+    let standing = format!("{}\u{a0}{}", mark(child), words(&child.standing()));
     let cells = [
-        format!("{}{}", "↳\u{a0}".repeat(depth.saturating_sub(1).min(4)), words(id.as_str())),
+        format!("{}{}", "↳\u{a0}".repeat(depth.saturating_sub(1).min(4)), words(&child.short_id)),
+        words(&type_and_model(child)),
         words(brief),
         if *status == Status::Closed { standing } else { format!("**{standing}**") },
         child.duration.map(long_duration).unwrap_or_default(),

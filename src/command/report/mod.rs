@@ -21,6 +21,9 @@ use crate::view::family::{FamilyView, with_rows};
 use crate::view::gate::PlacedDoubt;
 use crate::view::redact::{Redactor, for_others};
 
+/// GitHub's limit for a step's summary.
+const JOB_SUMMARY_BYTES: usize = 1 << 20;
+
 /// Markdown for a job summary or a pull request: what went wrong, then each child
 #[derive(Debug, Args)]
 pub struct MakeReport {
@@ -33,6 +36,9 @@ pub struct MakeReport {
     /// Also each whole answer, and titles that were made of your prompts
     #[arg(long)]
     pub full: bool,
+    /// Stay within this many bytes, such as 65536 for a pull request's comment; successes are left out first [default: 1 MiB]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1000..))]
+    pub max_bytes: Option<u32>,
 }
 
 impl Command for MakeReport {
@@ -52,6 +58,9 @@ pub struct JobReport {
     /// Whether older families were left out.
     #[serde(skip)]
     pub is_filtered: bool,
+    /// The most bytes that its Markdown may take.
+    #[serde(skip)]
+    pub max_bytes: usize,
 }
 
 fn serialize_with_rows<S: Serializer>(families: &[FamilyView], serializer: S) -> Result<S::Ok, S::Error> {
@@ -67,7 +76,8 @@ impl Request for MakeReport {
         let mut families: Vec<FamilyView> = views.into_iter().flatten().collect();
         families.sort_by_key(|family| Reverse(family.updated));
         let verdict = Gate::over(families.iter().map(|family| family.verdict));
-        Ok(JobReport { verdict, families, is_filtered: self.since.is_some() })
+        let max_bytes = self.max_bytes.map_or(JOB_SUMMARY_BYTES, |bytes| bytes as usize);
+        Ok(JobReport { verdict, families, is_filtered: self.since.is_some(), max_bytes })
     }
 }
 
@@ -94,8 +104,7 @@ impl MakeReport {
             let answer = if self.full { snapshot.side().and_then(|side| side.answer(child)) } else { None };
             children.push(ChildView { answer, ..ChildView::of(&snapshot, child, Detail::Receipt) });
         }
-        let mut family =
-            FamilyView { path, tokens: snapshot.tokens(), ..FamilyView::of(&snapshot, children) };
+        let mut family = FamilyView { path, ..FamilyView::with_tokens(&snapshot, children) };
         if family.title == family.thread {
             family.title = None;
         }

@@ -5,7 +5,6 @@ use crate::base::shell::quote;
 use crate::base::text::shorten;
 use crate::family::Child;
 use crate::family::receipt::Details;
-use crate::render::receipt::SHELL_UNSEEN;
 use crate::render::{Output, receipt};
 use crate::store::side::Side;
 use crate::view::receipts::Receipts;
@@ -80,7 +79,7 @@ pub fn render(shown: &Shown, handover: &Handover) -> Output {
             let left_out = changed.len() - listed.len();
             listed.extend((left_out > 0).then(|| format!("and {left_out} more")));
             listed.extend(changed.is_empty().then(|| "none".to_owned()));
-            section(&format!("Files that it changed ({SHELL_UNSEEN})"), listed);
+            section("Files that its edit tools changed", listed);
             let mut commands =
                 fitting(receipt.commands.iter().rev().take(15).map(|last| receipt::command(last, 200)), 1800);
             commands.reverse();

@@ -14,12 +14,13 @@ use crate::markdown::read::id::Id;
 use crate::store::Store;
 use crate::store::index::{Location, Search};
 use crate::store::side::private_folder::PrivateFolder;
+use crate::view::short_id::is_short_for;
 
 const SHORTEST_PREFIX: usize = 4;
 
 pub struct ShowAnywhere {
     pub show: Show,
-    /// Whether the start of an id will do.
+    /// Whether any start of an id will do. The one that lists show for a long id always does.
     pub takes_prefix: bool,
 }
 
@@ -48,9 +49,12 @@ impl Request for ShowAnywhere {
         let ids_in = |location: &Location| -> Vec<Id> {
             let Some(Ok(loaded)) = location.load() else { return Vec::new() };
             let ids = loaded.family.all_rows().map(|child| child.id());
-            ids.filter(|other| **other == id || (takes_prefix && other.as_str().starts_with(id.as_str())))
-                .cloned()
-                .collect()
+            let is_meant = |other: &&Id| {
+                **other == id
+                    || is_short_for(id.as_str(), other)
+                    || (takes_prefix && other.as_str().starts_with(id.as_str()))
+            };
+            ids.filter(is_meant).cloned().collect()
         };
         let found = locations.iter().zip(in_parallel(&locations, ids_in));
         let mut matches: Vec<(&Location, Id)> =

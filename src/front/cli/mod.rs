@@ -101,7 +101,7 @@ impl Console for Streams {
         let of_terminal =
             terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| usize::from(width.0));
         let width = of_terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
-        Terminal { width: width.filter(|&width| width > 0) }
+        Terminal { width: width.filter(|&width| width > 0), is_interactive: std::io::stdout().is_terminal() }
     }
 
     fn print(&self, output: &Output) -> std::io::Result<()> {

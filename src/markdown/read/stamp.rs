@@ -40,6 +40,11 @@ impl Stamp {
         self.0.to_rfc3339_opts(SecondsFormat::Millis, true)
     }
 
+    /// Its day in UTC.
+    pub(crate) fn date(self) -> NaiveDate {
+        self.0.date_naive()
+    }
+
     pub(crate) fn seconds(self) -> i64 {
         self.0.timestamp()
     }

@@ -15,7 +15,7 @@ pub fn header(page: &Page) -> String {
 <p id="totals" class="quiet">{totals}</p>
 {warnings}</header>
 "#,
-        title = words(&page.family.name()),
+        title = words(&page.family.public_name()),
         answer = page.family.verdict.answer().name(),
         failures = if page.family.verdict.strict_objections().is_some() { " imperfect" } else { "" },
         headline = page.family.verdict,

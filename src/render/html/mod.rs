@@ -33,7 +33,7 @@ pub fn page(page: &Page) -> Output {
 </body>
 </html>
 "#,
-        title = escaped(&page.family.name()),
+        title = escaped(&page.family.public_name()),
         headline = page.family.verdict,
         header = heading::header(page),
         open = rows::open_section(&page.family),

@@ -6,7 +6,7 @@ use crate::base::advice::{Advice, Call};
 use crate::markdown::read::status::Status;
 use crate::render::family::no_children;
 use crate::render::receipt;
-use crate::render::receipt::SHELL_UNSEEN;
+use crate::render::style::{has_flag_for_tick, mark};
 use crate::render::words::long_duration;
 use crate::view::attention::Attention;
 use crate::view::child::ChildView;
@@ -165,7 +165,7 @@ fn tree_item(at: usize, child: &ChildView, details: &RowDetails, is_in_doubt: bo
         body += &format!("<p class=\"facts\">{}</p>", facts.join(" · "));
     }
     if let Some(changed) = child.receipt.as_ref().and_then(receipt::changed) {
-        body += &format!("<p class=\"facts\">changed: {} ({SHELL_UNSEEN})</p>", words(&changed));
+        body += &format!("<p class=\"facts\">edited: {}</p>", words(&changed));
     }
     body += &cost(row);
     body += &next(child);
@@ -184,7 +184,11 @@ fn tree_item(at: usize, child: &ChildView, details: &RowDetails, is_in_doubt: bo
 /// The state, and what stands beside it.
 fn standing(child: &ChildView) -> String {
     let row = &child.row;
-    let mut html = text::state(row.state);
+    let mut html = if has_flag_for_tick(child) {
+        format!("<span class=\"state flagged\">{} {}</span>", mark(child), row.state)
+    } else {
+        text::state(row.state)
+    };
     if let Some(remark) = &row.remark {
         html += &format!(" <span class=\"urgent\">{}</span>", words(remark));
     }

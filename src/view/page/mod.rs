@@ -86,7 +86,7 @@ impl Page {
         }
 
         let children = ChildView::of_each(snapshot, family.all_rows(), Detail::Receipt);
-        let view = FamilyView { tokens: snapshot.tokens(), ..FamilyView::of(snapshot, children) };
+        let view = FamilyView::with_tokens(snapshot, children);
         let mut notes = notes::markdown(&family.document);
         redactor.text(&mut notes);
         Self {

@@ -25,7 +25,7 @@ fn a_receipt_has_the_files_the_commands_and_the_cost_and_outlives_the_transcript
         json!({"files": ["src/a.rs"], "flags": [], "commands": [{"text": "make", "failed": false}], "tool_calls": 4, "failed_calls": 1, "tokens": tokens})
     );
     assert_eq!(shown["usage"]["tokens"], 550);
-    scene.0.ok("ps --touched 'src/*.rs'").says("Job a").says("shell command are not seen");
+    scene.0.ok("ps --touched 'src/*.rs'").says("Job a").says("edited src/a.rs");
     scene.0.ok("ps --touched denied.rs").omits("Job a");
 }
 

@@ -1,6 +1,7 @@
 //! `import`: records the children of past sessions from their transcripts, as hooks would have.
 
 mod find;
+mod first_look;
 mod place;
 pub mod pruned;
 mod session;
@@ -13,6 +14,7 @@ use clap::Args;
 use serde::Serialize;
 
 use self::find::Found;
+use self::first_look::FirstLook;
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::parallel::by_turns;
@@ -50,7 +52,21 @@ impl Command for Import<'_> {
     const USAGE: Usage = Usage::writing("import claude --since 7d");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
-        cli.respond(Import { progress: &*cli.console.progress("conversations"), ..self })
+        let imported =
+            cli.workspace.run(Import { progress: &*cli.console.progress("conversations"), ..self })?;
+        if cli.wants_json {
+            return Ok(Response::of(Output::json(&imported), &imported));
+        }
+        let terminal = cli.console.terminal();
+        let mut output = imported.render(terminal);
+        // If the families cannot be read, the import has an error that says why.
+        if !imported.is_dry
+            && !imported.conversations.is_empty()
+            && let Ok(first_look) = FirstLook::of(&cli.workspace, imported.is_everywhere)
+        {
+            output.output += &first_look.text(terminal);
+        }
+        Ok(Response::of(output, &imported))
     }
 }
 
@@ -207,7 +223,6 @@ impl Render for Imported {
                 found.thread
             ));
         }
-        let everywhere = if self.is_everywhere { " --everywhere" } else { "" };
         if self.conversations.is_empty() {
             let place = if self.is_everywhere { "" } else { " in this project" };
             let which = if self.pruned.is_empty() { "past" } else { "other" };
@@ -221,11 +236,6 @@ impl Render for Imported {
             found(self.totals, self.is_dry)
         ));
         output.line(done(self.totals, self.is_dry));
-        if !self.is_dry {
-            output.line(format!(
-                "next: `famfile ps --all{everywhere}` shows them, and `famfile install` records those to come"
-            ));
-        }
         output
     }
 }

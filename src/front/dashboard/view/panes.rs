@@ -6,8 +6,9 @@ use crate::base::text::shorten;
 use crate::command::show::Shown;
 use crate::render::board::{flags, last_seen, time};
 use crate::render::family::{doubts, verdict_and_totals, whereabouts};
-use crate::render::receipt::SHELL_UNSEEN;
-use crate::render::style::{ALERT, BAD, BOLD, DIM, GOOD, PLAIN, Styled, colour, elide, glyph, pad};
+use crate::render::style::{
+    ALERT, BAD, BOLD, DIM, GOOD, PLAIN, Styled, colour, elide, mark, mark_colour, pad,
+};
 use crate::render::words::{event_line, short_age, usage_line};
 use crate::render::{Render, Terminal, receipt, tree};
 use crate::view::attention::Attention;
@@ -60,7 +61,7 @@ pub fn row_line(child: &ChildView, branch: &str, width: usize) -> Styled {
     };
     let name = Styled::default()
         .and(DIM, branch)
-        .and(colour(row.state), format!("{} ", glyph(row.state)))
+        .and(mark_colour(child), format!("{} ", mark(child)))
         .and(if row.is_open() { BOLD } else { PLAIN }, elide(row.id.as_str(), (width / 5).max(7)))
         .and(if row.is_open() { PLAIN } else { DIM }, format!(" {}", shorten(&row.brief, width)));
     spread(name, state.and(DIM, format!(" {:>3}", time(child))), width)
@@ -74,7 +75,7 @@ struct Pane {
 
 impl Pane {
     fn new(width: usize) -> Self {
-        Self { terminal: Terminal { width: Some(width) }, lines: Vec::new() }
+        Self { terminal: Terminal { width: Some(width), is_interactive: true }, lines: Vec::new() }
     }
 
     fn line(&mut self, line: Styled) {
@@ -83,8 +84,10 @@ impl Pane {
 
     /// `text`, with `indent` before each line that continues another.
     fn text(&mut self, style: Style, indent: &str, text: &str) {
-        let narrower =
-            Terminal { width: self.terminal.width.map(|width| width.saturating_sub(indent.len())) };
+        let narrower = Terminal {
+            width: self.terminal.width.map(|width| width.saturating_sub(indent.len())),
+            ..self.terminal
+        };
         for line in text.lines() {
             let mut lines = narrower.wrapped_lines(Styled::default(), "", style, &line.replace('\t', "    "));
             for line in lines.iter_mut().skip(1) {
@@ -133,7 +136,7 @@ pub fn family_pane(family: &FamilyView, width: usize) -> Vec<Styled> {
 fn title(child: &ChildView) -> Styled {
     let row = &child.row;
     let mut title = Styled::default()
-        .and(colour(row.state), format!("{} ", glyph(row.state)))
+        .and(mark_colour(child), format!("{} ", mark(child)))
         .and(BOLD, row.id.as_str())
         .and(colour(row.state), format!(" {}", row.state));
     if let Some(percent) = row.percent {
@@ -170,7 +173,7 @@ pub fn child_pane(child: &ChildView, width: usize) -> Vec<Styled> {
                 .receipt
                 .as_ref()
                 .filter(|summary| !summary.files.is_empty())
-                .map(|summary| format!("{} ({SHELL_UNSEEN})", receipt::files(&summary.files))),
+                .map(|summary| receipt::files(&summary.files)),
         ),
         ("type", row.kind.clone()),
         ("role", row.role.clone()),
