@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::base::error::{Error, ErrorKind};
 use crate::base::limits::{FILE_BYTES, TEXT_BYTES};
@@ -84,7 +84,19 @@ pub fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
 pub fn named<T: Copy + Send + Sync + 'static>(
     values: Vec<(&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(values.iter().map(|(name, _)| *name)).try_map(move |typed| {
+    named_with_aliases(values, Vec::new())
+}
+
+/// The same, which also takes the names in `aliases`. The help leaves those out.
+pub fn named_with_aliases<T: Copy + Send + Sync + 'static>(
+    mut values: Vec<(&'static str, T)>,
+    aliases: Vec<(&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let shown = values.len();
+    values.extend(aliases);
+    let names =
+        values.iter().enumerate().map(|(place, (name, _))| PossibleValue::new(name).hide(place >= shown));
+    PossibleValuesParser::new(names).try_map(move |typed| {
         values.iter().find(|(name, _)| *name == typed).map(|(_, value)| *value).ok_or("not a possible value")
     })
 }

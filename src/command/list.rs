@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::TypedValueParser;
 use regex::Regex;
 use serde::Serialize;
 
 use super::columns::NamedColumn;
-use super::input::{column_and_text, named};
+use super::input::{column_and_text, named_with_aliases};
 use super::invocation::{Command, Invocation, Response, Usage};
 use super::{Report, Request, Workspace};
 use crate::base::error::{Error, Result};
@@ -26,10 +27,10 @@ use crate::view::row::Row;
 #[derive(Debug, Default, Args)]
 pub struct List {
     /// Only rows with one of these statuses
-    #[arg(long, value_delimiter = ',', value_parser = named(statuses()))]
+    #[arg(long, value_delimiter = ',', value_parser = status_parser())]
     pub status: Vec<Status>,
     /// Only rows in one of these states
-    #[arg(long, value_delimiter = ',', value_parser = named(states()))]
+    #[arg(long, value_delimiter = ',', value_parser = state_parser())]
     pub state: Vec<State>,
     /// Only this child's descendants
     #[arg(long, value_name = "ID")]
@@ -62,13 +63,17 @@ impl Command for List {
     }
 }
 
-/// Every status and state by name, for a parser of arguments.
-fn statuses() -> Vec<(&'static str, Status)> {
-    Status::KNOWN.into_iter().chain([Status::Unknown]).map(|status| (status.name(), status)).collect()
+/// Takes each status by its name, and `failed` for `closed-failed`.
+fn status_parser() -> impl TypedValueParser<Value = Status> {
+    let statuses = Status::KNOWN.into_iter().chain([Status::Unknown]).map(|status| (status.name(), status));
+    named_with_aliases(statuses.collect(), vec![("failed", Status::ClosedFailed)])
 }
 
-fn states() -> Vec<(&'static str, State)> {
-    State::KNOWN.into_iter().chain([State::Unknown]).map(|state| (state.name(), state)).collect()
+/// Takes each state by its word, or by its value in JSON.
+fn state_parser() -> impl TypedValueParser<Value = State> {
+    let states = State::KNOWN.into_iter().chain([State::Unknown]);
+    let words = states.clone().map(|state| (state.word(), state));
+    named_with_aliases(words.collect(), states.map(|state| (state.name(), state)).collect())
 }
 
 /// The pattern of `--grep`.
@@ -192,7 +197,7 @@ impl Render for Listing {
         let ids: Vec<String> =
             self.rows.iter().map(|row| format!("{}{}", "  ".repeat(indent(row)), row.id)).collect();
         let id_width = column_width(&ids);
-        let state_width = column_width(self.rows.iter().map(|row| row.state.name()));
+        let state_width = column_width(self.rows.iter().map(|row| row.state.word()));
         let mut output = Output::default();
         let mut cells = vec![String::new(); self.rows.len()];
         for (name, column) in &self.columns {
@@ -208,7 +213,7 @@ impl Render for Listing {
             output.line(format!(
                 "{}  {}  {cells}{}{result}{dismissal}",
                 pad(id, id_width),
-                pad(row.state.name(), state_width),
+                pad(row.state.word(), state_width),
                 row.brief
             ));
         }

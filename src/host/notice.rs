@@ -63,7 +63,7 @@ pub enum Occasion {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub enum Ending {
-    /// Running children become indeterminate. It may be reported twice, and later news of a child still counts.
+    /// Running children become lost. It may be reported twice, and later news of a child still counts.
     Final,
     /// Its children run on, and report to the conversation that takes its place.
     Cleared,

@@ -22,7 +22,6 @@ pub struct Row {
     pub depth: usize,
     #[serde(serialize_with = "json::text")]
     pub status: Status,
-    #[serde(serialize_with = "json::text")]
     pub state: State,
     /// What the status cell says besides the state.
     pub remark: Option<String>,

@@ -48,7 +48,7 @@ test("the filter offers the states that rows show, and each choice shows as many
     await choose(kind);
     assert.equal(await count(), `${number} of 20 shown`);
   }
-  await choose("indeterminate");
+  await choose("lost");
   assert.equal(await shown(), "backfill backfill-eu");
   assert.equal(await shown("#timeline"), "backfill-eu");
 });

@@ -74,7 +74,7 @@ impl Host {
             format!(
                 "{parent}{} {} {}: {} = {}",
                 child.id(),
-                child.state(),
+                child.state().name(),
                 child.attempt(),
                 child.brief(),
                 child.result().unwrap_or_default()

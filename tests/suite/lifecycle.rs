@@ -309,7 +309,7 @@ fn wait_outlasts_an_editors_save_and_returns_on_the_change() {
 fn wait_answers_at_once_where_it_can() {
     Project::with(family(&[open("a"), open_row("b", "(indeterminate)")]))
         .ok("wait")
-        .says("indeterminate: b; pending: a");
+        .says("lost: b; pending: a");
     Project::with(family(&[closed("a")])).ok("wait").says("nothing to wait for");
     Project::with(family(&[row("a", "oepn", "")])).run("wait").exits(2);
     Project::with(family(&[open("a")])).run("wait z").exits(2);

@@ -9,6 +9,7 @@ mod editing;
 mod finding;
 mod folding;
 mod formatting;
+mod fronts;
 mod frozen;
 mod gate;
 mod hooks;

@@ -72,7 +72,7 @@ fn each_attempt_has_a_lane_with_its_states_in_turn() {
     ] {
         at(&project, minute, words);
     }
-    assert_eq!(lanes(&project), "allocated 0-5, running 5-10, submitted 10-20 | running 20-45");
+    assert_eq!(lanes(&project), "planned 0-5, running 5-10, submitted 10-20 | running 20-45");
 }
 
 #[test]

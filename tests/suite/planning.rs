@@ -20,7 +20,7 @@ fn a_batch_takes_quotes_comments_and_rows_that_later_lines_plan() {
     let lines = "\u{feff}# the plan\r\nplan c '$(no) | `shell`' --after b --parent p\r\n\r\n\
                  famfile plan b \"Port it\" --after a # later\r\nplan a Map\r\nplan p Lead\r\nstart --ready";
     batch(&project, lines).exits(0).says("planned p, a, b, c").says("started a: Map [attempt 1, epoch 1]");
-    assert_eq!(states(&project), ["p running", "c allocated", "a running", "b allocated"]);
+    assert_eq!(states(&project), ["p running", "c planned", "a running", "b planned"]);
     assert_eq!(project.show("c")["brief"], "$(no) | `shell`");
 }
 
@@ -67,7 +67,7 @@ fn ready_rows_start_in_order_within_claims_and_a_cap() {
     )
     .exits(0);
     project.ok("start --ready --max-running 2").says("owns db");
-    assert_eq!(states(&project), ["a running", "b allocated", "c running", "d allocated", "e allocated"]);
+    assert_eq!(states(&project), ["a running", "b planned", "c running", "d planned", "e planned"]);
     project.unchanged("start --ready --max-running 2", 0).says("no planned row can start");
     assert_eq!(project.ok("close a mapped --dry-run --json").json()["ready"], json!(["b", "d", "e"]));
     project.ok("close a mapped").says("now ready: b, e");
@@ -139,13 +139,7 @@ fn a_digest_puts_the_most_urgent_first_and_stays_short() {
         .says("after map")
         .says("more open")
         .out;
-    assert!(
-        digest
-            .lines()
-            .nth(2)
-            .unwrap()
-            .starts_with("- sub (indeterminate, under map): Sub. Next: never retry")
-    );
+    assert!(digest.lines().nth(2).unwrap().starts_with("- sub (lost, under map): Sub. Next: never retry"));
     assert!(digest.len() <= 1500);
 }
 
@@ -233,7 +227,7 @@ fn a_batch_is_applied_whatever_its_line_ends() {
 fn rows_that_wait_for_each_other_are_a_lint_error_and_are_stuck() {
     let project = Project::new();
     batch(&project, "plan a A\nplan b B --after a\nplan c C --after b\n").exits(0);
-    project.write("subagents.md", project.text().replace("(allocated) | |", "(allocated) | b |"));
+    project.write("subagents.md", project.text().replace("(planned) | |", "(planned) | b |"));
     assert_eq!(project.rules(""), ["input-cycle"]);
     project.run("lint").exits(1);
     assert_eq!(project.ok("start --ready --json").json()["stuck"], json!(["a", "b", "c"]));

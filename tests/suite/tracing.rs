@@ -327,7 +327,7 @@ fn a_description_that_names_a_planned_row_does_not_take_it() {
     project.ok("plan map Map --thread R-1");
     emit(&project, "spawned", "a --subagent-role plan --task-description '[map] Go'");
     emit(&project, "completed", "a --status success");
-    project.run("check --thread R-1").exits(1).says("1 still open").says("map (allocated)");
+    project.run("check --thread R-1").exits(1).says("1 still open").says("map (planned)");
 }
 
 #[test]

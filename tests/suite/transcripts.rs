@@ -188,7 +188,7 @@ impl Scene {
             format!(
                 "{parent}{} {} {}: {}",
                 child.id(),
-                child.state(),
+                child.state().name(),
                 child.attempt(),
                 child.result().unwrap_or_default()
             )

@@ -8,10 +8,10 @@ use famfile::{Op, State, Store};
 use crate::support::*;
 
 const STATES: [(&str, &str, &str); 8] = [
-    ("allocated", "open", "(allocated)"),
+    ("planned", "open", "(planned)"),
     ("running", "open", "(pending) old"),
     ("submitted", "open", "(submitted) old"),
-    ("indeterminate", "open", "(indeterminate) old"),
+    ("lost", "open", "(lost) old"),
     ("accepted", "closed", "old"),
     ("failed", "closed-failed", "old"),
     ("partial", "closed-failed", "(partial) old"),
@@ -32,9 +32,9 @@ const OUTCOMES: [(&str, &str); 21] = [
     ("close a new --partial", "-   par par -   -   -   -   -"),
     ("close a new --failed --amend", "-   fai fai -   fai fai fai fai"),
     ("cancel a new", "can can can -   -   -   -   -"),
-    ("detach a", "all run -   ind -   -   -   -"),
-    ("lost a new", "-   ind -   -   -   -   -   -"),
-    ("lost --all new", "=   ind =   =   =   =   =   ="),
+    ("detach a", "pla run -   los -   -   -   -"),
+    ("lost a new", "-   los -   -   -   -   -   -"),
+    ("lost --all new", "=   los =   =   =   =   =   ="),
     ("reconcile a --as running --evidence new", "-   -   -   run -   -   -   -"),
     ("reconcile a --as submitted --evidence new", "-   -   -   sub -   -   -   -"),
     ("reconcile a --as failed --evidence new", "-   -   -   fai -   -   -   -"),
@@ -54,7 +54,7 @@ fn each_command_does_just_this_from_each_state() {
                 _ => {
                     let before = project.text();
                     project.ok(command);
-                    let now = project.family().rows().next().unwrap().state().name();
+                    let now = project.family().rows().next().unwrap().state().word();
                     assert!(
                         now.starts_with(outcome) && project.text() != before,
                         "`{command}` from {state} gave {now}"
@@ -101,17 +101,15 @@ fn each_next_safe_action_is_a_step_that_is_allowed() {
 #[test]
 fn the_manual_has_the_table() {
     let names = |states: &[State], none: &str| {
-        let names: Vec<&str> = states.iter().map(|state| state.name()).collect();
+        let names: Vec<&str> = states.iter().map(|state| state.word()).collect();
         match names.join(", ").as_str() {
             "" => none.to_owned(),
-            "allocated, running, submitted, indeterminate" => "any open".to_owned(),
+            "planned, running, submitted, lost" => "any open".to_owned(),
             "accepted, failed, partial, cancelled" => "any closed".to_owned(),
             "submitted, accepted, failed, partial, cancelled" => "submitted, or any closed".to_owned(),
-            "running, submitted, indeterminate, accepted, failed, partial, cancelled" => {
-                "the child's".to_owned()
-            }
-            "submitted, indeterminate, accepted, failed, partial, cancelled" => {
-                "submitted, indeterminate, or any closed".to_owned()
+            "running, submitted, lost, accepted, failed, partial, cancelled" => "the child's".to_owned(),
+            "submitted, lost, accepted, failed, partial, cancelled" => {
+                "submitted, lost, or any closed".to_owned()
             }
             list => list.to_owned(),
         }

@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::base::json;
 use crate::base::text::{one_line, shorten};
 use crate::command::{Request, Workspace};
-use crate::family::event::{Action, Event};
+use crate::family::event::{Action, Event, state_named};
 use crate::family::timeline::Offset;
 use crate::family::verdict::Answer;
 use crate::markdown::read::id::Id;
@@ -48,11 +48,12 @@ impl Render for Transition {
     fn render(&self, _: Terminal) -> Output {
         let family = self.title.as_ref().or(self.thread.as_ref());
         let mut line = family.map_or_else(|| self.path.display().to_string(), |name| shorten(name, 80));
+        let word = |name| state_named(name).word();
         line += &match (&self.id, self.from, self.to) {
             (None, _, Some("unknown")) => ": cannot tell".to_owned(),
             (None, ..) => ": no longer in doubt".to_owned(),
-            (Some(id), Some(from), Some(to)) => format!(": {id} {from} → {to}"),
-            (Some(id), None, Some(to)) => format!(": {id} {to}"),
+            (Some(id), Some(from), Some(to)) => format!(": {id} {} → {}", word(from), word(to)),
+            (Some(id), None, Some(to)) => format!(": {id} {}", word(to)),
             (Some(id), _, None) => format!(": {id} is no longer in the file"),
         };
         if let Some(brief) = &self.brief {

@@ -12,7 +12,6 @@ const MOST: usize = 20;
 #[derive(Debug, Serialize)]
 pub struct Failure {
     pub id: Id,
-    #[serde(serialize_with = "crate::base::json::text")]
     pub state: State,
     pub attempt: u32,
     pub result: Option<String>,

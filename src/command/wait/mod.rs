@@ -149,7 +149,7 @@ impl Request for Wait {
         while end.is_none() && !self.is_cancelled.load(Ordering::Relaxed) {
             if looked_for_life.is_none_or(|at| at.elapsed() >= LIFE_PERIOD) {
                 looked_for_life = Some(Instant::now());
-                if !self.stale(&family, &real, &watched).is_empty() {
+                if !self.stale(&family, &real, &watched, workspace.now()).is_empty() {
                     end = Some(End::Stale);
                     break;
                 }
@@ -171,7 +171,7 @@ impl Request for Wait {
         unreported.retain(|child| !reported.contains(child.id()));
         let cursor = Cursor::at(&family, unreported);
         let (earlier_failures, older_failures) = failures::latest(&family, &failed);
-        let stale = self.stale(&family, &real, &watched);
+        let stale = self.stale(&family, &real, &watched, workspace.now());
         let first_stale = stale.first().and_then(|id| family.get(id));
         Ok(Waited {
             timed_out: end.is_none(),
@@ -224,10 +224,9 @@ impl Wait {
         if is_for_a_wave { row::ids(&wave::closed_in_latest_wave(family)) } else { Vec::new() }
     }
 
-    fn stale(&self, family: &Family, real: &Path, watched: &[Id]) -> Vec<Id> {
+    fn stale(&self, family: &Family, real: &Path, watched: &[Id], now: Stamp) -> Vec<Id> {
         let Some(limit) = self.stale_after else { return Vec::new() };
         let side = Side::existing(real);
-        let now = Stamp::now();
         let running =
             watched.iter().filter_map(|id| family.get(id)).filter(|child| child.state() == State::Running);
         let silent = running

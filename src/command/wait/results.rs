@@ -23,7 +23,6 @@ const ALL_CONTENT_BYTES: usize = 32_000;
 #[derive(Debug, Serialize)]
 pub struct ChildResult {
     pub id: Id,
-    #[serde(serialize_with = "crate::base::json::text")]
     pub state: State,
     pub attempt: u32,
     pub epoch: u32,

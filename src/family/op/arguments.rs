@@ -189,7 +189,7 @@ impl Rerun {
     }
 }
 
-/// Which descendants are cancelled with a row. Indeterminate ones never are.
+/// Which descendants are cancelled with a row. Lost ones never are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scope {

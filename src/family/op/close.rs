@@ -18,7 +18,7 @@ pub fn close(decision: &mut Decision<'_>, id: &Id, closing: &Closing) -> Result<
     let child = decision.row_despite(id, &[Cause::UnknownStatus])?;
     let (state, result) = (closing.outcome.state(), closing.result.required("result")?);
     let is_closed = AMEND.allows(child.state());
-    // A person's `TODO` or `Queued` reads as allocated, yet says nothing of whether a `start` was ever to be recorded.
+    // A person's `TODO` or `Queued` reads as planned, yet says nothing of whether a `start` was ever to be recorded.
     let is_planned_by_hand =
         child.row.by_status == State::Allocated && child.markdown(&Column::Status) != State::Allocated.name();
     if child.is_open() && !is_planned_by_hand && !guard::is_out_of_step(decision, child) {

@@ -63,7 +63,7 @@ fn lose<'a>(decision: &mut Decision<'a>, child: Child<'a>, reason: &str) {
     decision.put(child, moved(child, child.standing().moved_to(State::Indeterminate), Some(reason)));
 }
 
-/// Makes every running row indeterminate, and says whether there was one.
+/// Makes every running row lost, and says whether there was one.
 pub fn lose_running(decision: &mut Decision<'_>, reason: &str) -> bool {
     let running: Vec<Child<'_>> =
         decision.family.rows().filter(|child| LOST.allows(child.state()) && !child.row.is_garbled).collect();

@@ -54,9 +54,9 @@ pub enum Op {
     Close(Id, Closing),
     /// Corrects a row. It never changes the status or the state.
     Update(Id, Correction),
-    /// Adds an allocated row.
+    /// Adds a planned row.
     Plan(Assignment),
-    /// Starts an allocated row, perhaps naming its worker, once its inputs are accepted and its claims are free.
+    /// Starts a planned row, perhaps naming its worker, once its inputs are accepted and its claims are free.
     Start(Id, Option<Text>),
     /// Notes how far a running row has come.
     Progress(Id, Progress),
@@ -74,7 +74,7 @@ pub enum Op {
     Lost(Id, Text, Fence),
     /// The same for every running row, after the parent's own restart. It begins the next epoch.
     LostAll(Text),
-    /// Says what became of an indeterminate row.
+    /// Says what became of a lost row.
     Reconcile(Id, Reconciliation),
     /// Runs a closed row again.
     Retry(Id, Rerun),
@@ -82,7 +82,7 @@ pub enum Op {
     Release(Id, Text),
     /// Says that rows which ended badly or were lost need no more attention, all or none.
     Dismiss(Vec<Id>, Dismissing),
-    /// Starts each allocated row that can start, in order, while fewer than the given number are running.
+    /// Starts each planned row that can start, in order, while fewer than the given number are running.
     StartReady(Option<usize>),
     /// What a host reports. Only famfile's own hooks can make one.
     #[doc(hidden)]

@@ -121,7 +121,7 @@ impl Refusal<'_> {
             }
             Self::WrongState(step) if step.from == CLOSED => format!("`{}` needs it closed", step.name),
             Self::WrongState(step) => {
-                let states: Vec<&str> = step.from.iter().map(|state| state.name()).collect();
+                let states: Vec<&str> = step.from.iter().map(|state| state.word()).collect();
                 format!("`{}` needs it {}", step.name, states.join(" or "))
             }
             Self::Superseded { number, given, current } => {

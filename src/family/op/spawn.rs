@@ -21,7 +21,7 @@ use crate::markdown::read::status::State;
 use crate::markdown::read::summary::Summary;
 use crate::markdown::syntax::escape::unescape;
 
-/// Adds a row in `state`, which is running or allocated.
+/// Adds a row in `state`, which is running or planned.
 pub fn add(decision: &mut Decision<'_>, assignment: &Assignment, state: State) -> Result<()> {
     let Assignment { id, parent, .. } = assignment;
     let brief = assignment.brief.required("brief")?;

@@ -15,6 +15,7 @@ use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::record::Record;
+use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
 
 pub fn start(decision: &mut Decision<'_>, id: &Id, worker: Option<&Text>) -> Result<()> {
@@ -25,20 +26,20 @@ pub fn start(decision: &mut Decision<'_>, id: &Id, worker: Option<&Text>) -> Res
     guard::state(child, &START)?;
     guard::ready(decision, child)?;
     let mut record = moved(child, child.standing().moved_to(State::Running), None);
-    note_start_time(decision, child, &mut record);
+    note_start_time(child, decision.context.now, &mut record);
     decision.put(child, with_worker(record, worker));
     Ok(())
 }
 
-/// Puts the present time in the `spawned_at` of a planned `child` that starts now, in place of the time of its `plan`.
+/// Puts `started` in the `spawned_at` of a planned `child` that has started, in place of the time of its `plan`.
 ///
 /// A clone has no history, so only that cell can tell it how long the child has run. A time that a person wrote stays.
-pub fn note_start_time(decision: &Decision<'_>, child: Child<'_>, record: &mut Record) {
+pub fn note_start_time(child: Child<'_>, started: Stamp, record: &mut Record) {
     let planned_at = child.recollection().and_then(|recollection| recollection.added_at);
     let has_time_of_plan =
         planned_at.is_some_and(|time| time.to_string() == child.markdown(&Column::Spawned));
     if child.state() == State::Allocated && has_time_of_plan {
-        record.set(Column::Spawned, decision.context.now.to_string());
+        record.set(Column::Spawned, started.to_string());
     }
 }
 

@@ -61,7 +61,7 @@ pub fn tools() -> Vec<Tool> {
             json!({
                 "timeout": text("Such as 90s or 10m; 50s by default"),
                 "every": flag("Wait for all that are running"),
-                "stale_after": text("Also return once a child has been silent this long"),
+                "stale_after": text("Also return once a child is stale: no sign of life for this long"),
                 "since": text("The last wait's cursor, so as to miss no ending and hear none twice"),
             }),
             &[],

@@ -3,10 +3,13 @@
 use super::status::{State, Status};
 use crate::markdown::syntax::strip_word;
 
-const WORDS: [(State, &str); 6] = [
+/// The words that a marker may have for a state. The first for each state is the one that is written.
+const WORDS: [(State, &str); 8] = [
     (State::Running, "pending"),
+    (State::Allocated, "planned"),
     (State::Allocated, "allocated"),
     (State::Submitted, "submitted"),
+    (State::Indeterminate, "lost"),
     (State::Indeterminate, "indeterminate"),
     (State::Partial, "partial"),
     (State::Cancelled, "cancelled"),

@@ -71,7 +71,16 @@ impl State {
         Self::Cancelled,
     ];
 
-    /// The word in messages and in JSON.
+    /// The word for people, which it also displays as. It differs from [`Self::name`] in `planned` and `lost`.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Allocated => "planned",
+            Self::Indeterminate => "lost",
+            other => other.name(),
+        }
+    }
+
+    /// The value in JSON and in the history.
     pub fn name(self) -> &'static str {
         match self {
             Self::Allocated => "allocated",
@@ -110,6 +119,12 @@ impl fmt::Display for Status {
 
 impl fmt::Display for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        f.pad(self.word())
+    }
+}
+
+impl serde::Serialize for State {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
     }
 }

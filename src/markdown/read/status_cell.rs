@@ -92,7 +92,8 @@ impl<'a> StatusCell<'a> {
     /// A status word, which is the term at `word`.
     fn worded(cell: &'a str, terms: &[Term<'_>], word: usize) -> Option<Self> {
         let (term, state) = (&terms[word], terms[word].state()?);
-        let is_name = matches!(term.sense, Some(Sense::Names(_)));
+        let is_name =
+            matches!(term.sense, Some(Sense::Names(_))) || term.text.eq_ignore_ascii_case(state.word());
         let says_no_more = terms[word + 1..].iter().all(|term| term.is_mark);
         let remark = match (is_name, says_no_more) {
             (true, true) => "",

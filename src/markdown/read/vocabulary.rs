@@ -64,6 +64,7 @@ const VOCABULARY: &[(Sense, &str)] = &[
     ),
     (Hints(Submitted), "review reviewing verifying delivered"),
     (Names(Indeterminate), "indeterminate"),
+    (Hints(Indeterminate), "lost"),
     (Names(Accepted), "closed done complete completed success accepted 成功 完成 已完成"),
     (Names(Accepted), "[x] ✅ ✓ ✔ ☑ whitecheckmark heavycheckmark"),
     (

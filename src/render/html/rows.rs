@@ -83,7 +83,7 @@ fn options(children: &[ChildView]) -> String {
     let statuses = Status::KNOWN.map(Status::name).to_vec();
     let groups = [
         ("Status", statuses),
-        ("State", text::states().map(|state| state.name()).collect()),
+        ("State", text::states().map(|state| state.word()).collect()),
         ("Flag", TAGS.map(|flag| flag.name).to_vec()),
     ];
     let kinds: Vec<Vec<&str>> = children.iter().map(kinds).collect();
@@ -124,7 +124,7 @@ fn flags(child: &ChildView) -> impl Iterator<Item = &'static Tag> {
 
 /// The filter's choices that show this row.
 fn kinds(child: &ChildView) -> Vec<&'static str> {
-    [child.row.status.name(), child.row.state.name()]
+    [child.row.status.name(), child.row.state.word()]
         .into_iter()
         .chain(flags(child).map(|flag| flag.name))
         .collect()

@@ -1,6 +1,6 @@
 //! The language server, as an editor uses it.
 
-mod client;
+pub mod client;
 mod protocol;
 
 use serde_json::json;

@@ -183,7 +183,7 @@ fn background_children_outlive_an_early_end_and_a_result_is_accepted_when_it_is_
 fn a_foreground_child_that_is_silent_at_the_stop_is_lost_and_holds_it_once() {
     let session = Session::new("copilot");
     session.replay([start("a", "root")]);
-    assert_has(&session.send("--block", plain("agentStop"))["reason"], "a (indeterminate");
+    assert_has(&session.send("--block", plain("agentStop"))["reason"], "a (lost");
     assert!(session.send("--block", ("agentStop", json!({"stop_hook_active": true})))["decision"].is_null());
 }
 

@@ -92,7 +92,7 @@ fn the_list_shows_a_background_failure_and_a_lost_child_and_holds_no_stop_for_a_
     let session = Session::new("qwen");
     session.replay([root_stop(&[("a", "running"), ("b", "running"), ("c", "running")])]);
     assert!(session.send("--block", root_stop(&[("a", "running"), ("b", "running"), ("c", "failed")]))["decision"].is_null());
-    assert_has(&session.send("--block", root_stop(&[("a", "running")]))["reason"], "scout-b (indeterminate");
+    assert_has(&session.send("--block", root_stop(&[("a", "running")]))["reason"], "scout-b (lost");
     assert_eq!(session.replay([])[2], "failed: c = the host lists it as failed");
 }
 

@@ -86,7 +86,7 @@ fn did<'a>(decision: &mut Decision<'a>, view: View<'a>, change: &ChildNews) -> R
     Ok(())
 }
 
-/// Makes indeterminate each running row for which `is_lost` holds.
+/// Makes lost each running row for which `is_lost` holds.
 fn lose<'a>(
     decision: &mut Decision<'a>,
     view: View<'a>,

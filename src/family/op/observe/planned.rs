@@ -73,7 +73,8 @@ pub fn take<'a>(
         Some(provisional) => merge(decision, row, provisional),
         None => moved(row, row.standing().moved_to(State::Running), None),
     };
-    note_start_time(decision, row, &mut record);
+    let started = provisional.and_then(Child::spawned_at).unwrap_or(decision.context.now);
+    note_start_time(row, started, &mut record);
     record.set_text(Column::Worker, row_id(host_id).as_str());
     let mut note = provisional.map(|provisional| view.note(provisional)).unwrap_or_default();
     note.row = view.note(row).row;

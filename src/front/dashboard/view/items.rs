@@ -40,7 +40,7 @@ impl Filter {
             Self::Any => "any",
             Self::Open => "open",
             Self::NeedsYou => "needs you",
-            Self::In(state) => state.name(),
+            Self::In(state) => state.word(),
             Self::Failed => Status::ClosedFailed.name(),
         }
     }

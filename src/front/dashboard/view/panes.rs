@@ -56,7 +56,7 @@ pub fn row_line(child: &ChildView, branch: &str, width: usize) -> Styled {
         }
         None => {
             let percent = row.percent.map(|percent| format!("{percent}%"));
-            Styled::default().and(colour(row.state), percent.as_deref().unwrap_or(row.state.name()))
+            Styled::default().and(colour(row.state), percent.as_deref().unwrap_or(row.state.word()))
         }
     };
     let name = Styled::default()

@@ -79,8 +79,8 @@ pub static INPUT_CYCLE: Rule = Rule {
     why: "None of them can start.",
     remedy: Remedy::words("leave one of those inputs out"),
     example: Example::of(
-        "| id | spawned_at | brief | status | result_summary | after |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (allocated) | a |\n",
-        "| id | spawned_at | brief | status | result_summary | after |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (allocated) | |\n",
+        "| id | spawned_at | brief | status | result_summary | after |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (planned) | a |\n",
+        "| id | spawned_at | brief | status | result_summary | after |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (planned) | |\n",
     ),
     check: |input| {
         let hit = |cycle: &Vec<Child<'_>>| {
