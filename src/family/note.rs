@@ -49,6 +49,9 @@ pub struct Note {
     /// The turns and the results of earlier attempts, by which a late notice is recognised.
     pub earlier_turns: Vec<String>,
     pub earlier_results: Vec<String>,
+    /// The tokens that the host reported for all earlier attempts together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_tokens: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -114,6 +117,11 @@ impl Note {
         self.earlier_transcripts.iter().chain(&self.transcript)
     }
 
+    /// What the host reported of the present attempt, but with the tokens of all attempts.
+    pub fn usage(&self) -> Usage {
+        Usage { tokens: sum(self.earlier_tokens, self.attempt.usage.tokens), ..self.attempt.usage.clone() }
+    }
+
     /// The note as it stands for attempt `number` of its row.
     #[must_use]
     pub fn at_attempt(mut self, number: u32) -> Self {
@@ -123,6 +131,7 @@ impl Note {
         let left = std::mem::replace(&mut self.attempt, Attempt { number, ..Attempt::default() });
         // A note is ahead of its row where the family could not be saved. That attempt never began.
         if left.number < number {
+            self.earlier_tokens = sum(self.earlier_tokens, left.usage.tokens);
             self.earlier_turns.extend(left.turns);
             if let Some(answer) = left.answer {
                 self.earlier_results.push(answer.summary);
@@ -149,6 +158,11 @@ impl Note {
         }
         self
     }
+}
+
+/// The sum of the figures that are known, if either is.
+fn sum(one: Option<u64>, other: Option<u64>) -> Option<u64> {
+    one.into_iter().chain(other).reduce(u64::saturating_add)
 }
 
 /// What an attempt cost, as far as the host said.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Child;
 use super::claim::Claim;
 use super::note::{Note, TEAMMATE, Usage};
+use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 
@@ -120,8 +121,11 @@ pub enum Flag {
     NoToolCall,
     EmptyAnswer,
     LastCommandFailed,
-    /// Another child, neither above nor below it, changed these files while it ran.
-    Overlap(Vec<String>),
+    /// While it ran, `others` changed the same `files`. None of them is above or below it.
+    Overlap {
+        others: Vec<Id>,
+        files: Vec<String>,
+    },
     /// It changed these files, which it does not own.
     OutsideClaim(Vec<String>),
 }
@@ -139,7 +143,7 @@ impl Flag {
             Self::NoToolCall => "no-tool-call",
             Self::EmptyAnswer => "empty-answer",
             Self::LastCommandFailed => "last-command-failed",
-            Self::Overlap(_) => "overlap",
+            Self::Overlap { .. } => "overlap",
             Self::OutsideClaim(_) => "outside-claim",
         }
     }
@@ -192,8 +196,8 @@ impl Receipt {
             || self.duration() >= LONG_REPLY
     }
 
-    /// The flags of `child`. `shared` are the files that another child changed while it ran.
-    pub fn flags(&self, child: Child<'_>, note: &Note, shared: Vec<String>) -> Vec<Flag> {
+    /// The flags of `child`. `overlap` is its flag of that kind, which takes the other children's receipts.
+    pub fn flags(&self, child: Child<'_>, note: &Note, overlap: Option<Flag>) -> Vec<Flag> {
         // A row that a person has reopened keeps the flags of the result that it had.
         let state = child.result_in_history().map_or(child.state(), |recollection| recollection.latest.state);
         let has_answered = matches!(state, State::Submitted | State::Accepted);
@@ -213,7 +217,7 @@ impl Receipt {
             only_claims_work.then_some(Flag::NoToolCall),
             ((has_answered || state == State::Partial) && is_silent).then_some(Flag::EmptyAnswer),
             (has_answered && self.has_last_command_failed).then_some(Flag::LastCommandFailed),
-            (!shared.is_empty()).then_some(Flag::Overlap(shared)),
+            overlap,
             (!outside.is_empty()).then_some(Flag::OutsideClaim(outside)),
         ];
         flags.into_iter().flatten().collect()

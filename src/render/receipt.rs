@@ -12,7 +12,9 @@ pub fn flag(flag: &Flag) -> String {
         Flag::NoToolCall => "no tool call".to_owned(),
         Flag::EmptyAnswer => "empty answer".to_owned(),
         Flag::LastCommandFailed => "last command failed".to_owned(),
-        Flag::Overlap(shared) => format!("another child also changed {}", files(shared)),
+        Flag::Overlap { others, files: shared } => {
+            format!("{} also changed {}", some_of(others), files(shared))
+        }
         Flag::OutsideClaim(outside) => format!("changed {} outside its claim", files(outside)),
     }
 }

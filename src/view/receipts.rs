@@ -177,16 +177,24 @@ impl Receipts {
                 |other: Child<'_>| other != child && !other.is_under(child) && !child.is_under(other);
             are_concurrent(&receipt.runs, runs) && family.get(id).is_some_and(is_apart)
         };
-        let is_shared = |file: &&String| {
-            changers()
-                .get(&(receipt.checkout.clone(), (*file).clone()))
-                .is_some_and(|rows| rows.iter().any(is_rival))
-        };
-        let shared = receipt.files.iter().filter(is_shared).cloned().collect();
+        let mut others: Vec<Id> = Vec::new();
+        let mut files = Vec::new();
+        for file in &receipt.files {
+            let rows = changers().get(&(receipt.checkout.clone(), file.clone()));
+            let rivals: Vec<&Id> =
+                rows.into_iter().flatten().filter(|row| is_rival(row)).map(|(id, _)| id).collect();
+            if !rivals.is_empty() {
+                files.push(file.clone());
+                others.extend(rivals.into_iter().cloned());
+            }
+        }
+        others.sort();
+        others.dedup();
+        let overlap = (!files.is_empty()).then_some(Flag::Overlap { others, files });
         Summary {
             files: receipt.files.clone(),
             files_outside: 0,
-            flags: receipt.flags(child, &self.side.note_of(child), shared),
+            flags: receipt.flags(child, &self.side.note_of(child), overlap),
         }
     }
 
@@ -217,7 +225,7 @@ impl Receipts {
             let note = self.side.note_of(child);
             // Where all share one transcript, the host's own figure for a child includes those of its descendants.
             let are_figures_nested = self.host_of(&note).is_some_and(Transcripts::is_shared);
-            let Some(tokens) = own.or(note.attempt.usage.tokens).filter(|_| counted_below.is_none()) else {
+            let Some(tokens) = own.or(note.usage().tokens).filter(|_| counted_below.is_none()) else {
                 continue;
             };
             total = Some(tokens.saturating_add(total.unwrap_or(0)));

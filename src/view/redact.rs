@@ -131,7 +131,7 @@ fn with_tilde(text: &str, home: &str) -> String {
 fn count_outside_files(summary: &mut Summary) {
     summary.files_outside = take_outside_files(&mut summary.files);
     for flag in &mut summary.flags {
-        if let Flag::Overlap(files) | Flag::OutsideClaim(files) = flag {
+        if let Flag::Overlap { files, .. } | Flag::OutsideClaim(files) = flag {
             let outside = take_outside_files(files);
             if outside > 0 {
                 files.push(outside_the_project(outside));

@@ -93,7 +93,7 @@ impl From<Child<'_>> for Row {
 impl Row {
     /// The row with what its host reported in `note`. The counts of its `receipt` replace the host's own.
     pub fn with_note(child: Child<'_>, note: &Note, receipt: Option<&Receipt>) -> Self {
-        let mut usage = note.attempt.usage.clone();
+        let mut usage = note.usage();
         if let Some(receipt) = receipt {
             usage = usage.with_receipt(receipt);
         }

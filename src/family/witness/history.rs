@@ -62,10 +62,12 @@ impl<'a> Child<'a> {
     }
 
     /// The result that the history has, if this row is open and lacks it, as after an old copy was written back.
+    /// A row that a person has given a later attempt lacks nothing.
     pub(crate) fn result_in_history(self) -> Option<&'a Recollection> {
         self.recollection().filter(|recollection| {
             let state = recollection.latest.state;
             self.is_open()
+                && self.attempt() <= recollection.latest.attempt.max(1)
                 && (state.status().is_closed() || (state == State::Submitted && self.state() != state))
         })
     }

@@ -38,7 +38,7 @@ fn each_flag_shows_in_words_and_changes_no_row() {
     scene.play("red", &[shell("09:01", "make", true)], "Done").says("last command failed");
     scene.play("mute", &[shell("09:01", "make", false)], "").says("empty answer");
     scene.play("one", &[edit("09:01", "a.rs")], "Done").omits("also changed");
-    scene.play("two", &[edit("09:02", "a.rs")], "Done").says("another child also changed a.rs");
+    scene.play("two", &[edit("09:02", "a.rs")], "Done").says("also changed a.rs");
     assert_eq!(scene.show("one")["receipt"]["flags"], json!(["overlap"]));
     scene.0.ok("update two --set owns=docs --thread s1");
     assert_eq!(scene.show("two")["receipt"]["flags"], json!(["overlap", "outside-claim"]));
