@@ -46,16 +46,13 @@ mod markdown;
 #[allow(missing_docs)]
 #[cfg(feature = "cli")]
 mod render;
-#[cfg(not(feature = "cli"))]
-mod render {
-    mod warning;
-}
 mod store;
 #[allow(missing_docs)]
 mod tidy;
 #[allow(missing_docs)]
 #[cfg(feature = "cli")]
 mod view;
+mod wording;
 
 pub use base::error::{Error, ErrorKind};
 pub use base::text::Text;

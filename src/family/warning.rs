@@ -1,4 +1,4 @@
-//! What a caller should know, though the command went through. `render/warning.rs` words each of these.
+//! What a caller should know, though the command went through. `wording` words each of these.
 
 use std::path::PathBuf;
 

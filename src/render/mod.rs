@@ -13,7 +13,6 @@ pub mod stuck;
 pub mod style;
 pub mod tree;
 pub mod usage;
-mod warning;
 pub mod words;
 
 use crate::base::text::printable;

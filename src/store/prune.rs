@@ -29,7 +29,7 @@ impl Store {
     ) -> Result<Removal<Reason>> {
         // Loading the path as the real one follows no link.
         let path = self.path();
-        let ask = || {
+        let ask = || -> Result<Option<Reason>> {
             let mut loaded = self.load_from(path.to_owned())?;
             recall::for_verdict(path, history::WHOLE.end, &mut loaded.family);
             Ok(objection(&loaded))

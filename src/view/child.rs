@@ -17,6 +17,7 @@ use crate::family::note::Note;
 use crate::family::op::next::Next;
 use crate::family::receipt::{Flag, Tokens};
 use crate::markdown::read::status::State;
+use crate::wording::next::{advice, advice_under_hooks};
 
 /// A row, with what the clock, the other rows, the history and the host say of it.
 #[derive(Debug, Clone, Serialize)]
@@ -195,8 +196,8 @@ impl ChildView {
             (_, State::Accepted) => Attention::Nothing,
         };
         let advise = |next: Next<'_>| match snapshot.host() {
-            Some(_) => next.advice_under_hooks(child, note),
-            None => next.advice(child),
+            Some(_) => advice_under_hooks(&next, child, note),
+            None => advice(&next, child),
         };
         let advice = match attention {
             Attention::Nothing => None,

@@ -109,7 +109,7 @@ pub fn note_ruled_out(family: &mut Family, real: &Path) {
     let is_ruled_out = |child: &Child<'_>| {
         let Some(receipt) = receipts.of(*child) else { return false };
         // An overlap is never refused, so the files that other children changed are not looked up.
-        let flags = receipt.flags(*child, &receipts.side.note_of(*child), Vec::new());
+        let flags = receipt.flags(*child, &receipts.side.note_of(*child), None);
         flags.iter().any(Flag::rules_out_success)
     };
     let accepted = family.all_rows().filter(|child| child.state() == State::Accepted);

@@ -10,8 +10,8 @@ use std::time::Duration;
 use super::gate::{PlacedDoubt, SHOWN_WARNINGS, doubt_warnings};
 use super::receipts::Receipts;
 use super::short_id::ShortIds;
+use super::stuck::{Stuck, StuckRows};
 use crate::base::advice::Voice;
-use crate::family::op::stuck::{Blockage, blockages};
 use crate::family::verdict::Gate;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
@@ -44,7 +44,7 @@ pub struct Snapshot {
     /// The inputs of the planned rows.
     awaited: OnceCell<HashSet<Id>>,
     /// What holds up planned rows for good, and for each stuck row, the place of its cause in that list.
-    blockages: OnceCell<(Vec<Blockage>, HashMap<Id, usize>)>,
+    blockages: OnceCell<(Vec<StuckRows>, HashMap<Id, usize>)>,
 }
 
 impl Snapshot {
@@ -161,12 +161,12 @@ impl Snapshot {
     }
 
     /// What keeps `child` from ever starting, if it is stuck.
-    pub fn blockage_of(&self, child: Child<'_>) -> Option<&Blockage> {
+    pub fn blockage_of(&self, child: Child<'_>) -> Option<&StuckRows> {
         if child.state() != State::Allocated {
             return None;
         }
         let (all, places) = self.blockages.get_or_init(|| {
-            let all = blockages(&self.family);
+            let Stuck(all) = Stuck::of(&self.family, &self.voice, |_| true);
             let mut places = HashMap::new();
             for (place, blockage) in all.iter().enumerate() {
                 places.extend(blockage.rows.iter().map(|id| (id.clone(), place)));

@@ -1,24 +1,36 @@
-//! The planned rows that can never start, as `wait` and `start --ready` report them.
+//! The planned rows that can never start, with the steps that would free them.
 
 use serde::Serialize;
 
-use crate::base::advice::Voice;
+use crate::base::advice::{Advice, Voice};
 use crate::family::Family;
 use crate::family::op::stuck::{Blockage, blockages};
 use crate::markdown::read::id::Id;
+use crate::wording;
 
-/// It stands in JSON as the ids.
+/// The stuck rows of a family, by cause. It stands in JSON as their ids.
 #[derive(Debug, Default)]
-pub struct Stuck(pub Vec<Blockage>);
+pub struct Stuck(pub Vec<StuckRows>);
+
+/// The rows that one thing holds up.
+#[derive(Debug)]
+pub struct StuckRows {
+    pub rows: Vec<Id>,
+    /// The cause, and the steps that would free them.
+    pub advice: Advice,
+}
 
 impl Stuck {
     /// Those of the family's stuck rows that are wanted.
     pub fn of(family: &Family, voice: &Voice, is_wanted: impl Fn(&Id) -> bool) -> Self {
-        let wanted = |Blockage { mut rows, advice }| {
+        let mut groups = Vec::new();
+        for Blockage { mut rows, cause } in blockages(family) {
             rows.retain(&is_wanted);
-            (!rows.is_empty()).then(|| Blockage { rows, advice: advice.voiced(voice) })
-        };
-        Self(blockages(family).into_iter().filter_map(wanted).collect())
+            if !rows.is_empty() {
+                groups.push(StuckRows { rows, advice: wording::stuck::advice(&cause).voiced(voice) });
+            }
+        }
+        Self(groups)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &Id> {

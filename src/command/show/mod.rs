@@ -17,7 +17,7 @@ use crate::base::error::Result;
 use crate::base::text::{count, some_of};
 use crate::family::artifact::{Artifact, candidate};
 use crate::family::claims::Claims;
-use crate::family::op::next::{unresolved, waits_for};
+use crate::family::op::next::waits_for;
 use crate::family::op::observe::answer::substance;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
@@ -36,6 +36,7 @@ use crate::store::{Store, recall};
 use crate::view::child::{ChildView, Detail};
 use crate::view::receipts::{Receipts, Whole};
 use crate::view::snapshot::Snapshot;
+use crate::wording::next::unresolved;
 
 /// One child in full
 #[derive(Debug, Clone, Args)]

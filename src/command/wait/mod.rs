@@ -39,6 +39,7 @@ use crate::store::{archive_path, fs};
 use crate::view::life::Life;
 use crate::view::row;
 use crate::view::stuck::Stuck;
+use crate::wording::next::advice;
 
 /// The time between two looks at the files.
 const PERIOD: Duration = Duration::from_millis(25);
@@ -177,7 +178,7 @@ impl Request for Wait {
             timed_out: end.is_none(),
             is_in_vain: end != Some(End::Met),
             stale_advice: first_stale
-                .map(|child| Next::FindOut.advice(child).voiced(&voice))
+                .map(|child| advice(&Next::FindOut, child).voiced(&voice))
                 .unwrap_or_default(),
             cursor,
             stuck,

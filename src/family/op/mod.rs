@@ -11,7 +11,7 @@ pub mod next;
 pub mod observe;
 mod put_back;
 mod ready;
-mod refusal;
+pub mod refusal;
 mod relations;
 mod review;
 mod spawn;
