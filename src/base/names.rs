@@ -2,6 +2,9 @@
 
 use sha2::{Digest, Sha256};
 
+/// The folder of threads' families in a project's root.
+pub const ROOT_NAME: &str = ".famfile";
+
 /// A path with `/` between its parts. Windows takes that too, and no shell there reads it as an escape.
 pub fn with_slashes(path: &str) -> String {
     path.replace(std::path::MAIN_SEPARATOR, "/")

@@ -7,6 +7,7 @@ use super::env::{holds_home, variable, with_home};
 use super::routes::{self, Routes};
 use super::{FILE_NAME, Store, fs};
 use crate::base::error::{Error, Result};
+pub(super) use crate::base::names::ROOT_NAME;
 use crate::base::names::is_safe_name;
 use crate::base::text::shorten;
 
@@ -17,9 +18,6 @@ pub struct Project {
     /// The git repository's root; outside one, `start`.
     pub top: PathBuf,
 }
-
-/// The folder of threads' families in a project's root.
-pub(super) const ROOT_NAME: &str = ".famfile";
 
 /// The text of one of git's own small files.
 pub(super) fn read_git_file(path: &Path) -> Option<String> {

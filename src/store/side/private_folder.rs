@@ -17,10 +17,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Side, last_line, state};
 use crate::base::error::{Error, Result};
-use crate::base::names::fingerprint;
+use crate::base::names::{ROOT_NAME, fingerprint};
 use crate::store::FILE_NAME;
 use crate::store::fs::{self, private};
-use crate::store::locate::ROOT_NAME;
 
 /// The pointer's name in the folder beside the family.
 pub(super) const POINTER: &str = "state-folder.json";
