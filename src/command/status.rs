@@ -22,7 +22,7 @@ use crate::render::{Output, Render, Terminal};
 use crate::store::index::Location;
 use crate::view::child::{ChildView, Detail, by_urgency};
 use crate::view::family::{FamilyView, grouped};
-use crate::view::gate::SHOWN_WARNINGS;
+use crate::view::gate::{Owed, SHOWN_WARNINGS};
 use crate::view::outdated::{Outdated, outdated};
 
 /// The totals, and each open child
@@ -49,6 +49,7 @@ pub struct StatusReport {
     /// Its children are the open ones, and the failed ones that planned rows wait for.
     #[serde(flatten, serialize_with = "serialize_grouped")]
     pub family: FamilyView,
+    pub owed: Owed,
     pub outdated: Vec<Outdated>,
     /// One for each of the first claims that overlap an earlier one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -74,6 +75,7 @@ impl Request for Status {
         };
         Ok(StatusReport {
             family: FamilyView::of(&snapshot, ChildView::of_each(&snapshot, rows, Detail::Receipt)),
+            owed: Owed::of(&snapshot.family, &snapshot.voice),
             outdated: outdated(&snapshot.family, &snapshot.real),
             warnings: overlaps.map(warning).collect(),
         })
@@ -101,6 +103,9 @@ impl Render for StatusReport {
         };
         let rows: Vec<BoardRow<'_>> = by_urgency(&family.children).into_iter().map(board_row).collect();
         text += &terminal.board(&rows);
+        if self.owed.count > 0 {
+            text += &terminal.wrapped(Styled::default(), "  ", BAD, &self.owed.to_string());
+        }
         for row in self.outdated.iter().take(SHOWN_WARNINGS) {
             let mark = Styled::default().and(ALERT.bold(), "outdated ");
             text += &terminal.wrapped(mark, "  ", ALERT, &format!("{}: {}", row.id, row.reason));

@@ -154,3 +154,18 @@ fn older_than_takes_the_silent_rows_of_every_family() {
     ");
     assert_eq!(on("20", "dismiss --older-than 7d --reason old"), "nothing of that age is left to dismiss\n");
 }
+
+#[test]
+fn status_and_digest_name_the_first_failures_that_are_owed() {
+    let mut rows = numbered(8, |id| row(id, "closed-failed", "broke"));
+    rows.extend([row("off", "closed-failed", "(cancelled) no need"), open("busy")]);
+    let project = Project::with(family(&rows));
+    project.all(&["dismiss t1 --reason old", "fold"]);
+    for command in ["status", "digest"] {
+        project
+            .ok(command)
+            .says("\n7 failed and still owed: t0, t2, t3, t4, t5 and 2 more in `famfile list --owed`\n");
+    }
+    assert_eq!(project.ok("status --json").json()["owed"]["count"], 7);
+    assert_eq!(project.ok("list --owed").out.lines().count(), 7);
+}
