@@ -12,6 +12,7 @@ use super::written::{Deed, Written};
 use super::{Request, Workspace};
 use crate::base::error::Result;
 use crate::base::text::Text;
+use crate::family::Family;
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Fence, Rerun};
 use crate::markdown::read::id::Id;
@@ -48,7 +49,8 @@ impl Request for Apply {
     fn run(self, workspace: &Workspace) -> Result<Written> {
         let Self(op) = self;
         let store = workspace.family(Purpose::of_write(Some(&op)))?;
-        let update = store.update(|_| Ok(vec![op.clone()]))?;
+        let plan = |_: &Family| Ok(vec![op.clone()]);
+        let update = if op.starts_a_new_job() { store.start_next_job(plan)? } else { store.update(plan)? };
         let deed = Deed::of(&op, update.own_events(), &update, Side::existing(&update.real).as_ref());
         Ok(Written::of(workspace, &store, update, vec![deed]))
     }

@@ -35,6 +35,7 @@ use self::lookup::Lookups;
 use self::note::Notes;
 use self::staged::{Placement, Staged};
 use self::tree::{Rows, Tree};
+use self::warning::Warning;
 use self::witness::Witnesses;
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -285,6 +286,15 @@ impl Family {
             (None, Some(summary)) => summary.totals,
             (None, None) => Totals::default(),
         }
+    }
+
+    /// A warning if the archive has rows of which the file does not tell, as when a new file stands where an old one did.
+    pub(crate) fn unlinked_archive(&self) -> Option<Warning> {
+        if self.document.summary.is_some() || !self.archive.exists() {
+            return None;
+        }
+        let rows = self.folded_count();
+        (rows > 0).then(|| Warning::UnlinkedArchive { name: self.archive.name.clone(), rows })
     }
 
     pub(crate) fn folded_count(&self) -> usize {

@@ -80,6 +80,11 @@ pub enum Warning {
         id: Id,
         archive_line: usize,
     },
+    /// The file has no summary, and yet an archive of this name beside it has rows that count as its own.
+    UnlinkedArchive {
+        name: String,
+        rows: usize,
+    },
     FamilyAbove(PathBuf),
     NotAFamily(PathBuf),
     NotSearched(String),

@@ -6,6 +6,7 @@ mod choose;
 pub mod env;
 #[cfg(test)]
 mod fault_tests;
+mod filing;
 pub mod fs;
 pub mod history;
 pub mod index;

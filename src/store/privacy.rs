@@ -112,6 +112,25 @@ pub(super) fn ignore_companions(real: &Path) -> Result<()> {
     add_exclude_rules(&project, &rules)
 }
 
+/// Has git ignore the second path of each of `moves` if it ignores the first. All are beside the family at `real`.
+pub(super) fn ignore_like(real: &Path, moves: &[(&Path, &Path)]) -> Result<()> {
+    let project = Project::around(folder_of(real));
+    if !project.top.join(".git").exists() {
+        return Ok(());
+    }
+    let mut rules = String::new();
+    for (old, new) in moves {
+        if is_ignored_by_git(old) && !is_ignored_by_git(new) {
+            let new = Project::current()?.absolute(new);
+            rules.extend(new.strip_prefix(&project.top).ok().map(|inside| exclude_rule(inside) + "\n"));
+        }
+    }
+    if rules.is_empty() {
+        return Ok(());
+    }
+    add_exclude_rules(&project, &format!("\n# These were ignored before famfile filed them.\n{rules}"))
+}
+
 fn add_exclude_rules(project: &Project, rules: &str) -> Result<()> {
     let path = exclude_file(project);
     fs::create_folder(folder_of(&path))?;

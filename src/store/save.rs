@@ -32,6 +32,8 @@ pub struct Update {
     pub(crate) real: PathBuf,
     /// How many rows were folded.
     pub(crate) folded: usize,
+    /// Where the last job's family was filed, if this write began a new job.
+    pub(crate) filed: Option<PathBuf>,
 }
 
 impl Update {
@@ -91,6 +93,10 @@ impl Rewrite {
         if !self.family.holds_the_gate() {
             recall::for_verdict(&loaded.real, history::WHOLE.end, &mut self.family);
         }
+        // Any other write would have to parse the archive for this alone.
+        if loaded.family.document.is_blank() || loaded.family.archive.is_parsed() {
+            self.warnings.extend(loaded.family.unlinked_archive());
+        }
         let rows_before = self.before_folding.as_ref().unwrap_or(&loaded.family).document.rows.len();
         let rows_gone = rows_before.saturating_sub(self.family.document.rows.len());
         Update {
@@ -101,6 +107,7 @@ impl Rewrite {
             events: self.events,
             before: loaded.family,
             real: loaded.real,
+            filed: None,
         }
     }
 }

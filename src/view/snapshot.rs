@@ -148,6 +148,7 @@ impl Snapshot {
         for child in self.family.namesakes().take(SHOWN_WARNINGS) {
             warnings.push(Warning::SharedId { id: child.id().clone(), archive_line: child.line() });
         }
+        warnings.extend(self.family.unlinked_archive());
         warnings
     }
 

@@ -184,6 +184,9 @@ fn holder_of_id(child: Child<'_>, difference: &Difference) -> String {
 /// Where `child` stands and, if it is closed, how it ended. The words go on from a mention of it.
 fn ending(child: Child<'_>) -> String {
     let mut words = format!(", which is {}", child.state());
+    if child.is_archived() && child.family.document.summary.is_none() {
+        words += " in an archive that this file does not link to";
+    }
     if let Some(dismissal) = child.dismissal() {
         words += &format!(" ({})", shorten(&dismissal.to_string(), 60));
     }

@@ -65,6 +65,12 @@ impl fmt::Display for Warning {
             Self::SharedId { id, archive_line } => {
                 write!(f, "two children have the id `{id}`; one is on line {archive_line} of the archive")
             }
+            Self::UnlinkedArchive { name, rows } => write!(
+                f,
+                "this file does not link to {name}, whose {} it counts as its own; if they are an earlier job's, \
+                 move that archive and its history away, and if not, a fold links it",
+                count(*rows, "row")
+            ),
             Self::FamilyAbove(path) => {
                 write!(f, "this starts a new family, though there is one above it: {}", path.display())
             }

@@ -24,6 +24,7 @@ mod mcp;
 mod merging;
 mod model;
 mod more_hosts;
+mod new_job;
 mod overview;
 mod page;
 mod planning;

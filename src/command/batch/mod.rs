@@ -63,6 +63,9 @@ pub fn parse(text: &str) -> Result<Batch> {
         let op = parse_line(&mut parsers, line.span.of(text)).map_err(|error| on_line(number, error))?;
         lines.extend(op.map(|op| Line { number, op }));
     }
+    if let Some(line) = lines.iter().skip(1).find(|line| line.op.starts_a_new_job()) {
+        return Err(on_line(line.number, Error::usage("`init --new` must be the first line")));
+    }
     Ok(Batch(lines))
 }
 
@@ -111,12 +114,14 @@ impl Request for Batch {
         let mut applied = HashSet::new();
         // The lines of `order` that are run. An error or an event names its op by its place among these.
         let mut fresh: Vec<&Line> = Vec::new();
-        let updated = store.update(|family| {
+        let plan = |family: &Family| {
             order = self.in_working_order(family)?;
             applied = repeat::applied_rows(&real, family, order.iter().map(|line| &line.op));
             fresh = order.iter().copied().filter(|line| !repeat::is_repeat(&line.op, &applied)).collect();
             Ok(fresh.iter().map(|line| line.op.clone()).collect())
-        });
+        };
+        let is_new_job = self.0.first().is_some_and(|line| line.op.starts_a_new_job());
+        let updated = if is_new_job { store.start_next_job(plan) } else { store.update(plan) };
         let mut update = updated.map_err(|error| match error.op().and_then(|op| fresh.get(op)) {
             Some(line) => on_line(line.number, error),
             None => error,

@@ -38,6 +38,9 @@ pub struct Written {
     pub open: usize,
     pub all_closed: bool,
     pub folded: usize,
+    /// Where `init --new` has filed the last job.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filed: Option<String>,
     pub warnings: Vec<Warning>,
     /// Only a dry run has one.
     pub diff: Option<String>,
@@ -162,6 +165,7 @@ impl Written {
             open: open_count(family),
             all_closed: closing_phrase.is_some(),
             folded: update.folded,
+            filed: update.filed.as_ref().map(|path| path.display().to_string()),
             warnings,
             diff: store.is_dry().then(|| diff::of_update(path, update)),
             ready,

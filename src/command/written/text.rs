@@ -16,6 +16,9 @@ impl Render for Written {
             return Output::text(diff.clone());
         }
         let mut output = Output::default();
+        if let Some(filed) = &self.filed {
+            output.line(format!("filed the last job as {filed}"));
+        }
         match &self.new_text {
             Some(_) if self.is_batch => output.line(format!("created {}", self.path.display())),
             Some(text) => output.line(format!("created {}\n\n{text}", self.path.display())),

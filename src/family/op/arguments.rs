@@ -14,6 +14,8 @@ pub struct Setup {
     pub title: Option<Text>,
     /// Whether to require review of every result from now on.
     pub review: bool,
+    /// Whether the command is to file the present family first. The op itself never does.
+    pub(crate) is_new_job: bool,
 }
 
 /// A new child.

@@ -131,6 +131,11 @@ impl Op {
         }
     }
 
+    /// Whether it is `init --new`.
+    pub(crate) fn starts_a_new_job(&self) -> bool {
+        matches!(self, Self::Init(setup) if setup.is_new_job)
+    }
+
     /// The time at which it happened, if that was before it is applied.
     fn own_time(&self) -> Option<Stamp> {
         if let Self::Observe(observation) = self { observation.imported_at } else { None }

@@ -70,7 +70,7 @@ pub fn tools() -> Vec<Tool> {
         tool(
             "batch",
             "Apply commands, one a line with shell quoting, all or none:\n\
-             init [TITLE] [--review]\n\
+             init [TITLE] [--review] [--new]\n\
              plan ID BRIEF [--after ID,ID] [--parent ID] [--owns PATH,PATH] [--reviewer WHO] [--role ROLE] [--set COLUMN=TEXT]\n\
              start ID [--worker WHO] | start --ready [--max-running N]\n\
              spawn ID BRIEF\n\

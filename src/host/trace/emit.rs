@@ -63,7 +63,7 @@ impl<'a> Emit<'a> {
         let update = store.update(|family| {
             let mut ops = Vec::new();
             if family.document.is_blank() && store.name() == run.thread() && run.thread() != run.id {
-                ops.push(Op::Init(Setup { title: Some(shorten(&run.id, 80).parse()?), review: false }));
+                ops.push(Op::Init(Setup { title: Some(shorten(&run.id, 80).parse()?), ..Setup::default() }));
             }
             ops.extend(rows::catch_up(family, &contents.object));
             if !(is_repeat && self.state_in(family) == Some(State::Submitted)) {

@@ -1,0 +1,82 @@
+//! `init --new`, which files a finished job, and a new file that finds an old archive.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const FILED: &str = "subagents.2026-03-10.md";
+
+fn finish_a_job(project: &Project) {
+    project.all(&[
+        "init 'Release 4.2'",
+        "spawn docs 'Docs for 4.2'",
+        "close docs 'no time' --failed",
+        "fold",
+    ]);
+}
+
+fn batch(project: &Project, lines: &str) -> Ran {
+    Ran::of(&mut project.command("batch"), lines.as_bytes())
+}
+
+#[test]
+fn a_filed_job_reads_as_before_and_no_gate_counts_it() {
+    let project = Project::new();
+    finish_a_job(&project);
+    let (text, events) = (project.text(), project.show("docs")["history"].clone());
+    project.unchanged("init 'Release 4.3' --new --dry-run", 0).says("+# Sub-agent family — Release 4.3");
+    let written = project.ok("init 'Release 4.3' --new --json").json();
+    assert_eq!(written["filed"], json!(project.root.join(FILED)));
+    assert_eq!(project.read(FILED), text.replace("subagents.archive", "subagents.2026-03-10.archive"));
+    assert_eq!(project.ok(&format!("show docs --json --file {FILED}")).json()["history"], events);
+    assert!(events.is_array());
+    project.unchanged("init 'Release 4.3' --new", 0);
+    project.all(&[
+        "spawn docs 'Docs for 4.3'",
+        "close docs written",
+        "check --all --strict",
+        "lint --strict .",
+    ]);
+    project.ok("init 'Release 4.4' --new").says("subagents.2026-03-10-2.md");
+}
+
+#[test]
+fn it_is_refused_while_a_child_is_open_detached_or_in_doubt() {
+    for (row, code) in
+        [(open("a"), 1), (row("a", "open", "(pending, detached)"), 1), (row("a", "hm", "x"), 2)]
+    {
+        Project::with(family(&[row])).unchanged("init Next --new", code);
+    }
+}
+
+#[test]
+fn a_batch_that_is_refused_files_nothing() {
+    let project = Project::new();
+    finish_a_job(&project);
+    let before = project.files();
+    batch(&project, "init Next --new\nclose docs ok").exits(2).says("line 2");
+    batch(&project, "spawn a Work\ninit Next --new").exits(2).says("must be the first line");
+    assert!(project.files() == before);
+    batch(&project, "init Next --new\nspawn docs 'Other docs'").exits(0).says(FILED);
+    assert_eq!(outline(&project.family()), ["docs:open"]);
+}
+
+#[test]
+fn what_git_ignored_stays_ignored() {
+    let project = Project::in_git();
+    project.write(".git/info/exclude", "subagents.md\nhome\n");
+    finish_a_job(&project);
+    project.ok("init Next --new");
+    assert_eq!(project.git("status --porcelain").out, "");
+}
+
+#[test]
+fn a_new_file_says_that_it_has_found_an_archive() {
+    let project = Project::new();
+    finish_a_job(&project);
+    std::fs::remove_file(project.file()).unwrap();
+    project.run("spawn docs 'Docs for 4.3'").exits(1).says("an archive that this file does not link to");
+    project.ok("init Next").says("does not link to subagents.archive.md");
+    project.ok("fold").says("does not link to");
+    project.ok("spawn a Work").omits("does not link to");
+}
