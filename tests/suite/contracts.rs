@@ -50,7 +50,11 @@ fn settings_that_the_host_would_reject_are_refused_by_install_and_named_by_docto
         for (text, is_taken) in [(commented, takes_comments), (trailing, false)] {
             project.write(file, text);
             project.unchanged(&format!("install {host}"), if is_taken { 0 } else { 2 });
-            assert_eq!(project.run("doctor").out.contains("would ignore all of it"), !is_taken, "{host}");
+            if is_taken {
+                project.run("doctor").omits("would ignore all of it");
+            } else {
+                project.run("doctor").exits(1).says("would ignore all of it");
+            }
         }
     }
 }
@@ -152,7 +156,17 @@ proptest! {
     #[test]
     fn waves_in_one_batch_start_the_rows_that_they_would_one_by_one(lines in prop::collection::vec(line(), 40)) {
         let (singly, together) = (Project::with(family(&[])), Project::with(family(&[])));
-        let taken: Vec<String> = lines.into_iter().filter(|line| singly.run(line).code == 0).collect();
+        let mut taken = Vec::new();
+        for line in lines {
+            let ran = singly.run(&format!("{line} --json"));
+            if ran.code == 0 {
+                taken.push(line);
+            } else {
+                let code = ran.json()["error"]["code"].clone();
+                prop_assert!(code == "refused" || code == "id-taken" || code == "unknown-id", "`{}`: {}", line, ran.out);
+            }
+        }
+        prop_assert!(taken.iter().any(|line| line.starts_with("plan")), "nothing was planned");
         Ran::of(&mut together.command("batch"), taken.join("\n").as_bytes()).exits(0);
         prop_assert_eq!(values(&together.family()), values(&singly.family()), "{:#?}", taken);
     }

@@ -273,7 +273,7 @@ fn a_plain_table_under_any_heading_is_the_family_where_none_says_children() {
 #[test]
 fn one_sign_of_a_family_is_enough_for_lint_not_to_pass_a_file_that_it_cannot_read() {
     for text in ["b | open\n", "## Children\n", "<!--\n| id | brief | status |\n-->\n"] {
-        assert_ne!(Project::with(text).run("lint subagents.md").code, 0, "{text}");
+        Project::with(text).run("lint subagents.md").exits(1).says("missing-table");
     }
     Project::with("How to write a sub-agent.\n").ok("lint subagents.md");
 }
@@ -310,9 +310,7 @@ fn fields_above_a_ruler_and_a_title_that_is_underlined_are_read() {
 
 #[test]
 fn a_list_under_an_open_status_and_a_child_that_is_still_at_work_hold_the_gate() {
-    let holds = |rest: String| {
-        Family::parse(family(&[closed("a"), rest])).unwrap().verdict().answer() != famfile::Answer::Closed
-    };
+    let answer = |rest: String| Family::parse(family(&[closed("a"), rest])).unwrap().verdict().answer();
     for rest in [
         "### Running\n\n- b: profile the importer",
         "## 🔄 In progress\n\n- [ ] b: profile the importer",
@@ -320,7 +318,7 @@ fn a_list_under_an_open_status_and_a_child_that_is_still_at_work_hold_the_gate()
         "Still open: b, c",
         "b is still running.",
     ] {
-        assert!(holds(format!("\n{rest}\n")), "{rest}");
+        assert_eq!(answer(format!("\n{rest}\n")), famfile::Answer::Unknown, "{rest}");
     }
     for rest in [
         "## Open questions\n\n- b: was it needed?",
@@ -329,7 +327,7 @@ fn a_list_under_an_open_status_and_a_child_that_is_still_at_work_hold_the_gate()
         "Nothing is still running.",
         "Still open: none",
     ] {
-        assert!(!holds(format!("\n{rest}\n")), "{rest}");
+        assert_eq!(answer(format!("\n{rest}\n")), famfile::Answer::Closed, "{rest}");
     }
     for status in [
         "failed → relaunched",
@@ -339,7 +337,7 @@ fn a_list_under_an_open_status_and_a_child_that_is_still_at_work_hold_the_gate()
         "完成 (还在跑)",
         "失败，重试中",
     ] {
-        assert!(holds(row("b", status, "x")), "{status}");
+        assert_eq!(answer(row("b", status, "x")), famfile::Answer::Unknown, "{status}");
     }
 }
 

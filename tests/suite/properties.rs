@@ -2,7 +2,7 @@
 
 use comrak::nodes::NodeValue;
 use famfile::testing::{Options, fix, format};
-use famfile::{Answer, Assignment, Closing, Correction, Family, Op, Outcome, Text};
+use famfile::{Answer, Assignment, Closing, Correction, ErrorKind, Family, Op, Outcome, Text};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
@@ -94,7 +94,11 @@ proptest! {
         };
         match spawn(&Family::parse("").unwrap(), &id, None) {
             Ok(family) => prop_assert!(outline(&spawn(&family, "kid", Some(&id)).unwrap()).contains(&[&id, "/kid:open"].concat())),
-            Err(error) => prop_assert!(error.to_string().contains("placeholder"), "{}", error),
+            Err(error) => {
+                prop_assert!(error.to_string().contains("placeholder"), "{}", error);
+                // A placeholder is a word in brackets, or has no letter at all.
+                prop_assert!(id.starts_with(['(', '（', '[', '_', '~']) || !id.contains(char::is_alphabetic), "{}", error);
+            }
         }
     }
 
@@ -240,7 +244,19 @@ proptest! {
                 "fix" => Ok(fix(&family, &Options::default(), None, now()).family),
                 _ => Ok(fix(&family, &Options { max_lines: Some(5), ..Options::default() }, None, now()).family),
             };
-            family = after.unwrap_or(family);
+            match after {
+                Ok(after) => family = after,
+                // Only a doubt, a family inside a fence, or a parent that this file lacks, excuses a step.
+                Err(error) => {
+                    let is_excused = match error.kind() {
+                        ErrorKind::Doubt => !family.verdict().doubts.is_empty(),
+                        ErrorKind::ForeignFile => place.starts_with("```"),
+                        ErrorKind::UnknownId => family.get(&"a".into()).is_none(),
+                        _ => false,
+                    };
+                    prop_assert!(is_excused, "{}: {:?}: {}\n{}", step, error.kind(), error, family.text());
+                }
+            }
             prop_assert_ne!(family.verdict().answer(), Answer::Closed, "after {}:\n{}", step, family.text());
         }
     }
@@ -251,8 +267,11 @@ fn no_command_gets_an_open_child_in_any_shape_past_check() {
     for shape in SHAPES {
         let project = Project::with(family(&[closed("a")]) + "\n" + &shape.replace('?', "running") + "\n");
         for command in ["spawn n Work", "close n ok", "fold", "fmt", "lint --fix", "fold"] {
-            project.run(command);
-            assert_ne!(project.run("check").code, 0, "after {command}:\n{}", project.text());
+            let ran = project.run(command);
+            assert!(matches!(ran.code, 0..=2), "`{command}` crashed: {}", ran.err);
+            let verdict = project.family().verdict().answer();
+            assert_ne!(verdict, Answer::Closed, "after {command}:\n{}", project.text());
+            project.run("check").exits(if verdict == Answer::Open { 1 } else { 2 });
         }
     }
 }

@@ -71,6 +71,24 @@ fn cells(family: &Family) -> Cells {
     cells
 }
 
+/// Whether applying each step through `their_versions` to `ours` meets a cell that the sides have changed in two ways.
+fn changes_a_cell_twice(ours: &Cells, their_versions: &[&Cells]) -> bool {
+    let mut merged = ours.clone();
+    for step in their_versions.windows(2) {
+        for (cell, new) in step[1] {
+            let old = step[0].get(cell);
+            if old == Some(new) {
+                continue;
+            }
+            let replaced = merged.insert(cell.clone(), new.clone());
+            if replaced.is_some_and(|replaced| Some(&replaced) != old && replaced != *new) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
 struct Repository {
     project: Project,
     /// It makes every text that is written a new one.
@@ -125,11 +143,10 @@ impl Repository {
         }
     }
 
-    /// Makes the commits, and gives the cells before the last of them and after it.
-    fn commit(&mut self, commits: &[Commit]) -> [Cells; 2] {
-        let mut before_last = Cells::new();
+    /// Makes the commits, and gives the cells before the first of them and after each.
+    fn commit(&mut self, commits: &[Commit]) -> Vec<Cells> {
+        let mut versions = vec![self.cells()];
         for steps in commits {
-            before_last = self.cells();
             for step in steps {
                 self.take(step);
             }
@@ -137,34 +154,40 @@ impl Repository {
             self.project.write(&format!("file-{}", self.writes), self.writes.to_string());
             self.project.git("add -A").exits(0);
             self.project.git("commit -q -m work").exits(0);
+            versions.push(self.cells());
         }
         // Each branch stands for another person's clone, which has no history of this one's work.
         let _ = std::fs::remove_file(self.project.root.join("subagents.history.jsonl"));
-        [before_last, self.cells()]
+        versions
     }
 
     fn cells(&self) -> Cells {
         cells(&self.project.family())
     }
 
-    /// Works on two branches and joins them. False if git stops at a conflict.
+    /// Works on two branches and joins them. False if git stops at a conflict, which the changes must justify.
     fn diverge_and_join(&mut self, ours: &[Commit], theirs: &[Commit], join: Join) -> bool {
-        let fork = self.cells();
         self.project.git("checkout -q -B side").exits(0);
-        let [before_their_last, theirs] = self.commit(theirs);
+        let their_versions = self.commit(theirs);
         self.project.git("checkout -q main").exits(0);
-        let [_, ours] = self.commit(ours);
-        let (base, joined) = match join {
-            Join::Merge => (fork, self.project.git("merge side -m merge")),
-            Join::Rebase => (fork, self.project.git("rebase main side")),
-            Join::Pick => (before_their_last, self.project.git("cherry-pick side")),
+        let ours = self.commit(ours).pop().unwrap();
+        let last = their_versions.len() - 1;
+        // Git applies the difference between each of these versions and the next.
+        let (applied, command) = match join {
+            Join::Merge => (vec![&their_versions[0], &their_versions[last]], "merge side -m merge"),
+            Join::Rebase => (their_versions.iter().collect(), "rebase main side"),
+            Join::Pick => (vec![&their_versions[last - 1], &their_versions[last]], "cherry-pick side"),
         };
+        let base = applied[0];
+        let theirs = &their_versions[last];
+        let joined = self.project.git(command);
         let files = || format!("{}{}{}", joined.err, self.project.text(), self.archive());
         if joined.code != 0 {
             // Git stops by itself at a pick that changes an archive which this branch has never had.
             if !joined.out.contains("CONFLICT (modify/delete)") {
                 assert!(files().contains("<<<<<<< ours"), "{}", files());
                 self.project.run("check").exits(2);
+                assert!(changes_a_cell_twice(&ours, &applied), "a needless conflict in\n{}", files());
             }
             return false;
         }
