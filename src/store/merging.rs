@@ -31,14 +31,17 @@ impl FileMerge<'_> {
         let real = fs::resolve(self.paths.ours)?;
         let _lock = if self.is_dry { None } else { Some(Lock::acquire(&real, self.lock_timeout)?) };
         let bytes = self.paths.map(read).transpose()?;
-        let bytes = bytes.each().map(Vec::as_slice);
+        let bytes = bytes.as_ref().map(Vec::as_slice);
         // The driver that the first release installed does not pass the size.
         let size = self.marker_size;
         let markers = size.map(Markers::of_size).unwrap_or_default();
 
         let texts = bytes.map(|bytes| Source::decode(bytes.to_vec()).map(|source| source.text));
-        let [_, ours, theirs] =
-            texts.each().zip(bytes).map(|(text, raw)| text.as_ref().map_or(raw, String::as_bytes)).all();
+        let [_, ours, theirs] = texts
+            .as_ref()
+            .zip(bytes)
+            .map(|(text, raw)| text.as_ref().map_or(raw, String::as_bytes))
+            .into_array();
         let (before, both_sides) =
             (String::from_utf8_lossy(ours).into_owned(), markers.around_files(ours, theirs));
         let (merged, saved) = match self.merge(texts, bytes, markers) {

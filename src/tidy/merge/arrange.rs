@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::layout::{Layout, Name, Subject, TableName};
+use super::layout::{Layout, SectionName, Subject, TableName};
 use super::three::{Side, Three};
-use super::version::{Key, Version};
+use super::version::{RowKey, Version};
 use super::{cells, order};
 use crate::base::error::Result;
 use crate::markdown::edit::Edit;
@@ -36,20 +36,20 @@ fn has_folded(document: &Document) -> bool {
 }
 
 /// Whether a side's section may have gone in a fold, and have been made anew since.
-fn may_be_remade(side: &Layout<'_>, name: &Name) -> bool {
+fn may_be_remade(side: &Layout<'_>, name: &SectionName) -> bool {
     has_folded(side.document) && matches!(name.subject, Subject::ChildrenOf(_))
 }
 
 fn rows(merged: Document, layouts: &Three<Layout<'_>>, versions: &Three<Version<'_>>) -> Result<Document> {
-    fn keys<'a>(document: &'a Document, table: Option<&Table>, base: &Version<'_>) -> Vec<Key<'a>> {
+    fn keys<'a>(document: &'a Document, table: Option<&Table>, base: &Version<'_>) -> Vec<RowKey<'a>> {
         let rows = table.into_iter().flat_map(|table| &table.rows);
-        rows.map(|&row| base.keying.key(document, &document.rows[row])).collect()
+        rows.map(|&row| base.key_rules.key(document, &document.rows[row])).collect()
     }
-    let parents = layouts.each().map(|layout| {
+    let parents = layouts.as_ref().map(|layout| {
         layout.document.rows.iter().filter_map(|row| row.parent.as_ref()).collect::<HashSet<&Id>>()
     });
     // A row is unfolded when it changes, or for the sake of a row below it.
-    let may_have_been_unfolded = |side: Side, key: &Key<'_>| {
+    let may_have_been_unfolded = |side: Side, key: &RowKey<'_>| {
         let rows = || Some((versions.base.record(*key)?, versions.side(side).record(*key)?));
         has_folded(layouts.side(side).document)
             && rows().is_some_and(|(old, new)| {
@@ -57,10 +57,11 @@ fn rows(merged: Document, layouts: &Three<Layout<'_>>, versions: &Three<Version<
             })
     };
     let mut edits = Vec::new();
-    for (name, _, table) in layouts.base.of_other(&merged).tables() {
-        let lists = layouts.each().map(|layout| keys(layout.document, layout.table(name), &versions.base));
+    for (name, _, table) in layouts.base.layout_of(&merged).tables() {
+        let lists = layouts.as_ref().map(|layout| keys(layout.document, layout.table(name), &versions.base));
         let items = keys(&merged, Some(table), &versions.base);
-        if let Some(places) = order::merge(&items, lists.each().map(Vec::as_slice), may_have_been_unfolded)? {
+        if let Some(places) = order::merge(&items, lists.as_ref().map(Vec::as_slice), may_have_been_unfolded)?
+        {
             let lines: Vec<Span> = table.rows.iter().map(|&row| merged.rows[row].line().span).collect();
             edits.extend(permute(merged.text(), &lines, &places));
         }
@@ -71,11 +72,11 @@ fn rows(merged: Document, layouts: &Three<Layout<'_>>, versions: &Three<Version<
 fn columns(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     let mut plans = reshape::Plans::new();
     for (name, at, table) in
-        layouts.base.of_other(&merged).tables().filter(|(.., table)| table.header.is_some())
+        layouts.base.layout_of(&merged).tables().filter(|(.., table)| table.header.is_some())
     {
         let lists =
-            layouts.each().map(|layout| layout.table(name).map_or(&[][..], |table| table.columns.list()));
-        let is_remade = |side: Side, _: &Column| may_be_remade(layouts.side(side), &name.part);
+            layouts.as_ref().map(|layout| layout.table(name).map_or(&[][..], |table| table.columns.list()));
+        let is_remade = |side: Side, _: &Column| may_be_remade(layouts.side(side), &name.section);
         if let Some(places) = order::merge(table.columns.list(), lists, is_remade)? {
             plans.insert(at, places.into_iter().map(|from| reshape::Kept { from, name: None }).collect());
         }
@@ -85,20 +86,20 @@ fn columns(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
 }
 
 fn sections(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
-    fn names<'a>(layout: &'a Layout<'_>) -> Vec<&'a Name> {
-        layout.parts.iter().skip(1).map(|part| &part.name).collect()
+    fn names<'a>(layout: &'a Layout<'_>) -> Vec<&'a SectionName> {
+        layout.sections.iter().skip(1).map(|section| &section.name).collect()
     }
-    let (now, text) = (layouts.base.of_other(&merged), merged.text());
+    let (now, text) = (layouts.base.layout_of(&merged), merged.text());
     // New sections have their places by now, so only those of the base show what we did to the order.
-    let mut lists = layouts.each().map(names);
-    let is_ours: HashSet<&Name> = lists.ours.iter().copied().collect();
+    let mut lists = layouts.as_ref().map(names);
+    let is_ours: HashSet<&SectionName> = lists.ours.iter().copied().collect();
     lists.base.retain(|name| is_ours.contains(name));
     lists.ours = names(&now);
-    let is_remade = |side: Side, name: &&Name| may_be_remade(layouts.side(side), name);
-    let Some(places) = order::merge(&lists.ours, lists.each().map(Vec::as_slice), is_remade)? else {
+    let is_remade = |side: Side, name: &&SectionName| may_be_remade(layouts.side(side), name);
+    let Some(places) = order::merge(&lists.ours, lists.as_ref().map(Vec::as_slice), is_remade)? else {
         return Ok(merged);
     };
-    let spans = now.parts.iter().skip(1).map(|part| part.span);
+    let spans = now.sections.iter().skip(1).map(|section| section.span);
     let spans: Vec<Span> =
         spans.map(|span| Span::new(span.start(), end_of_text_before(text, span.end()))).collect();
     let (edits, count) = (permute(text, &spans, &places), merged.sections.len());
@@ -115,10 +116,10 @@ fn padding(mut merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document
     for style in [Style::Padded, Style::Compact] {
         let wanted = style == Style::Padded;
         let is_due = |name: &TableName| {
-            let Three { base, ours, theirs } = layouts.each().map(|layout| is_padded(layout, name));
+            let Three { base, ours, theirs } = layouts.as_ref().map(|layout| is_padded(layout, name));
             theirs == Some(wanted) && base.unwrap_or(false) != wanted && ours == base
         };
-        let now = layouts.base.of_other(&merged);
+        let now = layouts.base.layout_of(&merged);
         let due: Vec<usize> = now.tables().filter(|(name, ..)| is_due(name)).map(|(_, at, _)| at).collect();
         if !due.is_empty() {
             merged = Reflow { style: Some(style), dates_from: None }.tables(&merged, due.into_iter())?;

@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::layout::{Layout, Naming, Subject, TableName};
+use super::layout::{Layout, SectionNamer, Subject, TableName};
 use super::three::{Side, Three};
 use crate::base::error::Result;
 use crate::markdown::read::Document;
@@ -18,20 +18,20 @@ use crate::markdown::write::reshape::{self, Kept, Plans};
 use crate::markdown::write::verify::{self, Intent};
 
 #[derive(Clone, PartialEq)]
-enum Change {
+enum ColumnChange {
     Deleted,
     /// The column that it is now, which may be the same under another of its names, and that name's Markdown.
     Renamed(Column, String),
 }
 
-type Changes = HashMap<Column, Change>;
+type ChangesByColumn = HashMap<Column, ColumnChange>;
 
 /// What either side has done to the base's columns.
 #[derive(Default)]
 pub struct ColumnChanges {
-    by_table: HashMap<TableName, Changes>,
+    by_table: HashMap<TableName, ChangesByColumn>,
     /// The changes to columns that their side has in no table any more. They hold for new tables too.
-    everywhere: Changes,
+    everywhere: ChangesByColumn,
     /// The base's table of each row that stands in one of `by_table`.
     table_of: HashMap<Id, TableName>,
     changed_by: HashSet<(Side, Column)>,
@@ -39,12 +39,12 @@ pub struct ColumnChanges {
 
 impl ColumnChanges {
     /// The versions with the same changes made in each, and those changes.
-    pub fn carry(
+    pub fn propagate(
         documents: Three<Document>,
         companions: Three<Option<&Document>>,
-        naming: &Naming,
+        namer: &SectionNamer,
     ) -> Result<(Three<Document>, Self)> {
-        let layouts = documents.each().map(|document| naming.layout(document));
+        let layouts = documents.as_ref().map(|document| namer.layout(document));
         let mut changes = Self::default();
         changes.find(&layouts, Side::Ours)?;
         changes.find(&layouts, Side::Theirs)?;
@@ -52,27 +52,27 @@ impl ColumnChanges {
             return Ok((documents, changes));
         }
         changes.check_nothing_is_lost(&layouts, companions)?;
-        let changed = layouts.each().map(|layout| changes.make_in(layout)).transpose()?;
+        let changed = layouts.as_ref().map(|layout| changes.make_in(layout)).transpose()?;
         Ok((changed, changes))
     }
 
     /// A companion's row with its cells under the names that their columns have now.
     pub fn renamed(&self, record: Record) -> Record {
         let table = self.table_of.get(&record.id);
-        changed(record, |column| self.get(table, column).filter(|change| **change != Change::Deleted))
+        changed(record, |column| self.get(table, column).filter(|change| **change != ColumnChange::Deleted))
     }
 
-    /// A row as `folder` folded it, with the changes that only the other side made, or `None` if they touch no cell of it.
-    pub fn missed_by(&self, folder: Side, folded: &Record) -> Option<Record> {
+    /// A row as `folding_side` folded it, with the changes that only the other side made, or `None` if they touch no cell of it.
+    pub fn missed_by(&self, folding_side: Side, folded: &Record) -> Option<Record> {
         let table = self.table_of.get(&folded.id);
         let missed = |column: &Column| {
-            self.get(table, column).filter(|_| !self.changed_by.contains(&(folder, column.clone())))
+            self.get(table, column).filter(|_| !self.changed_by.contains(&(folding_side, column.clone())))
         };
         let record = changed(folded.clone(), missed);
         (record != *folded).then(|| self.renamed(record))
     }
 
-    fn get(&self, table: Option<&TableName>, column: &Column) -> Option<&Change> {
+    fn get(&self, table: Option<&TableName>, column: &Column) -> Option<&ColumnChange> {
         table.and_then(|name| self.by_table.get(name)?.get(column)).or_else(|| self.everywhere.get(column))
     }
 
@@ -82,7 +82,7 @@ impl ColumnChanges {
             side.document.tables.iter().flat_map(|table| table.columns.list()).collect();
         for (name, _, old) in base.tables() {
             let Some(new) = side.table(name) else { continue };
-            let may_be_remade = matches!(name.part.subject, Subject::ChildrenOf(_));
+            let may_be_remade = matches!(name.section.subject, Subject::ChildrenOf(_));
             let changes = compare([(base.document, old), (side.document, new)], may_be_remade);
             if !changes.is_empty() {
                 self.table_of
@@ -134,7 +134,7 @@ impl ColumnChanges {
         for (name, _, table) in layout.tables() {
             let names = table.header.iter().flat_map(|header| &header.names.slots);
             for (column, slot) in table.columns.list().iter().zip(names) {
-                if self.get(Some(name), column) == Some(&Change::Deleted) {
+                if self.get(Some(name), column) == Some(&ColumnChange::Deleted) {
                     let comments = comment::each(slot.of(document.text()));
                     found.extend(comments.map(|comment| (None, column, comment.to_owned())));
                 }
@@ -151,7 +151,7 @@ impl ColumnChanges {
         table: Option<&TableName>,
     ) -> impl Iterator<Item = (Option<&'a Id>, &'a Column, String)> {
         let is_lost = move |column: &Column| {
-            *column != Column::Spawned && self.get(table, column) == Some(&Change::Deleted)
+            *column != Column::Spawned && self.get(table, column) == Some(&ColumnChange::Deleted)
         };
         let cells = document.cells(row).filter(move |(column, _)| is_lost(column));
         cells.map(|(column, cell)| (Some(&row.id), column, unescape(cell).into_owned()))
@@ -164,14 +164,14 @@ impl ColumnChanges {
             let (mut plan, mut is_changed) = (Vec::new(), false);
             for (from, column) in table.columns.list().iter().enumerate() {
                 match self.get(Some(name), column) {
-                    Some(Change::Renamed(new, _)) if new != column && table.columns.has(new) => {
+                    Some(ColumnChange::Renamed(new, _)) if new != column && table.columns.has(new) => {
                         return Err(verify::failure());
                     }
-                    Some(Change::Renamed(_, new)) if *new != name_of(document, table, from) => {
+                    Some(ColumnChange::Renamed(_, new)) if *new != name_of(document, table, from) => {
                         plan.push(Kept { from, name: Some(new.clone()) });
                         is_changed = true;
                     }
-                    Some(Change::Deleted) => is_changed = true,
+                    Some(ColumnChange::Deleted) => is_changed = true,
                     _ => plan.push(Kept { from, name: None }),
                 }
             }
@@ -189,10 +189,10 @@ impl ColumnChanges {
 }
 
 /// `record` with the change that `change_of` gives for each of its columns.
-fn changed<'a>(mut record: Record, change_of: impl Fn(&Column) -> Option<&'a Change>) -> Record {
+fn changed<'a>(mut record: Record, change_of: impl Fn(&Column) -> Option<&'a ColumnChange>) -> Record {
     let moving: Vec<_> = record.cells.extract_if(.., |column, _| change_of(column).is_some()).collect();
     for (old, cell) in moving {
-        if let Some(Change::Renamed(new, _)) = change_of(&old) {
+        if let Some(ColumnChange::Renamed(new, _)) = change_of(&old) {
             record.cells.insert(if record.cells.contains_key(new) { old } else { new.clone() }, cell);
         }
     }
@@ -215,11 +215,11 @@ fn name_of(document: &Document, table: &Table, position: usize) -> String {
 
 /// What became of the columns of the base's table in a side's. A table that may have been removed and made anew
 /// lacks a column without anyone's deleting it, so there only a row that has lost its cell shows a change.
-fn compare(tables: [(&Document, &Table); 2], may_be_remade: bool) -> Changes {
+fn compare(tables: [(&Document, &Table); 2], may_be_remade: bool) -> ChangesByColumn {
     let [(base, old), (side, new)] = tables;
     let names =
         tables.map(|(document, table)| Some(table.header.as_ref()?.names.line.trimmed(document.text())));
-    let mut changes = Changes::new();
+    let mut changes = ChangesByColumn::new();
     if names.contains(&None) || names[0] == names[1] {
         return changes;
     }
@@ -231,7 +231,7 @@ fn compare(tables: [(&Document, &Table); 2], may_be_remade: bool) -> Changes {
     for (position, column) in old.columns.list().iter().enumerate() {
         if let Some(at) = new.position(column) {
             if name_of(base, old, position) != name_of(side, new, at) {
-                changes.insert(column.clone(), Change::Renamed(column.clone(), name_of(side, new, at)));
+                changes.insert(column.clone(), ColumnChange::Renamed(column.clone(), name_of(side, new, at)));
             }
             continue;
         }
@@ -259,8 +259,8 @@ fn compare(tables: [(&Document, &Table); 2], may_be_remade: bool) -> Changes {
             (0..fresh.len()).rev().filter(|&at| is_it(&fresh[at])).max_by_key(|&at| share(fresh[at].1));
         let renamed = best
             .map(|at| fresh.remove(at))
-            .map(|(at, other)| Change::Renamed(other.clone(), name_of(side, new, at)));
-        changes.insert(column.clone(), renamed.unwrap_or(Change::Deleted));
+            .map(|(at, other)| ColumnChange::Renamed(other.clone(), name_of(side, new, at)));
+        changes.insert(column.clone(), renamed.unwrap_or(ColumnChange::Deleted));
     }
     changes
 }

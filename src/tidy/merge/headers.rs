@@ -14,13 +14,13 @@ use crate::markdown::write::verify::Intent;
 use crate::markdown::write::widen::{Wanted, ensure_columns, give_header};
 
 /// What their headers have and the base's have not, each with its table.
-pub struct Additions<'a> {
+pub struct HeaderAdditions<'a> {
     theirs: &'a Layout<'a>,
     columns: Vec<(&'a TableName, &'a Column)>,
     comments: Vec<(&'a TableName, &'a str)>,
 }
 
-impl<'a> Additions<'a> {
+impl<'a> HeaderAdditions<'a> {
     pub fn of(layouts: &'a Three<Layout<'a>>) -> Self {
         let Three { base, theirs, .. } = layouts;
         let document = theirs.document;
@@ -51,7 +51,7 @@ impl<'a> Additions<'a> {
         }
         let mut draft = Draft::new(&document);
         ensure_columns(&mut draft, |document| {
-            let (layout, mut wanted) = (self.theirs.of_other(document), Wanted::default());
+            let (layout, mut wanted) = (self.theirs.layout_of(document), Wanted::default());
             for (name, column) in &self.columns {
                 if let Some(table) = layout.table_place(name)
                     && !document.tables[table].columns.has(column)
@@ -62,13 +62,13 @@ impl<'a> Additions<'a> {
             wanted
         })?;
         draft.step(|document| {
-            self.comments_due(document)
+            self.missing_comments(document)
                 .keys()
                 .filter_map(|&table| give_header(document, &document.tables[table]))
                 .collect()
         })?;
         draft.step(|document| {
-            let due = self.comments_due(document).into_iter();
+            let due = self.missing_comments(document).into_iter();
             due.filter_map(|(table, comments)| {
                 comment_on_header(document, &document.tables[table], &comment::spaced(comments))
             })
@@ -78,8 +78,8 @@ impl<'a> Additions<'a> {
     }
 
     /// The comments that each table of `document` is still to get.
-    fn comments_due(&self, document: &Document) -> HashMap<usize, Vec<&'a str>> {
-        let (layout, mut due) = (self.theirs.of_other(document), HashMap::<usize, Vec<&str>>::new());
+    fn missing_comments(&self, document: &Document) -> HashMap<usize, Vec<&'a str>> {
+        let (layout, mut due) = (self.theirs.layout_of(document), HashMap::<usize, Vec<&str>>::new());
         for (name, comment) in &self.comments {
             if let Some(table) = layout.table_place(name)
                 && !document.header_comments(&document.tables[table]).contains(comment)
@@ -94,7 +94,7 @@ impl<'a> Additions<'a> {
     pub fn are_all_in(&self, merged: &Document, archive: Option<&Document>) -> bool {
         let tables = merged.tables.iter().chain(archive.into_iter().flat_map(|archive| &archive.tables));
         let columns: HashSet<&Column> = tables.flat_map(|table| table.columns.list()).collect();
-        let layout = self.theirs.of_other(merged);
+        let layout = self.theirs.layout_of(merged);
         self.comments.iter().all(|(name, _)| layout.table(name).is_some())
             && self.columns.iter().all(|(_, column)| columns.contains(column))
     }

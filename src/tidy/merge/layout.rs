@@ -27,7 +27,7 @@ pub enum Subject {
 
 /// What makes sections of different versions one section.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Name {
+pub struct SectionName {
     pub subject: Subject,
     /// How many sections above it have the same subject.
     repeats: usize,
@@ -35,14 +35,14 @@ pub struct Name {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct TableName {
-    pub part: Name,
+    pub section: SectionName,
     /// Its place among the tables of that section.
     pub place: usize,
 }
 
 /// A section, or the head of the file.
-pub struct Part {
-    pub name: Name,
+pub struct NamedSection {
+    pub name: SectionName,
     /// The head has none: its title merges as prose.
     pub heading: Option<Heading>,
     /// From its heading to the blank lines above the next.
@@ -51,7 +51,7 @@ pub struct Part {
     pub tables: Vec<usize>,
 }
 
-impl Part {
+impl NamedSection {
     pub fn is_under_a_row(&self) -> bool {
         matches!(self.name.subject, Subject::ChildrenOf(_))
     }
@@ -63,76 +63,77 @@ impl Part {
 
 /// How the sections of the three versions are named.
 #[derive(Default)]
-pub struct Naming {
+pub struct SectionNamer {
     repeated_words: HashSet<String>,
     /// The base's name of each section whose heading a side has reworded.
-    reworded: HashMap<Name, Name>,
+    reworded: HashMap<SectionName, SectionName>,
 }
 
-impl Naming {
+impl SectionNamer {
     pub fn of(documents: Three<&Document>) -> Self {
-        let mut naming = Self::default();
-        for document in documents.all() {
-            let others = document.sections.iter().filter(|section| section.topic == Topic::Other);
-            let words = others.filter_map(|section| Some(section.heading?.words.of(document.text())));
+        let mut namer = Self::default();
+        for document in documents.into_array() {
+            let others = document.sections.iter().filter(|parsed| parsed.topic == Topic::Other);
+            let words = others.filter_map(|parsed| Some(parsed.heading?.words.of(document.text())));
             let mut seen = HashSet::new();
-            naming.repeated_words.extend(words.filter(|words| !seen.insert(*words)).map(str::to_owned));
+            namer.repeated_words.extend(words.filter(|words| !seen.insert(*words)).map(str::to_owned));
         }
-        let Three { base, ours, theirs } = documents.map(|document| naming.layout(document));
+        let Three { base, ours, theirs } = documents.map(|document| namer.layout(document));
         let reworded = [ours, theirs].iter().flat_map(|side| reworded(&base, side)).collect();
-        Self { reworded, ..naming }
+        Self { reworded, ..namer }
     }
 
     pub fn layout<'a>(&'a self, document: &'a Document) -> Layout<'a> {
-        let (mut parts, part_of_section) = self.parts(document);
-        let mut places: HashMap<Name, usize> = parts.iter().map(|part| part.name.clone()).zip(0..).collect();
-        for (at, part) in parts.iter_mut().enumerate() {
-            if let Some(old) = self.reworded.get(&part.name).filter(|old| !places.contains_key(old)) {
-                places.remove(&part.name);
+        let (mut sections, named_of_parsed) = self.sections(document);
+        let mut places: HashMap<SectionName, usize> =
+            sections.iter().map(|section| section.name.clone()).zip(0..).collect();
+        for (at, section) in sections.iter_mut().enumerate() {
+            if let Some(old) = self.reworded.get(&section.name).filter(|old| !places.contains_key(old)) {
+                places.remove(&section.name);
                 places.insert(old.clone(), at);
-                part.name = old.clone();
+                section.name = old.clone();
             }
         }
         let mut table_names = vec![None; document.tables.len()];
         for (at, table) in document.tables.iter().enumerate().filter(|(_, table)| !table.is_stray) {
-            let part = &mut parts[part_of_section[table.section]];
-            table_names[at] = Some(TableName { part: part.name.clone(), place: part.tables.len() });
-            part.tables.push(at);
+            let section = &mut sections[named_of_parsed[table.section]];
+            table_names[at] = Some(TableName { section: section.name.clone(), place: section.tables.len() });
+            section.tables.push(at);
         }
-        Layout { document, parts, naming: self, places, table_names }
+        Layout { document, sections, namer: self, places, table_names }
     }
 
-    /// The parts of `document` without their tables, and the part that each section belongs to.
-    fn parts(&self, document: &Document) -> (Vec<Part>, Vec<usize>) {
+    /// The sections of `document` without their tables, and the section that each section belongs to.
+    fn sections(&self, document: &Document) -> (Vec<NamedSection>, Vec<usize>) {
         let text = document.text();
-        let (mut parts, mut part_of_section) = (Vec::<Part>::new(), Vec::new());
+        let (mut sections, mut named_of_parsed) = (Vec::<NamedSection>::new(), Vec::new());
         let (mut seen, mut enclosing) = (HashMap::<Subject, usize>::new(), Vec::<Heading>::new());
-        for (at, section) in document.sections.iter().enumerate() {
-            let end = gap_start(text, section.end);
-            let is_title = at == 1 && section.topic == Topic::Other;
-            if is_title && section.heading.is_some_and(|heading| heading.level == 1) {
-                parts[0].span = Span::new(0, end);
-                part_of_section.push(0);
+        for (at, parsed) in document.sections.iter().enumerate() {
+            let end = gap_start(text, parsed.end);
+            let is_title = at == 1 && parsed.topic == Topic::Other;
+            if is_title && parsed.heading.is_some_and(|heading| heading.level == 1) {
+                sections[0].span = Span::new(0, end);
+                named_of_parsed.push(0);
                 continue;
             }
-            let subject = section.heading.map_or(Subject::Head, |heading| {
+            let subject = parsed.heading.map_or(Subject::Head, |heading| {
                 while enclosing.pop_if(|above| above.level >= heading.level).is_some() {}
                 let within = enclosing.last().map_or("", |above| above.words.of(text));
                 enclosing.push(heading);
-                self.subject(&section.topic, heading.words.of(text), within)
+                self.subject(&parsed.topic, heading.words.of(text), within)
             });
             let repeats = seen.entry(subject.clone()).or_default();
-            let start = section.heading.map_or(0, |heading| heading.line.start());
-            part_of_section.push(parts.len());
-            parts.push(Part {
-                name: Name { subject, repeats: *repeats },
-                heading: section.heading,
+            let start = parsed.heading.map_or(0, |heading| heading.line.start());
+            named_of_parsed.push(sections.len());
+            sections.push(NamedSection {
+                name: SectionName { subject, repeats: *repeats },
+                heading: parsed.heading,
                 span: Span::new(start, end),
                 tables: Vec::new(),
             });
             *repeats += 1;
         }
-        (parts, part_of_section)
+        (sections, named_of_parsed)
     }
 
     fn subject(&self, topic: &Topic, words: &str, within: &str) -> Subject {
@@ -150,15 +151,15 @@ impl Naming {
 
 /// The sections of `side` that are the base's under another heading: each one's name there, and in the base.
 /// Such a section holds at least half of the old one's rows and lines, or has a table and the old one's place.
-fn reworded(base: &Layout<'_>, side: &Layout<'_>) -> Vec<(Name, Name)> {
-    let is_new = |part: &Part| part.has_free_heading() && base.part(&part.name).is_none();
+fn reworded(base: &Layout<'_>, side: &Layout<'_>) -> Vec<(SectionName, SectionName)> {
+    let is_new = |section: &NamedSection| section.has_free_heading() && base.section(&section.name).is_none();
     let mut holder_of: HashMap<&str, usize> = HashMap::new();
-    for (at, part) in side.parts.iter().enumerate().filter(|(_, part)| is_new(part)) {
-        holder_of.extend(side.contents(part).into_iter().map(|content| (content, at)));
+    for (at, section) in side.sections.iter().enumerate().filter(|(_, section)| is_new(section)) {
+        holder_of.extend(side.contents(section).into_iter().map(|content| (content, at)));
     }
     let mut pairs = Vec::new();
-    for (above, old) in base.parts.iter().zip(base.parts.iter().skip(1)) {
-        if !old.has_free_heading() || side.part(&old.name).is_some() {
+    for (above, old) in base.sections.iter().zip(base.sections.iter().skip(1)) {
+        if !old.has_free_heading() || side.section(&old.name).is_some() {
             continue;
         }
         let (contents, mut shares) = (base.contents(old), HashMap::<usize, usize>::new());
@@ -167,10 +168,10 @@ fn reworded(base: &Layout<'_>, side: &Layout<'_>) -> Vec<(Name, Name)> {
         }
         let by_contents = shares.into_iter().filter(|(_, share)| 2 * share >= contents.len()).min();
         let by_place = || {
-            let new = side.parts.get(side.place(&above.name)? + 1)?;
+            let new = side.sections.get(side.place(&above.name)? + 1)?;
             (is_new(new) && !new.tables.is_empty() && !old.tables.is_empty()).then_some(new)
         };
-        let new = by_contents.map(|(at, _)| &side.parts[at]).or_else(by_place);
+        let new = by_contents.map(|(at, _)| &side.sections[at]).or_else(by_place);
         pairs.extend(new.map(|new| (new.name.clone(), old.name.clone())));
     }
     pairs
@@ -179,29 +180,29 @@ fn reworded(base: &Layout<'_>, side: &Layout<'_>) -> Vec<(Name, Name)> {
 pub struct Layout<'a> {
     pub document: &'a Document,
     /// In file order. The first is the head.
-    pub parts: Vec<Part>,
-    naming: &'a Naming,
-    places: HashMap<Name, usize>,
+    pub sections: Vec<NamedSection>,
+    namer: &'a SectionNamer,
+    places: HashMap<SectionName, usize>,
     /// One for each of the document's tables.
     table_names: Vec<Option<TableName>>,
 }
 
 impl<'a> Layout<'a> {
     /// The layout of another version, or of this one after an edit.
-    pub fn of_other(&self, document: &'a Document) -> Self {
-        self.naming.layout(document)
+    pub fn layout_of(&self, document: &'a Document) -> Self {
+        self.namer.layout(document)
     }
 
-    pub fn place(&self, name: &Name) -> Option<usize> {
+    pub fn place(&self, name: &SectionName) -> Option<usize> {
         self.places.get(name).copied()
     }
 
-    pub fn part(&self, name: &Name) -> Option<&Part> {
-        Some(&self.parts[self.place(name)?])
+    pub fn section(&self, name: &SectionName) -> Option<&NamedSection> {
+        Some(&self.sections[self.place(name)?])
     }
 
     pub fn table_place(&self, name: &TableName) -> Option<usize> {
-        self.part(&name.part)?.tables.get(name.place).copied()
+        self.section(&name.section)?.tables.get(name.place).copied()
     }
 
     pub fn table(&self, name: &TableName) -> Option<&'a Table> {
@@ -219,29 +220,29 @@ impl<'a> Layout<'a> {
         tables.filter_map(|(at, table)| Some((self.table_name(at)?, at, table)))
     }
 
-    pub fn tables_in(&self, part: &Part) -> impl Iterator<Item = &'a Table> {
-        part.tables.iter().map(|&at| &self.document.tables[at])
+    pub fn tables_in(&self, section: &NamedSection) -> impl Iterator<Item = &'a Table> {
+        section.tables.iter().map(|&at| &self.document.tables[at])
     }
 
-    /// A part's heading as it is written, with any underline.
-    pub fn heading(&self, part: &Part) -> Option<Span> {
-        let heading = part.heading?;
+    /// A section's heading as it is written, with any underline.
+    pub fn heading(&self, section: &NamedSection) -> Option<Span> {
+        let heading = section.heading?;
         Some(Span::new(heading.line.start(), heading.last_line().end()).trimmed(self.document.text()))
     }
 
-    /// The lines with text below a part's heading, less those of its tables.
-    pub fn text_of(&self, part: &Part) -> Vec<&'a str> {
-        let start = part.heading.map_or(0, |heading| heading.last_line().next);
-        let body = Span::new(start, part.span.end()).of(self.document.text());
-        let of_tables = self.tables_in(part).flat_map(|table| self.document.lines_of(table));
+    /// The lines with text below a section's heading, less those of its tables.
+    pub fn text_of(&self, section: &NamedSection) -> Vec<&'a str> {
+        let start = section.heading.map_or(0, |heading| heading.last_line().next);
+        let body = Span::new(start, section.span.end()).of(self.document.text());
+        let of_tables = self.tables_in(section).flat_map(|table| self.document.lines_of(table));
         let table_ends: HashSet<usize> = of_tables.map(|line| line.end()).collect();
         let others = lines(body).filter(|line| !table_ends.contains(&(start + line.end())));
         others.map(|line| line.trimmed(body)).filter(|line| !line.is_empty()).collect()
     }
 
-    /// The ids of a part's rows, and its lines of text.
-    fn contents(&self, part: &Part) -> Vec<&'a str> {
-        let rows = self.tables_in(part).flat_map(|table| &table.rows);
-        rows.map(|&row| self.document.rows[row].id.as_str()).chain(self.text_of(part)).collect()
+    /// The ids of a section's rows, and its lines of text.
+    fn contents(&self, section: &NamedSection) -> Vec<&'a str> {
+        let rows = self.tables_in(section).flat_map(|table| &table.rows);
+        rows.map(|&row| self.document.rows[row].id.as_str()).chain(self.text_of(section)).collect()
     }
 }

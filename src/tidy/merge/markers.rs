@@ -62,7 +62,7 @@ impl Default for Markers {
 }
 
 /// Why a row cannot be merged.
-pub enum Conflict {
+pub enum RowConflict {
     /// The sides changed one value in two ways. This is their version of the row.
     Changed(Record),
     /// This side has the row in the other file, and one of the two rows would hide a change to the other.
@@ -70,7 +70,11 @@ pub enum Conflict {
 }
 
 /// The text of `document` with markers around each conflicting row alone. Each conflict comes with what its row holds.
-pub fn mark_rows(document: &Document, conflicts: &[(Record, Conflict)], markers: Markers) -> Result<String> {
+pub fn mark_rows(
+    document: &Document,
+    conflicts: &[(Record, RowConflict)],
+    markers: Markers,
+) -> Result<String> {
     let mut rows_with_id: HashMap<&Id, Vec<RowIndex>> =
         conflicts.iter().map(|(record, _)| (&record.id, Vec::new())).collect();
     for (at, row) in document.rows.iter_enumerated() {
@@ -90,8 +94,8 @@ pub fn mark_rows(document: &Document, conflicts: &[(Record, Conflict)], markers:
     let mut draft = Draft::new(document);
     ensure_columns(&mut draft, |document| {
         let their_rows = placed.iter().filter_map(|&(at, conflict)| match conflict {
-            Conflict::Changed(theirs) => Some((document.rows[at].table, theirs)),
-            Conflict::Moved(_) => None,
+            RowConflict::Changed(theirs) => Some((document.rows[at].table, theirs)),
+            RowConflict::Moved(_) => None,
         });
         Wanted::by(document, their_rows)
     })?;
@@ -101,15 +105,15 @@ pub fn mark_rows(document: &Document, conflicts: &[(Record, Conflict)], markers:
     Ok(splice(document.text(), edits.collect()))
 }
 
-fn around_row(document: &Document, row: &Row, conflict: &Conflict, markers: Markers) -> [Edit; 2] {
+fn around_row(document: &Document, row: &Row, conflict: &RowConflict, markers: Markers) -> [Edit; 2] {
     const MOVED: &str =
         " (moved this row between the family file and its archive; keep one row, with both changes)";
     let (line, table) = (row.line(), &document.tables[row.table]);
     let (opening, divider, closing) = (markers.opening(), markers.divider(), markers.closing());
     let (above, below) = match conflict {
-        Conflict::Moved(Side::Ours) => (vec![opening + MOVED, divider], vec![closing]),
-        Conflict::Moved(Side::Theirs) => (vec![opening], vec![divider, closing + MOVED]),
-        Conflict::Changed(theirs) => {
+        RowConflict::Moved(Side::Ours) => (vec![opening + MOVED, divider], vec![closing]),
+        RowConflict::Moved(Side::Theirs) => (vec![opening], vec![divider, closing + MOVED]),
+        RowConflict::Changed(theirs) => {
             let place = match &theirs.parent {
                 parent if *parent == row.parent => String::new(),
                 Some(parent) => format!(" (under {parent})"),

@@ -4,8 +4,7 @@ mod arrange;
 mod by_line;
 mod cells;
 mod columns;
-mod fate;
-mod frames;
+mod decision;
 mod head;
 mod headers;
 mod layout;
@@ -14,6 +13,7 @@ mod order;
 mod prose;
 mod renames;
 mod rows;
+mod sections;
 mod summary;
 mod three;
 mod version;
@@ -21,11 +21,11 @@ mod version;
 use std::collections::HashSet;
 
 use self::columns::ColumnChanges;
-use self::headers::Additions;
-use self::layout::Naming;
+use self::headers::HeaderAdditions;
+use self::layout::SectionNamer;
 pub use self::markers::Markers;
 pub use self::three::Three;
-use self::version::{Keying, Version};
+use self::version::{KeyRules, Version};
 use crate::base::error::Result;
 use crate::family::warning::Warning;
 use crate::family::witness::summary::shortfall;
@@ -48,25 +48,25 @@ pub struct Merged {
 
 pub fn merge(texts: Three<String>, companions: &Companions, markers: Markers) -> Result<Merged> {
     let documents = texts.map(Document::parse).transpose()?;
-    let is_archive = documents.each().all().iter().any(|document| document.kind() == Kind::Archive);
-    let file = File {
+    let is_archive = documents.as_ref().into_array().iter().any(|document| document.kind() == Kind::Archive);
+    let file = FileMerge {
         kind: if is_archive { Kind::Archive } else { Kind::Family },
-        documents: documents.each(),
-        companions: companions.each().map(Option::as_ref),
+        documents: documents.as_ref(),
+        companions: companions.as_ref().map(Option::as_ref),
         markers,
     };
     Ok(file.merge(file.merged_companion().as_ref()))
 }
 
 /// One of the two files of a family, to be merged.
-struct File<'a> {
+struct FileMerge<'a> {
     kind: Kind,
     documents: Three<&'a Document>,
     companions: Three<Option<&'a Document>>,
     markers: Markers,
 }
 
-impl File<'_> {
+impl FileMerge<'_> {
     /// What git will make of the companion, in the same merge. It calls a driver only if all three versions differ.
     fn merged_companion(&self) -> Option<Document> {
         let documents = self.companions.complete()?;
@@ -78,7 +78,7 @@ impl File<'_> {
             return Document::parse(documents.theirs.shared_text()).ok();
         }
         let companion =
-            |kind| File { kind, documents, companions: self.documents.map(Some), markers: self.markers };
+            |kind| FileMerge { kind, documents, companions: self.documents.map(Some), markers: self.markers };
         let merged = match self.kind {
             // The rows of the family file never depend on the merged archive, though its summary does.
             Kind::Archive => companion(Kind::Family).merge(None),
@@ -124,27 +124,28 @@ impl File<'_> {
 
     fn by_row(&self, merged_companion: Option<&Document>) -> Result<Merged> {
         // An edit that touches many rows is made in all three versions, so that it hides no change to one of them.
-        let documents = renames::carry(head::align_fields(self.documents)?, self.companions)?;
-        let naming = Naming::of(documents.each());
-        let (documents, columns) = ColumnChanges::carry(documents, self.companions, &naming)?;
-        let layouts = documents.each().map(|document| naming.layout(document));
+        let documents = renames::propagate(head::align_fields(self.documents)?, self.companions)?;
+        let namer = SectionNamer::of(documents.as_ref());
+        let (documents, columns) = ColumnChanges::propagate(documents, self.companions, &namer)?;
+        let layouts = documents.as_ref().map(|document| namer.layout(document));
 
         // Their tables come before the rows, to take them. The rows may take a section along, so this is done again after.
-        let additions = Additions::of(&layouts);
-        let with_their_tables = |merged: Document| additions.add_to(frames::add(merged, &layouts)?);
+        let additions = HeaderAdditions::of(&layouts);
+        let with_their_tables = |merged: Document| additions.add_to(sections::add(merged, &layouts)?);
         let ours = with_their_tables(Document::parse(documents.ours.shared_text())?)?;
-        let keying = Keying::of(documents.each(), self.companions, self.kind, &columns);
-        let versions = Three { ours: &ours, ..documents.each() }.zip(self.companions);
-        let versions =
-            versions.map(|(document, companion)| Version::new(document, companion, &keying)).transpose()?;
+        let key_rules = KeyRules::of(documents.as_ref(), self.companions, self.kind, &columns);
+        let versions = Three { ours: &ours, ..documents.as_ref() }.zip(self.companions);
+        let versions = versions
+            .map(|(document, companion)| Version::new(document, companion, &key_rules))
+            .transpose()?;
         let rows = rows::merge(&versions, &layouts, self.kind, merged_companion)?;
         let mut document = with_their_tables(rows.document)?;
         if !additions.are_all_in(&document, self.companions.theirs) {
             return Err(verify::failure());
         }
-        document = arrange::all(frames::remove(document, &layouts)?, &layouts, &versions)?;
+        document = arrange::all(sections::remove(document, &layouts)?, &layouts, &versions)?;
 
-        document = summary::combine(document, documents.each(), rows.folded_twice)?;
+        document = summary::combine(document, documents.as_ref(), rows.folded_twice)?;
         if let (Kind::Family, Some(archives), Some(merged_archive)) =
             (self.kind, self.companions.complete(), merged_companion)
             && !self.has_a_side_with_lost_rows()

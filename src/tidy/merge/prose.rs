@@ -1,14 +1,14 @@
 //! Merges everything that is not a row, by line and within each section.
 //!
-//! A section of each version is reduced to a skeleton: its prose, with a token for each table that the versions
-//! share, so that prose keeps its place among them. The skeletons merge as text, and the difference goes into ours.
+//! A section of each version is reduced to an outline: its prose, with a token for each table that the versions
+//! share, so that prose keeps its place among them. The outlines merge as text, and the difference goes into ours.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use similar::{MergeResolution, TextMerge};
 
-use super::layout::{Layout, Name, Part};
+use super::layout::{Layout, NamedSection, SectionName};
 use super::markers::Markers;
 use super::three::Three;
 use crate::base::error::Result;
@@ -21,7 +21,7 @@ use crate::markdown::write::verify::{self, Intent};
 
 /// What a token stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-enum Landmark {
+enum Token {
     /// By its place among the tables of its section.
     Table(usize),
     Totals,
@@ -30,23 +30,23 @@ enum Landmark {
 #[derive(Clone, Copy)]
 enum Content<'a> {
     Prose(&'a str),
-    Token(Landmark),
+    Token(Token),
 }
 
-/// A line of a skeleton, and where it stands in its file.
+/// A line of an outline, and where it stands in its file.
 #[derive(Clone, Copy)]
-struct Bone<'a> {
+struct OutlineLine<'a> {
     content: Content<'a>,
     span: Span,
 }
 
-impl<'a> Bone<'a> {
+impl<'a> OutlineLine<'a> {
     fn prose(&self) -> Option<&'a str> {
         if let Content::Prose(line) = self.content { Some(line) } else { None }
     }
 
-    fn landmark(&self) -> Option<Landmark> {
-        if let Content::Token(landmark) = self.content { Some(landmark) } else { None }
+    fn token(&self) -> Option<Token> {
+        if let Content::Token(token) = self.content { Some(token) } else { None }
     }
 }
 
@@ -55,7 +55,7 @@ impl<'a> Bone<'a> {
 struct Structure {
     /// The part of a line that is not prose.
     spans: HashMap<usize, Span>,
-    landmarks: HashMap<usize, Landmark>,
+    tokens: HashMap<usize, Token>,
     headings: HashSet<usize>,
 }
 
@@ -66,15 +66,15 @@ impl Structure {
             structure.add(document.lines_of(table));
         }
         for (name, _, table) in layout.tables() {
-            structure.landmarks.insert(table.first.number, Landmark::Table(name.place));
+            structure.tokens.insert(table.first.number, Token::Table(name.place));
         }
-        for heading in layout.parts.iter().filter_map(|part| part.heading) {
+        for heading in layout.sections.iter().filter_map(|section| section.heading) {
             structure.add([heading.line, heading.last_line()]);
             structure.headings.insert(heading.line.number);
         }
         if let Some(summary) = &document.summary {
             structure.spans.insert(summary.line.number, summary.span);
-            structure.landmarks.insert(summary.line.number, Landmark::Totals);
+            structure.tokens.insert(summary.line.number, Token::Totals);
             structure.add(summary.bullets.iter().map(|bullet| bullet.line));
             structure.add(summary.lists.iter().flat_map(|list| &list.lines).copied());
         }
@@ -86,71 +86,71 @@ impl Structure {
     }
 }
 
-/// The skeleton of each part of a version.
-fn skeletons<'a>(layout: &Layout<'a>) -> Vec<Vec<Bone<'a>>> {
+/// The outline of each section of a version.
+fn outlines<'a>(layout: &Layout<'a>) -> Vec<Vec<OutlineLine<'a>>> {
     let (text, structure) = (layout.document.text(), Structure::of(layout));
-    let prose = |words: Span, span: Span| Bone { content: Content::Prose(words.of(text)), span };
-    let (mut skeletons, mut bones) = (Vec::new(), Vec::<Bone<'_>>::new());
+    let prose = |words: Span, span: Span| OutlineLine { content: Content::Prose(words.of(text)), span };
+    let (mut outlines, mut outline) = (Vec::new(), Vec::<OutlineLine<'_>>::new());
     let end = gap_start(text, text.len());
     for line in lines(text).take_while(|line| line.start() < end) {
         let Some(span) = structure.spans.get(&line.number) else {
-            bones.push(prose(line.span, line.extent()));
+            outline.push(prose(line.span, line.extent()));
             continue;
         };
         // The blank lines above a table or a heading come and go with it.
         let start = gap_start(text, line.start());
-        while bones.pop_if(|bone| bone.span.start() >= start).is_some() {}
+        while outline.pop_if(|item| item.span.start() >= start).is_some() {}
         if structure.headings.contains(&line.number) {
-            skeletons.push(std::mem::take(&mut bones));
+            outlines.push(std::mem::take(&mut outline));
         }
-        if let Some(&landmark) = structure.landmarks.get(&line.number) {
-            bones.push(Bone { content: Content::Token(landmark), span: Span::at(start) });
+        if let Some(&token) = structure.tokens.get(&line.number) {
+            outline.push(OutlineLine { content: Content::Token(token), span: Span::at(start) });
         }
         for beside in [Span::new(line.start(), span.start()), Span::new(span.end(), line.end())] {
             if !beside.content(text).is_empty() {
-                bones.push(prose(beside, beside));
+                outline.push(prose(beside, beside));
             }
         }
     }
-    skeletons.push(bones);
-    skeletons
+    outlines.push(outline);
+    outlines
 }
 
 /// A line of prose starts with a space, so that it cannot pass for a token.
-fn joined(bones: &[Bone<'_>]) -> String {
-    let line = |bone: &Bone<'_>| match bone.content {
+fn joined(outline: &[OutlineLine<'_>]) -> String {
+    let line = |item: &OutlineLine<'_>| match item.content {
         Content::Prose(line) => format!(" {line}\n"),
-        Content::Token(landmark) => format!("{landmark:?}\n"),
+        Content::Token(token) => format!("{token:?}\n"),
     };
-    bones.iter().map(line).collect()
+    outline.iter().map(line).collect()
 }
 
 /// `merged` with their changes to the prose and the headings, and whether it has conflict markers.
 pub fn merge(merged: Document, layouts: &Three<Layout<'_>>, markers: Markers) -> Result<(Document, bool)> {
-    let now = layouts.base.of_other(&merged);
-    let layouts = Three { ours: &now, ..layouts.each() };
-    let skeletons = layouts.map(skeletons);
-    let bones_of = |part: &Part| {
-        layouts.zip(skeletons.each()).map(|(layout, skeletons)| {
-            layout.place(&part.name).and_then(|at| skeletons.get(at)).map_or(&[][..], Vec::as_slice)
+    let now = layouts.base.layout_of(&merged);
+    let layouts = Three { ours: &now, ..layouts.as_ref() };
+    let outlines = layouts.map(outlines);
+    let outlines_of = |section: &NamedSection| {
+        layouts.zip(outlines.as_ref()).map(|(layout, outlines)| {
+            layout.place(&section.name).and_then(|at| outlines.get(at)).map_or(&[][..], Vec::as_slice)
         })
     };
-    for part in layouts.theirs.parts.iter().filter(|part| now.part(&part.name).is_none()) {
-        let [base, _, theirs] = bones_of(part).map(words).all();
+    for section in layouts.theirs.sections.iter().filter(|section| now.section(&section.name).is_none()) {
+        let [base, _, theirs] = outlines_of(section).map(words).into_array();
         // Their words would have nowhere to go.
         if theirs != base && !theirs.is_empty() {
             return Err(verify::failure());
         }
     }
-    if is_moved_twice(layouts, skeletons.each()) {
+    if is_moved_twice(layouts, outlines.as_ref()) {
         return Err(verify::failure());
     }
-    let mut target = Target { document: &merged, markers, edits: Vec::new(), has_conflicts: false };
-    for part in &now.parts {
-        target.edits.extend(heading(part, layouts)?);
-        target.merge(part, bones_of(part), layouts.base.document.is_blank());
+    let mut merger = ProseMerger { document: &merged, markers, edits: Vec::new(), has_conflicts: false };
+    for section in &now.sections {
+        merger.edits.extend(heading(section, layouts)?);
+        merger.merge(section, outlines_of(section), layouts.base.document.is_blank());
     }
-    let Target { edits, has_conflicts, .. } = target;
+    let ProseMerger { edits, has_conflicts, .. } = merger;
     if !has_conflicts {
         return Ok((verify::same_rows(merged, edits)?, false));
     }
@@ -158,43 +158,43 @@ pub fn merge(merged: Document, layouts: &Three<Layout<'_>>, markers: Markers) ->
 }
 
 /// Whether the sides have moved one line to different sections. It would be in both.
-fn is_moved_twice(layouts: Three<&Layout<'_>>, skeletons: Three<&Vec<Vec<Bone<'_>>>>) -> bool {
+fn is_moved_twice(layouts: Three<&Layout<'_>>, outlines: Three<&Vec<Vec<OutlineLine<'_>>>>) -> bool {
     // A line that stands in several sections has no one home.
-    let homes = layouts.zip(skeletons).map(|(layout, skeletons)| {
-        let mut homes: HashMap<&str, Option<&Name>> = HashMap::new();
-        for (part, bones) in layout.parts.iter().zip(skeletons) {
-            for line in words(bones) {
-                homes.entry(line).and_modify(|home| *home = None).or_insert(Some(&part.name));
+    let homes = layouts.zip(outlines).map(|(layout, outlines)| {
+        let mut homes: HashMap<&str, Option<&SectionName>> = HashMap::new();
+        for (section, outline) in layout.sections.iter().zip(outlines) {
+            for line in words(outline) {
+                homes.entry(line).and_modify(|home| *home = None).or_insert(Some(&section.name));
             }
         }
         homes
     });
     homes.base.keys().any(|line| {
-        let homes = homes.each().map(|homes| homes.get(line).copied().flatten()).complete();
+        let homes = homes.as_ref().map(|homes| homes.get(line).copied().flatten()).complete();
         homes.is_some_and(|Three { base, ours, theirs }| ours != base && theirs != base && ours != theirs)
     })
 }
 
 /// The lines of prose that have text on them.
-fn words<'a>(bones: &[Bone<'a>]) -> Vec<&'a str> {
-    bones.iter().filter_map(Bone::prose).map(str::trim).filter(|line| !line.is_empty()).collect()
+fn words<'a>(outline: &[OutlineLine<'a>]) -> Vec<&'a str> {
+    outline.iter().filter_map(OutlineLine::prose).map(str::trim).filter(|line| !line.is_empty()).collect()
 }
 
-/// The skeletons of one section with only the tokens that they share. A base without prose takes those of the sides.
-fn with_shared_tokens<'a>(bones: Three<&[Bone<'a>]>) -> Three<Vec<Bone<'a>>> {
-    let landmarks = bones.map(|bones| bones.iter().filter_map(Bone::landmark).collect::<HashSet<_>>());
-    let is_bare = words(bones.base).is_empty();
-    let is_shared = |landmark: Landmark| {
-        landmarks.ours.contains(&landmark)
-            && landmarks.theirs.contains(&landmark)
-            && (is_bare || landmarks.base.contains(&landmark))
+/// The outlines of one section with only the tokens that they share. A base without prose takes those of the sides.
+fn with_shared_tokens<'a>(outline: Three<&[OutlineLine<'a>]>) -> Three<Vec<OutlineLine<'a>>> {
+    let tokens = outline.map(|outline| outline.iter().filter_map(OutlineLine::token).collect::<HashSet<_>>());
+    let is_bare = words(outline.base).is_empty();
+    let is_shared = |token: Token| {
+        tokens.ours.contains(&token)
+            && tokens.theirs.contains(&token)
+            && (is_bare || tokens.base.contains(&token))
     };
-    let mut bones: Three<Vec<Bone<'_>>> = bones
-        .map(|bones| bones.iter().copied().filter(|bone| bone.landmark().is_none_or(is_shared)).collect());
+    let mut outline: Three<Vec<OutlineLine<'_>>> = outline
+        .map(|outline| outline.iter().copied().filter(|item| item.token().is_none_or(is_shared)).collect());
     if is_bare {
-        bones.base = bones.ours.iter().copied().filter(|bone| bone.landmark().is_some()).collect();
+        outline.base = outline.ours.iter().copied().filter(|item| item.token().is_some()).collect();
     }
-    bones
+    outline
 }
 
 /// A base for two files that were added on both sides.
@@ -204,17 +204,17 @@ fn common_lines(ours: &str, theirs: &str) -> String {
 }
 
 /// Our version, and the edits that it is to get.
-struct Target<'a> {
+struct ProseMerger<'a> {
     document: &'a Document,
     markers: Markers,
     edits: Vec<Edit>,
     has_conflicts: bool,
 }
 
-impl Target<'_> {
-    fn merge(&mut self, part: &Part, bones: Three<&[Bone<'_>]>, is_new_file: bool) {
-        let bones = with_shared_tokens(bones);
-        let mut texts = bones.each().map(|bones| joined(bones));
+impl ProseMerger<'_> {
+    fn merge(&mut self, section: &NamedSection, outline: Three<&[OutlineLine<'_>]>, is_new_file: bool) {
+        let outline = with_shared_tokens(outline);
+        let mut texts = outline.as_ref().map(|outline| joined(outline));
         if is_new_file {
             texts.base = common_lines(&texts.ours, &texts.theirs);
         }
@@ -222,8 +222,8 @@ impl Target<'_> {
             return;
         }
         for region in TextMerge::from_lines(&texts.base, &texts.ours, &texts.theirs).regions() {
-            let their_lines = bones.theirs[region.theirs_range()].iter().filter_map(Bone::prose);
-            let our_lines = bones.ours[region.ours_range()].iter().filter_map(Bone::prose);
+            let their_lines = outline.theirs[region.theirs_range()].iter().filter_map(OutlineLine::prose);
+            let our_lines = outline.ours[region.ours_range()].iter().filter_map(OutlineLine::prose);
             let (opening, divider, closing) =
                 (self.markers.opening(), self.markers.divider(), self.markers.closing());
             let lines = match region.resolution() {
@@ -235,21 +235,27 @@ impl Target<'_> {
                 }
                 _ => continue,
             };
-            self.replace(part, &bones.ours, region.ours_range(), lines);
+            self.replace(section, &outline.ours, region.ours_range(), lines);
         }
     }
 
-    /// Puts `lines` in place of the prose among the bones in `range`. Tokens stay where they are.
-    fn replace(&mut self, part: &Part, bones: &[Bone<'_>], range: Range<usize>, lines: Vec<&str>) {
+    /// Puts `lines` in place of the prose among the outline in `range`. Tokens stay where they are.
+    fn replace(
+        &mut self,
+        section: &NamedSection,
+        outline: &[OutlineLine<'_>],
+        range: Range<usize>,
+        lines: Vec<&str>,
+    ) {
         let (text, ending) = (self.document.text(), self.document.ending());
-        let old_prose = bones[range.clone()].iter().filter(|bone| bone.prose().is_some());
-        self.edits.extend(old_prose.map(|bone| Edit::delete(bone.span)));
+        let old_prose = outline[range.clone()].iter().filter(|item| item.prose().is_some());
+        self.edits.extend(old_prose.map(|item| Edit::delete(item.span)));
         let Some(first_line) = lines.first() else { return };
         // A line that continues a paragraph stays with it; anything else goes below the tables that only one side has.
         let continues = range.is_empty() && !first_line.trim().is_empty();
-        let at = match bones[..range.start].last() {
+        let at = match outline[..range.start].last() {
             Some(above) if continues && above.prose().is_some() => above.span.end(),
-            _ => bones.get(range.start).map_or(part.span.end(), |bone| bone.span.start()),
+            _ => outline.get(range.start).map_or(section.span.end(), |item| item.span.start()),
         };
         let opening = if at == text.len() && !text.ends_with(['\n', '\r']) { ending } else { "" };
         self.edits.push(Edit::insert(at, [opening, &lines.join(ending), ending].concat()));
@@ -257,18 +263,19 @@ impl Target<'_> {
 }
 
 /// Their change to the heading of one of our sections. Of a `Children of` heading, only the remark counts.
-fn heading(part: &Part, layouts: Three<&Layout<'_>>) -> Result<Option<Edit>> {
+fn heading(section: &NamedSection, layouts: Three<&Layout<'_>>) -> Result<Option<Edit>> {
     let headings = layouts.map(|layout| {
-        let (text, part) = (layout.document.text(), layout.part(&part.name)?);
-        let whole = layout.heading(part)?.of(text);
-        Some((whole, children_of(part.heading?.words.of(text)).map_or(whole, |(_, remark)| remark)))
+        let (text, section) = (layout.document.text(), layout.section(&section.name)?);
+        let whole = layout.heading(section)?.of(text);
+        Some((whole, children_of(section.heading?.words.of(text)).map_or(whole, |(_, remark)| remark)))
     });
     let (Some(span), Some((_, ours)), Some((whole, theirs))) =
-        (layouts.ours.heading(part), headings.ours, headings.theirs)
+        (layouts.ours.heading(section), headings.ours, headings.theirs)
     else {
         return Ok(None);
     };
-    let before = headings.base.map_or(if part.is_under_a_row() { "" } else { theirs }, |(_, before)| before);
+    let before =
+        headings.base.map_or(if section.is_under_a_row() { "" } else { theirs }, |(_, before)| before);
     if theirs == before || theirs == ours {
         Ok(None)
     } else if ours == before {

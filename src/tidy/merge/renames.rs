@@ -27,14 +27,14 @@ type Renames = HashMap<Id, Id>;
 
 /// A row, with the file that it is in.
 #[derive(Clone, Copy)]
-struct Placed<'a> {
+struct RowInFile<'a> {
     document: &'a Document,
     row: &'a Row,
     /// The id of the row above it.
     above: Option<&'a Id>,
 }
 
-impl<'a> Placed<'a> {
+impl<'a> RowInFile<'a> {
     fn all(document: &'a Document) -> impl Iterator<Item = Self> {
         let above = [None].into_iter().chain(document.rows.iter().map(|row| Some(&row.id)));
         document.rows.iter().zip(above).map(move |(row, above)| Self { document, row, above })
@@ -61,51 +61,55 @@ impl<'a> Placed<'a> {
 }
 
 /// The children of one version, by id.
-struct Children<'a> {
+struct RowsById<'a> {
     document: &'a Document,
-    here: HashMap<&'a Id, Placed<'a>>,
+    in_file: HashMap<&'a Id, RowInFile<'a>>,
     /// `None` where the companion is not known.
-    beside: Option<HashMap<&'a Id, Placed<'a>>>,
+    in_companion: Option<HashMap<&'a Id, RowInFile<'a>>>,
 }
 
-impl<'a> Children<'a> {
+impl<'a> RowsById<'a> {
     fn of((document, companion): (&'a Document, Option<&'a Document>)) -> Self {
-        let by_id = |document| Placed::all(document).map(|row| (row.id(), row)).collect();
-        Self { document, here: by_id(document), beside: companion.map(by_id) }
+        let by_id = |document| RowInFile::all(document).map(|row| (row.id(), row)).collect();
+        Self { document, in_file: by_id(document), in_companion: companion.map(by_id) }
     }
 
-    fn get(&self, id: &Id) -> Option<Placed<'a>> {
-        self.here.get(id).or_else(|| self.beside.as_ref()?.get(id)).copied()
+    fn get(&self, id: &Id) -> Option<RowInFile<'a>> {
+        self.in_file.get(id).or_else(|| self.in_companion.as_ref()?.get(id)).copied()
     }
 
     /// The rows that have come to the companion since `base`.
-    fn moved_since<'s>(&'s self, base: &'s Self) -> impl Iterator<Item = Placed<'a>> + 's {
-        let is_new = |id: &Id| base.beside.as_ref().is_none_or(|beside| !beside.contains_key(id));
-        self.beside.iter().flat_map(HashMap::values).copied().filter(move |row| is_new(row.id()))
+    fn moved_since<'s>(&'s self, base: &'s Self) -> impl Iterator<Item = RowInFile<'a>> + 's {
+        let is_new = |id: &Id| base.in_companion.as_ref().is_none_or(|beside| !beside.contains_key(id));
+        self.in_companion.iter().flat_map(HashMap::values).copied().filter(move |row| is_new(row.id()))
     }
 }
 
 /// The versions with the same ids renamed in each.
-pub fn carry(documents: Three<Document>, companions: Three<Option<&Document>>) -> Result<Three<Document>> {
-    let versions = documents.each().zip(companions).map(Children::of);
+pub fn propagate(
+    documents: Three<Document>,
+    companions: Three<Option<&Document>>,
+) -> Result<Three<Document>> {
+    let versions = documents.as_ref().zip(companions).map(RowsById::of);
     let (ours, theirs) = (find(&versions, Side::Ours)?, find(&versions, Side::Theirs)?);
-    let due = Three {
-        ours: due_in(&versions, Side::Ours, &theirs, &ours)?,
-        theirs: due_in(&versions, Side::Theirs, &ours, &theirs)?,
+    let pending = Three {
+        ours: pending_in(&versions, Side::Ours, &theirs, &ours)?,
+        theirs: pending_in(&versions, Side::Theirs, &ours, &theirs)?,
         base: ours.into_iter().chain(theirs).collect(),
     };
-    documents.zip(due).map(|(document, renames)| rename(document, &renames)).transpose()
+    documents.zip(pending).map(|(document, renames)| rename(document, &renames)).transpose()
 }
 
 /// A child is renamed if its brief and its time have gone from one id to another.
-fn find(versions: &Three<Children<'_>>, side: Side) -> Result<Renames> {
+fn find(versions: &Three<RowsById<'_>>, side: Side) -> Result<Renames> {
     let (base, other, side) = (&versions.base, versions.side(side.other()), versions.side(side));
-    let is_not_in = |version: &Children<'_>, row: &Placed<'_>| {
+    let is_not_in = |version: &RowsById<'_>, row: &RowInFile<'_>| {
         version.get(row.id()).is_none_or(|same| same.brief() != row.brief())
     };
-    let gone = base.here.values().copied().filter(|row| is_not_in(side, row));
-    let come = side.here.values().copied().chain(side.moved_since(base)).filter(|row| is_not_in(base, row));
-    let mut by_work: HashMap<(String, String), [Vec<Placed<'_>>; 2]> = HashMap::new();
+    let gone = base.in_file.values().copied().filter(|row| is_not_in(side, row));
+    let come =
+        side.in_file.values().copied().chain(side.moved_since(base)).filter(|row| is_not_in(base, row));
+    let mut by_work: HashMap<(String, String), [Vec<RowInFile<'_>>; 2]> = HashMap::new();
     for (end, row) in gone.map(|row| (0, row)).chain(come.map(|row| (1, row))) {
         let rows = &mut by_work.entry((row.brief(), row.time())).or_default()[end];
         // A row and its copy are one child.
@@ -115,7 +119,7 @@ fn find(versions: &Three<Children<'_>>, side: Side) -> Result<Renames> {
     }
     let (mut renames, mut vanished, mut by_place) = (Renames::new(), Vec::new(), HashMap::new());
     for ((brief, _), [gone, come]) in by_work {
-        let lacks = |version: &Children<'_>, row: &Placed<'_>| version.get(row.id()).is_none();
+        let lacks = |version: &RowsById<'_>, row: &RowInFile<'_>| version.get(row.id()).is_none();
         match (&gone[..], &come[..]) {
             ([old], [new]) if !brief.is_empty() && old.id() != new.id() => {
                 renames.insert(old.id().clone(), new.id().clone());
@@ -149,13 +153,14 @@ fn find(versions: &Three<Children<'_>>, side: Side) -> Result<Renames> {
     if renames.values().all(is_free) { Ok(renames) } else { Err(verify::failure()) }
 }
 
-fn is_changed(old: Placed<'_>, version: &Children<'_>) -> bool {
+fn is_changed(old: RowInFile<'_>, version: &RowsById<'_>) -> bool {
     version.get(old.id()).is_some_and(|row| !cells::is_unchanged(&old.record(), &row.record()))
 }
 
 /// Whether the merge would keep a row of the base that one side lacks and the `other` has.
-fn would_return(old: Placed<'_>, other: &Children<'_>) -> bool {
-    is_changed(old, other) || (other.here.contains_key(old.id()) && !old.row.by_status.status().is_closed())
+fn would_return(old: RowInFile<'_>, other: &RowsById<'_>) -> bool {
+    is_changed(old, other)
+        || (other.in_file.contains_key(old.id()) && !old.row.by_status.status().is_closed())
 }
 
 /// `text` as it is after a search for the word `old` has replaced it with `new`.
@@ -165,22 +170,27 @@ fn with_word_replaced(text: &str, old: &Id, new: &Id) -> String {
 }
 
 /// Those of the other side's `renames` that `side` has not made among its `own`.
-fn due_in(versions: &Three<Children<'_>>, side: Side, renames: &Renames, own: &Renames) -> Result<Renames> {
+fn pending_in(
+    versions: &Three<RowsById<'_>>,
+    side: Side,
+    renames: &Renames,
+    own: &Renames,
+) -> Result<Renames> {
     let (base, side) = (&versions.base, versions.side(side));
-    let mut due = renames.clone();
-    due.retain(|old, new| own.get(old) != Some(new));
+    let mut pending = renames.clone();
+    pending.retain(|old, new| own.get(old) != Some(new));
     let can_follow = |(old, new): (&Id, &Id)| {
-        side.here.contains_key(old)
+        side.in_file.contains_key(old)
             && !own.contains_key(old)
-            && (side.get(new).is_none() || due.contains_key(new))
+            && (side.get(new).is_none() || pending.contains_key(new))
     };
     // The companion is merged by itself, so a row that has moved there would go on naming the old id as its parent.
-    let is_below = |row: &Row| row.parent.as_ref().is_some_and(|parent| due.contains_key(parent));
-    let has_moved_a_child = match side.beside {
+    let is_below = |row: &Row| row.parent.as_ref().is_some_and(|parent| pending.contains_key(parent));
+    let has_moved_a_child = match side.in_companion {
         Some(_) => side.moved_since(base).any(|moved| is_below(moved.row)),
-        None => base.document.rows.iter().any(|row| is_below(row) && !side.here.contains_key(&row.id)),
+        None => base.document.rows.iter().any(|row| is_below(row) && !side.in_file.contains_key(&row.id)),
     };
-    if due.iter().all(can_follow) && !has_moved_a_child { Ok(due) } else { Err(verify::failure()) }
+    if pending.iter().all(can_follow) && !has_moved_a_child { Ok(pending) } else { Err(verify::failure()) }
 }
 
 /// `document` with other ids: in their rows, as parents, and in the cells that list ids.

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::fate::{self, Fate};
+use super::decision::{self, RowDecision};
 use super::layout::Layout;
-use super::markers::Conflict;
+use super::markers::RowConflict;
 use super::three::Three;
-use super::version::{Companion, Key, Version};
+use super::version::{Companion, RowKey, Version};
 use crate::base::error::Result;
 use crate::family::copies;
 use crate::family::warning::Warning;
@@ -18,10 +18,10 @@ use crate::markdown::read::summary::Totals;
 use crate::markdown::read::table::Row;
 use crate::markdown::write::{self, Changes, is_top_level, verify};
 
-pub struct Rows {
+pub struct MergedRows {
     pub document: Document,
     /// The rows of `document` that conflict.
-    pub conflicts: Vec<(Record, Conflict)>,
+    pub conflicts: Vec<(Record, RowConflict)>,
     /// The rows that both sides folded, which both summaries count.
     pub folded_twice: Totals,
     /// Notes of what replaced copies said, for the end of an archive.
@@ -35,54 +35,54 @@ pub fn merge(
     layouts: &Three<Layout<'_>>,
     kind: Kind,
     merged_companion: Option<&Document>,
-) -> Result<Rows> {
+) -> Result<MergedRows> {
     let merged_family = merged_companion.filter(|_| kind == Kind::Archive);
-    let merged_family = merged_family.map(|family| Companion::new(family, versions.base.keying));
+    let merged_family = merged_family.map(|family| Companion::new(family, versions.base.key_rules));
     let only_theirs = versions.theirs.keys.iter().filter(|&&key| versions.ours.place(key).is_none());
     let keys = versions.ours.keys.iter().chain(only_theirs);
-    let fate_of = |&key| match kind {
-        Kind::Family => fate::in_family(versions, key),
-        Kind::Archive => fate::in_archive(versions, key, merged_family.as_ref()),
+    let decide = |&key| match kind {
+        Kind::Family => decision::in_family(versions, key),
+        Kind::Archive => decision::in_archive(versions, key, merged_family.as_ref()),
     };
-    let (keys, mut fates): (Vec<Key<'_>>, Vec<Fate>) =
-        keys.filter_map(|key| Some((*key, fate_of(key)?))).unzip();
+    let (keys, mut decisions): (Vec<RowKey<'_>>, Vec<RowDecision>) =
+        keys.filter_map(|key| Some((*key, decide(key)?))).unzip();
     if kind == Kind::Family {
-        keep_ancestors(&mut fates);
+        keep_ancestors(&mut decisions);
     }
-    let warnings = warnings(&fates);
+    let warnings = warnings(&decisions);
 
     let ours = versions.ours.document;
-    let our_layout = layouts.ours.of_other(ours);
-    let layouts = Three { ours: &our_layout, ..layouts.each() };
+    let our_layout = layouts.ours.layout_of(ours);
+    let layouts = Three { ours: &our_layout, ..layouts.as_ref() };
     let top_tables = ours.tables.iter().enumerate().filter(|(_, table)| is_top_level(ours, table));
     let top_tables: HashMap<usize, usize> = top_tables.map(|(at, _)| at).zip(0..).collect();
     let (mut changes, mut conflicts, mut notes) = (Changes::default(), Vec::new(), Vec::new());
-    for (key, fate) in keys.into_iter().zip(fates) {
-        if !fate.stays {
-            changes.remove.extend(fate.our_place);
+    for (key, decision) in keys.into_iter().zip(decisions) {
+        if !decision.stays {
+            changes.remove.extend(decision.our_place);
             continue;
         }
-        if let Some(copy) = &fate.replaced_copy {
-            notes.extend(copies::note(copy, &fate.record));
+        if let Some(copy) = &decision.replaced_copy {
+            notes.extend(copies::note(copy, &decision.record));
         }
-        if let Some(conflict) = fate.conflict {
-            conflicts.push((fate.record.clone(), conflict));
+        if let Some(conflict) = decision.conflict {
+            conflicts.push((decision.record.clone(), conflict));
         }
-        let new_table = their_table(versions, layouts, key, &fate.record)?;
+        let new_table = their_table(versions, layouts, key, &decision.record)?;
         if let Some(&table) = new_table.and_then(|table| top_tables.get(&table)) {
-            changes.top_tables.insert(fate.record.id.clone(), table);
+            changes.top_tables.insert(decision.record.id.clone(), table);
         }
-        match fate.our_place {
+        match decision.our_place {
             Some(at) if new_table.is_some() => {
                 changes.remove.push(at);
-                changes.add.push(fate.record);
+                changes.add.push(decision.record);
             }
-            Some(at) if fate.record == ours.record(&ours.rows[at]) => {}
-            Some(at) => changes.replace.push((at, fate.record)),
-            None => changes.add.push(fate.record),
+            Some(at) if decision.record == ours.record(&ours.rows[at]) => {}
+            Some(at) => changes.replace.push((at, decision.record)),
+            None => changes.add.push(decision.record),
         }
     }
-    Ok(Rows {
+    Ok(MergedRows {
         document: write::apply(ours, changes)?,
         conflicts,
         folded_twice: folded_twice(versions),
@@ -96,10 +96,10 @@ pub fn merge(
 fn their_table<'a>(
     versions: &Three<Version<'a>>,
     layouts: Three<&Layout<'_>>,
-    key: Key<'a>,
+    key: RowKey<'a>,
     merged: &Record,
 ) -> Result<Option<usize>> {
-    let rows = versions.each().map(|version| version.row(key));
+    let rows = versions.as_ref().map(|version| version.row(key));
     let Three { base, ours, theirs } = rows.zip(layouts).map(|(row, layout)| layout.table_name(row?.table));
     let has_its_parent = |row: Option<&Row>| row.is_some_and(|row| row.parent == merged.parent);
     if !has_its_parent(rows.theirs) || theirs == ours {
@@ -109,7 +109,7 @@ fn their_table<'a>(
         return Ok(theirs.and_then(|name| layouts.ours.table_place(name)));
     }
     let has_moved_twice = theirs.is_some() && ours.is_some() && base.is_some() && theirs != base;
-    if has_moved_twice && rows.all().into_iter().all(has_its_parent) {
+    if has_moved_twice && rows.into_array().into_iter().all(has_its_parent) {
         Err(verify::failure())
     } else {
         Ok(None)
@@ -117,11 +117,17 @@ fn their_table<'a>(
 }
 
 /// A row that one side folded stays live while a live row stands under it.
-fn keep_ancestors(fates: &mut [Fate]) {
-    let mut needed: Vec<Id> =
-        fates.iter().filter(|fate| fate.stays).filter_map(|fate| fate.record.parent.clone()).collect();
-    let mut going: HashMap<Id, &mut Fate> =
-        fates.iter_mut().filter(|fate| !fate.stays).map(|fate| (fate.record.id.clone(), fate)).collect();
+fn keep_ancestors(decisions: &mut [RowDecision]) {
+    let mut needed: Vec<Id> = decisions
+        .iter()
+        .filter(|decision| decision.stays)
+        .filter_map(|decision| decision.record.parent.clone())
+        .collect();
+    let mut going: HashMap<Id, &mut RowDecision> = decisions
+        .iter_mut()
+        .filter(|decision| !decision.stays)
+        .map(|decision| (decision.record.id.clone(), decision))
+        .collect();
     while let Some(id) = needed.pop() {
         if let Some(parent) = going.remove(&id) {
             parent.stays = true;
@@ -130,9 +136,12 @@ fn keep_ancestors(fates: &mut [Fate]) {
     }
 }
 
-fn warnings(fates: &[Fate]) -> Vec<Warning> {
-    let kept_open: Vec<Id> =
-        fates.iter().filter(|fate| fate.is_kept_open).map(|fate| fate.record.id.clone()).collect();
+fn warnings(decisions: &[RowDecision]) -> Vec<Warning> {
+    let kept_open: Vec<Id> = decisions
+        .iter()
+        .filter(|decision| decision.is_kept_open)
+        .map(|decision| decision.record.id.clone())
+        .collect();
     if kept_open.is_empty() { Vec::new() } else { vec![Warning::KeptOpen(kept_open)] }
 }
 

@@ -63,7 +63,7 @@ pub fn make_exact(
 ) -> Result<Document> {
     match &merged.summary {
         Some(summary) if merged_archive.doubts.is_empty() && !merged_archive.is_blank() => {
-            Generated::from(&merged, &archives.all()).rewrite(merged_archive, &summary.archive_name)
+            Generated::from(&merged, &archives.into_array()).rewrite(merged_archive, &summary.archive_name)
         }
         _ => Ok(merged),
     }

@@ -38,11 +38,11 @@ impl<T> Three<T> {
         }
     }
 
-    pub fn each(&self) -> Three<&T> {
+    pub fn as_ref(&self) -> Three<&T> {
         Three { base: &self.base, ours: &self.ours, theirs: &self.theirs }
     }
 
-    pub fn all(self) -> [T; 3] {
+    pub fn into_array(self) -> [T; 3] {
         [self.base, self.ours, self.theirs]
     }
 

@@ -20,14 +20,14 @@ use crate::markdown::write::verify;
 /// What makes rows of different versions one child. As a rule that is the id alone. Where a version already has
 /// two children with one id, the time of an archived row counts too, and the brief where two rows share both.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key<'a> {
+pub struct RowKey<'a> {
     id: &'a Id,
     spawned: &'a str,
     brief: &'a str,
 }
 
 /// What it takes to compare the rows of the three versions.
-pub struct Keying<'a> {
+pub struct KeyRules<'a> {
     kind: Kind,
     /// The ids that two children of one version have.
     shared_ids: HashSet<&'a Id>,
@@ -36,23 +36,23 @@ pub struct Keying<'a> {
     columns: &'a ColumnChanges,
 }
 
-impl<'a> Keying<'a> {
+impl<'a> KeyRules<'a> {
     pub fn of(
         documents: Three<&'a Document>,
         companions: Three<Option<&'a Document>>,
         kind: Kind,
         columns: &'a ColumnChanges,
     ) -> Self {
-        let mut keying = Self { kind, shared_ids: HashSet::new(), shared_times: HashSet::new(), columns };
-        for (document, companion) in documents.zip(companions).all() {
+        let mut key_rules = Self { kind, shared_ids: HashSet::new(), shared_times: HashSet::new(), columns };
+        for (document, companion) in documents.zip(companions).into_array() {
             match kind {
                 Kind::Family => {
-                    companion.into_iter().for_each(|archive| keying.note(archive, Some(document)))
+                    companion.into_iter().for_each(|archive| key_rules.note(archive, Some(document)))
                 }
-                Kind::Archive => keying.note(document, companion),
+                Kind::Archive => key_rules.note(document, companion),
             }
         }
-        keying
+        key_rules
     }
 
     fn note(&mut self, archive: &'a Document, live: Option<&'a Document>) {
@@ -70,8 +70,8 @@ impl<'a> Keying<'a> {
         self.shared_ids.extend(live.rows.iter().filter(is_namesake).map(|row| &row.id));
     }
 
-    pub fn key<'d>(&self, document: &'d Document, row: &'d Row) -> Key<'d> {
-        let mut key = Key { id: &row.id, spawned: "", brief: "" };
+    pub fn key<'d>(&self, document: &'d Document, row: &'d Row) -> RowKey<'d> {
+        let mut key = RowKey { id: &row.id, spawned: "", brief: "" };
         if self.kind == Kind::Archive && self.shared_ids.contains(key.id) {
             key.spawned = document.cell(row, &Column::Spawned);
             if self.shared_times.contains(&(key.id, key.spawned)) {
@@ -84,10 +84,10 @@ impl<'a> Keying<'a> {
 
 pub struct Version<'a> {
     pub document: &'a Document,
-    pub keying: &'a Keying<'a>,
+    pub key_rules: &'a KeyRules<'a>,
     /// The key of each row, in file order.
-    pub keys: Vec<Key<'a>>,
-    places: HashMap<Key<'a>, RowIndex>,
+    pub keys: Vec<RowKey<'a>>,
+    places: HashMap<RowKey<'a>, RowIndex>,
     /// `None` where the companion is not known.
     pub companion: Option<Companion<'a>>,
 }
@@ -97,26 +97,26 @@ impl<'a> Version<'a> {
     pub fn new(
         document: &'a Document,
         companion: Option<&'a Document>,
-        keying: &'a Keying<'a>,
+        key_rules: &'a KeyRules<'a>,
     ) -> Result<Self> {
-        let keys: Vec<Key<'a>> = document.rows.iter().map(|row| keying.key(document, row)).collect();
-        let places: HashMap<Key<'a>, RowIndex> = keys.iter().copied().zip(document.rows.keys()).collect();
+        let keys: Vec<RowKey<'a>> = document.rows.iter().map(|row| key_rules.key(document, row)).collect();
+        let places: HashMap<RowKey<'a>, RowIndex> = keys.iter().copied().zip(document.rows.keys()).collect();
         if places.len() < keys.len() {
             return Err(verify::failure());
         }
-        let companion = companion.map(|companion| Companion::new(companion, keying));
-        Ok(Self { document, keying, keys, places, companion })
+        let companion = companion.map(|companion| Companion::new(companion, key_rules));
+        Ok(Self { document, key_rules, keys, places, companion })
     }
 
-    pub fn place(&self, key: Key<'a>) -> Option<RowIndex> {
+    pub fn place(&self, key: RowKey<'a>) -> Option<RowIndex> {
         self.places.get(&key).copied()
     }
 
-    pub fn row(&self, key: Key<'a>) -> Option<&'a Row> {
+    pub fn row(&self, key: RowKey<'a>) -> Option<&'a Row> {
         Some(&self.document.rows[self.place(key)?])
     }
 
-    pub fn record(&self, key: Key<'a>) -> Option<Record> {
+    pub fn record(&self, key: RowKey<'a>) -> Option<Record> {
         Some(self.document.record(self.row(key)?))
     }
 
@@ -129,33 +129,33 @@ impl<'a> Version<'a> {
 /// A companion's rows, by id.
 pub struct Companion<'a> {
     pub document: &'a Document,
-    keying: &'a Keying<'a>,
+    key_rules: &'a KeyRules<'a>,
     rows: HashMap<&'a Id, Vec<&'a Row>>,
 }
 
 impl<'a> Companion<'a> {
-    pub fn new(document: &'a Document, keying: &'a Keying<'a>) -> Self {
+    pub fn new(document: &'a Document, key_rules: &'a KeyRules<'a>) -> Self {
         let mut rows: HashMap<&Id, Vec<&Row>> = HashMap::with_capacity(document.rows.len());
         for row in &document.rows {
             rows.entry(&row.id).or_default().push(row);
         }
-        Self { document, keying, rows }
+        Self { document, key_rules, rows }
     }
 
     /// Its rows for the child that `record` is, in file order and with their columns' new names. A conflict leaves two.
     pub fn rows_of(&self, record: &Record) -> Vec<Record> {
-        self.as_written(record).map(|row| self.keying.columns.renamed(row)).collect()
+        self.as_written(record).map(|row| self.key_rules.columns.renamed(row)).collect()
     }
 
-    /// Its row for that child as it would be, had the other side changed the columns before `folder` folded it.
+    /// Its row for that child as it would be, had the other side changed the columns before `folding_side` folded it.
     /// `None` if that makes no difference.
-    pub fn with_missed_changes(&self, record: &Record, folder: Side) -> Option<Record> {
-        self.keying.columns.missed_by(folder, &self.as_written(record).last()?)
+    pub fn with_missed_changes(&self, record: &Record, folding_side: Side) -> Option<Record> {
+        self.key_rules.columns.missed_by(folding_side, &self.as_written(record).last()?)
     }
 
     fn as_written(&self, record: &Record) -> impl Iterator<Item = Record> {
         let with_id = self.rows.get(&record.id).into_iter().flatten().map(|row| self.document.record(row));
-        let is_shared = self.keying.shared_ids.contains(&record.id);
+        let is_shared = self.key_rules.shared_ids.contains(&record.id);
         with_id.filter(move |other| !is_shared || Kinship::of(other, record) != Kinship::Namesake)
     }
 }

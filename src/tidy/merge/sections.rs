@@ -2,7 +2,7 @@
 //!
 //! A *frame* is a heading and the headers of the tables under it. Rows and prose are merged into it afterwards.
 
-use super::layout::{Layout, Part, TableName};
+use super::layout::{Layout, NamedSection, TableName};
 use super::three::Three;
 use crate::base::error::Result;
 use crate::markdown::edit::Edit;
@@ -17,27 +17,27 @@ use crate::markdown::write::{insert_block, verify};
 /// `merged` with a frame for each section that it lacks, and that they added or wrote in.
 pub fn add(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     let (base, theirs) = (&layouts.base, &layouts.theirs);
-    let ours = base.of_other(&merged);
+    let ours = base.layout_of(&merged);
     // Each of these is the offset that some lines go above, and those lines.
     let mut blocks: Vec<(usize, Vec<String>)> = Vec::new();
     let mut above = 0;
-    for part in &theirs.parts {
+    for section in &theirs.sections {
         let mut lines = Vec::new();
-        if let Some(at) = ours.place(&part.name) {
+        if let Some(at) = ours.place(&section.name) {
             above = at;
-            for (place, table) in theirs.tables_in(part).enumerate().skip(ours.parts[at].tables.len()) {
-                if base.table(&TableName { part: part.name.clone(), place }).is_none() {
+            for (place, table) in theirs.tables_in(section).enumerate().skip(ours.sections[at].tables.len()) {
+                if base.table(&TableName { section: section.name.clone(), place }).is_none() {
                     lines.extend(header(theirs.document, table));
                 }
             }
-        } else if base.part(&part.name).is_none_or(|old| words(base, old) != words(theirs, part)) {
-            above = last_part_above(part, above, &ours, theirs);
-            let heading = theirs.heading(part).map_or("", |heading| heading.of(theirs.document.text()));
+        } else if base.section(&section.name).is_none_or(|old| words(base, old) != words(theirs, section)) {
+            above = last_section_above(section, above, &ours, theirs);
+            let heading = theirs.heading(section).map_or("", |heading| heading.of(theirs.document.text()));
             lines.push(String::new());
             lines.extend(heading.lines().map(str::to_owned));
-            lines.extend(theirs.tables_in(part).flat_map(|table| header(theirs.document, table)));
+            lines.extend(theirs.tables_in(section).flat_map(|table| header(theirs.document, table)));
         }
-        let offset = ours.parts[above].span.end();
+        let offset = ours.sections[above].span.end();
         match blocks.last_mut() {
             Some((last, block)) if *last == offset => block.append(&mut lines),
             _ => blocks.push((offset, lines)),
@@ -50,16 +50,17 @@ pub fn add(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     verify::same_rows(merged, edits)
 }
 
-/// Which of our parts their `new` one is to follow, given the nearest part above it that we have too. Like a new row,
+/// Which of our sections their `new` one is to follow, given the nearest section above it that we have too. Like a new row,
 /// it goes below what we added there. It never comes between an indented section and the rest of its table.
-fn last_part_above(new: &Part, shared: usize, ours: &Layout<'_>, theirs: &Layout<'_>) -> usize {
-    let level = |part: &Part| part.heading.map_or(0, |heading| heading.level);
-    let stays_above = |part: &&Part| {
-        let is_indented = part.heading.is_some_and(|heading| heading.line.indent(ours.document.text()) > 0);
-        let is_alike = level(part) >= level(new) && (part.is_under_a_row() || !new.is_under_a_row());
-        is_indented || (is_alike && theirs.part(&part.name).is_none())
+fn last_section_above(new: &NamedSection, shared: usize, ours: &Layout<'_>, theirs: &Layout<'_>) -> usize {
+    let level = |section: &NamedSection| section.heading.map_or(0, |heading| heading.level);
+    let stays_above = |section: &&NamedSection| {
+        let is_indented =
+            section.heading.is_some_and(|heading| heading.line.indent(ours.document.text()) > 0);
+        let is_alike = level(section) >= level(new) && (section.is_under_a_row() || !new.is_under_a_row());
+        is_indented || (is_alike && theirs.section(&section.name).is_none())
     };
-    shared + ours.parts[shared + 1..].iter().take_while(stays_above).count()
+    shared + ours.sections[shared + 1..].iter().take_while(stays_above).count()
 }
 
 /// A blank line and the header of a table, in the flat form.
@@ -78,18 +79,18 @@ fn header(document: &Document, table: &Table) -> [String; 3] {
     [String::new(), names, delimiter]
 }
 
-/// All that is written in a part besides its rows and the names of its columns.
-fn words<'a>(layout: &Layout<'a>, part: &Part) -> Vec<&'a str> {
+/// All that is written in a section besides its rows and the names of its columns.
+fn words<'a>(layout: &Layout<'a>, section: &NamedSection) -> Vec<&'a str> {
     let document = layout.document;
-    let heading = part.heading.map(|heading| heading.words.of(document.text()));
-    let comments = layout.tables_in(part).flat_map(|table| document.header_comments(table));
-    heading.into_iter().chain(comments).chain(layout.text_of(part)).collect()
+    let heading = section.heading.map(|heading| heading.words.of(document.text()));
+    let comments = layout.tables_in(section).flat_map(|table| document.header_comments(table));
+    heading.into_iter().chain(comments).chain(layout.text_of(section)).collect()
 }
 
 /// `merged` without the sections and tables that they deleted, unless rows are left in them or we changed them.
 pub fn remove(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     let (base, theirs, text) = (&layouts.base, &layouts.theirs, merged.text());
-    let ours = base.of_other(&merged);
+    let ours = base.layout_of(&merged);
     let is_dropped = |at: usize| {
         let table = &merged.tables[at];
         let old =
@@ -101,16 +102,16 @@ pub fn remove(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document>
             })
     };
     let mut edits = Vec::new();
-    for part in &ours.parts {
-        if theirs.part(&part.name).is_some() {
-            let dropped = part.tables.iter().filter(|&&at| is_dropped(at));
+    for section in &ours.sections {
+        if theirs.section(&section.name).is_some() {
+            let dropped = section.tables.iter().filter(|&&at| is_dropped(at));
             let headers = dropped.flat_map(|&at| merged.tables[at].header_lines());
             edits.extend(headers.map(|cells| Edit::delete(cells.line.extent_with_gap(text))));
-        } else if part.tables.iter().all(|&at| is_dropped(at))
-            && base.part(&part.name).is_some_and(|old| words(base, old) == words(&ours, part))
-            && part.heading.is_some_and(|heading| heading.line.whole)
+        } else if section.tables.iter().all(|&at| is_dropped(at))
+            && base.section(&section.name).is_some_and(|old| words(base, old) == words(&ours, section))
+            && section.heading.is_some_and(|heading| heading.line.whole)
         {
-            edits.push(Edit::delete(Span::new(gap_start(text, part.span.start()), part.span.end())));
+            edits.push(Edit::delete(Span::new(gap_start(text, section.span.start()), section.span.end())));
         }
     }
     verify::same_rows(merged, edits)
