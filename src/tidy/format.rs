@@ -1,4 +1,6 @@
-//! Formatting: every family table in the flat form. Prose, values and the tree stay.
+//! `famfile fmt`: rewrites every family table in the flat form, with no indentation and with its own header.
+//!
+//! Prose, the values of cells and each row's parent stay as they are.
 
 use crate::base::error::Result;
 use crate::family::Family;
@@ -6,7 +8,8 @@ use crate::markdown::read::doubt::Cause;
 use crate::markdown::read::section::Kind;
 use crate::markdown::write::reflow::{self, Reflow, Style};
 
-/// `style` is `None` to keep each table compact or padded as it is. A time alone gets its date.
+/// `family` with its tables formatted, and with a date for each time of day. Without a `style`, each table stays compact or
+/// padded as it is. It fails if the file has a doubt, since moving lines could then change their meaning.
 pub fn format(family: &Family, style: Option<Style>) -> Result<Family> {
     let flat = format_once(family, style)?;
     // A table that has lost its indentation takes in the lines with pipes below it, which then need formatting too.
@@ -15,10 +18,11 @@ pub fn format(family: &Family, style: Option<Style>) -> Result<Family> {
 
 fn format_once(family: &Family, style: Option<Style>) -> Result<Family> {
     let document = &*family.document;
-    let counts = |cause: Cause| document.kind() == Kind::Family || cause.holds_in_an_archive();
-    if let Some(doubt) = family.live_doubts().iter().find(|doubt| counts(doubt.cause)) {
+    let applies = |cause: Cause| document.kind() == Kind::Family || cause.holds_in_an_archive();
+    if let Some(doubt) = family.live_doubts().iter().find(|doubt| applies(doubt.cause)) {
         return Err(doubt.to_error());
     }
+    // First move the rows that are in no table into their parents' tables.
     let gathered = reflow::gather(document, document.strays().collect())?;
     let tables = (0..gathered.tables.len()).filter(|&table| !gathered.tables[table].is_stray);
     family.with_document(Reflow { style, dates_from: document.anchor() }.tables(&gathered, tables)?)

@@ -1,4 +1,6 @@
-//! Gives the merged rows, columns and sections their order, and the tables their padding.
+//! The last steps for the merged tables: it puts rows, columns and sections in their merged order, and merges tables' padding.
+//!
+//! These steps only move and pad text. Each verifies that every row still means what it did.
 
 use std::collections::HashSet;
 
@@ -18,7 +20,7 @@ use crate::markdown::syntax::line::end_of_text_before;
 use crate::markdown::write::reflow::{Reflow, Style, looks_padded};
 use crate::markdown::write::{reshape, verify};
 
-/// `layouts` are those of the versions before anything was merged.
+/// Runs every step on `merged`. `layouts` are those of the three versions before anything was merged.
 pub fn all(merged: Document, layouts: &Three<Layout<'_>>, versions: &Three<Version<'_>>) -> Result<Document> {
     let merged = rows(merged, layouts, versions)?;
     let merged = columns(merged, layouts)?;
@@ -31,15 +33,17 @@ fn permute(text: &str, spans: &[Span], places: &[usize]) -> Vec<Edit> {
     spans.iter().zip(places).map(|(&span, &from)| Edit::replace(span, spans[from].of(text))).collect()
 }
 
+/// Whether rows have ever been folded in this family.
 fn has_folded(document: &Document) -> bool {
     document.summary.is_some() || document.kind() == Kind::Archive
 }
 
-/// Whether a side's section may have gone in a fold, and have been made anew since.
+/// Whether a fold may have removed the section `name` from `side`, and a later write made it again in another place.
 fn may_be_remade(side: &Layout<'_>, name: &SectionName) -> bool {
     has_folded(side.document) && matches!(name.subject, Subject::ChildrenOf(_))
 }
 
+/// Puts the rows of each table in their merged order.
 fn rows(merged: Document, layouts: &Three<Layout<'_>>, versions: &Three<Version<'_>>) -> Result<Document> {
     fn keys<'a>(document: &'a Document, table: Option<&Table>, base: &Version<'_>) -> Vec<RowKey<'a>> {
         let rows = table.into_iter().flat_map(|table| &table.rows);
@@ -69,6 +73,7 @@ fn rows(merged: Document, layouts: &Three<Layout<'_>>, versions: &Three<Version<
     verify::same_rows(merged, edits)
 }
 
+/// Puts the columns of each table in their merged order.
 fn columns(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     let mut plans = reshape::Plans::new();
     for (name, at, table) in
@@ -85,12 +90,15 @@ fn columns(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     verify::same_rows(merged, edits)
 }
 
+/// Puts the sections below the head in their merged order.
 fn sections(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     fn names<'a>(layout: &'a Layout<'_>) -> Vec<&'a SectionName> {
         layout.sections.iter().skip(1).map(|section| &section.name).collect()
     }
-    let (now, text) = (layouts.base.layout_of(&merged), merged.text());
-    // New sections have their places by now, so only those of the base show what we did to the order.
+    let now = layouts.base.layout_of(&merged);
+    let text = merged.text();
+    // `merged` stands in for our order. It already has their new sections, and may have regained some that we deleted.
+    // Those say nothing of the order that we chose, so they are left out of the base's list.
     let mut lists = layouts.as_ref().map(names);
     let is_ours: HashSet<&SectionName> = lists.ours.iter().copied().collect();
     lists.base.retain(|name| is_ours.contains(name));
@@ -102,27 +110,31 @@ fn sections(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     let spans = now.sections.iter().skip(1).map(|section| section.span);
     let spans: Vec<Span> =
         spans.map(|span| Span::new(span.start(), end_of_text_before(text, span.end()))).collect();
-    let (edits, count) = (permute(text, &spans, &places), merged.sections.len());
-    // An underlined heading is one only below a blank line.
-    Some(verify::same_rows(merged, edits)?)
-        .filter(|sorted| sorted.sections.len() == count)
-        .ok_or_else(verify::failure)
+    let edits = permute(text, &spans, &places);
+    let section_count = merged.sections.len();
+    let sorted = verify::same_rows(merged, edits)?;
+    // An underlined heading that has moved right below a paragraph is no longer a heading.
+    if sorted.sections.len() != section_count {
+        return Err(verify::failure());
+    }
+    Ok(sorted)
 }
 
-/// Pads the tables that they padded or added so, and takes the padding out where they did.
+/// Pads each table that only they padded, and makes compact each one that only they made compact.
 fn padding(mut merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     let is_padded =
         |layout: &Layout<'_>, name: &TableName| Some(looks_padded(layout.document, layout.table(name)?));
     for style in [Style::Padded, Style::Compact] {
         let wanted = style == Style::Padded;
-        let is_due = |name: &TableName| {
+        let needs_change = |name: &TableName| {
             let Three { base, ours, theirs } = layouts.as_ref().map(|layout| is_padded(layout, name));
             theirs == Some(wanted) && base.unwrap_or(false) != wanted && ours == base
         };
         let now = layouts.base.layout_of(&merged);
-        let due: Vec<usize> = now.tables().filter(|(name, ..)| is_due(name)).map(|(_, at, _)| at).collect();
-        if !due.is_empty() {
-            merged = Reflow { style: Some(style), dates_from: None }.tables(&merged, due.into_iter())?;
+        let tables: Vec<usize> =
+            now.tables().filter(|(name, ..)| needs_change(name)).map(|(_, at, _)| at).collect();
+        if !tables.is_empty() {
+            merged = Reflow { style: Some(style), dates_from: None }.tables(&merged, tables.into_iter())?;
         }
     }
     Ok(merged)

@@ -1,4 +1,7 @@
-//! The merge that git would make, for versions that cannot be merged by row.
+//! The fallback for versions that cannot be merged by row: a merge by line, as git would make it.
+//!
+//! Lines can merge cleanly and still lose an open row, or put a line under the wrong heading. So a clean result is checked,
+//! and turned into a conflict if it means something that neither side did.
 
 use std::collections::{HashMap, HashSet};
 
@@ -31,40 +34,50 @@ pub fn merge(
     (String::from_utf8_lossy(&markers.around_files(ours.as_bytes(), theirs.as_bytes())).into_owned(), true)
 }
 
-/// Whether `text` still means what each side meant.
+/// Whether `text`, the result of merging `documents` by line, still means what each side meant.
 pub fn keeps_meaning(text: &str, documents: Three<&Document>, companions: Three<Option<&Document>>) -> bool {
     let Ok(family) = Family::parse(text) else { return false };
     let merged = &*family.document;
-    let (rows, merged_rows) = (documents.map(rows_by_id), rows_by_id(merged));
-    let (old_lines, merged_lines) = (lines_under_headings(documents.base), lines_under_headings(merged));
-    let keeps = |side: Side| {
-        let (document, others_companion) = (documents.side(side), companions.side(side.other()));
-        let folded = others_companion.map(rows_by_id).unwrap_or_default();
-        let keeps_row = |row: &Row| {
-            let is_new = !rows.base.contains_key(&row.id) && !rows.side(side.other()).contains_key(&row.id);
-            let was_folded =
-                companions.base.is_some_and(|base| is_new && base.rows.iter().any(|old| old.id == row.id));
-            let is_taken = is_new && folded.contains_key(&row.id) && !was_folded;
-            let time = document.cell(row, &Column::Spawned);
-            let keeps_date = Time::with_date(time, document.anchor())
-                .is_none_or(|dated| Time::with_date(time, merged.anchor()) == Some(dated));
-            match merged_rows.get(&row.id) {
-                Some(same) => {
-                    !is_taken
-                        && (keeps_date || same.iter().all(|same| merged.cell(same, &Column::Spawned) != time))
-                }
-                None => row.by_status.status().is_closed(),
-            }
-        };
-        document.rows.iter().all(keeps_row)
-            && lines_under_headings(document).difference(&old_lines).all(|line| merged_lines.contains(line))
-    };
+    let rows = documents.map(rows_by_id);
+    let merged_rows = rows_by_id(merged);
+
     let count = |rows: &HashMap<&Id, Vec<&Row>>, id: &Id| rows.get(id).map_or(0, Vec::len);
-    let is_doubled = |id: &&Id| count(&merged_rows, id) > count(&rows.ours, id).max(count(&rows.theirs, id));
-    !has_cycle(&family) && !merged_rows.keys().any(is_doubled) && keeps(Side::Ours) && keeps(Side::Theirs)
+    let is_duplicated =
+        |id: &&Id| count(&merged_rows, id) > count(&rows.ours, id).max(count(&rows.theirs, id));
+    if has_cycle(&family) || merged_rows.keys().any(is_duplicated) {
+        return false;
+    }
+
+    let base_lines = lines_under_headings(documents.base);
+    let merged_lines = lines_under_headings(merged);
+    [Side::Ours, Side::Theirs].into_iter().all(|side| {
+        let document = documents.side(side);
+        let folded_by_other = companions.side(side.other()).map(rows_by_id).unwrap_or_default();
+        // Whether the row is new, and the other side has used its id for a child of its own and folded that.
+        let has_taken_id = |row: &Row| {
+            let is_new = !rows.base.contains_key(&row.id) && !rows.side(side.other()).contains_key(&row.id);
+            let was_folded_in_base =
+                || companions.base.is_some_and(|base| base.rows.iter().any(|old| old.id == row.id));
+            is_new && folded_by_other.contains_key(&row.id) && !was_folded_in_base()
+        };
+        // A time of day takes its date from `Last updated`, which the merge may have changed.
+        let has_lost_date = |row: &Row, in_merged: &[&Row]| {
+            let time = document.cell(row, &Column::Spawned);
+            let is_dated_differently = Time::with_date(time, document.anchor())
+                .is_some_and(|dated| Time::with_date(time, merged.anchor()) != Some(dated));
+            is_dated_differently && in_merged.iter().any(|same| merged.cell(same, &Column::Spawned) == time)
+        };
+        let keeps_row = |row: &Row| match merged_rows.get(&row.id) {
+            Some(in_merged) => !has_taken_id(row) && !has_lost_date(row, in_merged),
+            None => row.by_status.status().is_closed(),
+        };
+        let keeps_added_lines =
+            || lines_under_headings(document).difference(&base_lines).all(|line| merged_lines.contains(line));
+        document.rows.iter().all(keeps_row) && keeps_added_lines()
+    })
 }
 
-/// Each side may have moved one row under the other.
+/// Whether a row is its own ancestor. That happens if one side moved `a` under `b`, and the other `b` under `a`.
 pub fn has_cycle(family: &Family) -> bool {
     family.live_doubts().iter().any(|doubt| doubt.cause == Cause::ParentCycle)
 }

@@ -1,4 +1,7 @@
-//! Merges the versions of one row, cell by cell.
+//! Merges the three versions of one row, cell by cell.
+//!
+//! Cells are compared by meaning, so a change of escaping or of a status's spelling is no change. The status and the result
+//! merge as one value, since one side's result beside the other's status would say something that neither did.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -9,20 +12,21 @@ use crate::markdown::read::status::State;
 use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::unescape;
 
-/// What merges as one: a cell, the parent, or (under `Column::Status`) the status and the result together.
+/// The values that either row has, each named by its column. `Column::Status` stands for the status and the result together.
 fn values(one: &Record, other: &Record) -> BTreeSet<Column> {
     let cells = one.cells.keys().chain(other.cells.keys()).filter(|column| **column != Column::Result);
     cells.cloned().chain([Column::Parent, Column::Status]).collect()
 }
 
-/// Whether two rows mean the same by a value, however it is spelt.
+/// Whether `value` means the same in both rows, however it is spelt.
 fn agree(value: &Column, one: &Record, other: &Record) -> bool {
     let same_text = || unescape(one.get(value)) == unescape(other.get(value));
     match value {
         Column::Parent => one.parent == other.parent,
         Column::Spawned => Time::cells_match(one.get(value), other.get(value)),
         Column::Status => {
-            let ((standing, result), (other_standing, other_result)) = (one.standing(), other.standing());
+            let (standing, result) = one.standing();
+            let (other_standing, other_result) = other.standing();
             standing == other_standing
                 && unescape(result) == unescape(other_result)
                 && unescape(one.remark()) == unescape(other.remark())
@@ -32,19 +36,20 @@ fn agree(value: &Column, one: &Record, other: &Record) -> bool {
     }
 }
 
-/// The comments of both sides, less those that either has taken out. Comments do not contradict each other.
+/// The HTML comments of both sides' rows, without those that either side has deleted. Comments never conflict.
 fn merge_comments(base: Option<&Record>, ours: &Record, theirs: &Record) -> String {
     fn comments(record: &Record) -> impl Iterator<Item = &str> {
         comment::each(record.get(&Column::Comment))
     }
     let in_base: HashSet<&str> = base.into_iter().flat_map(comments).collect();
-    let (in_ours, in_theirs): (HashSet<&str>, HashSet<&str>) =
-        (comments(ours).collect(), comments(theirs).collect());
+    let in_ours: HashSet<&str> = comments(ours).collect();
+    let in_theirs: HashSet<&str> = comments(theirs).collect();
     let kept = comments(ours).filter(|comment| in_theirs.contains(comment) || !in_base.contains(comment));
     let added = comments(theirs).filter(|comment| !in_ours.contains(comment) && !in_base.contains(comment));
     comment::spaced(kept.chain(added))
 }
 
+/// Copies `value` from one row to the other.
 fn copy(value: &Column, from: &Record, to: &mut Record) {
     match value {
         Column::Parent => to.parent = from.parent.clone(),
@@ -55,7 +60,8 @@ fn copy(value: &Column, from: &Record, to: &mut Record) {
     }
 }
 
-/// Whether to take their spelling of a value that means the same as ours: if it has the date, or only they respelt it.
+/// Whether to prefer their spelling of a `value` on which the sides agree. It is preferred if we have not changed the
+/// spelling, or if their time has a date and ours has none.
 fn has_better_spelling(value: &Column, base: Option<&Record>, ours: &Record, theirs: &Record) -> bool {
     let is_spelt_as_before = |column: &Column| base.is_some_and(|base| base.get(column) == ours.get(column));
     match value {
@@ -69,6 +75,7 @@ fn has_better_spelling(value: &Column, base: Option<&Record>, ours: &Record, the
     }
 }
 
+/// Whether `side` means the same as `base` in every cell.
 pub fn is_unchanged(base: &Record, side: &Record) -> bool {
     values(base, side).iter().all(|value| agree(value, base, side))
 }
@@ -79,9 +86,11 @@ pub fn has_changes_of(row: &Record, base: Option<&Record>, side: &Record) -> boo
     conflict.is_none() && is_unchanged(row, &merged)
 }
 
-/// The merged row. If a value was changed in two ways: our version of it, and theirs.
+/// Returns the merged row. `base` is `None` if both sides added the row.
+///
+/// If the sides changed a value in different ways, the merged row has our value, and the second result is the same row with theirs.
 pub fn merge(base: Option<&Record>, mut ours: Record, mut theirs: Record) -> (Record, Option<Record>) {
-    let unborn = Record::new(ours.id.clone(), None);
+    let empty_row = Record::new(ours.id.clone(), None);
     let spawned =
         |record: &Record| Time::parse(record.get(&Column::Spawned)).and_then(|time| time.resolve(None));
     let mut has_conflict = false;
@@ -92,9 +101,13 @@ pub fn merge(base: Option<&Record>, mut ours: Record, mut theirs: Record) -> (Re
             }
             continue;
         }
-        // In a row that both sides added, an empty cell was left alone, but a row without a parent was put at the top.
-        let before = base.or((value != Column::Parent).then_some(&unborn));
+        // Without a base, an empty cell counts as unchanged. An empty parent does not: it puts the row at the top level.
+        let before = match base {
+            None if value != Column::Parent => Some(&empty_row),
+            base => base,
+        };
         let is_as_before = |side: &Record| before.is_some_and(|before| agree(&value, before, side));
+        // If both sides spawned the same work under one id, the earlier time wins.
         let is_same_spawn =
             base.is_none() && value == Column::Spawned && agree(&Column::Brief, &ours, &theirs);
         if is_as_before(&ours) || (is_same_spawn && spawned(&theirs) < spawned(&ours)) {

@@ -1,6 +1,7 @@
-//! Finds the columns that a side renamed or deleted, and does the same in the other versions.
+//! Finds the columns that either side renamed or deleted, and makes the same changes in all three versions.
 //!
-//! The rows then merge as if the column had always been so. It fails where that would lose a cell.
+//! The rows then merge as if the columns had always been so. It fails if that would lose text, as when one side wrote in
+//! a column that the other deleted.
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,7 +21,7 @@ use crate::markdown::write::verify::{self, Intent};
 #[derive(Clone, PartialEq)]
 enum ColumnChange {
     Deleted,
-    /// The column that it is now, which may be the same under another of its names, and that name's Markdown.
+    /// The new column, and its name as written. The column may be the same, since some have several accepted names.
     Renamed(Column, String),
 }
 
@@ -30,15 +31,16 @@ type ChangesByColumn = HashMap<Column, ColumnChange>;
 #[derive(Default)]
 pub struct ColumnChanges {
     by_table: HashMap<TableName, ChangesByColumn>,
-    /// The changes to columns that their side has in no table any more. They hold for new tables too.
+    /// The changes that left a column in none of a side's tables. They also apply to tables that the other side added.
     everywhere: ChangesByColumn,
     /// The base's table of each row that stands in one of `by_table`.
     table_of: HashMap<Id, TableName>,
+    /// Which side changed each of the base's columns.
     changed_by: HashSet<(Side, Column)>,
 }
 
 impl ColumnChanges {
-    /// The versions with the same changes made in each, and those changes.
+    /// Returns `documents` with both sides' column changes made in each, and those changes.
     pub fn propagate(
         documents: Three<Document>,
         companions: Three<Option<&Document>>,
@@ -72,13 +74,16 @@ impl ColumnChanges {
         (record != *folded).then(|| self.renamed(record))
     }
 
+    /// The change that applies to `column` in `table`.
     fn get(&self, table: Option<&TableName>, column: &Column) -> Option<&ColumnChange> {
         table.and_then(|name| self.by_table.get(name)?.get(column)).or_else(|| self.everywhere.get(column))
     }
 
+    /// Adds the changes that the side `by` made. It fails if the other side changed the same column differently.
     fn find(&mut self, layouts: &Three<Layout<'_>>, by: Side) -> Result<()> {
-        let (base, side) = (&layouts.base, layouts.side(by));
-        let left: HashSet<&Column> =
+        let base = &layouts.base;
+        let side = layouts.side(by);
+        let remaining: HashSet<&Column> =
             side.document.tables.iter().flat_map(|table| table.columns.list()).collect();
         for (name, _, old) in base.tables() {
             let Some(new) = side.table(name) else { continue };
@@ -90,7 +95,7 @@ impl ColumnChanges {
             }
             for (column, change) in changes {
                 self.changed_by.insert((by, column.clone()));
-                if !left.contains(&column) {
+                if !remaining.contains(&column) {
                     self.everywhere.entry(column.clone()).or_insert_with(|| change.clone());
                 }
                 let other = self.by_table.entry(name.clone()).or_default().insert(column, change.clone());
@@ -112,6 +117,7 @@ impl ColumnChanges {
         let mut written = Vec::new();
         for side in [Side::Ours, Side::Theirs] {
             written.extend(self.deleted_text(layouts.side(side)));
+            // Rows that this side has moved to the companion still have the columns that the other side deleted.
             let Some(companion) = companions.side(side) else { continue };
             let moved = &ids(layouts.base.document) - &ids(layouts.side(side).document);
             for row in companion.rows.iter().filter(|row| moved.contains(&row.id)) {
@@ -124,7 +130,7 @@ impl ColumnChanges {
         if written.iter().all(|text| base.contains(text)) { Ok(()) } else { Err(verify::failure()) }
     }
 
-    /// All that a version has in deleted columns, each with the id of its row unless it is in a header.
+    /// Each text that a version has in a deleted column, with its row's id and its column. A header's comment has no id.
     fn deleted_text<'a>(&self, layout: &Layout<'a>) -> Vec<(Option<&'a Id>, &'a Column, String)> {
         let document = layout.document;
         let mut found = Vec::new();
@@ -143,7 +149,7 @@ impl ColumnChanges {
         found
     }
 
-    /// A row does without its time in a table that has no column for it, so that cell is not among these.
+    /// The cells of `row` that are in deleted columns. `spawned_at` is left out, since famfile fills it in and nobody wrote it.
     fn deleted_cells<'a>(
         &self,
         document: &'a Document,
@@ -157,11 +163,13 @@ impl ColumnChanges {
         cells.map(|(column, cell)| (Some(&row.id), column, unescape(cell).into_owned()))
     }
 
+    /// The document of `layout` with these changes made in its tables.
     fn make_in(&self, layout: &Layout<'_>) -> Result<Document> {
         let document = layout.document;
         let mut plans = Plans::new();
         for (name, at, table) in layout.tables().filter(|(.., table)| table.header.is_some()) {
-            let (mut plan, mut is_changed) = (Vec::new(), false);
+            let mut plan = Vec::new();
+            let mut is_changed = false;
             for (from, column) in table.columns.list().iter().enumerate() {
                 match self.get(Some(name), column) {
                     Some(ColumnChange::Renamed(new, _)) if new != column && table.columns.has(new) => {
@@ -193,7 +201,9 @@ fn changed<'a>(mut record: Record, change_of: impl Fn(&Column) -> Option<&'a Col
     let moving: Vec<_> = record.cells.extract_if(.., |column, _| change_of(column).is_some()).collect();
     for (old, cell) in moving {
         if let Some(ColumnChange::Renamed(new, _)) = change_of(&old) {
-            record.cells.insert(if record.cells.contains_key(new) { old } else { new.clone() }, cell);
+            // If the new name is taken, the cell keeps its old one, so that neither is lost.
+            let column = if record.cells.contains_key(new) { old } else { new.clone() };
+            record.cells.insert(column, cell);
         }
     }
     record
@@ -208,59 +218,70 @@ fn header_of<'a>(layout: &'a Layout<'_>, row: &Row) -> Option<&'a TableName> {
     layout.table_name(layout.document.tables[row.table].owner?)
 }
 
+/// The name of the column at `position` as the header of `table` spells it, without comments.
 fn name_of(document: &Document, table: &Table, position: usize) -> String {
     let name = table.header.as_ref().map_or("", |header| header.names.get(document.text(), Some(position)));
     comment::without(name).into_owned()
 }
 
-/// What became of the columns of the base's table in a side's. A table that may have been removed and made anew
-/// lacks a column without anyone's deleting it, so there only a row that has lost its cell shows a change.
+/// How a side changed the columns of one table. `tables` has the base's version of the table and then the side's.
+///
+/// `may_be_remade` means that folding may have removed the table, and a later spawn made it again with the usual columns.
+/// A missing column then counts as deleted only if a row that is in both versions has lost its cell, or no row had one.
 fn compare(tables: [(&Document, &Table); 2], may_be_remade: bool) -> ChangesByColumn {
     let [(base, old), (side, new)] = tables;
-    let names =
+    let headers =
         tables.map(|(document, table)| Some(table.header.as_ref()?.names.line.trimmed(document.text())));
     let mut changes = ChangesByColumn::new();
-    if names.contains(&None) || names[0] == names[1] {
+    if headers.contains(&None) || headers[0] == headers[1] {
         return changes;
     }
     let new_rows: HashMap<&Id, &Row> =
         new.rows.iter().map(|&row| (&side.rows[row].id, &side.rows[row])).collect();
     let old_rows = || old.rows.iter().map(|&row| &base.rows[row]);
-    let mut fresh: Vec<(usize, &Column)> =
+    // The columns that only the side has, with their positions. Each may be a missing column under a new name.
+    let mut added: Vec<(usize, &Column)> =
         new.columns.list().iter().enumerate().filter(|(_, column)| !old.columns.has(column)).collect();
     for (position, column) in old.columns.list().iter().enumerate() {
-        if let Some(at) = new.position(column) {
-            if name_of(base, old, position) != name_of(side, new, at) {
-                changes.insert(column.clone(), ColumnChange::Renamed(column.clone(), name_of(side, new, at)));
+        if let Some(new_position) = new.position(column) {
+            let new_name = name_of(side, new, new_position);
+            if name_of(base, old, position) != new_name {
+                changes.insert(column.clone(), ColumnChange::Renamed(column.clone(), new_name));
             }
             continue;
         }
         let filled =
             || old_rows().map(|row| (row, base.cell(row, column))).filter(|(_, cell)| !cell.is_empty());
-        let kept: Vec<(&Row, &str)> =
+        // The side's rows that had a cell in this column, each with that cell.
+        let old_cells: Vec<(&Row, &str)> =
             filled().filter_map(|(row, cell)| Some((*new_rows.get(&row.id)?, cell))).collect();
-        if may_be_remade && kept.is_empty() && filled().next().is_some() {
+        if may_be_remade && old_cells.is_empty() && filled().next().is_some() {
             continue;
         }
-        // A renamed column still has most of its cells. One with no cells to go by must be in its place, and empty.
-        let share = |other: &Column| {
-            kept.iter().filter(|(row, cell)| unescape(side.cell(row, other)) == unescape(cell)).count()
+        let matching_cells = |candidate: &Column| {
+            old_cells
+                .iter()
+                .filter(|(row, cell)| unescape(side.cell(row, candidate)) == unescape(cell))
+                .count()
         };
-        let is_it = |&(at, other): &(usize, &Column)| match kept.len() {
-            0 => {
-                at == position
-                    && old_rows()
-                        .filter_map(|row| new_rows.get(&row.id))
-                        .all(|row| side.cell(row, other).is_empty())
+        // A renamed column still has at least half of its cells. An empty one must be in the same position, and still empty.
+        let may_be_renamed_to = |(new_position, candidate): (usize, &Column)| {
+            if !old_cells.is_empty() {
+                return 2 * matching_cells(candidate) >= old_cells.len();
             }
-            cells => 2 * share(other) >= cells,
+            let mut remaining_rows = old_rows().filter_map(|row| new_rows.get(&row.id));
+            new_position == position && remaining_rows.all(|row| side.cell(row, candidate).is_empty())
         };
-        let best =
-            (0..fresh.len()).rev().filter(|&at| is_it(&fresh[at])).max_by_key(|&at| share(fresh[at].1));
-        let renamed = best
-            .map(|at| fresh.remove(at))
-            .map(|(at, other)| ColumnChange::Renamed(other.clone(), name_of(side, new, at)));
-        changes.insert(column.clone(), renamed.unwrap_or(ColumnChange::Deleted));
+        // `max_by_key` takes the last of equals, so reversing makes the leftmost win.
+        let candidates = (0..added.len()).rev().filter(|&index| may_be_renamed_to(added[index]));
+        let change = match candidates.max_by_key(|&index| matching_cells(added[index].1)) {
+            Some(best) => {
+                let (new_position, new_column) = added.remove(best);
+                ColumnChange::Renamed(new_column.clone(), name_of(side, new, new_position))
+            }
+            None => ColumnChange::Deleted,
+        };
+        changes.insert(column.clone(), change);
     }
     changes
 }

@@ -1,8 +1,9 @@
-//! Decides what becomes of one child in the merged file.
+//! Decides, for one child, whether the merged file has a row for it, what that row holds, and whether it conflicts.
 //!
-//! Git merges a family file and its archive apart. A child that one side moved and the other changed therefore ends
-//! up in both, where the live row hides the archived one. So the live row must take both sides' changes, wherever
-//! each side has the child. Where that cannot be made sure of, the row conflicts.
+//! Folding moves a row from the family file (where it is *live*) to the archive, and git merges those two files separately.
+//! If one side folded a child and the other changed it, the child ends up in both files, and the live row hides the
+//! archived one. So the live row must get both sides' changes, from whichever file each side has it in. If that cannot be
+//! ensured, the row conflicts.
 
 use super::cells;
 use super::markers::RowConflict;
@@ -19,17 +20,18 @@ use crate::markdown::read::summary::Bullet;
 use crate::markdown::read::table::Row;
 use crate::markdown::write;
 
+/// What the merge does with one child's row.
 pub struct RowDecision {
-    /// Its place among our rows, if we have it.
+    /// The index of the row in our version, if we have it.
     pub our_place: Option<RowIndex>,
     pub record: Record,
     /// Whether the merged file has it.
     pub stays: bool,
-    /// It counts only if the row stays.
+    /// Ignored unless the row stays.
     pub conflict: Option<RowConflict>,
     /// Whether it stays open, though one side took the row out.
     pub is_kept_open: bool,
-    /// An archived copy that `record` takes the place of, and whose words must be written down.
+    /// An outdated archived row of this child that `record` replaces. Its text must be kept in a note.
     pub replaced_copy: Option<Record>,
 }
 
@@ -53,6 +55,7 @@ impl RowDecision {
 
 /// A row of the base that only one side still has in this file.
 struct Removal<'r> {
+    /// The side that no longer has the row.
     by: Side,
     /// Whether the other side changed the row.
     is_changed: bool,
@@ -60,6 +63,7 @@ struct Removal<'r> {
 }
 
 impl<'r> Removal<'r> {
+    /// The removal that one child's `rows` show, if just one side has removed it.
     fn among(rows: &'r Three<Option<Record>>) -> Option<Self> {
         let base = rows.base.as_ref()?;
         let (by, survivor) = match (&rows.ours, &rows.theirs) {
@@ -71,15 +75,15 @@ impl<'r> Removal<'r> {
     }
 }
 
-/// Each version's row in this file, and its row for the same child in its companion.
+/// The rows of the child `key` in each version: first those in this file, and then those in the companion.
 fn rows_of<'a>(versions: &Three<Version<'a>>, key: RowKey<'a>) -> Option<[Three<Option<Record>>; 2]> {
-    let here = versions.as_ref().map(|version| version.record(key));
-    let child = here.as_ref().into_array().into_iter().flatten().next()?;
-    let beside = versions.as_ref().map(|version| version.in_companion(child));
-    Some([here, beside])
+    let in_file = versions.as_ref().map(|version| version.record(key));
+    let child = in_file.as_ref().into_array().into_iter().flatten().next()?;
+    let in_companion = versions.as_ref().map(|version| version.in_companion(child));
+    Some([in_file, in_companion])
 }
 
-/// The child as each version reads it: its live row, or else its archived one.
+/// The row that counts for a child in each version: its live row, or else its archived one.
 fn as_read<'r>(
     live: &'r Three<Option<Record>>,
     archived: &'r Three<Option<Record>>,
@@ -91,15 +95,17 @@ fn is_closed(record: &Record) -> bool {
     record.standing().0.state.status().is_closed()
 }
 
-/// The decision of a child in the merged family file.
+/// Decides on the child `key` when the family file is being merged.
 pub fn in_family<'a>(versions: &Three<Version<'a>>, key: RowKey<'a>) -> Option<RowDecision> {
     let [live, archived] = rows_of(versions, key)?;
     let mut decision = merge_live(versions, key, &live, &archived)?;
     for side in [Side::Ours, Side::Theirs].into_iter().filter(|&side| live.side(side).is_none()) {
-        // The live row hides a folded one only if it passes for the same child.
-        let folded = archived.side(side).as_ref().filter(|&folded| archived.base.as_ref() != Some(folded));
+        // If this side has newly folded a row, the merged live row must still be recognisable as the same child.
+        // Otherwise the family would have two children with one id.
+        let newly_folded =
+            archived.side(side).as_ref().filter(|&folded| archived.base.as_ref() != Some(folded));
         let would_be_two =
-            folded.is_some_and(|folded| Kinship::of(folded, &decision.record) == Kinship::Namesake);
+            newly_folded.is_some_and(|folded| Kinship::of(folded, &decision.record) == Kinship::Namesake);
         if would_be_two || (live.base.is_none() && has_folded_other_work(versions, side, key)) {
             decision.conflict.get_or_insert(RowConflict::Moved(side));
         }
@@ -107,9 +113,11 @@ pub fn in_family<'a>(versions: &Three<Version<'a>>, key: RowKey<'a>) -> Option<R
     Some(decision)
 }
 
-/// Whether the summary of `side`, whose archive is not at hand, has a new child with the id of the other side's row.
+/// Whether `side` has spawned and folded a different child under the id of the other side's new row `key`.
+/// This goes by the summary, for when the archive of `side` is not available.
 fn has_folded_other_work<'a>(versions: &Three<Version<'a>>, side: Side, key: RowKey<'a>) -> bool {
-    let (folding_side, other) = (versions.side(side), versions.side(side.other()));
+    let folding_side = versions.side(side);
+    let other = versions.side(side.other());
     let Some(row) = other.row(key) else { return false };
     let base = versions.base.document;
     is_newly_named(base, folding_side.document, &row.id)
@@ -118,52 +126,74 @@ fn has_folded_other_work<'a>(versions: &Three<Version<'a>>, side: Side, key: Row
             .is_some_and(|bullet| describes(bullet, folding_side, other, row))
 }
 
-/// Whether a bullet of `writer` says just what one for this row of `version` would.
+/// Whether `bullet`, from the summary of `writer`, is the one that folding `row` of `version` would have written.
 fn describes(bullet: &Bullet, writer: &Version<'_>, version: &Version<'_>, row: &Row) -> bool {
     bullet.status == row.by_status.status()
         && wording(bullet.words(writer.document.text()))
             == wording(&write::summary::bullet(version.document, row))
 }
 
+/// Merges a child's rows for the family file. `live` and `archived` are its rows in each version's two files.
 fn merge_live<'a>(
     versions: &Three<Version<'a>>,
     key: RowKey<'a>,
     live: &Three<Option<Record>>,
     archived: &Three<Option<Record>>,
 ) -> Option<RowDecision> {
-    let (our_place, mut rows) = (versions.ours.place(key), as_read(live, archived));
-    let Some(removal) = Removal::among(live) else { return RowDecision::merged(our_place, rows) };
-
-    // A row that is deleted by hand uncovers any old copy of it, and that is no fold.
+    let Some(removal) = Removal::among(live) else {
+        return RowDecision::merged(versions.ours.place(key), as_read(live, archived));
+    };
+    // The archive may hold an outdated copy from an earlier fold. Finding that there does not show a new fold.
     let is_old_copy =
         |copy: &Record| archived.base.as_ref() == Some(copy) && !cells::is_unchanged(removal.base, copy);
     if archived.side(removal.by).as_ref().is_some_and(|copy| !is_old_copy(copy)) {
-        // If the other side took a copy out of the archive or changed it, git may do the same to the folded row.
-        let may_leave_archive =
-            archived.base.is_some() && *archived.side(removal.by.other()) != archived.base;
-        // A change to a column brings no row back, but a row that stays for another reason must have it.
-        let updated =
-            versions.side(removal.by).companion.as_ref()?.with_missed_changes(removal.base, removal.by);
-        match removal.by {
-            Side::Ours => rows.ours = updated.as_ref().or(rows.ours),
-            Side::Theirs => rows.theirs = updated.as_ref().or(rows.theirs),
-        }
-        return Some(RowDecision {
-            stays: removal.is_changed || may_leave_archive,
-            ..RowDecision::merged(our_place, rows)?
-        });
+        after_fold(versions, key, &removal, as_read(live, archived), archived)
+    } else {
+        after_deletion(versions, key, &removal, live)
     }
+}
 
-    rows = live.as_ref().map(Option::as_ref);
-    let mut decision = RowDecision::merged(our_place, rows)?;
+/// Decides on a live row that one side has folded. It stays live only if the archived row might not be enough.
+/// `rows` is the row that counts in each version.
+fn after_fold<'a>(
+    versions: &Three<Version<'a>>,
+    key: RowKey<'a>,
+    removal: &Removal<'_>,
+    rows: Three<Option<&Record>>,
+    archived: &Three<Option<Record>>,
+) -> Option<RowDecision> {
+    // If the other side took a copy out of the archive or changed it, git may do the same to the folded row.
+    let may_leave_archive = archived.base.is_some() && *archived.side(removal.by.other()) != archived.base;
+    // Renaming or deleting a column is no reason to keep a row live. But a row that stays anyway must get that change.
+    let updated = versions.side(removal.by).companion.as_ref()?.with_missed_changes(removal.base, removal.by);
+    let rows = match removal.by {
+        Side::Ours => Three { ours: updated.as_ref().or(rows.ours), ..rows },
+        Side::Theirs => Three { theirs: updated.as_ref().or(rows.theirs), ..rows },
+    };
+    let merged = RowDecision::merged(versions.ours.place(key), rows)?;
+    Some(RowDecision { stays: removal.is_changed || may_leave_archive, ..merged })
+}
+
+/// Decides on a live row that one side has removed, and that is not in that side's archive as far as can be seen.
+///
+/// An open row stays, unless that side's summary says that it was folded. Deleting a row must not close its child.
+fn after_deletion<'a>(
+    versions: &Three<Version<'a>>,
+    key: RowKey<'a>,
+    removal: &Removal<'_>,
+    live: &Three<Option<Record>>,
+) -> Option<RowDecision> {
+    let mut decision = RowDecision::merged(versions.ours.place(key), live.as_ref().map(Option::as_ref))?;
+    let base = versions.base.document;
     let remover = versions.side(removal.by);
-    let bullet = new_bullet(versions.base.document, remover.document, &removal.base.id);
-    let may_go =
-        is_closed(removal.base) || is_newly_named(versions.base.document, remover.document, &removal.base.id);
+    let may_go = is_closed(removal.base) || is_newly_named(base, remover.document, &removal.base.id);
     decision.stays = removal.is_changed || !may_go;
     decision.is_kept_open = !may_go && !is_closed(&decision.record);
-    if !decision.is_kept_open && may_have_folded_unseen(versions.base.document, remover) {
+    // That side may have changed the row before folding it into an archive that is not available. Only a bullet that
+    // matches the base's row shows that it did not.
+    if !decision.is_kept_open && may_have_folded_unseen(base, remover) {
         let base_row = versions.base.row(key)?;
+        let bullet = new_bullet(base, remover.document, &removal.base.id);
         if !bullet.is_some_and(|bullet| describes(bullet, remover, &versions.base, base_row)) {
             decision.conflict = Some(RowConflict::Moved(removal.by));
         }
@@ -181,7 +211,7 @@ fn is_newly_named(base: &Document, side: &Document, id: &Id) -> bool {
 fn new_bullet<'a>(base: &'a Document, side: &'a Document, id: &Id) -> Option<&'a Bullet> {
     let bullet =
         |document: &'a Document| document.summary.as_ref()?.bullets.iter().find(|bullet| bullet.id == *id);
-    bullet(side).filter(|_| bullet(base).is_none())
+    if bullet(base).is_some() { None } else { bullet(side) }
 }
 
 /// Whether `side` has folded rows into an archive that is unknown, or was never committed.
@@ -194,7 +224,7 @@ fn may_have_folded_unseen(base: &Document, side: &Version<'_>) -> bool {
         && summary(side.document) != summary(base)
 }
 
-/// The decision of a child in the merged archive. `merged_family` is what the family file comes to, if that is known.
+/// Decides on the child `key` when the archive is being merged. `merged_family` is the family file after this merge, if known.
 pub fn in_archive<'a>(
     versions: &Three<Version<'a>>,
     key: RowKey<'a>,
@@ -206,7 +236,9 @@ pub fn in_archive<'a>(
     let removal = Removal::among(&archived);
 
     let Some(merged_family) = merged_family else {
-        if let Some(removal) = removal.filter(|removal| removal.is_changed)
+        // One side changed the archived row, and the other may have made it live again, which would hide that change.
+        if let Some(removal) = removal
+            && removal.is_changed
             && (versions.side(removal.by).companion.is_none() || live.side(removal.by).is_some())
         {
             decision.conflict = Some(RowConflict::Moved(removal.by));
@@ -217,6 +249,7 @@ pub fn in_archive<'a>(
     if live_rows.is_empty() {
         return Some(decision);
     }
+    // The child is live after the merge, so that row must have whatever a side changed in the archived one.
     decision.stays = removal.is_none_or(|removal| removal.is_changed);
     for side in [Side::Ours, Side::Theirs] {
         if let (Some(folded), None) = (archived.side(side), live.side(side))
@@ -229,7 +262,9 @@ pub fn in_archive<'a>(
     Some(decision)
 }
 
-/// Merges the archived rows of a child. One that has a live row beside it is only an old copy, and no change to the child.
+/// Merges a child's rows for the archive. `archived` and `live` are its rows in each version's two files.
+///
+/// If a side has the child in both files, its archived row is only an outdated copy, which the other side's row may replace.
 fn merge_archived(
     our_place: Option<RowIndex>,
     archived: &Three<Option<Record>>,

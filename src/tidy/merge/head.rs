@@ -1,4 +1,4 @@
-//! Merges the fields that famfile writes by itself, and so must never conflict: the stamp and the epoch.
+//! Merges the fields `Last updated` and `Epoch`. famfile writes them by itself, so they must never conflict.
 
 use super::three::Three;
 use crate::base::error::Result;
@@ -6,16 +6,18 @@ use crate::markdown::read::Document;
 use crate::markdown::read::fields::Label;
 use crate::markdown::write::{Draft, dates};
 
-/// The three versions with the later stamp and the higher epoch in each, so that those lines merge as unchanged.
-/// As in any write, a time of day gets its date if the later stamp would change it.
+/// Writes the later `Last updated` and the higher `Epoch` into all three versions, so that those lines merge as unchanged.
+///
+/// A time of day in a row takes its date from `Last updated`. If that date would change, it is written into the row first.
 pub fn align_fields(documents: Three<&Document>) -> Result<Three<Document>> {
     let sides = [documents.theirs, documents.ours];
     let latest = sides.into_iter().max_by_key(|document| document.last_updated());
     let stamp =
         latest.and_then(|document| Some(document.fields.get(Label::LastUpdated)?.value.of(document.text())));
+    // The first epoch is the default, and needs no field.
     let epoch = sides.into_iter().map(Document::epoch).max().filter(|&epoch| epoch > 1);
     let mut drafts = documents.map(Draft::new);
-    // With all its dates, the base shows which side has corrected one and which has only written it in.
+    // Give every time in the base its date. A side that has only added the same date then counts as unchanged.
     drafts.base.step(|document| dates::write_in(document, None))?;
     let align = |mut draft: Draft<'_>| {
         let old_stamp = draft.document().fields.get(Label::LastUpdated);

@@ -1,4 +1,6 @@
-//! Brings over what they added to the headers of tables and no row carries: comments, and columns that are still empty.
+//! Merges what their side added to table headers: comments, and columns that are still empty.
+//!
+//! A column that has a cell arrives with its row. These additions belong to no row, and would otherwise be lost.
 
 use std::collections::{HashMap, HashSet};
 
@@ -51,7 +53,8 @@ impl<'a> HeaderAdditions<'a> {
         }
         let mut draft = Draft::new(&document);
         ensure_columns(&mut draft, |document| {
-            let (layout, mut wanted) = (self.theirs.layout_of(document), Wanted::default());
+            let layout = self.theirs.layout_of(document);
+            let mut wanted = Wanted::default();
             for (name, column) in &self.columns {
                 if let Some(table) = layout.table_place(name)
                     && !document.tables[table].columns.has(column)
@@ -61,6 +64,7 @@ impl<'a> HeaderAdditions<'a> {
             }
             wanted
         })?;
+        // A table without a header needs one before it can take a comment.
         draft.step(|document| {
             self.missing_comments(document)
                 .keys()
@@ -68,26 +72,28 @@ impl<'a> HeaderAdditions<'a> {
                 .collect()
         })?;
         draft.step(|document| {
-            let due = self.missing_comments(document).into_iter();
-            due.filter_map(|(table, comments)| {
-                comment_on_header(document, &document.tables[table], &comment::spaced(comments))
-            })
-            .collect()
+            let missing = self.missing_comments(document).into_iter();
+            missing
+                .filter_map(|(table, comments)| {
+                    comment_on_header(document, &document.tables[table], &comment::spaced(comments))
+                })
+                .collect()
         })?;
         Intent::same_as(&document).check(draft.finish()?)
     }
 
-    /// The comments that each table of `document` is still to get.
+    /// The added comments that `document` lacks, by the index of their table.
     fn missing_comments(&self, document: &Document) -> HashMap<usize, Vec<&'a str>> {
-        let (layout, mut due) = (self.theirs.layout_of(document), HashMap::<usize, Vec<&str>>::new());
+        let layout = self.theirs.layout_of(document);
+        let mut missing: HashMap<usize, Vec<&str>> = HashMap::new();
         for (name, comment) in &self.comments {
             if let Some(table) = layout.table_place(name)
                 && !document.header_comments(&document.tables[table]).contains(comment)
             {
-                due.entry(table).or_default().push(comment);
+                missing.entry(table).or_default().push(comment);
             }
         }
-        due
+        missing
     }
 
     /// Whether `merged` has a table for each comment, and each column on some table or in `archive`.

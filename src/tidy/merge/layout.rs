@@ -1,4 +1,7 @@
-//! The sections and tables of one version, under names that the other versions give them too.
+//! Names the sections and tables of each version, so that the merge can match them across versions.
+//!
+//! Positions are no use for that, since a side can add, remove or move a section. A name comes from the heading instead,
+//! and a section whose heading a side has reworded keeps the name that it has in the base.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,6 +14,7 @@ use crate::markdown::source::Span;
 use crate::markdown::syntax::heading::Heading;
 use crate::markdown::syntax::line::{gap_start, lines};
 
+/// What a section's heading says that the section is.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Subject {
     /// The title and the fields.
@@ -18,14 +22,14 @@ pub enum Subject {
     Children,
     ChildrenOf(Id),
     Summary,
-    /// A heading's words. If a version has them twice, the words of the heading that encloses it count too.
+    /// Any other heading, with its `words`. If a version has those words twice, `within` has the enclosing heading's too.
     Other {
         words: String,
         within: String,
     },
 }
 
-/// What makes sections of different versions one section.
+/// Identifies a section across versions.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct SectionName {
     pub subject: Subject,
@@ -33,6 +37,7 @@ pub struct SectionName {
     repeats: usize,
 }
 
+/// Identifies a table across versions.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct TableName {
     pub section: SectionName,
@@ -47,23 +52,26 @@ pub struct NamedSection {
     pub heading: Option<Heading>,
     /// From its heading to the blank lines above the next.
     pub span: Span,
-    /// Their places among the document's tables. Stray rows are no table.
+    /// The indices of its tables among the document's. Rows that are in no table are left out.
     pub tables: Vec<usize>,
 }
 
 impl NamedSection {
+    /// Whether it is a `Children of` section.
     pub fn is_under_a_row(&self) -> bool {
         matches!(self.name.subject, Subject::ChildrenOf(_))
     }
 
+    /// Whether a person can reword its heading without changing what the section means.
     fn has_free_heading(&self) -> bool {
         matches!(self.name.subject, Subject::Children | Subject::Other { .. })
     }
 }
 
-/// How the sections of the three versions are named.
+/// Gives sections their names. It is made from all three versions, so that they agree on those names.
 #[derive(Default)]
 pub struct SectionNamer {
+    /// The headings that occur more than once in some version.
     repeated_words: HashSet<String>,
     /// The base's name of each section whose heading a side has reworded.
     reworded: HashMap<SectionName, SectionName>,
@@ -83,6 +91,7 @@ impl SectionNamer {
         Self { reworded, ..namer }
     }
 
+    /// The named sections and tables of `document`.
     pub fn layout<'a>(&'a self, document: &'a Document) -> Layout<'a> {
         let (mut sections, named_of_parsed) = self.sections(document);
         let mut places: HashMap<SectionName, usize> =
@@ -103,11 +112,15 @@ impl SectionNamer {
         Layout { document, sections, namer: self, places, table_names }
     }
 
-    /// The sections of `document` without their tables, and the section that each section belongs to.
+    /// The named sections of `document`, still without their tables, and for each parsed section the index of its named one.
+    /// The two lists differ in that the title's section is joined to the head.
     fn sections(&self, document: &Document) -> (Vec<NamedSection>, Vec<usize>) {
         let text = document.text();
-        let (mut sections, mut named_of_parsed) = (Vec::<NamedSection>::new(), Vec::new());
-        let (mut seen, mut enclosing) = (HashMap::<Subject, usize>::new(), Vec::<Heading>::new());
+        let mut sections: Vec<NamedSection> = Vec::new();
+        let mut named_of_parsed = Vec::new();
+        let mut seen: HashMap<Subject, usize> = HashMap::new();
+        // The headings that enclose the present one, the outermost first.
+        let mut enclosing: Vec<Heading> = Vec::new();
         for (at, parsed) in document.sections.iter().enumerate() {
             let end = gap_start(text, parsed.end);
             let is_title = at == 1 && parsed.topic == Topic::Other;
@@ -149,10 +162,13 @@ impl SectionNamer {
     }
 }
 
-/// The sections of `side` that are the base's under another heading: each one's name there, and in the base.
-/// Such a section holds at least half of the old one's rows and lines, or has a table and the old one's place.
+/// The sections whose headings `side` has reworded, each as its name in `side` and its name in `base`.
+///
+/// A new section is a reworded one if it holds at least half of a missing section's rows and lines. Failing that, it is one
+/// if it has the missing section's position and both have a table.
 fn reworded(base: &Layout<'_>, side: &Layout<'_>) -> Vec<(SectionName, SectionName)> {
     let is_new = |section: &NamedSection| section.has_free_heading() && base.section(&section.name).is_none();
+    // The index of the new section that holds each row and each line.
     let mut holder_of: HashMap<&str, usize> = HashMap::new();
     for (at, section) in side.sections.iter().enumerate().filter(|(_, section)| is_new(section)) {
         holder_of.extend(side.contents(section).into_iter().map(|content| (content, at)));
@@ -162,9 +178,11 @@ fn reworded(base: &Layout<'_>, side: &Layout<'_>) -> Vec<(SectionName, SectionNa
         if !old.has_free_heading() || side.section(&old.name).is_some() {
             continue;
         }
-        let (contents, mut shares) = (base.contents(old), HashMap::<usize, usize>::new());
-        for content in &contents {
-            holder_of.get(content).into_iter().for_each(|&at| *shares.entry(at).or_default() += 1);
+        let contents = base.contents(old);
+        // How many of the old section's rows and lines each new section holds.
+        let mut shares: HashMap<usize, usize> = HashMap::new();
+        for &holder in contents.iter().filter_map(|content| holder_of.get(content)) {
+            *shares.entry(holder).or_default() += 1;
         }
         let by_contents = shares.into_iter().filter(|(_, share)| 2 * share >= contents.len()).min();
         let by_place = || {
@@ -177,6 +195,8 @@ fn reworded(base: &Layout<'_>, side: &Layout<'_>) -> Vec<(SectionName, SectionNa
     pairs
 }
 
+/// One version's sections and tables, which can be looked up by name. A *place* is an index into `sections`, or into the
+/// document's tables.
 pub struct Layout<'a> {
     pub document: &'a Document,
     /// In file order. The first is the head.
@@ -209,7 +229,7 @@ impl<'a> Layout<'a> {
         Some(&self.document.tables[self.table_place(name)?])
     }
 
-    /// `None` for stray rows.
+    /// The name of the table at `place`. `None` for rows that are in no table.
     pub fn table_name(&self, place: usize) -> Option<&TableName> {
         self.table_names[place].as_ref()
     }

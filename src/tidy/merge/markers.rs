@@ -1,4 +1,6 @@
-//! Conflict markers, and putting them around rows.
+//! Writes git's conflict markers, around single rows or around whole files.
+//!
+//! The reader takes any such marker for a doubt, so a family with an unresolved conflict is never reported as closed.
 
 use std::collections::HashMap;
 
@@ -49,9 +51,15 @@ impl Markers {
     /// Two whole files as one conflict. They are bytes, because this is also what is left when one is not text.
     pub fn around_files(self, ours: &[u8], theirs: &[u8]) -> Vec<u8> {
         let ending: &[u8] = if ours.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
-        let (opening, divider, closing) = (self.opening(), self.divider(), self.closing());
-        let (ours, theirs) = (ours.trim_ascii_end(), theirs.trim_ascii_end());
-        [opening.as_bytes(), ours, divider.as_bytes(), theirs, closing.as_bytes(), b""].join(ending)
+        [
+            self.opening().as_bytes(),
+            ours.trim_ascii_end(),
+            self.divider().as_bytes(),
+            theirs.trim_ascii_end(),
+            self.closing().as_bytes(),
+            b"",
+        ]
+        .join(ending)
     }
 }
 
@@ -69,7 +77,7 @@ pub enum RowConflict {
     Moved(Side),
 }
 
-/// The text of `document` with markers around each conflicting row alone. Each conflict comes with what its row holds.
+/// The text of `document` with markers around each row that is in `conflicts`. The record there identifies the row.
 pub fn mark_rows(
     document: &Document,
     conflicts: &[(Record, RowConflict)],
@@ -86,11 +94,10 @@ pub fn mark_rows(
     for (record, conflict) in conflicts {
         let holds_record =
             |at: &&RowIndex| cells::is_unchanged(record, &document.record(&document.rows[**at]));
-        placed.push((
-            *rows_with_id[&record.id].iter().find(holds_record).ok_or_else(verify::failure)?,
-            conflict,
-        ));
+        let at = rows_with_id[&record.id].iter().find(holds_record).ok_or_else(verify::failure)?;
+        placed.push((*at, conflict));
     }
+    // Their version of a row is shown in our table, which may first need more columns.
     let mut draft = Draft::new(document);
     ensure_columns(&mut draft, |document| {
         let their_rows = placed.iter().filter_map(|&(at, conflict)| match conflict {
@@ -105,11 +112,15 @@ pub fn mark_rows(
     Ok(splice(document.text(), edits.collect()))
 }
 
+/// The two insertions that put markers around `row`, with their version of it if they have one.
 fn around_row(document: &Document, row: &Row, conflict: &RowConflict, markers: Markers) -> [Edit; 2] {
     const MOVED: &str =
         " (moved this row between the family file and its archive; keep one row, with both changes)";
-    let (line, table) = (row.line(), &document.tables[row.table]);
-    let (opening, divider, closing) = (markers.opening(), markers.divider(), markers.closing());
+    let line = row.line();
+    let table = &document.tables[row.table];
+    let opening = markers.opening();
+    let divider = markers.divider();
+    let closing = markers.closing();
     let (above, below) = match conflict {
         RowConflict::Moved(Side::Ours) => (vec![opening + MOVED, divider], vec![closing]),
         RowConflict::Moved(Side::Theirs) => (vec![opening], vec![divider, closing + MOVED]),

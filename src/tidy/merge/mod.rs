@@ -1,4 +1,10 @@
-//! A three-way merge of a family file or an archive: by id and cell for rows, by section and line for prose.
+//! The three-way merge of a family file or an archive, which git's merge driver runs.
+//!
+//! As in git, *ours* and *theirs* are the two sides, and the *base* is their common ancestor. The result is our version with
+//! their changes spliced in: rows are matched by id and merged by cell, and prose is matched by section and merged by line.
+//!
+//! A merge without conflict markers must lose no change of either side's, and must close no open child. So any step that is
+//! not sure of its result returns an error, and the file is then merged by line, or marked as one conflict.
 
 mod arrange;
 mod by_line;
@@ -36,8 +42,10 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::section::Kind;
 use crate::markdown::write::verify;
 
-/// Each version's archive, for a family file, or its family file, for an archive. They show where a row has moved.
-/// One that is not known is `None`, and one that does not exist is blank.
+/// A family has two files, the family file and its archive, and each is the other's *companion*. Git merges them separately,
+/// so the companion's three versions are needed to see where a row has moved.
+///
+/// A version is `None` if it is not known, and blank if the file does not exist in it.
 pub type Companions = Three<Option<Document>>;
 
 pub struct Merged {
@@ -46,6 +54,7 @@ pub struct Merged {
     pub warnings: Vec<Warning>,
 }
 
+/// Merges the three `texts` of one file. It fails only if one of them cannot be parsed.
 pub fn merge(texts: Three<String>, companions: &Companions, markers: Markers) -> Result<Merged> {
     let documents = texts.map(Document::parse).transpose()?;
     let is_archive = documents.as_ref().into_array().iter().any(|document| document.kind() == Kind::Archive);
@@ -67,10 +76,11 @@ struct FileMerge<'a> {
 }
 
 impl FileMerge<'_> {
-    /// What git will make of the companion, in the same merge. It calls a driver only if all three versions differ.
+    /// Predicts what the companion will be after the same git merge. `None` if one of its versions is not known.
     fn merged_companion(&self) -> Option<Document> {
         let documents = self.companions.complete()?;
         let Three { base, ours, theirs } = documents.map(Document::text);
+        // Git runs the driver only if all three versions differ. Otherwise it takes the side that changed.
         if theirs == base || theirs == ours {
             return Document::parse(documents.ours.shared_text()).ok();
         }
@@ -83,18 +93,21 @@ impl FileMerge<'_> {
             // The rows of the family file never depend on the merged archive, though its summary does.
             Kind::Archive => companion(Kind::Family).merge(None),
             Kind::Family => {
-                companion(Kind::Archive).merge(Document::parse(self.merge(None).text).ok().as_ref())
+                let merged_family = Document::parse(self.merge(None).text).ok();
+                companion(Kind::Archive).merge(merged_family.as_ref())
             }
         };
         Document::parse(merged.text).ok()
     }
 
+    /// Merges by row if that is possible, and otherwise by line.
     fn merge(&self, merged_companion: Option<&Document>) -> Merged {
         let is_understood = self.is_understood();
         if is_understood && let Ok(merged) = self.by_row(merged_companion) {
             return merged;
         }
-        // Where the sides are understood and still do not merge, they clash, whatever their lines would come to.
+        // If the sides were understood and the merge by row failed, their edits really clash. That must be a conflict even
+        // if their lines happen to merge.
         let is_safe =
             |text: &str| !is_understood && by_line::keeps_meaning(text, self.documents, self.companions);
         let (text, has_conflicts) = by_line::merge(self.documents, self.markers, is_safe);
@@ -109,12 +122,13 @@ impl FileMerge<'_> {
             .any(|(live, archive)| archive.is_some_and(|archive| shortfall(live, archive).is_some()))
     }
 
+    /// Whether famfile understands all three versions well enough to merge them by row.
     fn is_understood(&self) -> bool {
         let Three { base, ours, theirs } = self.documents;
-        // A line that is not understood means what it does only where it stands, so such a file is not rearranged.
+        // Moving a line that is not understood could change its meaning. An unknown status is safe, since its row is known.
         let is_plain =
             |document: &Document| document.doubts.iter().all(|doubt| doubt.cause == Cause::UnknownStatus);
-        // A placeholder has no id to be merged by, so words of theirs in one would be lost.
+        // A placeholder row, such as `| - | none yet |`, has no id to merge by, so any text that they added to one would be lost.
         let words = self.documents.map(placeholder_words);
         words.theirs.is_subset(&(&words.base | &words.ours))
             && is_plain(ours)
@@ -122,14 +136,18 @@ impl FileMerge<'_> {
             && (base.is_blank() || is_plain(base))
     }
 
+    /// The merge by row. An error means that the versions cannot safely be merged this way.
     fn by_row(&self, merged_companion: Option<&Document>) -> Result<Merged> {
-        // An edit that touches many rows is made in all three versions, so that it hides no change to one of them.
-        let documents = renames::propagate(head::align_fields(self.documents)?, self.companions)?;
+        // Renaming an id or a column changes many rows, and would conflict with any other change to one of them. So first make
+        // each side's renames in all three versions.
+        let documents = head::align_fields(self.documents)?;
+        let documents = renames::propagate(documents, self.companions)?;
         let namer = SectionNamer::of(documents.as_ref());
         let (documents, columns) = ColumnChanges::propagate(documents, self.companions, &namer)?;
         let layouts = documents.as_ref().map(|document| namer.layout(document));
 
-        // Their tables come before the rows, to take them. The rows may take a section along, so this is done again after.
+        // Their new tables must exist before rows can go into them. Merging the rows can remove a section that has become
+        // empty, so their tables are added once more afterwards.
         let additions = HeaderAdditions::of(&layouts);
         let with_their_tables = |merged: Document| additions.add_to(sections::add(merged, &layouts)?);
         let ours = with_their_tables(Document::parse(documents.ours.shared_text())?)?;
@@ -143,7 +161,8 @@ impl FileMerge<'_> {
         if !additions.are_all_in(&document, self.companions.theirs) {
             return Err(verify::failure());
         }
-        document = arrange::all(sections::remove(document, &layouts)?, &layouts, &versions)?;
+        document = sections::remove(document, &layouts)?;
+        document = arrange::all(document, &layouts, &versions)?;
 
         document = summary::combine(document, documents.as_ref(), rows.folded_twice)?;
         if let (Kind::Family, Some(archives), Some(merged_archive)) =
@@ -153,7 +172,8 @@ impl FileMerge<'_> {
             document = summary::make_exact(document, archives, merged_archive)?;
         }
         let (document, has_prose_conflicts) = prose::merge(document, &layouts, self.markers)?;
-        let family = Family::without_archive(copies::write_down(document, rows.notes)?)?;
+        let document = copies::write_down(document, rows.notes)?;
+        let family = Family::without_archive(document)?;
         if by_line::has_cycle(&family) {
             return Err(verify::failure());
         }
@@ -165,6 +185,7 @@ impl FileMerge<'_> {
     }
 }
 
+/// The cells with text in them, in the placeholder rows of `document`.
 fn placeholder_words(document: &Document) -> HashSet<&str> {
     let slots = document.tables.iter().flat_map(|table| &table.fillers).flat_map(|cells| &cells.slots);
     slots.map(|slot| slot.content(document.text())).filter(|cell| Id::from_cell(cell).is_some()).collect()

@@ -1,4 +1,6 @@
-//! Merges the order of a list: of rows, of columns or of sections.
+//! Merges the order of a list of rows, columns or sections, once it is settled which items the list has.
+//!
+//! If one side has sorted the list on purpose, its order wins. Two different deliberate orders are an error.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
@@ -11,15 +13,15 @@ use crate::markdown::write::verify;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reordering {
     None,
-    /// It has only moved items that may have been folded and unfolded, which puts them last.
+    /// It has only moved items that may have been folded and unfolded. Unfolding puts an item last, as a side effect.
     Incidental,
     Deliberate,
 }
 
-/// The merged order of `items`, as their places in it, or `None` if they are in that order already.
+/// The indices of `items` in their merged order, or `None` if they are in that order already. `lists` has each version's order.
 ///
-/// The order is that of the side which changed it, and an item that only the other side has keeps its place there.
-/// It fails if both sides have chosen an order, and not the same.
+/// The side that changed the order more deliberately decides it. An item that only the other side has stays behind the item
+/// that it follows there. It fails if both sides have deliberately chosen different orders.
 pub fn merge<T: Eq + Hash>(
     items: &[T],
     lists: Three<&[T]>,
@@ -37,7 +39,8 @@ pub fn merge<T: Eq + Hash>(
             Reordering::Deliberate
         }
     };
-    let (ours, theirs) = (reordering(Side::Ours), reordering(Side::Theirs));
+    let ours = reordering(Side::Ours);
+    let theirs = reordering(Side::Theirs);
     if ours.min(theirs) == Reordering::Deliberate && !agree(lists.ours, lists.theirs, |_| true) {
         return Err(verify::failure());
     }
@@ -45,16 +48,18 @@ pub fn merge<T: Eq + Hash>(
     let ranks = ranks(lists.side(leader), lists.side(leader.other()));
     let mut places: Vec<usize> = (0..items.len()).collect();
     places.sort_by_key(|&at| ranks.get(&items[at]).copied().unwrap_or((usize::MAX, usize::MAX)));
-    Ok((!places.is_sorted()).then_some(places))
+    Ok(if places.is_sorted() { None } else { Some(places) })
 }
 
-/// Whether the items that both lists have, and that count, stand in the same order.
+/// Whether the items that both lists have are in the same order, ignoring those for which `counts` is false.
 fn agree<T: Eq + Hash>(one: &[T], other: &[T], counts: impl Fn(&T) -> bool) -> bool {
     let places: HashMap<&T, usize> = one.iter().zip(0..).collect();
-    other.iter().filter_map(|item| places.get(item).filter(|_| counts(item))).is_sorted()
+    other.iter().filter(|item| counts(item)).filter_map(|item| places.get(item)).is_sorted()
 }
 
-/// A key to sort each item by. One that only `follower` has comes after the item above it there, or last if it is at the end.
+/// A sort key for each item, which keeps the order of `leader`.
+///
+/// An item that only `follower` has goes after the nearest shared item above it, or last if no shared item is below it.
 fn ranks<'a, T: Eq + Hash>(leader: &'a [T], follower: &'a [T]) -> HashMap<&'a T, (usize, usize)> {
     let mut ranks: HashMap<&T, (usize, usize)> = leader.iter().zip((1..).map(|rank| (rank, 0))).collect();
     let shared: HashSet<&T> = leader.iter().collect();

@@ -1,7 +1,8 @@
 //! Merges everything that is not a row, by line and within each section.
 //!
-//! A section of each version is reduced to an outline: its prose, with a token for each table that the versions
-//! share, so that prose keeps its place among them. The outlines merge as text, and the difference goes into ours.
+//! Each version of a section is reduced to an *outline*: its lines of prose, with a one-line token in place of each table, so
+//! that prose keeps its position among the tables. The three outlines are merged as text, and the result is spliced into the
+//! document whose rows are already merged. No edit here may change what a row means.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -19,11 +20,12 @@ use crate::markdown::source::Span;
 use crate::markdown::syntax::line::{Line, gap_start, lines};
 use crate::markdown::write::verify::{self, Intent};
 
-/// What a token stands for.
+/// Stands in an outline for something that is merged elsewhere.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Token {
-    /// By its place among the tables of its section.
+    /// A table, by its index among the tables of its section.
     Table(usize),
+    /// The summary's line of totals.
     Totals,
 }
 
@@ -53,7 +55,7 @@ impl<'a> OutlineLine<'a> {
 /// What a version has besides prose, by line number.
 #[derive(Default)]
 struct Structure {
-    /// The part of a line that is not prose.
+    /// The part of each line that is not prose. A comment beside a row, for example, still is.
     spans: HashMap<usize, Span>,
     tokens: HashMap<usize, Token>,
     headings: HashSet<usize>,
@@ -61,7 +63,8 @@ struct Structure {
 
 impl Structure {
     fn of(layout: &Layout<'_>) -> Self {
-        let (document, mut structure) = (layout.document, Self::default());
+        let document = layout.document;
+        let mut structure = Self::default();
         for table in &document.tables {
             structure.add(document.lines_of(table));
         }
@@ -88,16 +91,18 @@ impl Structure {
 
 /// The outline of each section of a version.
 fn outlines<'a>(layout: &Layout<'a>) -> Vec<Vec<OutlineLine<'a>>> {
-    let (text, structure) = (layout.document.text(), Structure::of(layout));
+    let text = layout.document.text();
+    let structure = Structure::of(layout);
     let prose = |words: Span, span: Span| OutlineLine { content: Content::Prose(words.of(text)), span };
-    let (mut outlines, mut outline) = (Vec::new(), Vec::<OutlineLine<'_>>::new());
+    let mut outlines = Vec::new();
+    let mut outline: Vec<OutlineLine<'_>> = Vec::new();
     let end = gap_start(text, text.len());
     for line in lines(text).take_while(|line| line.start() < end) {
         let Some(span) = structure.spans.get(&line.number) else {
             outline.push(prose(line.span, line.extent()));
             continue;
         };
-        // The blank lines above a table or a heading come and go with it.
+        // The blank lines above a table or a heading belong to it, and are not prose.
         let start = gap_start(text, line.start());
         while outline.pop_if(|item| item.span.start() >= start).is_some() {}
         if structure.headings.contains(&line.number) {
@@ -116,7 +121,7 @@ fn outlines<'a>(layout: &Layout<'a>) -> Vec<Vec<OutlineLine<'a>>> {
     outlines
 }
 
-/// A line of prose starts with a space, so that it cannot pass for a token.
+/// `outline` as text for the line merge. Each line of prose gets a space in front, so that it can never equal a token.
 fn joined(outline: &[OutlineLine<'_>]) -> String {
     let line = |item: &OutlineLine<'_>| match item.content {
         Content::Prose(line) => format!(" {line}\n"),
@@ -137,7 +142,7 @@ pub fn merge(merged: Document, layouts: &Three<Layout<'_>>, markers: Markers) ->
     };
     for section in layouts.theirs.sections.iter().filter(|section| now.section(&section.name).is_none()) {
         let [base, _, theirs] = outlines_of(section).map(words).into_array();
-        // Their words would have nowhere to go.
+        // They changed the prose of a section that the merged file lacks, and that change would be lost.
         if theirs != base && !theirs.is_empty() {
             return Err(verify::failure());
         }
@@ -157,9 +162,9 @@ pub fn merge(merged: Document, layouts: &Three<Layout<'_>>, markers: Markers) ->
     Ok((Intent::same_as(&merged).check_rows(merged.edited(edits)?)?, true))
 }
 
-/// Whether the sides have moved one line to different sections. It would be in both.
+/// Whether the sides have moved one line to different sections. Merging each section by itself would duplicate that line.
 fn is_moved_twice(layouts: Three<&Layout<'_>>, outlines: Three<&Vec<Vec<OutlineLine<'_>>>>) -> bool {
-    // A line that stands in several sections has no one home.
+    // The section of each line in each version, or `None` for a line that occurs more than once.
     let homes = layouts.zip(outlines).map(|(layout, outlines)| {
         let mut homes: HashMap<&str, Option<&SectionName>> = HashMap::new();
         for (section, outline) in layout.sections.iter().zip(outlines) {
@@ -180,7 +185,9 @@ fn words<'a>(outline: &[OutlineLine<'a>]) -> Vec<&'a str> {
     outline.iter().filter_map(OutlineLine::prose).map(str::trim).filter(|line| !line.is_empty()).collect()
 }
 
-/// The outlines of one section with only the tokens that they share. A base without prose takes those of the sides.
+/// The three outlines of one section, without the tokens that only some of them have. Those would look like changes.
+///
+/// A base with no prose is given the tokens that the sides share, so that each side's prose keeps its position among them.
 fn with_shared_tokens<'a>(outline: Three<&[OutlineLine<'a>]>) -> Three<Vec<OutlineLine<'a>>> {
     let tokens = outline.map(|outline| outline.iter().filter_map(OutlineLine::token).collect::<HashSet<_>>());
     let is_bare = words(outline.base).is_empty();
@@ -197,13 +204,13 @@ fn with_shared_tokens<'a>(outline: Three<&[OutlineLine<'a>]>) -> Three<Vec<Outli
     outline
 }
 
-/// A base for two files that were added on both sides.
+/// The lines of `ours` that `theirs` has too. They serve as the base when both sides have created the file.
 fn common_lines(ours: &str, theirs: &str) -> String {
     let theirs: HashSet<&str> = theirs.split_inclusive('\n').collect();
     ours.split_inclusive('\n').filter(|line| theirs.contains(line)).collect()
 }
 
-/// Our version, and the edits that it is to get.
+/// Collects the edits that bring their prose into `document`.
 struct ProseMerger<'a> {
     document: &'a Document,
     markers: Markers,
@@ -212,6 +219,7 @@ struct ProseMerger<'a> {
 }
 
 impl ProseMerger<'_> {
+    /// Merges the prose of `section`, given its `outline` in each version.
     fn merge(&mut self, section: &NamedSection, outline: Three<&[OutlineLine<'_>]>, is_new_file: bool) {
         let outline = with_shared_tokens(outline);
         let mut texts = outline.as_ref().map(|outline| joined(outline));
@@ -224,8 +232,9 @@ impl ProseMerger<'_> {
         for region in TextMerge::from_lines(&texts.base, &texts.ours, &texts.theirs).regions() {
             let their_lines = outline.theirs[region.theirs_range()].iter().filter_map(OutlineLine::prose);
             let our_lines = outline.ours[region.ours_range()].iter().filter_map(OutlineLine::prose);
-            let (opening, divider, closing) =
-                (self.markers.opening(), self.markers.divider(), self.markers.closing());
+            let opening = self.markers.opening();
+            let divider = self.markers.divider();
+            let closing = self.markers.closing();
             let lines = match region.resolution() {
                 MergeResolution::Theirs => their_lines.collect(),
                 MergeResolution::Conflict => {
@@ -239,7 +248,7 @@ impl ProseMerger<'_> {
         }
     }
 
-    /// Puts `lines` in place of the prose among the outline in `range`. Tokens stay where they are.
+    /// Replaces the prose in `outline[range]` with `lines`. The tables in that range stay where they are.
     fn replace(
         &mut self,
         section: &NamedSection,
@@ -247,7 +256,8 @@ impl ProseMerger<'_> {
         range: Range<usize>,
         lines: Vec<&str>,
     ) {
-        let (text, ending) = (self.document.text(), self.document.ending());
+        let text = self.document.text();
+        let ending = self.document.ending();
         let old_prose = outline[range.clone()].iter().filter(|item| item.prose().is_some());
         self.edits.extend(old_prose.map(|item| Edit::delete(item.span)));
         let Some(first_line) = lines.first() else { return };
@@ -262,10 +272,14 @@ impl ProseMerger<'_> {
     }
 }
 
-/// Their change to the heading of one of our sections. Of a `Children of` heading, only the remark counts.
+/// The edit that gives `section` their heading, if only they changed it. It fails if both sides changed it differently.
+///
+/// Of a `Children of ID` heading only the remark after the id is compared, since renamed ids are merged elsewhere.
 fn heading(section: &NamedSection, layouts: Three<&Layout<'_>>) -> Result<Option<Edit>> {
+    // Each version's whole heading, and the part of it that is compared.
     let headings = layouts.map(|layout| {
-        let (text, section) = (layout.document.text(), layout.section(&section.name)?);
+        let text = layout.document.text();
+        let section = layout.section(&section.name)?;
         let whole = layout.heading(section)?.of(text);
         Some((whole, children_of(section.heading?.words.of(text)).map_or(whole, |(_, remark)| remark)))
     });
@@ -274,8 +288,12 @@ fn heading(section: &NamedSection, layouts: Three<&Layout<'_>>) -> Result<Option
     else {
         return Ok(None);
     };
-    let before =
-        headings.base.map_or(if section.is_under_a_row() { "" } else { theirs }, |(_, before)| before);
+    let before = match headings.base {
+        Some((_, before)) => before,
+        // famfile writes a new `Children of` heading without a remark, so any remark is a change.
+        None if section.is_under_a_row() => "",
+        None => theirs,
+    };
     if theirs == before || theirs == ours {
         Ok(None)
     } else if ours == before {

@@ -1,7 +1,7 @@
-//! Finds the ids that a side renamed, and renames them in the other versions too.
+//! Finds the ids that either side renamed, and renames them in all three versions.
 //!
-//! The rows then merge as if the child had always had its new id. It fails where that could split a child in two,
-//! or join two children in one.
+//! The rows then merge as if each child had always had its new id. A rename is only inferred, from a brief and a time that
+//! have moved to another id. So it fails wherever a wrong guess could split a child in two, or join two children in one.
 
 use std::collections::{HashMap, HashSet};
 
@@ -48,7 +48,7 @@ impl<'a> RowInFile<'a> {
         unescape(self.document.cell(self.row, &Column::Brief)).into_owned()
     }
 
-    /// Its time, in one spelling.
+    /// Its `spawned_at` in a normal form, so that two spellings of one time are equal.
     fn time(self) -> String {
         let cell = self.document.cell(self.row, &Column::Spawned);
         let stamp = Time::parse(cell).and_then(|time| time.resolve(self.document.anchor()));
@@ -80,18 +80,19 @@ impl<'a> RowsById<'a> {
 
     /// The rows that have come to the companion since `base`.
     fn moved_since<'s>(&'s self, base: &'s Self) -> impl Iterator<Item = RowInFile<'a>> + 's {
-        let is_new = |id: &Id| base.in_companion.as_ref().is_none_or(|beside| !beside.contains_key(id));
+        let is_new = |id: &Id| base.in_companion.as_ref().is_none_or(|rows| !rows.contains_key(id));
         self.in_companion.iter().flat_map(HashMap::values).copied().filter(move |row| is_new(row.id()))
     }
 }
 
-/// The versions with the same ids renamed in each.
+/// Returns `documents` with both sides' renames made in each.
 pub fn propagate(
     documents: Three<Document>,
     companions: Three<Option<&Document>>,
 ) -> Result<Three<Document>> {
     let versions = documents.as_ref().zip(companions).map(RowsById::of);
-    let (ours, theirs) = (find(&versions, Side::Ours)?, find(&versions, Side::Theirs)?);
+    let ours = find(&versions, Side::Ours)?;
+    let theirs = find(&versions, Side::Theirs)?;
     let pending = Three {
         ours: pending_in(&versions, Side::Ours, &theirs, &ours)?,
         theirs: pending_in(&versions, Side::Theirs, &ours, &theirs)?,
@@ -100,49 +101,68 @@ pub fn propagate(
     documents.zip(pending).map(|(document, renames)| rename(document, &renames)).transpose()
 }
 
-/// A child is renamed if its brief and its time have gone from one id to another.
-fn find(versions: &Three<RowsById<'_>>, side: Side) -> Result<Renames> {
-    let (base, other, side) = (&versions.base, versions.side(side.other()), versions.side(side));
+/// The rows with one brief and one time whose ids differ between the base and a side.
+#[derive(Default)]
+struct SameWork<'a> {
+    /// The base's rows whose ids the side lacks, or uses for other work.
+    removed: Vec<RowInFile<'a>>,
+    /// The side's rows whose ids the base lacks, or uses for other work.
+    added: Vec<RowInFile<'a>>,
+}
+
+/// The rows that `side` has removed from `base` or added to it, grouped by their brief and their time.
+fn group_by_work<'a>(base: &RowsById<'a>, side: &RowsById<'a>) -> HashMap<(String, String), SameWork<'a>> {
     let is_not_in = |version: &RowsById<'_>, row: &RowInFile<'_>| {
         version.get(row.id()).is_none_or(|same| same.brief() != row.brief())
     };
-    let gone = base.in_file.values().copied().filter(|row| is_not_in(side, row));
-    let come =
-        side.in_file.values().copied().chain(side.moved_since(base)).filter(|row| is_not_in(base, row));
-    let mut by_work: HashMap<(String, String), [Vec<RowInFile<'_>>; 2]> = HashMap::new();
-    for (end, row) in gone.map(|row| (0, row)).chain(come.map(|row| (1, row))) {
-        let rows = &mut by_work.entry((row.brief(), row.time())).or_default()[end];
-        // A row and its copy are one child.
-        if rows.first().is_none_or(|first| first.id() != row.id()) {
-            rows.push(row);
+    let mut groups: HashMap<(String, String), SameWork<'a>> = HashMap::new();
+    for row in base.in_file.values().filter(|row| is_not_in(side, row)) {
+        groups.entry((row.brief(), row.time())).or_default().removed.push(*row);
+    }
+    let sides_rows = side.in_file.values().copied().chain(side.moved_since(base));
+    for row in sides_rows.filter(|row| is_not_in(base, row)) {
+        let added = &mut groups.entry((row.brief(), row.time())).or_default().added;
+        // A child can have a row in both files, and counts once.
+        if added.first().is_none_or(|first| first.id() != row.id()) {
+            added.push(row);
         }
     }
-    let (mut renames, mut vanished, mut by_place) = (Renames::new(), Vec::new(), HashMap::new());
-    for ((brief, _), [gone, come]) in by_work {
-        let lacks = |version: &RowsById<'_>, row: &RowInFile<'_>| version.get(row.id()).is_none();
-        match (&gone[..], &come[..]) {
-            ([old], [new]) if !brief.is_empty() && old.id() != new.id() => {
-                renames.insert(old.id().clone(), new.id().clone());
-            }
-            (_, [_, ..])
-                if !brief.is_empty()
-                    && gone.iter().any(|old| lacks(side, old) && would_return(*old, other)) =>
+    groups
+}
+
+/// The renames that `side` has made. It fails if a row may have been renamed, that is not certain, and it matters.
+fn find(versions: &Three<RowsById<'_>>, side: Side) -> Result<Renames> {
+    let base = &versions.base;
+    let other = versions.side(side.other());
+    let side = versions.side(side);
+    let lacks = |version: &RowsById<'_>, row: &RowInFile<'_>| version.get(row.id()).is_none();
+    let mut renames = Renames::new();
+    // The removed rows that no added row matches, and the unmatched added rows by the id of the row above each.
+    let mut unmatched = Vec::new();
+    let mut added_below = HashMap::new();
+    for ((brief, _), SameWork { removed, added }) in group_by_work(base, side) {
+        if !brief.is_empty() {
+            if let ([old], [new]) = (&removed[..], &added[..])
+                && old.id() != new.id()
             {
+                renames.insert(old.id().clone(), new.id().clone());
+                continue;
+            }
+            // Several rows could be the renamed one. Ignoring that would leave the child under both ids.
+            if !added.is_empty() && removed.iter().any(|old| lacks(side, old) && would_return(*old, other)) {
                 return Err(verify::failure());
             }
-            _ => {
-                vanished.extend(gone.into_iter().filter(|old| lacks(side, old)));
-                by_place.extend(come.into_iter().filter(|new| lacks(base, new)).map(|new| (new.above, new)));
-            }
         }
+        unmatched.extend(removed.into_iter().filter(|old| lacks(side, old)));
+        added_below.extend(added.into_iter().filter(|new| lacks(base, new)).map(|new| (new.above, new)));
     }
-    // A row with the time and the place of one that is gone may be that one, with another brief too.
-    for old in vanished {
+    // A search and replace changes an id inside the brief too. Such a row still has its time and its position.
+    for old in unmatched {
         let above = old.above.map(|above| renames.get(above).unwrap_or(above));
-        let Some(new) = by_place.get(&above).filter(|new| new.time() == old.time() && !old.time().is_empty())
-        else {
+        let Some(new) = added_below.get(&above) else { continue };
+        if old.time().is_empty() || new.time() != old.time() {
             continue;
-        };
+        }
         if !is_changed(old, other) && new.brief() == with_word_replaced(&old.brief(), old.id(), new.id()) {
             renames.insert(old.id().clone(), new.id().clone());
         } else if would_return(old, other) {
@@ -153,11 +173,12 @@ fn find(versions: &Three<RowsById<'_>>, side: Side) -> Result<Renames> {
     if renames.values().all(is_free) { Ok(renames) } else { Err(verify::failure()) }
 }
 
+/// Whether `version` has changed the base's row `old`.
 fn is_changed(old: RowInFile<'_>, version: &RowsById<'_>) -> bool {
     version.get(old.id()).is_some_and(|row| !cells::is_unchanged(&old.record(), &row.record()))
 }
 
-/// Whether the merge would keep a row of the base that one side lacks and the `other` has.
+/// Whether the merge would keep the base's row `old`, which one side lacks, because it is changed or open on the `other` side.
 fn would_return(old: RowInFile<'_>, other: &RowsById<'_>) -> bool {
     is_changed(old, other)
         || (other.in_file.contains_key(old.id()) && !old.row.by_status.status().is_closed())
@@ -169,14 +190,17 @@ fn with_word_replaced(text: &str, old: &Id, new: &Id) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-/// Those of the other side's `renames` that `side` has not made among its `own`.
+/// The other side's `renames` that must still be made in `side`, which has made its `own`.
+///
+/// It fails if `side` has removed or differently renamed such a row, or already uses the new id.
 fn pending_in(
     versions: &Three<RowsById<'_>>,
     side: Side,
     renames: &Renames,
     own: &Renames,
 ) -> Result<Renames> {
-    let (base, side) = (&versions.base, versions.side(side));
+    let base = &versions.base;
+    let side = versions.side(side);
     let mut pending = renames.clone();
     pending.retain(|old, new| own.get(old) != Some(new));
     let can_follow = |(old, new): (&Id, &Id)| {
@@ -198,9 +222,11 @@ fn rename(document: Document, renames: &Renames) -> Result<Document> {
     if renames.is_empty() {
         return Ok(document);
     }
-    let (mut changed, mut edits) = (Vec::new(), Vec::new());
+    let mut changed = Vec::new();
+    let mut edits = Vec::new();
     for (at, row) in document.rows.iter_enumerated() {
-        let (old, parent_cell) = (document.record(row), document.cell(row, &Column::Parent));
+        let old = document.record(row);
+        let parent_cell = document.cell(row, &Column::Parent);
         let new = renamed(old.clone(), renames);
         if let Some(parent) = Id::from_cell(parent_cell).and_then(|parent| renames.get(&parent)) {
             edits.push(Edit::replace(document.cell_span(row, &Column::Parent), escape(parent.as_str())));
@@ -210,8 +236,8 @@ fn rename(document: Document, renames: &Renames) -> Result<Document> {
         }
     }
     for section in &document.sections {
-        if let (Some(heading), Some((old, new))) =
-            (section.heading, section.named_parent().and_then(|id| renames.get_key_value(id)))
+        if let Some(heading) = section.heading
+            && let Some((old, new)) = section.named_parent().and_then(|id| renames.get_key_value(id))
         {
             let span = id_in_heading(document.text(), heading.words, old).ok_or_else(verify::failure)?;
             edits.push(Edit::replace(span, escape(new.as_str())));
@@ -222,20 +248,21 @@ fn rename(document: Document, renames: &Renames) -> Result<Document> {
     Intent::of(&document, &rows, changed.iter().map(|(_, record)| record)).check(document.edited(edits)?)
 }
 
+/// `record` with `renames` made in its id, its parent and its lists of ids.
 fn renamed(mut record: Record, renames: &Renames) -> Record {
     if let Some(new) = renames.get(&record.id) {
         record.id = new.clone();
         record.set(Column::Id, escape(new.as_str()));
     }
     record.parent = record.parent.map(|parent| renames.get(&parent).cloned().unwrap_or(parent));
-    let item = |item: &str| {
+    let rename_item = |item: &str| {
         let id = without_markup(item.trim());
         renames
             .get(&*unescape(id))
             .map_or_else(|| item.to_owned(), |new| item.replacen(id, &escape(new.as_str()), 1))
     };
     for column in [Column::After, Column::Extra(OUTDATED_BY.into())] {
-        let list = record.get(&column).split(',').map(item).collect::<Vec<_>>().join(",");
+        let list = record.get(&column).split(',').map(rename_item).collect::<Vec<_>>().join(",");
         record.set(column, list);
     }
     record

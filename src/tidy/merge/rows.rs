@@ -1,4 +1,6 @@
-//! Puts the rows that the merged file is to have into our version of it.
+//! Merges the rows: it asks `decision` what becomes of each child, and makes those changes in our version of the file.
+//!
+//! A row that conflicts keeps our cells for now. Its markers are added last, since a file that has them cannot be edited.
 
 use std::collections::HashMap;
 
@@ -24,28 +26,19 @@ pub struct MergedRows {
     pub conflicts: Vec<(Record, RowConflict)>,
     /// The rows that both sides folded, which both summaries count.
     pub folded_twice: Totals,
-    /// Notes of what replaced copies said, for the end of an archive.
+    /// The text of archived rows that were replaced. It goes at the end of the archive, so that it is not lost.
     pub notes: Vec<String>,
     pub warnings: Vec<Warning>,
 }
 
-/// `merged_companion` is what the companion file comes to, if that is known.
+/// Our version of a file of `kind`, with the merged rows. `merged_companion` is the companion after this merge, if known.
 pub fn merge(
     versions: &Three<Version<'_>>,
     layouts: &Three<Layout<'_>>,
     kind: Kind,
     merged_companion: Option<&Document>,
 ) -> Result<MergedRows> {
-    let merged_family = merged_companion.filter(|_| kind == Kind::Archive);
-    let merged_family = merged_family.map(|family| Companion::new(family, versions.base.key_rules));
-    let only_theirs = versions.theirs.keys.iter().filter(|&&key| versions.ours.place(key).is_none());
-    let keys = versions.ours.keys.iter().chain(only_theirs);
-    let decide = |&key| match kind {
-        Kind::Family => decision::in_family(versions, key),
-        Kind::Archive => decision::in_archive(versions, key, merged_family.as_ref()),
-    };
-    let (keys, mut decisions): (Vec<RowKey<'_>>, Vec<RowDecision>) =
-        keys.filter_map(|key| Some((*key, decide(key)?))).unzip();
+    let (keys, mut decisions) = decide_all(versions, kind, merged_companion);
     if kind == Kind::Family {
         keep_ancestors(&mut decisions);
     }
@@ -54,9 +47,12 @@ pub fn merge(
     let ours = versions.ours.document;
     let our_layout = layouts.ours.layout_of(ours);
     let layouts = Three { ours: &our_layout, ..layouts.as_ref() };
-    let top_tables = ours.tables.iter().enumerate().filter(|(_, table)| is_top_level(ours, table));
-    let top_tables: HashMap<usize, usize> = top_tables.map(|(at, _)| at).zip(0..).collect();
-    let (mut changes, mut conflicts, mut notes) = (Changes::default(), Vec::new(), Vec::new());
+    // A change names a table of top-level rows by its number among such tables, and not among all tables.
+    let top_tables = (0..ours.tables.len()).filter(|&table| is_top_level(ours, &ours.tables[table]));
+    let top_tables: HashMap<usize, usize> = top_tables.zip(0..).collect();
+    let mut changes = Changes::default();
+    let mut conflicts = Vec::new();
+    let mut notes = Vec::new();
     for (key, decision) in keys.into_iter().zip(decisions) {
         if !decision.stays {
             changes.remove.extend(decision.our_place);
@@ -91,8 +87,28 @@ pub fn merge(
     })
 }
 
-/// The place of the table that only they have put a row in, if we have that table too. It fails if the sides have
-/// moved the row to different tables.
+/// The key of each child that either side has in this file, ours first, and the decision on each.
+fn decide_all<'a>(
+    versions: &Three<Version<'a>>,
+    kind: Kind,
+    merged_companion: Option<&Document>,
+) -> (Vec<RowKey<'a>>, Vec<RowDecision>) {
+    let merged_family = match (kind, merged_companion) {
+        (Kind::Archive, Some(family)) => Some(Companion::new(family, versions.base.key_rules)),
+        _ => None,
+    };
+    let decide = |key| match kind {
+        Kind::Family => decision::in_family(versions, key),
+        Kind::Archive => decision::in_archive(versions, key, merged_family.as_ref()),
+    };
+    let only_theirs = versions.theirs.keys.iter().filter(|&&key| versions.ours.place(key).is_none());
+    let keys = versions.ours.keys.iter().chain(only_theirs);
+    keys.filter_map(|&key| Some((key, decide(key)?))).unzip()
+}
+
+/// The index of our table to which the row `key` must go because they added it or moved it there. `None` if it needs no move.
+///
+/// `merged` is the row's merged record. It fails if the sides have moved the row to different tables.
 fn their_table<'a>(
     versions: &Three<Version<'a>>,
     layouts: Three<&Layout<'_>>,
@@ -100,6 +116,7 @@ fn their_table<'a>(
     merged: &Record,
 ) -> Result<Option<usize>> {
     let rows = versions.as_ref().map(|version| version.row(key));
+    // The name of the table that holds the row, in each version.
     let Three { base, ours, theirs } = rows.zip(layouts).map(|(row, layout)| layout.table_name(row?.table));
     let has_its_parent = |row: Option<&Row>| row.is_some_and(|row| row.parent == merged.parent);
     if !has_its_parent(rows.theirs) || theirs == ours {
@@ -116,7 +133,7 @@ fn their_table<'a>(
     }
 }
 
-/// A row that one side folded stays live while a live row stands under it.
+/// Keeps each row that one side folded if a row that stays is its descendant. Otherwise that row would lose its parent.
 fn keep_ancestors(decisions: &mut [RowDecision]) {
     let mut needed: Vec<Id> = decisions
         .iter()
@@ -145,6 +162,7 @@ fn warnings(decisions: &[RowDecision]) -> Vec<Warning> {
     if kept_open.is_empty() { Vec::new() } else { vec![Warning::KeptOpen(kept_open)] }
 }
 
+/// Counts the base's rows that neither side still has.
 fn folded_twice(versions: &Three<Version<'_>>) -> Totals {
     let mut totals = Totals::default();
     for (&key, row) in versions.base.keys.iter().zip(&versions.base.document.rows) {

@@ -1,6 +1,7 @@
-//! Adds the sections and tables that only they have, and takes out those that they deleted.
+//! Adds the sections and tables that only their side has, and removes those that their side deleted.
 //!
-//! A *frame* is a heading and the headers of the tables under it. Rows and prose are merged into it afterwards.
+//! Only headings and table headers are added here. Rows and prose are merged into them by later steps. Nothing is removed
+//! that still holds a row, or that our side has changed.
 
 use super::layout::{Layout, NamedSection, TableName};
 use super::three::Three;
@@ -14,12 +15,13 @@ use crate::markdown::write::reflow::is_grandchild_id;
 use crate::markdown::write::row::{Shape, names};
 use crate::markdown::write::{insert_block, verify};
 
-/// `merged` with a frame for each section that it lacks, and that they added or wrote in.
+/// `merged` with the headings and empty tables that it lacks, for each section that they added or changed.
 pub fn add(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
-    let (base, theirs) = (&layouts.base, &layouts.theirs);
+    let Three { base, theirs, .. } = layouts;
     let ours = base.layout_of(&merged);
-    // Each of these is the offset that some lines go above, and those lines.
+    // The blocks of lines to insert, each with its offset in `merged`.
     let mut blocks: Vec<(usize, Vec<String>)> = Vec::new();
+    // The index of our section after which their next new section or table goes.
     let mut above = 0;
     for section in &theirs.sections {
         let mut lines = Vec::new();
@@ -50,8 +52,10 @@ pub fn add(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     verify::same_rows(merged, edits)
 }
 
-/// Which of our sections their `new` one is to follow, given the nearest section above it that we have too. Like a new row,
-/// it goes below what we added there. It never comes between an indented section and the rest of its table.
+/// The index of our section that their `new` section should follow. `shared` is the nearest one above it that both sides have.
+///
+/// Like a new row, it goes below the sections that we added there. It never goes between an indented section and the rest of
+/// the table which that section interrupts.
 fn last_section_above(new: &NamedSection, shared: usize, ours: &Layout<'_>, theirs: &Layout<'_>) -> usize {
     let level = |section: &NamedSection| section.heading.map_or(0, |heading| heading.level);
     let stays_above = |section: &&NamedSection| {
@@ -63,7 +67,8 @@ fn last_section_above(new: &NamedSection, shared: usize, ours: &Layout<'_>, thei
     shared + ours.sections[shared + 1..].iter().take_while(stays_above).count()
 }
 
-/// A blank line and the header of a table, in the flat form.
+/// A blank line and the two header lines of `table`, without indentation. A header in the indented form, or a missing one,
+/// is replaced by the usual header for the table's columns.
 fn header(document: &Document, table: &Table) -> [String; 3] {
     let text = document.text();
     let own = table.header.as_ref().and_then(|header| {
@@ -73,7 +78,9 @@ fn header(document: &Document, table: &Table) -> [String; 3] {
     });
     let [names, delimiter] = own.unwrap_or_else(|| {
         let mut usual = Shape::default().header(&names(table.columns.list()));
-        document.header_comments(table).iter().for_each(|comment| usual[0] += &format!(" {comment}"));
+        for comment in document.header_comments(table) {
+            usual[0] += &format!(" {comment}");
+        }
         usual
     });
     [String::new(), names, delimiter]
@@ -89,8 +96,10 @@ fn words<'a>(layout: &Layout<'a>, section: &NamedSection) -> Vec<&'a str> {
 
 /// `merged` without the sections and tables that they deleted, unless rows are left in them or we changed them.
 pub fn remove(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
-    let (base, theirs, text) = (&layouts.base, &layouts.theirs, merged.text());
+    let Three { base, theirs, .. } = layouts;
+    let text = merged.text();
     let ours = base.layout_of(&merged);
+    // Whether they deleted the table at this index, it has no rows left, and we did not change its header.
     let is_dropped = |at: usize| {
         let table = &merged.tables[at];
         let old =

@@ -1,4 +1,6 @@
-//! Merges the totals, the bullets and the lists of the summary, which must never conflict.
+//! Merges the summary of folded rows: its totals, its bullets and its lists.
+//!
+//! famfile generates most of it, so it must never conflict. But a person may have added bullets, and those must stay.
 
 use std::collections::HashSet;
 
@@ -19,6 +21,8 @@ pub fn items(document: &Document) -> Vec<(Span, String)> {
 }
 
 /// `merged` with the items that they added, without those that they took out, and with estimated totals.
+/// `folded_twice` counts the rows that both sides have folded.
+///
 /// Without the archives a generated item cannot be told from a person's, so none is dropped for want of room.
 pub fn combine(merged: Document, documents: Three<&Document>, folded_twice: Totals) -> Result<Document> {
     let Some(their_summary) = &documents.theirs.summary else { return Ok(merged) };
@@ -49,13 +53,14 @@ pub fn combine(merged: Document, documents: Three<&Document>, folded_twice: Tota
     Intent::same_as(&merged).check(merged.edited(edits)?)
 }
 
+/// One merged total: the sum of what both sides added to the base's, less the rows that both counted.
 fn estimate(counts: Three<usize>, folded_twice: usize) -> usize {
     (counts.ours + counts.theirs)
         .saturating_sub(counts.base + folded_twice)
         .max(counts.ours.min(counts.theirs))
 }
 
-/// `merged` with the exact summary of `merged_archive`. `archives` are the versions that its bullets came from.
+/// `merged` with a summary generated anew from `merged_archive`. The three `archives` show which of its bullets famfile wrote.
 pub fn make_exact(
     merged: Document,
     archives: Three<&Document>,

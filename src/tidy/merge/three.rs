@@ -1,8 +1,8 @@
-//! The three versions that a merge starts from.
+//! A value in each of the three versions that a merge starts from, and a name for each of the two sides.
 
 use crate::base::error::Result;
 
-/// The three versions of something.
+/// One `T` for each version: the common ancestor, the branch that is merged into, and the branch that is merged.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Three<T> {
     pub base: T,

@@ -1,6 +1,7 @@
-//! One version of the file that is merged, with the rows that its companion holds.
+//! Looks up a child's rows in one version of the file that is being merged, and in that version's companion.
 //!
-//! The *companion* of a family file is its archive, and that of an archive is its family file.
+//! The *companion* of a family file is its archive, and that of an archive is its family file. The same child must get the
+//! same [`RowKey`] in every version, and two children must never share one.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,8 +18,10 @@ use crate::markdown::read::section::Kind;
 use crate::markdown::read::table::Row;
 use crate::markdown::write::verify;
 
-/// What makes rows of different versions one child. As a rule that is the id alone. Where a version already has
-/// two children with one id, the time of an archived row counts too, and the brief where two rows share both.
+/// Identifies a child across versions. Usually only `id` is set.
+///
+/// An archive can hold two different children with one id. For those `spawned` is set too, and `brief` as well if their
+/// times are also equal.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RowKey<'a> {
     id: &'a Id,
@@ -26,13 +29,14 @@ pub struct RowKey<'a> {
     brief: &'a str,
 }
 
-/// What it takes to compare the rows of the three versions.
+/// Decides how much of a [`RowKey`] each row needs. It looks at all three versions, so that they agree on keys.
 pub struct KeyRules<'a> {
     kind: Kind,
     /// The ids that two children of one version have.
     shared_ids: HashSet<&'a Id>,
     /// The ids and times that two rows of one archive have.
     shared_times: HashSet<(&'a Id, &'a str)>,
+    /// The renamed and deleted columns, which must also be applied to a companion's rows before those are compared.
     columns: &'a ColumnChanges,
 }
 
@@ -45,29 +49,36 @@ impl<'a> KeyRules<'a> {
     ) -> Self {
         let mut key_rules = Self { kind, shared_ids: HashSet::new(), shared_times: HashSet::new(), columns };
         for (document, companion) in documents.zip(companions).into_array() {
-            match kind {
-                Kind::Family => {
-                    companion.into_iter().for_each(|archive| key_rules.note(archive, Some(document)))
-                }
-                Kind::Archive => key_rules.note(document, companion),
+            match (kind, companion) {
+                (Kind::Family, Some(archive)) => key_rules.find_shared_ids(archive, Some(document)),
+                (Kind::Family, None) => {}
+                (Kind::Archive, live) => key_rules.find_shared_ids(document, live),
             }
         }
         key_rules
     }
 
-    fn note(&mut self, archive: &'a Document, live: Option<&'a Document>) {
-        let (mut archived, mut times) = (HashMap::with_capacity(archive.rows.len()), HashSet::new());
+    /// Records the ids that two different children have, within `archive` or between it and the family file `live`.
+    fn find_shared_ids(&mut self, archive: &'a Document, live: Option<&'a Document>) {
+        let mut archived = HashMap::with_capacity(archive.rows.len());
+        let mut times = HashSet::new();
         for row in &archive.rows {
+            if archived.insert(&row.id, row).is_some() {
+                self.shared_ids.insert(&row.id);
+            }
             let time = (&row.id, archive.cell(row, &Column::Spawned));
-            self.shared_ids.extend(archived.insert(&row.id, row).map(|_| &row.id));
-            self.shared_times.extend(times.replace(time));
+            if !times.insert(time) {
+                self.shared_times.insert(time);
+            }
         }
         let Some(live) = live else { return };
-        let is_namesake = |row: &&Row| {
-            let kinship = |old: &&Row| Kinship::of(&archive.record(old), &live.record(row));
-            archived.get(&row.id).map(kinship) == Some(Kinship::Namesake)
-        };
-        self.shared_ids.extend(live.rows.iter().filter(is_namesake).map(|row| &row.id));
+        for row in &live.rows {
+            if let Some(old) = archived.get(&row.id)
+                && Kinship::of(&archive.record(old), &live.record(row)) == Kinship::Namesake
+            {
+                self.shared_ids.insert(&row.id);
+            }
+        }
     }
 
     pub fn key<'d>(&self, document: &'d Document, row: &'d Row) -> RowKey<'d> {
@@ -82,6 +93,7 @@ impl<'a> KeyRules<'a> {
     }
 }
 
+/// One version of the file, with its rows indexed by key.
 pub struct Version<'a> {
     pub document: &'a Document,
     pub key_rules: &'a KeyRules<'a>,
@@ -108,6 +120,7 @@ impl<'a> Version<'a> {
         Ok(Self { document, key_rules, keys, places, companion })
     }
 
+    /// The index of the row that has `key`.
     pub fn place(&self, key: RowKey<'a>) -> Option<RowIndex> {
         self.places.get(&key).copied()
     }
@@ -142,17 +155,19 @@ impl<'a> Companion<'a> {
         Self { document, key_rules, rows }
     }
 
-    /// Its rows for the child that `record` is, in file order and with their columns' new names. A conflict leaves two.
+    /// The rows of the same child as `record`, in file order and with renamed columns under their new names.
+    /// There are two if the companion has conflict markers around them.
     pub fn rows_of(&self, record: &Record) -> Vec<Record> {
         self.as_written(record).map(|row| self.key_rules.columns.renamed(row)).collect()
     }
 
-    /// Its row for that child as it would be, had the other side changed the columns before `folding_side` folded it.
-    /// `None` if that makes no difference.
+    /// The row of the same child as `record`, with the column changes of the side that did not fold it.
+    /// `None` if those changes do not affect the row.
     pub fn with_missed_changes(&self, record: &Record, folding_side: Side) -> Option<Record> {
         self.key_rules.columns.missed_by(folding_side, &self.as_written(record).last()?)
     }
 
+    /// The rows of the same child as `record`, as the file has them.
     fn as_written(&self, record: &Record) -> impl Iterator<Item = Record> {
         let with_id = self.rows.get(&record.id).into_iter().flatten().map(|row| self.document.record(row));
         let is_shared = self.key_rules.shared_ids.contains(&record.id);
