@@ -27,6 +27,40 @@ enum Step {
     RenameId(usize),
 }
 
+/// What a step has changed. A child is named by its brief, and so is the section of its children.
+#[derive(Debug, Clone, PartialEq)]
+enum Change {
+    Outcome(String),
+    Cell(String, &'static str),
+    Id(String),
+    NewChild,
+    Fold,
+    /// A folded row has become live again.
+    Unfold,
+    /// The prose under a heading.
+    Prose(String),
+    Order,
+    ColumnName(&'static str),
+    ColumnDeleted(&'static str),
+}
+
+impl Change {
+    /// Whether this change on one side and `other` on the other side may conflict. It is asked both ways round.
+    fn may_conflict_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            // The archive is merged by itself, so a rename cannot follow a row into it.
+            (Self::Id(_), Self::Fold) => true,
+            // A row that moves between the files takes its cells along.
+            (Self::ColumnDeleted(_), Self::Fold | Self::Unfold) => true,
+            (Self::NewChild | Self::Fold | Self::Unfold, _) => false,
+            (Self::ColumnDeleted(deleted), Self::Cell(_, column) | Self::ColumnName(column)) => {
+                deleted == column
+            }
+            _ => self == other,
+        }
+    }
+}
+
 fn steps(most: usize) -> impl Strategy<Value = Vec<Step>> {
     let (pick, column) = (|| 0..12_usize, || select(COLUMNS.to_vec()));
     let step = prop_oneof![
@@ -129,10 +163,32 @@ fn heading_by_brief(family: &Family, line: &str) -> String {
     parent.map_or_else(|| line.to_owned(), |parent| parent.brief().into_owned())
 }
 
+/// What `step` is about to change in `family`.
+fn change_by(step: Step, family: &Family) -> Change {
+    let briefs: Vec<String> = family.all_rows().map(|child| child.brief().into_owned()).collect();
+    let child = |pick: usize| briefs[pick % briefs.len()].clone();
+    let headings: Vec<&str> = family.text().lines().filter(|line| line.starts_with("## ")).collect();
+    match step {
+        Step::Spawn(_) => Change::NewChild,
+        Step::Close(pick) => Change::Outcome(child(pick)),
+        Step::Set(pick, column) => Change::Cell(child(pick), column),
+        Step::Fold => Change::Fold,
+        Step::Note { heading, .. } | Step::Section(heading) => {
+            Change::Prose(heading_by_brief(family, headings[heading % headings.len()]))
+        }
+        Step::Sort { .. } => Change::Order,
+        Step::RenameColumn(column) => Change::ColumnName(column),
+        Step::DeleteColumn(column) => Change::ColumnDeleted(column),
+        Step::RenameId(pick) => Change::Id(child(pick)),
+    }
+}
+
 struct Repository {
     project: Project,
     /// It makes every text and id that is written a new one.
     writes: usize,
+    /// What the steps of the latest commit have changed.
+    changes: Vec<Change>,
 }
 
 impl Repository {
@@ -147,7 +203,7 @@ impl Repository {
             "update k1 --set cost=1 --set lane=2\nupdate k4 --set cost=3 --set lane=4",
         )
         .exits(0);
-        Self { project, writes: 0 }
+        Self { project, writes: 0, changes: Vec::new() }
     }
 
     fn take(&mut self, step: Step) {
@@ -155,6 +211,7 @@ impl Repository {
         let (new, family) = (self.writes, self.project.family());
         let ids: Vec<String> = family.all_rows().map(|child| child.id().to_string()).collect();
         let id = |pick: usize| &ids[pick % ids.len()];
+        self.changes.push(change_by(step, &family));
         let command = match step {
             Step::Spawn(None) => format!("spawn n{new} 'Job {new}'"),
             Step::Spawn(Some(parent)) => format!("spawn n{new} 'Job {new}' --parent {}", id(parent)),
@@ -167,6 +224,10 @@ impl Repository {
             _ => return self.edit(step, &ids),
         };
         self.project.ok(&command);
+        let after = self.project.family();
+        if after.rows().any(|child| family.get(child.id()).is_some_and(|before| before.is_archived())) {
+            self.changes.push(Change::Unfold);
+        }
     }
 
     fn edit(&self, step: Step, ids: &[String]) {
@@ -229,6 +290,7 @@ impl Repository {
     }
 
     fn commit(&mut self, steps: &[Step]) -> Reading {
+        self.changes.clear();
         steps.iter().for_each(|&step| self.take(step));
         let _ = std::fs::remove_file(self.project.root.join("subagents.history.jsonl"));
         self.project.git("add -A").exits(0);
@@ -237,17 +299,26 @@ impl Repository {
     }
 }
 
-/// Merges two branches, and asserts that a clean merge has each side's edits. False if git stops at a conflict.
+/// Merges two branches, and asserts that a clean merge has each side's edits. False if git stops at a conflict,
+/// which the edits must justify.
 fn merges_cleanly(common: &[Step], ours: &[Step], theirs: &[Step]) -> bool {
     let mut repository = Repository::new();
     let base = repository.commit(common);
     repository.project.git("checkout -q -b side").exits(0);
     let theirs = repository.commit(theirs);
+    let their_changes = repository.changes.clone();
     repository.project.git("checkout -q main").exits(0);
     let ours = repository.commit(ours);
     let project = &repository.project;
     if project.git("merge side -m merge").code != 0 {
         project.run("check").exits(2);
+        let our_changes = &repository.changes;
+        let is_justified = our_changes.iter().any(|ours| {
+            their_changes
+                .iter()
+                .any(|theirs| ours.may_conflict_with(theirs) || theirs.may_conflict_with(ours))
+        });
+        assert!(is_justified, "{our_changes:?} conflicts with {their_changes:?} in\n{}", project.text());
         return false;
     }
     let (merged, text) = (Reading::of(project), project.text());

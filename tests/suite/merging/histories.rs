@@ -108,7 +108,9 @@ impl Repository {
 
     fn take(&mut self, step: &Step) {
         self.writes += 1;
-        let store = Store::at(self.project.file()).with_clock(now()).with_max_lines(self.max_lines);
+        // Two children that were spawned in one second, at the same place in a table, could be one that was renamed.
+        let clock = format!("2026-03-10T09:45:{:02}Z", self.writes).parse().unwrap();
+        let store = Store::at(self.project.file()).with_clock(clock).with_max_lines(self.max_lines);
         let text: famfile::Text = format!("text {}", self.writes).parse().unwrap();
         let mut correction = Correction::default();
         let op = match *step {
