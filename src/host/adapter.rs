@@ -23,6 +23,9 @@ pub trait Adapter: Sync {
     /// Its name in a sentence.
     fn title(&self) -> &'static str;
 
+    /// The versions of the host with which famfile's hooks have been run. `docs/hosts.md` lists the same.
+    fn tested_versions(&self) -> &'static [&'static str];
+
     /// What an event says. `None` is an event that is of no concern, and an error one that cannot be read.
     fn read(&self, call: &Call) -> Result<Option<Notice>>;
 

@@ -46,6 +46,10 @@ impl Adapter for Cursor {
         "Cursor"
     }
 
+    fn tested_versions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     fn read(&self, call: &Call) -> Result<Option<Notice>> {
         let payload: Payload = call.parse()?;
         let is_of_a_child = call.event.starts_with("subagent");

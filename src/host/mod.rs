@@ -19,6 +19,7 @@ pub mod report;
 pub mod setup;
 pub mod trace;
 pub mod transcript;
+pub mod version;
 
 pub use self::adapter::Host;
 

@@ -6,19 +6,22 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use serde::Serialize;
 
-use super::import::Import;
+use super::import::Conversation;
+use super::silent_hooks::{LAST_WEEK, past_conversations, silent_hooks, unrecorded};
 use crate::base::error::Result;
 use crate::base::json;
+use crate::base::parallel::by_turns;
 use crate::base::shell::quote;
 use crate::base::text::count;
 use crate::command::invocation::{Command, Invocation, Response, Usage};
-use crate::command::since::Since;
+
 use crate::command::workspace::Purpose;
 use crate::command::{Exit, Report, Request, Workspace};
 use crate::host::install::git::Driver;
 use crate::host::install::hosts::SetUp;
 use crate::host::install::{git, hosts};
 use crate::host::setup::Site;
+use crate::host::version::installed_version;
 use crate::host::{HOSTS, Host};
 use crate::render::words::short_age;
 use crate::render::{Output, Render, Terminal};
@@ -74,6 +77,10 @@ pub struct HostHealth {
     #[serde(serialize_with = "json::paths")]
     pub files: Vec<PathBuf>,
     pub is_set_up: bool,
+    /// What its program says, if that is on the `PATH`.
+    pub version: Option<String>,
+    /// The versions with which famfile has been run.
+    pub tested_versions: &'static [&'static str],
     /// How long ago a hook last recorded something in this project.
     pub last_event_seconds: Option<u64>,
     pub faults: Vec<Fault>,
@@ -97,7 +104,9 @@ impl Request for Doctor {
                 .ok()
                 .filter(|own| families.iter().all(|store| store.path() != own.path())),
         );
-        let mut hosts: Vec<HostHealth> = HOSTS.iter().map(|&host| health(host, &site, &families)).collect();
+        let recent = past_conversations(workspace, Vec::new(), LAST_WEEK);
+        // Asking a host for its version can take seconds.
+        let mut hosts = by_turns(HOSTS, |&host| health(host, workspace, &site, &families, &recent));
         hosts.retain(|host| host.is_set_up || !host.faults.is_empty());
         let program = hosts::program_on_path();
         let mut faults = Vec::new();
@@ -109,7 +118,7 @@ impl Request for Doctor {
         faults.extend(state::unwritable().map(|folder| unwritable_state_folder(&folder)));
         faults.extend(unmigrated(&families));
         faults.extend(families.iter().flat_map(|store| faults_with_git(project, store)));
-        faults.extend(unrecorded(workspace));
+        faults.extend(unrecorded(&recent));
         let queued = queued_events(&families, &mut faults);
         let merge_driver = merge_driver(project, &mut faults);
         Ok(Diagnosis {
@@ -130,8 +139,16 @@ impl Report for Diagnosis {
     }
 }
 
-fn health(host: Host, site: &Site, families: &[Store]) -> HostHealth {
-    let (mut files, mut faults) = (Vec::new(), Vec::new());
+/// `recent` holds every host's conversations of the last week.
+fn health(
+    host: Host,
+    workspace: &Workspace,
+    site: &Site,
+    families: &[Store],
+    recent: &[Conversation],
+) -> HostHealth {
+    let mut files = Vec::new();
+    let mut faults = Vec::new();
     for set_up in hosts::set_ups(host, site) {
         match set_up {
             Ok(set_up) => {
@@ -159,10 +176,17 @@ fn health(host: Host, site: &Site, families: &[Store]) -> HostHealth {
         }
     }
     faults.extend(host.faults(site, &files));
+    // Any fault so far explains the silence, and has a better remedy.
+    if faults.is_empty() {
+        faults.extend(silent_hooks(workspace, host, &files, recent));
+    }
+    let is_set_up = !files.is_empty() || host.has_hooks_elsewhere(site);
     HostHealth {
         host: host.name(),
         title: host.title(),
-        is_set_up: !files.is_empty() || host.has_hooks_elsewhere(site),
+        is_set_up,
+        version: if is_set_up { installed_version(host) } else { None },
+        tested_versions: host.tested_versions(),
         files,
         last_event_seconds: last_event(host, site, families).map(|age| age.as_secs()),
         faults,
@@ -182,29 +206,6 @@ fn nothing_set_up(site: &Site) -> Fault {
         format!("run `famfile install HOST` with one of {}", names.join(", "))
     };
     Fault::new("no host is set up to run famfile's hooks here", remedy)
-}
-
-/// The conversations of the last week that have children which no hook has recorded.
-fn unrecorded(workspace: &Workspace) -> Option<Fault> {
-    let mut workspace = workspace.clone();
-    (workspace.settings.dry_run, workspace.settings.file, workspace.settings.thread) = (true, None, None);
-    let since = Some(Since::Ago(Duration::from_hours(7 * 24)));
-    let found =
-        workspace.run(Import { hosts: Vec::new(), since, everywhere: false, progress: &|_, _| {} }).ok()?;
-    let missed: Vec<_> = found.conversations.iter().filter(|found| found.counts.added > 0).collect();
-    let latest = missed.last()?;
-    let problem = format!(
-        "no hook recorded {} of {} in the last week; the latest is {} in {}",
-        if found.totals.added == 1 {
-            "a child".to_owned()
-        } else {
-            format!("{} children", found.totals.added)
-        },
-        count(missed.len(), "conversation"),
-        latest.thread,
-        latest.host,
-    );
-    Some(Fault::new(problem, "run `famfile import`"))
 }
 
 fn unwritable_state_folder(folder: &Path) -> Fault {
@@ -343,6 +344,9 @@ impl Render for Diagnosis {
         let mut output = Output::default();
         for host in &self.hosts {
             output.line(format!("{}: {}", host.title, summary(host)));
+            if host.is_set_up {
+                output.line(format!("  {}", versions(host)));
+            }
             add_faults(&mut output, "  ", &host.faults);
         }
         output.line(format!("program: {}", self.program.as_deref().unwrap_or("not on the PATH")));
@@ -383,6 +387,14 @@ fn summary(host: &HostHealth) -> String {
     match host.last_event_seconds {
         Some(seconds) => format!("{hooks}; last event {} ago", short_age(Duration::from_secs(seconds))),
         None => format!("{hooks}; no event is on record here"),
+    }
+}
+
+fn versions(host: &HostHealth) -> String {
+    let version = host.version.as_deref().unwrap_or("unknown");
+    match host.tested_versions {
+        [] => format!("version {version}; famfile was not run with this host"),
+        tested => format!("version {version}; famfile was run with {}", tested.join(" and ")),
     }
 }
 

@@ -5,3 +5,4 @@ pub mod hook;
 pub mod import;
 pub mod install;
 mod reconcile;
+mod silent_hooks;

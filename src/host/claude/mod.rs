@@ -38,6 +38,10 @@ impl Adapter for Claude {
         "Claude Code"
     }
 
+    fn tested_versions(&self) -> &'static [&'static str] {
+        &["2.1.358"]
+    }
+
     fn transcripts(&self) -> Option<&dyn Transcripts> {
         Some(self)
     }

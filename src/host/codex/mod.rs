@@ -40,6 +40,10 @@ impl Adapter for Codex {
         "Codex"
     }
 
+    fn tested_versions(&self) -> &'static [&'static str] {
+        &["0.177.3"]
+    }
+
     fn transcripts(&self) -> Option<&dyn Transcripts> {
         Some(self)
     }

@@ -33,6 +33,10 @@ impl Adapter for Copilot {
         "Copilot CLI"
     }
 
+    fn tested_versions(&self) -> &'static [&'static str] {
+        &["1.0.102"]
+    }
+
     fn transcripts(&self) -> Option<&dyn Transcripts> {
         Some(self)
     }

@@ -35,6 +35,10 @@ impl Adapter for Gemini {
         "Gemini CLI"
     }
 
+    fn tested_versions(&self) -> &'static [&'static str] {
+        &["0.72.0"]
+    }
+
     fn transcripts(&self) -> Option<&dyn Transcripts> {
         Some(self)
     }

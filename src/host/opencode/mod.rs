@@ -36,6 +36,10 @@ impl Adapter for OpenCode {
         "OpenCode"
     }
 
+    fn tested_versions(&self) -> &'static [&'static str] {
+        &["1.19.5", "2.2.5"]
+    }
+
     fn transcripts(&self) -> Option<&dyn Transcripts> {
         Some(self)
     }

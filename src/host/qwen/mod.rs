@@ -31,6 +31,10 @@ impl Adapter for Qwen {
         "Qwen Code"
     }
 
+    fn tested_versions(&self) -> &'static [&'static str] {
+        &["0.24.4"]
+    }
+
     fn transcripts(&self) -> Option<&dyn Transcripts> {
         Some(self)
     }

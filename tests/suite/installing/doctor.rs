@@ -76,3 +76,47 @@ fn a_clone_that_lacks_the_merge_driver_which_it_calls_for_has_a_fault() {
     follow_advice(&project);
     project.ok("doctor").says("merge driver: current");
 }
+
+#[test]
+#[cfg(unix)]
+fn it_gives_each_hosts_version_beside_those_that_the_manual_lists() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Project::new();
+    for host in ["claude", "codex", "cursor", "opencode", "gemini", "copilot", "qwen"] {
+        project.ok(&format!("install {host}"));
+    }
+    project.write("bin/opencode", "#!/bin/sh\necho opencode v2.9.1\n");
+    fs::set_permissions(project.root.join("bin/opencode"), fs::Permissions::from_mode(0o755)).unwrap();
+    let doctor = |words: &str| Ran::of(project.command(words).env("PATH", project.root.join("bin")), b"");
+    doctor("doctor").says("version 2.9.1; famfile was run with 1.19.5 and 2.2.5").says("version unknown");
+
+    let manual = fs::read_to_string(repository().join("docs/hosts.md")).unwrap();
+    let report = doctor("doctor --json").json();
+    let hosts = report["hosts"].as_array().unwrap();
+    let tested: Vec<_> = hosts.iter().flat_map(|host| host["tested_versions"].as_array().unwrap()).collect();
+    assert_eq!(tested.len(), 7);
+    for version in tested {
+        assert!(manual.contains(version.as_str().unwrap()), "{version}");
+    }
+}
+
+#[test]
+fn hooks_that_were_silent_in_the_latest_conversation_are_a_fault_that_importing_does_not_hide() {
+    const SILENCE: &str = "has had children since `install`, and no hook was heard";
+    let project = Project::new();
+    project.ok("install claude");
+    project.keep_the_example_session();
+    project.ok("import");
+    project.ok("doctor");
+
+    let settings = fs::File::options().write(true).open(project.root.join(".claude/settings.local.json"));
+    settings.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    project.run("doctor").exits(1).says(SILENCE);
+    let a_month_later = Ran::of(project.command("doctor").env("FAMFILE_NOW", "2026-04-10T00:00:00Z"), b"");
+    a_month_later.exits(1).says(SILENCE);
+
+    let start = json!({"hook_event_name": "SubagentStart", "session_id": "7c1f02ab", "agent_id": "new"});
+    Ran::of(&mut project.command("hook claude"), start.to_string().as_bytes());
+    project.ok("doctor");
+}

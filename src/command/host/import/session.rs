@@ -41,6 +41,11 @@ pub struct Conversation {
     pub counts: Counts,
     /// The children whose transcripts famfile does not recognise. Their rows stay open.
     pub unrecognised: Vec<String>,
+    /// For `doctor`: when its latest child was started, and whether a hook has recorded any of them.
+    #[serde(skip)]
+    pub last_spawn: Option<Stamp>,
+    #[serde(skip)]
+    pub has_row_from_hooks: bool,
 }
 
 #[derive(Default)]
@@ -222,7 +227,12 @@ impl Importer<'_> {
                 || seen.contains(row.id().as_str())
                 || (*conversation == session.id && note().conversation.as_ref() == Some(conversation))
         };
-        for row in family.all_rows().filter(is_its_own) {
+        let rows: Vec<Child<'_>> = family.all_rows().filter(is_its_own).collect();
+        let is_from_hooks = |&row: &Child<'_>| {
+            let note = self.side.note_of(row);
+            note.host_id.is_some() && !note.is_imported
+        };
+        for &row in &rows {
             counts.children += 1;
             counts.open += usize::from(row.is_open());
             counts.failed += usize::from(row.state() == State::Failed);
@@ -234,6 +244,8 @@ impl Importer<'_> {
             file: store.path().to_owned(),
             counts,
             unrecognised: Vec::new(),
+            last_spawn: rows.iter().filter_map(|row| row.spawned_at()).max(),
+            has_row_from_hooks: rows.iter().any(is_from_hooks),
         }
     }
 }
