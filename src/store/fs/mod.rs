@@ -4,6 +4,7 @@ pub mod fault;
 pub mod lock;
 mod platform;
 pub mod private;
+pub mod replacement;
 pub mod save;
 
 use std::fs::{self, File, Metadata, OpenOptions};

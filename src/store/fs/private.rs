@@ -1,9 +1,11 @@
 //! Folders that hold prompts and whole answers. Other users cannot read them, and git ignores them.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
 
+use super::replacement::{Access, Replacement};
 use super::{fault, folder_of, open, platform, sync};
 use crate::base::error::{Error, Result};
 
@@ -84,12 +86,5 @@ pub fn replace_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 fn replace_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let temporary = super::hidden_beside(path, &format!("{}.tmp", std::process::id()));
-    let _ = super::remove_file(&temporary);
-    let outcome = open(&temporary, platform::owner_only(OpenOptions::new().write(true).create_new(true)))
-        .and_then(|(mut file, _)| fill(&mut file))
-        .and_then(|()| super::rename(&temporary, path));
-    if outcome.is_err() {
-        let _ = super::remove_file(&temporary);
-    }
-    outcome
+    Replacement::write(temporary, Access::OwnerOnly, fill)?.finish(path)
 }

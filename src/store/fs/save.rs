@@ -1,18 +1,18 @@
 //! The atomic, durable replacement of a file. The caller holds its lock.
 
 use std::fs::{File, Metadata, OpenOptions};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::{fault, folder_of, hidden_beside, make_like, open, platform, remove_file, rename, when_free};
+use super::replacement::{Access, Replacement};
+use super::{fault, folder_of, hidden_beside, open, platform};
 use crate::base::error::{Error, ErrorKind, Result};
 
 /// New contents, synced to disk beside their target. Dropped, they are removed.
 pub struct Staged {
-    temporary: PathBuf,
+    replacement: Replacement,
     target: PathBuf,
-    is_renamed: bool,
 }
 
 impl Staged {
@@ -23,56 +23,29 @@ impl Staged {
                 .in_file(target)
                 .hint("make it writable"));
         }
-        let staged =
-            Self { temporary: hidden_beside(target, "tmp"), target: target.to_owned(), is_renamed: false };
-        staged.fill(bytes, like).map_err(|cause| Error::io("save the file", target, &cause))?;
-        Ok(staged)
-    }
-
-    fn fill(&self, bytes: &[u8], like: Option<&Metadata>) -> io::Result<()> {
-        fault::point("temporary file")?;
-        let mut file = self.create()?;
-        if let Some(like) = like {
-            make_like(&file, like)?;
-        }
-        fault::point("write")?;
-        file.write_all(bytes)?;
-        fault::point("sync")?;
-        platform::sync(&file)
-    }
-
-    /// Whatever has the temporary name is removed, not opened: it may be a symlink.
-    fn create(&self) -> io::Result<File> {
-        let create = || when_free(|| OpenOptions::new().write(true).create_new(true).open(&self.temporary));
-        match create() {
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
-                remove_file(&self.temporary).and_then(|()| create())
-            }
-            created => created,
-        }
+        let fill = |file: &mut File| {
+            fault::point("write")?;
+            file.write_all(bytes)?;
+            fault::point("sync")?;
+            platform::sync(file)
+        };
+        let replacement = fault::point("temporary file")
+            .and_then(|()| Replacement::write(hidden_beside(target, "tmp"), Access::Like(like), fill))
+            .map_err(|cause| Error::io("save the file", target, &cause))?;
+        Ok(Self { replacement, target: target.to_owned() })
     }
 
     /// Sets the modification time, which the rename keeps. If this fails, the file only seems younger.
     pub fn set_time(&self, time: SystemTime) {
-        let _ = open(&self.temporary, OpenOptions::new().write(true))
+        let _ = open(self.replacement.path(), OpenOptions::new().write(true))
             .and_then(|(file, _)| file.set_modified(time));
     }
 
     /// Puts the contents in place. Once this has succeeded, readers see them; [`sync_folder`] makes that outlast a power cut.
-    pub fn rename(mut self) -> Result<()> {
+    pub fn rename(self) -> Result<()> {
         fault::point("rename")
-            .and_then(|()| rename(&self.temporary, &self.target))
-            .map_err(|cause| Error::io("replace the file", &self.target, &cause))?;
-        self.is_renamed = true;
-        Ok(())
-    }
-}
-
-impl Drop for Staged {
-    fn drop(&mut self) {
-        if !self.is_renamed {
-            let _ = remove_file(&self.temporary);
-        }
+            .and_then(|()| self.replacement.finish(&self.target))
+            .map_err(|cause| Error::io("replace the file", &self.target, &cause))
     }
 }
 

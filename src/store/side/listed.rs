@@ -1,6 +1,5 @@
 //! The children that hosts last listed as running. They are in one file, so that the verdict need not read every note.
 
-use std::fs::OpenOptions;
 use std::io::Write;
 
 use super::Side;
@@ -8,6 +7,7 @@ use super::notes::TEMPORARY;
 use crate::base::error::{Error, Result};
 use crate::family::witness::RunningInHosts;
 use crate::store::fs;
+use crate::store::fs::replacement::{Access, Replacement};
 
 pub const FILE: &str = "listed.json";
 
@@ -20,16 +20,16 @@ impl Side {
     /// The caller holds the family's lock.
     pub fn save_listed(&self, listed: &RunningInHosts) -> Result<()> {
         self.create()?;
-        let (temporary, path) = (self.folder.join(TEMPORARY), self.folder.join(FILE));
+        let path = self.folder.join(FILE);
         let save = || {
             if listed.is_empty() {
                 return fs::remove_file(&path);
             }
-            let (mut file, _) =
-                fs::open(&temporary, OpenOptions::new().write(true).create(true).truncate(true))?;
-            file.write_all(&serde_json::to_vec(listed)?)?;
-            drop(file);
-            fs::rename(&temporary, &path)
+            let bytes = serde_json::to_vec(listed)?;
+            Replacement::write(self.folder.join(TEMPORARY), Access::Like(None), |file| {
+                file.write_all(&bytes)
+            })?
+            .finish(&path)
         };
         save().map_err(|cause| Error::io("write the file", &path, &cause))
     }

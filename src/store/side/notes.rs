@@ -4,7 +4,8 @@
 //! family too, where its reviewer can read it. No answer is ever written over.
 
 use std::fs::{Metadata, OpenOptions};
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
 
 use super::bookmarks::BOOKMARK_ENDING;
@@ -15,11 +16,11 @@ use super::{Side, append_line, last_line};
 use crate::base::error::{Error, Result};
 use crate::base::names::file_stem;
 use crate::family::Child;
-use crate::family::note::Usage;
-use crate::family::note::{Kept, Note, answer_file};
+use crate::family::note::{Kept, Note, Usage, answer_file};
 use crate::family::receipt::Receipt;
 use crate::markdown::read::id::Id;
 use crate::store::fs;
+use crate::store::fs::replacement::{Access, Replacement};
 
 const NOTE_ENDING: &str = ".child.jsonl";
 /// Where a file is written before it gets its name. The family's lock is held, so one name is enough.
@@ -190,18 +191,12 @@ fn append_note(path: &Path, note: &Note, like: Option<&Metadata>) -> io::Result<
 
 /// Saves an answer whole or not at all, with the mode and the owner of `like`. The caller holds the family's lock.
 pub(super) fn save_answer(path: &Path, bytes: &[u8], like: Option<&Metadata>, syncs: bool) -> io::Result<()> {
-    let temporary = path.with_file_name(TEMPORARY);
-    let (mut file, _) = fs::open(&temporary, OpenOptions::new().write(true).create(true).truncate(true))?;
-    if let Some(like) = like {
-        fs::make_like(&file, like)?;
-    }
-    fs::fault::point("write answer")?;
-    file.write_all(bytes)?;
-    if syncs {
-        fs::sync(&file)?;
-    }
-    drop(file);
+    let replacement = Replacement::write(path.with_file_name(TEMPORARY), Access::Like(like), |file| {
+        fs::fault::point("write answer")?;
+        file.write_all(bytes)?;
+        if syncs { fs::sync(file) } else { Ok(()) }
+    })?;
     fs::fault::point("rename answer")?;
     set_aside(path, bytes)?;
-    fs::rename(&temporary, path)
+    replacement.finish(path)
 }
