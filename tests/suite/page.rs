@@ -121,3 +121,9 @@ fn answers_past_the_pages_room_are_left_out_and_say_so() {
     assert_eq!((page.matches("<pre>").count(), page.matches("no room for it").count()), (16, 2));
     assert!(page.contains("<code>famfile show a17 "));
 }
+
+#[test]
+fn a_verdict_with_a_failure_names_it_and_is_not_green() {
+    let page = page(&Project::with(family(&[closed("a"), row("b", "closed-failed", "broke")])));
+    assert!(page.contains(r#"<strong id="verdict" class="closed imperfect">all children closed (1 failed)"#));
+}

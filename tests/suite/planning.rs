@@ -68,7 +68,7 @@ fn ready_rows_start_in_order_within_claims_and_a_cap() {
     .exits(0);
     project.ok("start --ready --max-running 2").says("owns db");
     assert_eq!(states(&project), ["a running", "b planned", "c running", "d planned", "e planned"]);
-    project.unchanged("start --ready --max-running 2", 0).says("no planned row can start");
+    project.unchanged("start --ready --max-running 2", 0).says("held back by --max-running: d");
     assert_eq!(project.ok("close a mapped --dry-run --json").json()["ready"], json!(["b", "d", "e"]));
     project.ok("close a mapped").says("now ready: b, e");
     project.ok("start --ready").says("started e: E [attempt 1, epoch 1]; role coder; inputs a (mapped)");

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::*;
 
 #[test]
-fn each_attempt_keeps_its_whole_answer_and_its_own_cost() {
+fn each_attempt_keeps_its_whole_answer_and_the_tokens_cover_all() {
     let host = Host::new("claude");
     let long = format!("First\n{}", "line\n".repeat(300_000));
     let mut returned = agent("a", None, Some("First\nline, cut short"));
@@ -21,7 +21,10 @@ fn each_attempt_keeps_its_whole_answer_and_its_own_cost() {
     host.1.ok("show a --thread s1").says("15 tokens, 212ms, m");
     host.replay(&[&start("a")]);
     host.1.ok("show a --result --thread s1").omits("First");
-    assert_eq!(host.1.show("a --thread s1")["usage"]["tokens"], Value::Null);
+    assert_eq!(
+        host.1.show("a --thread s1")["usage"],
+        json!({"tokens": 15, "duration_ms": null, "tool_calls": null, "model": null})
+    );
     host.replay(&[&stop("a", "Second\nmore")]);
     host.1.ok("show a --result --thread s1").says("Second\nmore");
     assert!(host.1.read_private("a.1.md") == long);

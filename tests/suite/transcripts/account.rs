@@ -115,6 +115,16 @@ fn a_child_that_stops_in_mid_work_is_partial_whatever_its_parent_is_told() {
 }
 
 #[test]
+fn a_child_that_never_ended_ran_only_until_its_last_line() {
+    let scene = Scene::new();
+    scene.child("a", &[vec![ask("07:00", "Do it")], edit("07:05", "a.rs")].concat());
+    scene.import();
+    assert_eq!(scene.show("a")["elapsed_seconds"], 5 * 60);
+    let page = scene.0.ok("tree --format html --thread s1").out;
+    assert!(!page.contains("running for 2h"), "{page}");
+}
+
+#[test]
 fn a_file_that_a_backup_has_touched_is_as_old_as_its_lines() {
     let scene = Scene::new();
     scene.child("a", &[ask("07:00", "Do it")]);

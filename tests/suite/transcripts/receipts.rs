@@ -38,7 +38,7 @@ fn each_flag_shows_in_words_and_changes_no_row() {
     scene.play("red", &[shell("09:01", "make", true)], "Done").says("last command failed");
     scene.play("mute", &[shell("09:01", "make", false)], "").says("empty answer");
     scene.play("one", &[edit("09:01", "a.rs")], "Done").omits("also changed");
-    scene.play("two", &[edit("09:02", "a.rs")], "Done").says("also changed a.rs");
+    scene.play("two", &[edit("09:02", "a.rs")], "Done").says("one also changed a.rs");
     assert_eq!(scene.show("one")["receipt"]["flags"], json!(["overlap"]));
     scene.0.ok("update two --set owns=docs --thread s1");
     assert_eq!(scene.show("two")["receipt"]["flags"], json!(["overlap", "outside-claim"]));
@@ -100,6 +100,17 @@ fn no_flag_is_raised_that_would_tell_nothing() {
         &[ask("09:00", &message("lead")), answer("09:01", "Hello")],
     );
     scene.0.ok("import").says("3 children").says("0 flagged");
+}
+
+#[test]
+fn a_row_that_a_person_has_reopened_keeps_its_flags() {
+    let scene = Scene::new();
+    scene.play("red", &[shell("09:01", "make", true)], "Done");
+    let file = ".famfile/s1/subagents.md";
+    scene.0.write(file, scene.0.read(file).replace("| closed | Done |", "| open | (pending) |"));
+    let shown = scene.show("red");
+    assert_eq!(shown["state"], "running");
+    assert_eq!(shown["receipt"]["flags"], json!(["last-command-failed"]));
 }
 
 #[test]
