@@ -1,4 +1,7 @@
-//! Upgrades the families of a project that nothing writes any more. A write upgrades its own family.
+//! Upgrades the threads of a project, most of which nothing writes any more. A write upgrades its own family.
+//!
+//! Only threads are touched. A family elsewhere in the project may be committed, or be a sample, and is left until
+//! something writes it.
 
 use std::time::{Duration, Instant};
 
@@ -9,26 +12,21 @@ use super::privacy::ignore_history;
 use super::side::Side;
 use crate::base::error::{Error, ErrorKind, Result};
 
-/// Moves the private text that earlier releases kept in `project` to the state folder, and has git ignore its histories.
-/// With `everywhere` it covers each other project too. It gives the errors that it met.
+/// Moves the private text that earlier releases kept for the threads of `project` to the state folder, and has git ignore
+/// the history of the family at its root. With `everywhere` it covers other projects' threads too. It gives its errors.
 ///
-/// With a `time_limit` it looks only at the threads and the project's own family, and begins no family after that time.
-/// A later call does the rest.
+/// It begins no thread after `time_limit`. A later call does the rest.
 pub fn migrate_project(project: &Project, everywhere: bool, time_limit: Option<Duration>) -> Vec<Error> {
     let began = Instant::now();
-    let locations = if time_limit.is_some() {
-        [Location::of(project.at_top())].into_iter().chain(project.threads()).collect()
-    } else if everywhere {
-        project.index_everywhere(Search::Now)
-    } else {
-        project.index(Search::Now)
-    };
+    // Only `doctor` reports this failure, which in a sandbox would come every time.
+    let _ = ignore_history(project.at_top().path());
+    let locations = if everywhere { project.index_everywhere(Search::Now) } else { project.threads() };
     let mut errors = Vec::new();
-    for location in locations {
+    for location in locations.iter().filter(|location| location.thread.is_some()) {
         if time_limit.is_some_and(|limit| began.elapsed() > limit) {
             break;
         }
-        errors.extend(migrate_family(&location).err());
+        errors.extend(migrate_thread(location).err());
     }
     // A family that is locked has a writer, which migrates it. Other errors mostly have one cause, such as a full disk.
     errors.retain(|error| error.kind() != ErrorKind::LockTimeout);
@@ -36,16 +34,12 @@ pub fn migrate_project(project: &Project, everywhere: bool, time_limit: Option<D
     errors
 }
 
-fn migrate_family(location: &Location) -> Result<()> {
+fn migrate_thread(location: &Location) -> Result<()> {
     let real = location.real();
-    if location.thread.is_none() {
-        // Only `doctor` reports this failure, which in a sandbox would come every time.
-        let _ = ignore_history(&real);
-    }
     let side = Side::of(&real);
     if !side.has_unmigrated_text() {
         return Ok(());
     }
     let _lock = Lock::acquire(&real, Duration::ZERO)?;
-    side.migrate(&location.store.load_from(real.clone())?.family)
+    side.migrate(&location.store.load()?.family)
 }

@@ -149,7 +149,7 @@ fn show_gives_a_child_that_has_left_both_files_from_the_history() {
     project.write("subagents.md", buffer);
     let shown = project.ok("show b --json").says("as it was last recorded").json();
     assert_eq!([&shown["brief"], &shown["result"], &shown["parent"]], ["Audit", "two leaks", "a"]);
-    project.ok("show a --result").says("fine").says("as it was last recorded");
+    project.ok("show a --result").says("fine").says("from the history");
     std::fs::remove_file(project.file()).unwrap();
     project.ok("show b --result").says("two leaks");
     project.run("show c").exits(2);

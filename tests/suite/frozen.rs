@@ -25,6 +25,10 @@ fn meaning(row: &Value) -> Value {
         artifact artifact_contents answer usage history epoch candidate receipt";
     let mut meaning: Value =
         KEYS.split_whitespace().filter_map(|key| Some((key, row.get(key)?.clone()))).collect();
+    // Flags are a judgement of a receipt, which a later release may make differently.
+    if let Some(receipt) = meaning.get_mut("receipt").and_then(Value::as_object_mut) {
+        receipt.remove("flags");
+    }
     let claims: Vec<&str> =
         row["owns"].as_array().unwrap().iter().map(|claim| claim.as_str().unwrap()).collect();
     meaning["owns"] = claims.join(",").replace(", ", ",").into();
@@ -62,9 +66,8 @@ fn each_releases_family_archive_and_history_open_whole_and_take_writes() {
             }
         };
         assert_rows_are_as_meant();
-        // This moves the answers and the receipts to the state folder.
-        project.write("home/.claude/projects/none", "");
-        project.ok("import");
+        // Any write moves the answers and the receipts to the state folder. `fmt` leaves a queued report waiting.
+        project.ok("fmt");
         assert_eq!(
             project.private_files("h1.1.md").len(),
             usize::from(release.join("subagents.kept").exists())

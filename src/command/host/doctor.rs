@@ -218,13 +218,18 @@ fn unwritable_state_folder(folder: &Path) -> Fault {
     )
 }
 
-/// The families beside which an earlier release has left private text.
+/// The first family beside which an earlier release has left private text.
 fn unmigrated(families: &[Store]) -> Option<Fault> {
-    let reals = families.iter().filter_map(|store| fs::resolve(store.path()).ok());
-    let number = reals.filter(|real| Side::of(real).has_unmigrated_text()).count();
-    let problem =
-        format!("prompts or answers of {} are still inside the project", count(number, "conversation"));
-    (number > 0).then(|| Fault::new(problem, "run `famfile import`, which moves them to the state folder"))
+    let has_text =
+        |store: &&Store| fs::resolve(store.path()).is_ok_and(|real| Side::of(&real).has_unmigrated_text());
+    let store = families.iter().find(has_text)?;
+    let path = store.path().to_string_lossy();
+    let command =
+        if store.is_under_root() { "import".to_owned() } else { format!("init --file {}", quote(&path)) };
+    Some(Fault::new(
+        format!("prompts or answers of {path} are still inside the project"),
+        format!("run `famfile {command}`, which moves them to the state folder"),
+    ))
 }
 
 fn not_on_path() -> Fault {

@@ -14,7 +14,7 @@ fn prune(project: &Project, flags: &str) -> Ran {
 fn finished(folded: usize) -> Project {
     let project = Project::new();
     let old: String = (0..folded).map(|n| format!("spawn old{n} Old{n}\nclose old{n} Fine\n")).collect();
-    let new = "spawn a Work --role scout\nspawn b Below --parent a\nclose b Broke --failed\nretry b Again\nclose b Broke --failed\n\
+    let new = "spawn a Work --role scout\nspawn b Below --parent a\nclose b Broke --failed\nretry b Again\nclose b Broke --failed --attempt 2\n\
                dismiss b --reason Needless\nclose a Done\nplan c Later --after a\ncancel c Unwanted\n";
     Ran::of(&mut project.command("batch --thread t"), old.as_bytes()).exits(0);
     project.ok("fold --thread t");

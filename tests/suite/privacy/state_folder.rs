@@ -160,3 +160,11 @@ fn the_start_of_a_conversation_moves_what_an_earlier_release_kept_for_other_thre
     project.ok("show a41 --thread old").says(COMMAND);
     project.run("doctor").omits("still inside the project");
 }
+
+#[test]
+fn an_import_leaves_alone_a_family_that_is_no_threads() {
+    let project = Project::new();
+    copy_folder(&repository().join("fixtures/frozen/0.3"), &project.root.join("samples"));
+    project.write("home/.claude/projects/none", "");
+    project.unchanged("import", 0);
+}
