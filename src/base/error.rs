@@ -4,12 +4,15 @@ use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use strum::IntoStaticStr;
+
 use super::advice::{Advice, Voice};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The cause of an [`Error`], for a program to branch on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The id belongs to another child.
@@ -43,21 +46,7 @@ pub enum ErrorKind {
 impl ErrorKind {
     /// The name that stands in JSON as the error's `code`.
     pub fn code(self) -> &'static str {
-        match self {
-            Self::IdTaken => "id-taken",
-            Self::Refused => "refused",
-            Self::Usage => "usage",
-            Self::UnknownId => "unknown-id",
-            Self::MissingFile => "missing-file",
-            Self::AmbiguousFamily => "ambiguous-family",
-            Self::ForeignFile => "foreign-file",
-            Self::NotUtf8 => "not-utf8",
-            Self::Doubt => "doubt",
-            Self::Limit => "limit",
-            Self::LockTimeout => "lock-timeout",
-            Self::Unverified => "unverified",
-            Self::Io => "io",
-        }
+        self.into()
     }
 
     /// Whether the request was understood and the answer is no, as opposed to a fault.

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use strum::IntoStaticStr;
+
 use super::Child;
 use super::claim::Claim;
 use super::note::{Note, TEAMMATE, Usage};
@@ -114,7 +116,8 @@ pub struct Command {
 }
 
 /// Something in a receipt that is worth a look.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Flag {
     /// The host refused all of its edits, or all of its commands.
     Blocked,
@@ -138,14 +141,7 @@ impl Flag {
 
     /// The word in JSON.
     pub fn name(&self) -> &'static str {
-        match self {
-            Self::Blocked => "blocked",
-            Self::NoToolCall => "no-tool-call",
-            Self::EmptyAnswer => "empty-answer",
-            Self::LastCommandFailed => "last-command-failed",
-            Self::Overlap { .. } => "overlap",
-            Self::OutsideClaim(_) => "outside-claim",
-        }
+        self.into()
     }
 }
 

@@ -7,6 +7,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use strum::IntoStaticStr;
+
 use super::child::with_detachment;
 use super::{Child, Family};
 use crate::base::error::Result;
@@ -16,7 +18,8 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::status::{State, Status};
 
 /// The gate's three answers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Answer {
     /// Every attached child is closed.
@@ -30,11 +33,7 @@ pub enum Answer {
 impl Answer {
     /// The word in JSON.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Closed => "closed",
-            Self::Open => "open",
-            Self::Unknown => "unknown",
-        }
+        self.into()
     }
 }
 

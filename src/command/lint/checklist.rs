@@ -1,9 +1,12 @@
 //! The convention's eight-point checklist.
 
+use strum::IntoStaticStr;
+
 use super::run::{Run, SUMMARY_POINT};
 use crate::tidy::lint::Options;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Outcome {
     Passed,
     Failed,
@@ -19,11 +22,7 @@ impl serde::Serialize for Outcome {
 
 impl Outcome {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::NotChecked(_) => "not-checked",
-        }
+        self.into()
     }
 }
 

@@ -1,9 +1,12 @@
 //! The script's kinds of event, and its words for how a child ends.
 
+use strum::IntoStaticStr;
+
 use super::failure::{Failure, Outcome};
 use crate::markdown::read::status::State;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase", prefix = "subagent_")]
 pub enum Kind {
     Spawned,
     Progress,
@@ -27,12 +30,7 @@ impl Kind {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Spawned => "subagent_spawned",
-            Self::Progress => "subagent_progress",
-            Self::Completed => "subagent_completed",
-            Self::Cancelled => "subagent_cancelled",
-        }
+        self.into()
     }
 
     /// The flags that an event of this kind records.

@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 
+use strum::IntoStaticStr;
+
 use crate::base::advice::{Advice, Remedy};
 use crate::base::error::{Error, ErrorKind};
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::Line;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Cause {
     MissingTable,
     UnreadableRow,
@@ -42,20 +45,7 @@ impl Cause {
     ];
 
     pub const fn rule(self) -> &'static str {
-        match self {
-            Self::MissingTable => "missing-table",
-            Self::UnreadableRow => "unreadable-row",
-            Self::ConflictMarker => "conflict-marker",
-            Self::UnclosedBlock => "unclosed-block",
-            Self::DuplicateId => "duplicate-id",
-            Self::UnknownStatus => "unknown-status",
-            Self::UnrecordedChild => "unrecorded-child",
-            Self::UnknownParent => "unknown-parent",
-            Self::ParentCycle => "parent-cycle",
-            Self::ArchiveMismatch => "archive-mismatch",
-            Self::VanishedRow => "vanished-row",
-            Self::StillRunning => "still-running",
-        }
+        self.into_str()
     }
 
     pub const fn remedy(self) -> Remedy {

@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use strum::IntoStaticStr;
+
 /// What the status column says of a child.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Status {
     /// Its result is outstanding. It may be running, waiting or dead.
@@ -17,7 +20,8 @@ pub enum Status {
 }
 
 /// Where a child stands in its life: a refinement of its [`Status`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum State {
     /// Planned and not started.
@@ -45,12 +49,7 @@ impl Status {
 
     /// The word in the file and in JSON.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Open => "open",
-            Self::Closed => "closed",
-            Self::ClosedFailed => "closed-failed",
-            Self::Unknown => "unknown",
-        }
+        self.into()
     }
 
     /// Whether the child is closed, in either way.
@@ -82,17 +81,7 @@ impl State {
 
     /// The value in JSON and in the history.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Allocated => "allocated",
-            Self::Running => "running",
-            Self::Submitted => "submitted",
-            Self::Indeterminate => "indeterminate",
-            Self::Accepted => "accepted",
-            Self::Failed => "failed",
-            Self::Partial => "partial",
-            Self::Cancelled => "cancelled",
-            Self::Unknown => "unknown",
-        }
+        self.into()
     }
 
     /// The status that a row in this state has.
