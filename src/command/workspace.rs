@@ -204,20 +204,15 @@ impl Workspace {
     /// The families that `paths` name or hold. With no paths, that is the one in use.
     /// A folder's families whose files are gone are among them only `with_deleted`.
     pub(crate) fn families_at(&self, paths: &[PathBuf], with_deleted: bool) -> Result<Vec<Result<Store>>> {
-        let open = |path: PathBuf| self.configure(Store::at(path));
         if !paths.is_empty() {
-            return Ok(self
-                .project
-                .families_in(paths, with_deleted)
-                .into_iter()
-                .map(|path| path.map(open))
-                .collect());
+            let stores = self.project.families_in(paths, with_deleted).into_iter();
+            return Ok(stores.map(|store| store.map(|store| self.configure(store))).collect());
         }
         let store = self.family(Purpose::Use)?;
         if store.path().symlink_metadata().is_err() {
             return Err(store.missing());
         }
-        Ok(vec![Ok(open(self.project.shortest(store.path())))])
+        Ok(vec![Ok(self.configure(Store::at(self.project.shortest(store.path()))))])
     }
 
     /// Gives a store the clock and the settings.

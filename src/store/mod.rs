@@ -32,10 +32,12 @@ pub mod watch;
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::fs::{Contents, Opened};
 use self::side::Side;
+use self::side::folder_cache::FolderCache;
 use crate::base::advice::{Advice, Call, FamilyName};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::one_line;
@@ -65,6 +67,8 @@ pub struct Store {
     max_lines: Option<usize>,
     /// Where an op's relative paths start, if not in the working directory.
     pub(crate) caller_folder: Option<PathBuf>,
+    /// Set if this is one of many families that are read together.
+    pub(crate) folder_cache: Option<Arc<FolderCache>>,
     is_dry: bool,
 }
 
@@ -75,6 +79,8 @@ pub struct Loaded {
     pub real: PathBuf,
     /// `None` if the file is missing, in which case the family is blank.
     pub metadata: Option<Metadata>,
+    /// What hooks have kept of it, if anything.
+    pub side: Option<Side>,
     archive_metadata: Option<Metadata>,
     was_utf16: bool,
 }
@@ -109,6 +115,7 @@ impl Store {
             file_time: None,
             max_lines: None,
             caller_folder: None,
+            folder_cache: None,
             is_dry: false,
         }
     }
@@ -203,7 +210,7 @@ impl Store {
         let length = history::length(&real);
         let load = || {
             let mut loaded = self.load_from(real.clone())?;
-            recall::for_verdict(&real, length, &mut loaded.family);
+            recall::for_verdict(&real, loaded.side.as_ref(), length, &mut loaded.family);
             if loaded.metadata.is_none() {
                 loaded.family.witnesses.remains = Some(remains(&real));
             }
@@ -222,7 +229,7 @@ impl Store {
     fn load_from(&self, real: PathBuf) -> Result<Loaded> {
         let path = archive_path(&real);
         // A writer saves the family before it empties the queue, so a report is seen in at least one of the two.
-        let side = Side::existing(&real);
+        let side = Side::existing_among(&real, self.folder_cache.clone());
         let queued = side.as_ref().map_or(0, |side| side.queued_files().len());
         let (live, contents) = read_together(&real, &path)?;
         let (bytes, metadata) = live.map_or((Vec::new(), None), |live| (live.bytes, Some(live.metadata)));
@@ -238,11 +245,11 @@ impl Store {
         let (mut family, was_utf16) = parse().map_err(|error: Error| error.in_file(&self.path))?;
         family.witnesses.queued = queued;
         family.witnesses.is_shut_out = side.as_ref().is_some_and(Side::is_shut);
-        family.witnesses.listed = side.map(|side| side.listed()).unwrap_or_default().into();
+        family.witnesses.listed = side.as_ref().map(Side::listed).unwrap_or_default().into();
         if family.document.tables.iter().any(|table| table.columns.has(&Column::Owns)) {
             family.surroundings.look_around(&real);
         }
-        Ok(Loaded { family, real, metadata, archive_metadata, was_utf16 })
+        Ok(Loaded { family, real, metadata, side, archive_metadata, was_utf16 })
     }
 }
 

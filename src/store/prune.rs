@@ -31,7 +31,7 @@ impl Store {
         let path = self.path();
         let ask = || -> Result<Option<Reason>> {
             let mut loaded = self.load_from(path.to_owned())?;
-            recall::for_verdict(path, history::WHOLE.end, &mut loaded.family);
+            recall::for_verdict(path, loaded.side.as_ref(), history::WHOLE.end, &mut loaded.family);
             Ok(objection(&loaded))
         };
         if let Some(reason) = ask()? {

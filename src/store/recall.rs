@@ -1,5 +1,6 @@
 //! Reads from the history what a verdict or an op needs of it. Where the history has been wiped, the state folder stands in.
 
+use std::cell::LazyCell;
 use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::path::Path;
@@ -29,7 +30,7 @@ pub fn read<'a>(real: &Path, timelines: impl IntoIterator<Item = &'a Timeline>) 
 }
 
 /// Gives `family` the timelines of its history up to `end`, and all that is recalled of each row on which the two disagree.
-pub fn for_verdict(real: &Path, end: Offset, family: &mut Family) {
+pub fn for_verdict(real: &Path, side: Option<&Side>, end: Offset, family: &mut Family) {
     let timelines = history::timelines(real, 0..end, |_| true);
     let disagrees = |(id, Timeline { latest, .. }): &(&Id, &Timeline)| match family.get(id) {
         None => latest.is_open(),
@@ -39,7 +40,8 @@ pub fn for_verdict(real: &Path, end: Offset, family: &mut Family) {
         }
     };
     // Most ids of a long history are those of folded rows, and the archive is not searched for each.
-    let live: HashSet<&Id> = family.document.rows.iter().map(|row| &row.id).collect();
+    let live: LazyCell<HashSet<&Id>, _> =
+        LazyCell::new(|| family.document.rows.iter().map(|row| &row.id).collect());
     let candidates = timelines
         .rows
         .iter()
@@ -47,8 +49,9 @@ pub fn for_verdict(real: &Path, end: Offset, family: &mut Family) {
     let recalled = read(real, candidates.filter(disagrees).map(|(_, timeline)| timeline));
     keep(family, recalled);
     family.witnesses.timelines = Arc::new(timelines);
-    let side = Side::of(real);
-    from_state_folder(&side, family, side.remembered_open());
+    if let Some(side) = side {
+        from_state_folder(side, family, side.remembered_open());
+    }
 }
 
 /// Gives `family` what the state folder remembers of each of `ids` whose row it has lost, unless the history knows that id.

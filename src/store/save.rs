@@ -91,7 +91,8 @@ impl Rewrite {
     fn into_update(mut self, loaded: Loaded) -> Update {
         // While a row holds the gate no witness can make the verdict "closed", so most writes need not read the whole history.
         if !self.family.holds_the_gate() {
-            recall::for_verdict(&loaded.real, history::WHOLE.end, &mut self.family);
+            let side = Side::existing(&loaded.real);
+            recall::for_verdict(&loaded.real, side.as_ref(), history::WHOLE.end, &mut self.family);
         }
         // Any other write would have to parse the archive for this alone.
         if loaded.family.document.is_blank() || loaded.family.archive.is_parsed() {

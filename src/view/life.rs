@@ -17,14 +17,13 @@ use crate::store::side::Side;
 /// from a child that is open, or that a host lists as running.
 pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
     let family = &loaded.family;
-    let side = Side::existing(&loaded.real);
     let in_history = family.witnesses.timelines.rows.values().map(|timeline| timeline.latest.at).max();
-    let beside = side.and_then(|side| {
+    let beside = loaded.side.as_ref().and_then(|side| {
         let queued = side.queued_files().into_iter().map(|file| Stamp::of_file(&file.metadata().ok()?));
         let at_work = family
             .all_rows()
             .filter(|child| child.is_open() || family.witnesses.listed.contains_key(child.id()));
-        queued.chain(at_work.map(|child| last_written(&side, child))).max()?
+        queued.chain(at_work.map(|child| last_written(side, child))).max()?
     });
     loaded.last_change().max(in_history).max(beside)
 }

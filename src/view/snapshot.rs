@@ -37,7 +37,7 @@ pub struct Snapshot {
     pub updated: Option<Stamp>,
     pub stale_after: Duration,
     verdict: OnceCell<(Gate, Vec<Doubt>)>,
-    side: OnceCell<Option<Side>>,
+    side: Option<Side>,
     host: OnceCell<Option<String>>,
     receipts: OnceCell<Option<Receipts>>,
     short_ids: OnceCell<ShortIds>,
@@ -63,7 +63,7 @@ impl Snapshot {
             voice,
             stale_after: STALE_AFTER,
             verdict: OnceCell::new(),
-            side: OnceCell::new(),
+            side: loaded.side,
             host: OnceCell::new(),
             receipts: OnceCell::new(),
             short_ids: OnceCell::new(),
@@ -83,7 +83,7 @@ impl Snapshot {
 
     /// The folder of what hooks have kept, if there is one.
     pub fn side(&self) -> Option<&Side> {
-        self.side.get_or_init(|| Side::existing(&self.real)).as_ref()
+        self.side.as_ref()
     }
 
     /// The name of the host whose hooks last wrote the family.

@@ -14,7 +14,6 @@ use crate::markdown::read::stamp::Stamp;
 use crate::markdown::source::Source;
 use crate::store::locate::Project;
 use crate::store::save::Rewrite;
-use crate::store::side::Side;
 use crate::store::tracking::archive_left_out;
 use crate::store::update::Update;
 use crate::store::{Store, family_of_archive};
@@ -161,9 +160,8 @@ fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) 
         return Err(store.missing());
     }
     let stale = |limit| {
-        let side = Side::existing(&loaded.real);
         let is_stale =
-            |&child: &_| Life::of(child, side.as_ref()).is_some_and(|life| life.is_stale(now, limit));
+            |&child: &_| Life::of(child, loaded.side.as_ref()).is_some_and(|life| life.is_stale(now, limit));
         loaded.family.all_rows().filter(is_stale).map(|child| child.id().clone()).collect()
     };
     let absolute = project.absolute(path);

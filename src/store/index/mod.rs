@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[cfg(feature = "cli")]
 pub use self::search::{Search, forget_earlier_searches};
@@ -107,9 +108,11 @@ fn threads_in(root: &Path) -> Vec<Location> {
             names.extend(folder.file_name().map(OsString::from));
         }
     }
+    let folder_cache = Arc::default();
     let location = |name: OsString| {
         let mut location = Location::by_path(root.join(&name).join(FILE_NAME));
         location.store.root = Some(root.to_owned());
+        location.store.folder_cache = Some(Arc::clone(&folder_cache));
         Location { thread: Some(name.to_string_lossy().into_owned()), ..location }
     };
     names.into_iter().map(location).collect()

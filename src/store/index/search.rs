@@ -2,6 +2,7 @@
 //!
 //! A folder that git ignores is left out. A file that it ignores is not, since many projects ignore their family.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -34,6 +35,8 @@ pub enum Search {
 pub(super) struct Found {
     /// In order. Each path starts with the folder's.
     pub families: Vec<PathBuf>,
+    /// Those of them that were found only by another of their files.
+    pub without_table: HashSet<PathBuf>,
     pub errors: Vec<Error>,
     folders: usize,
 }
@@ -106,6 +109,7 @@ pub(super) fn walk(folder: &Path, honours_ignores: bool, enters: impl Fn(&Path) 
         !*is_table && later.file_stem() == first.file_stem() && later.parent() == first.parent()
     });
     Found {
+        without_table: files.iter().filter(|(_, is_table)| !is_table).map(|(path, _)| path.clone()).collect(),
         families: files.into_iter().map(|(path, _)| path).collect(),
         errors,
         folders: folders.into_inner(),

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::search::{self, Search};
 use super::{Location, families_with_open_children, threads_in, worktrees};
@@ -80,20 +81,27 @@ impl Project {
 
     /// Each file of `paths`, and each family in each folder of them, once. A family whose file is gone is among them only
     /// `with_deleted`.
-    pub fn families_in(&self, paths: &[PathBuf], with_deleted: bool) -> Vec<Result<PathBuf>> {
+    pub fn families_in(&self, paths: &[PathBuf], with_deleted: bool) -> Vec<Result<Store>> {
+        let folder_cache = Arc::default();
         let mut found = Vec::new();
         for path in paths {
             if path.is_dir() {
-                found.extend(self.families_in_folder(path, with_deleted));
+                // A family directly in this folder has the caller's spelling of the folder's name.
+                let open = |family: PathBuf| {
+                    let is_listed = !path.join(family.file_name().unwrap_or_default()).ends_with(&family);
+                    Store { folder_cache: is_listed.then(|| Arc::clone(&folder_cache)), ..Store::at(family) }
+                };
+                found.extend(
+                    self.families_in_folder(path, with_deleted).into_iter().map(|path| path.map(open)),
+                );
             } else {
-                found.push(Ok(path.clone()));
+                found.push(Ok(Store::at(path)));
             }
         }
-        let identity = |path: &PathBuf| {
-            fs::resolve(path).map_or_else(|_| self.absolute(path), |real| self.absolute(&real))
-        };
+        let identity =
+            |path: &Path| fs::resolve(path).map_or_else(|_| self.absolute(path), |real| self.absolute(&real));
         let mut seen = HashSet::new();
-        found.retain(|path| path.as_ref().map_or(true, |path| seen.insert(identity(path))));
+        found.retain(|store| store.as_ref().map_or(true, |store| seen.insert(identity(store.path()))));
         found
     }
 
@@ -107,11 +115,12 @@ impl Project {
         {
             let of_threads = search::walk(&folder.join(inner), false, |_| true);
             found.families.extend(of_threads.families);
+            found.without_table.extend(of_threads.without_table);
             found.errors.extend(of_threads.errors);
         }
-        found.families.retain(|path| {
-            if with_deleted { Store::at(path).exists() } else { path.symlink_metadata().is_ok() }
-        });
+        found
+            .families
+            .retain(|path| !found.without_table.contains(path) || (with_deleted && Store::at(path).exists()));
         found.families.sort();
         let paths = found.families.iter().map(|path| Ok(path.strip_prefix(".").unwrap_or(path).to_owned()));
         found.errors.into_iter().map(Err).chain(paths).collect()

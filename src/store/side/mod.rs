@@ -6,6 +6,7 @@
 
 mod about;
 mod bookmarks;
+pub mod folder_cache;
 pub mod gather;
 pub mod imported;
 mod listed;
@@ -27,6 +28,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::folder_cache::FolderCache;
 use self::private_folder::PrivateFolders;
 use crate::base::error::{Error, Result};
 use crate::store::fs::{self, private};
@@ -38,17 +40,29 @@ pub struct Side {
     family: PathBuf,
     /// Looked up when they are first needed.
     private: OnceLock<Arc<PrivateFolders>>,
+    folder_cache: Option<Arc<FolderCache>>,
 }
 
 impl Side {
     /// `real` is the family file, with its symlinks resolved.
     pub fn of(real: &Path) -> Self {
-        Self { folder: super::beside(real, "kept"), family: real.to_owned(), private: OnceLock::new() }
+        Self {
+            folder: super::beside(real, "kept"),
+            family: real.to_owned(),
+            private: OnceLock::new(),
+            folder_cache: None,
+        }
     }
 
     /// `None` if no hook has kept anything. Asking once spares a failed read for each row of such a family.
     pub fn existing(real: &Path) -> Option<Self> {
-        Some(Self::of(real)).filter(|side| side.folder.is_dir() || side.has_private_folder())
+        Self::existing_among(real, None)
+    }
+
+    /// The same, for one of many families that are read together.
+    pub fn existing_among(real: &Path, folder_cache: Option<Arc<FolderCache>>) -> Option<Self> {
+        let side = Self { folder_cache, ..Self::of(real) };
+        (side.folder.is_dir() || side.has_private_folder()).then_some(side)
     }
 
     pub fn family(&self) -> &Path {

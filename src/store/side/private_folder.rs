@@ -15,6 +15,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::folder_cache::{FolderCache, RealFolder};
 use super::{Side, last_line, state};
 use crate::base::error::{Error, Result};
 use crate::base::names::{ROOT_NAME, fingerprint};
@@ -69,12 +70,14 @@ pub(super) fn project_key(top: &Path) -> Option<String> {
 
 impl Owner {
     /// The project is the checkout around the family. Outside git, it is the folder with the threads or with the family.
-    fn of(real: &Path) -> Option<Self> {
+    fn of(real: &Path, cache: Option<&FolderCache>) -> Option<Self> {
         let absolute = std::path::absolute(real).ok()?;
-        let (existing, canonical) =
-            absolute.ancestors().skip(1).find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
-        let path = canonical.join(absolute.strip_prefix(existing).ok()?);
-        let checkout = canonical.ancestors().find(|folder| folder.join(".git").exists());
+        let resolve =
+            |folder| cache.map_or_else(|| RealFolder::of(folder), |cache| cache.real_folder(folder));
+        let (existing, real_folder) =
+            absolute.ancestors().skip(1).find_map(|folder| Some((folder, resolve(folder)?)))?;
+        let path = real_folder.path.join(absolute.strip_prefix(existing).ok()?);
+        let checkout = real_folder.checkout.as_deref();
         let above_threads = || path.ancestors().nth(2).filter(|root| root.ends_with(ROOT_NAME))?.parent();
         let project = checkout.or_else(above_threads).or(path.parent())?;
         Some(Self { project: project.to_owned(), family: path.strip_prefix(project).ok()?.to_owned() })
@@ -94,7 +97,7 @@ impl PrivateFolder {
     pub fn of_project(root: &Path, is_wanted: impl Fn(&Self) -> bool) -> Vec<(PathBuf, Self)> {
         let list = || {
             let any_family = root.join("thread").join(FILE_NAME);
-            let owner = Owner::of(&any_family)?;
+            let owner = Owner::of(&any_family, None)?;
             let project = project_key(&owner.project)?;
             // The caller compares paths, so the project's root is spelled as in `root`.
             let top = if any_family.ends_with(&owner.family) {
@@ -155,7 +158,13 @@ impl Side {
     }
 
     pub(super) fn has_private_folder(&self) -> bool {
-        self.private_folders().is_some_and(|folders| folders.own.path.is_dir())
+        // A user who has no hooks has none at all, and that is far quicker to find out.
+        let look = || state::folder(KEPT).is_some_and(|folder| folder.is_dir());
+        let has_any = self
+            .folder_cache
+            .as_ref()
+            .map_or_else(look, |cache| *cache.has_private_folders.get_or_init(look));
+        has_any && self.private_folders().is_some_and(|folders| folders.own.path.is_dir())
     }
 
     /// `None` if the user has no state folder, or the project's root does not exist yet.
@@ -163,7 +172,7 @@ impl Side {
         if let Some(known) = self.private.get() {
             return Some(known);
         }
-        let owner = Owner::of(&self.family)?;
+        let owner = Owner::of(&self.family, self.folder_cache.as_deref())?;
         let family_key = fingerprint(owner.family.as_os_str().as_encoded_bytes());
         let own = PrivateFolder::named([project_key(&owner.project)?, family_key])?;
         Some(self.private.get_or_init(|| Arc::new(PrivateFolders { own, used: self.pointer(), owner })))
