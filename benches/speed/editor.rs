@@ -1,14 +1,14 @@
 //! How soon the language server's diagnostics follow an edit.
 
 use std::io::{BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Instant;
 
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
 use crate::families;
-use crate::work::{FAMFILE, Work, medians, ratio};
+use crate::work::{FAMFILE, Work, median, medians, ratio};
 
 pub fn diagnostics() {
     for rows in [50, 5000] {
@@ -29,8 +29,7 @@ const ROUNDS: usize = 101;
 
 /// The median milliseconds from sending a whole new text to having its diagnostics.
 fn after_an_edit(work: &Work, text: &str) -> f64 {
-    let mut server =
-        Command::new(FAMFILE).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut server = work.famfile("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, mut output) =
         (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
     let uri = format!("file://{}", work.folder.path().join("subagents.md").display());
@@ -63,9 +62,8 @@ fn after_an_edit(work: &Work, text: &str) -> f64 {
             json!({"textDocument": {"uri": uri, "version": version}, "contentChanges": changes}),
         )]
     };
-    let mut times: Vec<f64> = (1..=ROUNDS).map(|version| send(edit(version))).collect();
+    let times: Vec<f64> = (1..=ROUNDS).map(|version| send(edit(version))).collect();
     drop(input);
     server.wait().unwrap();
-    times.sort_by(f64::total_cmp);
-    times[ROUNDS / 2]
+    median(times)
 }

@@ -23,6 +23,11 @@ pub fn short(rows: usize) -> String {
     [HEAD, HEADER].concat() + &(0..rows).map(row).collect::<String>()
 }
 
+/// The usual file, in which the rows that were open have failed.
+pub fn with_failures(rows: usize) -> String {
+    wide(rows, &|_| false).replace("open | (pending)", "closed-failed | The tests time out")
+}
+
 /// A batch that plans a chain of rows, each with a claim of its own.
 pub fn plan(lines: usize) -> String {
     let line = |n: usize| format!("plan t{n} 'Port module {n}' --after t{} --owns src/m{n}\n", n - 1);

@@ -1,9 +1,10 @@
 //! Times whole processes in turn, in one run, and prints ratios of medians. `docs/performance.md` has the method.
-//! Arguments pick parts by name: `floors`, `lint`, `overview`, `editor`, `scale`, `growth`, `awkward`, `transcripts`.
+//! Arguments pick parts by name: `floors`, `lint`, `overview`, `editor`, `mcp`, `dismiss`, `scale`, `growth`, `awkward`, `usage`, `transcripts`.
 
 mod editor;
 mod families;
 mod growth;
+mod mcp;
 mod transcripts;
 mod work;
 
@@ -37,15 +38,20 @@ fn floors() {
     let (start, stop) = (hook("SubagentStart", "task-new"), hook("SubagentStop", "task-10"));
     let spawn =
         Work::new(FAMFILE, "spawn task-new Work", &[file, history, ("subagents.archive.md", &archive)]);
+    let failures = families::with_failures(50);
+    let dismiss =
+        Work::new(FAMFILE, "dismiss task-10 --reason Obsolete", &[("subagents.md", &failures), history]);
     let batch = Work::new(
         FAMFILE,
         "batch",
         &[("subagents.md", &families::wide(0, &|_| false)), history, ("stdin", &families::plan(100))],
     );
-    let [read_ms, check_ms] = medians([&read, &check], 1001);
-    let [write_ms, close_ms, first_ms, start_ms, stop_ms, spawn_ms, batch_ms] =
-        medians([&write, &close, &first, &start, &stop, &spawn, &batch], 501);
-    ratio("`check`, against the read floor", check_ms, read_ms, "ms", 1.7);
+    let report = Work::new(FAMFILE, "report", &[file]);
+    let [read_ms, check_ms, report_ms] = medians([&read, &check, &report], 1001);
+    let [write_ms, close_ms, first_ms, start_ms, stop_ms, spawn_ms, dismiss_ms, batch_ms] =
+        medians([&write, &close, &first, &start, &stop, &spawn, &dismiss, &batch], 501);
+    ratio("`check`, against the read floor", check_ms, read_ms, "ms", 1.5);
+    ratio("`report`, against the read floor", report_ms, read_ms, "ms", 2.0);
     ratio("`close`, against the write floor", close_ms, write_ms, "ms", 1.5);
     println!(
         "| A family's first write in a repository | {first_ms:.2} ms | {write_ms:.2} ms | {:.2} | |",
@@ -54,6 +60,7 @@ fn floors() {
     ratio("A hook that writes a row", start_ms, write_ms, "ms", 2.0);
     ratio("A hook that writes a row and keeps its answer", stop_ms, write_ms, "ms", 2.0);
     ratio("`spawn` with 10,000 rows in the archive", spawn_ms, write_ms, "ms", 2.0);
+    ratio("`dismiss`", dismiss_ms, write_ms, "ms", 1.5);
     ratio("A batch of 100 lines", batch_ms, write_ms, "ms", 3.0);
     ratio("Peak memory of `check`", check.megabytes(), 8.0, "MB", 1.0);
 }
@@ -61,7 +68,9 @@ fn floors() {
 /// `count` copies of `text`, each for a thread of its own, under `root`.
 fn threads(program: &str, words: &str, root: &str, count: usize, text: &dyn Fn(usize) -> String) -> Work {
     let file = |n| (format!("{root}t{n}/subagents.md"), text(n).replace(": bench", &format!(": t{n}")));
-    let files: Vec<(String, String)> = (0..count).map(file).collect();
+    let mut files: Vec<(String, String)> = (0..count).map(file).collect();
+    // For a user who has hooks, each family's private folder must be looked for.
+    files.push(("home/state/famfile/kept/other".to_owned(), String::new()));
     Work::new(
         program,
         words,
@@ -81,7 +90,7 @@ fn lint() {
             ours,
             theirs,
             "ms",
-            0.2,
+            0.3,
         );
     }
 }
@@ -91,30 +100,45 @@ fn overview() {
     for (name, every) in [("one in twenty", 20), ("all", 1)] {
         let text = |n: usize| families::wide(10, &|_| !n.is_multiple_of(every));
         let work = |program, words: &str| threads(program, words, ".famfile/", 1000, &text);
-        let [ours, gate, theirs] = medians(
-            [&work(FAMFILE, "ps"), &work(FAMFILE, "check --all"), &work("cat", &paths.join(" "))],
-            31,
-        );
-        ratio(
-            &format!("`check --all` on 1,000 families, {name} open, against `cat`"),
-            gate,
-            theirs,
-            "ms",
-            3.0,
-        );
-        ratio(&format!("`ps` on 1,000 families, {name} open, against `cat`"), ours, theirs, "ms", 5.0);
+        let commands = ["ps", "check --all", "report --all"];
+        let [ps, check, report] = commands.map(|words| work(FAMFILE, words));
+        let [cat_ms, times @ ..] = medians([&work("cat", &paths.join(" ")), &ps, &check, &report], 31);
+        for ((words, ms), target) in commands.into_iter().zip(times).zip([5.0, 3.0, 5.0]) {
+            ratio(
+                &format!("`{words}` on 1,000 families, {name} open, against `cat`"),
+                ms,
+                cat_ms,
+                "ms",
+                target,
+            );
+        }
     }
     let usual = |_| families::wide(10, &|_| false);
-    tenfold(
-        "`ps`, 10,000 families against 1,000",
-        [1000, 10_000].map(|count| threads(FAMFILE, "ps", ".famfile/", count, &usual)),
-    );
+    for words in ["ps", "report --all"] {
+        tenfold(
+            &format!("`{words}`, 10,000 families against 1,000"),
+            [1000, 10_000].map(|count| threads(FAMFILE, words, ".famfile/", count, &usual)),
+        );
+    }
+}
+
+/// `dismiss --older-than`, over one large family and over many.
+fn dismissing() {
+    const WORDS: &str = "dismiss --older-than 0s --reason Obsolete";
+    let in_one = |rows| Work::new(FAMFILE, WORDS, &[("subagents.md", &families::with_failures(rows))]);
+    tenfold("`dismiss --older-than`, 50,000 rows against 5,000", [5_000, 50_000].map(in_one));
+    let in_many = |count| {
+        let mut work = threads(FAMFILE, WORDS, ".famfile/", count, &|_| families::with_failures(10));
+        work.made = Some(".famfile");
+        work
+    };
+    tenfold("`dismiss --older-than`, 200 families against 20", [20, 200].map(in_many));
 }
 
 fn scale() {
     type Shape = fn(usize, &dyn Fn(usize) -> bool) -> String;
     for (shape, text) in [("wide", families::wide as Shape), ("in chains", families::chains)] {
-        for words in ["lint", "list", "fold", "fold --dry-run", "merge base subagents.md theirs"] {
+        for words in ["lint", "list", "report", "fold", "fold --dry-run", "merge base subagents.md theirs"] {
             let work = |rows: usize| {
                 // Each side closes rows of its own, all through the file, and one side adds some.
                 let versions = [
@@ -168,9 +192,12 @@ fn main() {
         ("lint", lint),
         ("overview", overview),
         ("editor", editor::diagnostics),
+        ("mcp", mcp::calls),
+        ("dismiss", dismissing),
         ("scale", scale),
         ("growth", growth::all),
         ("awkward", awkward),
+        ("usage", transcripts::usage),
         ("transcripts", transcripts::all),
     ];
     for (name, part) in parts {

@@ -78,18 +78,18 @@ fn hook(bytes: usize) -> Work {
     work
 }
 
-/// `count` sessions of 3 MB, each of which has a root of 1 MB and four children. They ran in `folder`, or else in the work's own.
-fn with_sessions(mut work: Work, count: usize, folder: Option<&Path>) -> Work {
+/// `count` sessions, each with a root of `bytes` and four children of half as much. They ran in `folder`, or else in the work's own.
+fn with_sessions(mut work: Work, count: usize, bytes: usize, folder: Option<&Path>) -> Work {
     let (own, sessions) = (work.folder.path().canonicalize().unwrap(), work.folder.path().join(SESSIONS));
     for session in 0..count {
         let root = sessions.join(format!("s{session}.jsonl"));
-        write_transcript(&root, folder.unwrap_or(&own), MB);
+        write_transcript(&root, folder.unwrap_or(&own), bytes);
         for child in 0..4 {
             let record = json!({"agentId": format!("a{session}x{child}"), "status": "completed"});
             let block = json!({"type": "tool_result", "tool_use_id": format!("s{session}c{child}")});
             append(&root, &json!({"type": "user", "message": {"content": [block]}, "toolUseResult": record}));
             let path = sessions.join(format!("s{session}/subagents/agent-a{session}x{child}.jsonl"));
-            write_transcript(&path, folder.unwrap_or(&own), MB / 2);
+            write_transcript(&path, folder.unwrap_or(&own), bytes / 2);
             fs::write(
                 path.with_extension("meta.json"),
                 json!({"description": format!("Port part {child}")}).to_string(),
@@ -154,6 +154,18 @@ fn beside_a_large_past() {
     }
 }
 
+/// The commands that read each child's receipt.
+pub fn usage() {
+    for words in ["usage", "report --all"] {
+        let work = |count| {
+            let work = with_sessions(Work::new(FAMFILE, words, &[]), count, MB / 20, None);
+            work.prepare("import claude", "");
+            work
+        };
+        tenfold(&format!("`{words}`, 1,000 imported sessions against 100"), [100, 1000].map(work));
+    }
+}
+
 pub fn all() {
     beside_a_large_past();
     let write = Work::new(floor("write"), "-", &[("subagents.md", &families::wide(50, &|_| false))]);
@@ -167,13 +179,14 @@ pub fn all() {
     drop(huge);
 
     let import = |count, made, folder| {
-        let mut work = with_sessions(Work::new(FAMFILE, "import claude", &[]), count, folder);
+        let mut work = with_sessions(Work::new(FAMFILE, "import claude", &[]), count, MB, folder);
         work.made = made;
         work
     };
     let (first, again) = (import(100, Some(".famfile"), None), import(100, None, None));
     let foreign = import(100, None, Some(Path::new("/elsewhere")));
-    let python = with_sessions(Work::new("python3", "load.py", &[("load.py", LOAD_EACH_LINE)]), 100, None);
+    let python =
+        with_sessions(Work::new("python3", "load.py", &[("load.py", LOAD_EACH_LINE)]), 100, MB, None);
     let [first_ms, again_ms, foreign_ms, python_ms] = medians([&first, &again, &foreign, &python], 5);
     assert!(first.folder.path().join(".famfile/s99/subagents.kept/a99x3.receipt.jsonl").exists());
     ratio("`import` of 100 sessions of 3 MB, against Python's `json.loads`", first_ms, python_ms, "ms", 0.5);

@@ -8,7 +8,11 @@ use std::time::Instant;
 
 use tempfile::TempDir;
 
-pub const FAMFILE: &str = env!("CARGO_BIN_EXE_famfile");
+/// The program that is timed: the one at the absolute path in the variable `FAMFILE`, or else the one that cargo has built.
+pub const FAMFILE: &str = match option_env!("FAMFILE") {
+    Some(path) => path,
+    None => env!("CARGO_BIN_EXE_famfile"),
+};
 
 /// A command in a folder of its own, whose files are put back before each run.
 pub struct Work {
@@ -37,7 +41,7 @@ impl Work {
     }
 
     /// Synced, so that no run pays for writing out what was prepared for it.
-    fn reset(&self) {
+    pub fn reset(&self) {
         if let Some(made) = self.made {
             let _ = fs::remove_dir_all(self.folder.path().join(made));
         }
@@ -77,11 +81,16 @@ impl Work {
             .env("HOME", home);
     }
 
-    /// Runs `famfile WORDS` on `input` once, untimed, to make what the work needs.
-    pub fn prepare(&self, words: &str, input: &str) {
+    /// `famfile WORDS`, in this work's folder.
+    pub fn famfile(&self, words: &str) -> Command {
         let mut command = Command::new(FAMFILE);
         self.set_up(&mut command, words);
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        command
+    }
+
+    /// Runs `famfile WORDS` on `input` once, untimed, to make what the work needs.
+    pub fn prepare(&self, words: &str, input: &str) {
+        let mut process = self.famfile(words).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
         process.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         assert!(process.wait().unwrap().success(), "`{words}` failed");
     }
@@ -113,11 +122,12 @@ impl Work {
 pub fn medians<const N: usize>(works: [&Work; N], rounds: usize) -> [f64; N] {
     let times: Vec<[f64; N]> =
         (0..=rounds).map(|_| works.map(|work| work.run(Command::new(&work.program)))).skip(1).collect();
-    std::array::from_fn(|at| {
-        let mut times: Vec<f64> = times.iter().map(|round| round[at]).collect();
-        times.sort_by(f64::total_cmp);
-        times[rounds / 2] * 1e3
-    })
+    std::array::from_fn(|at| median(times.iter().map(|round| round[at] * 1e3).collect()))
+}
+
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }
 
 pub fn ratio(work: &str, measured: f64, against: f64, unit: &str, target: f64) {
