@@ -40,6 +40,8 @@ enum Step {
     Finish(usize),
     Cancel(usize),
     Retry(usize),
+    /// The host says which of its children run: in the list at a stop, or in the transcripts that are imported again.
+    HostReports,
     Fold,
     AddByHand,
     CloseByHand(usize),
@@ -63,6 +65,7 @@ fn step() -> impl Strategy<Value = Step> {
         1 => pick().prop_map(CloseByHand),
         1 => pick().prop_map(DeleteByHand),
         2 => pick().prop_map(SaveOldBuffer),
+        2 => Just(HostReports),
         6 => prop::sample::select(vec![Fold, AddByHand, DeleteFile, DeleteHistory, Commit, Stash, ResetToEarlierCommit]),
     ]
 }
@@ -83,6 +86,8 @@ struct Child {
     is_in_history: bool,
     /// Whether a host runs it, and so reports its end.
     is_in_host: bool,
+    /// Whether a host's list has had it.
+    was_listed: bool,
 }
 
 struct World {
@@ -91,6 +96,8 @@ struct World {
     copies: Vec<(Place, String)>,
     /// Whether a step may have lost something, so that a doubt is allowed.
     is_damaged: bool,
+    /// The children that a host has called running in the latest step, whatever the files had.
+    just_reported: Vec<String>,
 }
 
 impl World {
@@ -99,7 +106,13 @@ impl World {
         project.write(".gitignore", "*.jsonl\nhome\npkg/subagents*\n");
         project.write("pkg/readme", "");
         project.ok("init");
-        let mut world = Self { project, children: Vec::new(), copies: Vec::new(), is_damaged: false };
+        let mut world = Self {
+            project,
+            children: Vec::new(),
+            copies: Vec::new(),
+            is_damaged: false,
+            just_reported: Vec::new(),
+        };
         world.take(Place::Top, Step::Commit);
         world
     }
@@ -133,9 +146,12 @@ impl World {
 
     fn take(&mut self, place: Place, step: Step) {
         let id = format!("t{}", self.children.len());
-        let new = Child { id, place, is_open: true, is_in_history: true, is_in_host: false };
+        let new =
+            Child { id, place, is_open: true, is_in_history: true, is_in_host: false, was_listed: false };
+        self.just_reported.clear();
         match step {
             Step::Spawn => self.spawn(new),
+            Step::HostReports => self.report_running(place),
             Step::Finish(number)
             | Step::Cancel(number)
             | Step::CloseByHand(number)
@@ -184,6 +200,21 @@ impl World {
             .push(Child { is_in_host: matches!(child.place, Place::Hooked | Place::Imported), ..child });
     }
 
+    fn report_running(&mut self, place: Place) {
+        for child in &mut self.children {
+            if child.place == place && child.is_in_host && child.is_open {
+                child.was_listed = place == Place::Hooked;
+                self.just_reported.push(child.id.clone());
+            }
+        }
+        let running: Vec<&str> = self.just_reported.iter().map(String::as_str).collect();
+        if place == Place::Hooked {
+            send(&self.project, "", "hooked", "Stop", listing(&running));
+        } else if !running.is_empty() {
+            self.project.ok("import");
+        }
+    }
+
     fn end(&mut self, index: usize, step: Step) {
         let child = self.children[index].clone();
         let edit = |edited: &dyn Fn(&str) -> String| {
@@ -220,6 +251,8 @@ impl World {
                 true
             }
         };
+        // A row that is closed behind the host's back is a doubt until its next list.
+        self.is_damaged |= has_ended && child.was_listed && !matches!(step, Step::Finish(_));
         self.children[index].is_open = !has_ended;
     }
 
@@ -280,8 +313,11 @@ impl World {
 
     /// Holds `verdict`, which is about the children that are `meant`, to what the model knows of them.
     fn judge(&self, verdict: &str, meant: impl Fn(&Child) -> bool) -> Result<(), TestCaseError> {
-        let is_known =
-            |child: &&Child| (child.is_open && child.is_in_history) || self.open_row(child).is_some();
+        let is_known = |child: &&Child| {
+            (child.is_open && child.is_in_history)
+                || self.just_reported.contains(&child.id)
+                || self.open_row(child).is_some()
+        };
         let known: Vec<&Child> = self.children.iter().filter(|child| meant(child)).filter(is_known).collect();
         prop_assert!(known.is_empty() || verdict != "closed", "closed, though these are open: {known:?}");
         if !self.is_damaged {
@@ -307,6 +343,8 @@ impl World {
         for words in said {
             prop_assert_eq!(words.contains("all children closed"), passes, "{} but: {}", verdict, words);
         }
+        let waited = self.run(place, "wait --timeout 0");
+        prop_assert!(passes || !waited.out.contains("all children closed"), "{verdict} but: {}", waited.out);
         let linted = self.run(place, "lint --final --json").json();
         let is_refused = |point: &Value| point["point"] == FINAL_POINT && point["outcome"] != "passed";
         let has_passed = linted["checklist"].as_array().is_some_and(|points| !points.iter().any(is_refused));
@@ -316,6 +354,9 @@ impl World {
             let of_all = verdict_of_all(&self.project, "");
             prop_assert!(verdict == "closed" || of_all != "closed");
             self.judge(&of_all, |_| true)?;
+            if self.project.ok("ps --line").out.contains("nothing open") {
+                self.project.ok("check --all --allow-missing");
+            }
         }
         Ok(())
     }
