@@ -37,6 +37,7 @@ mod reporting;
 mod reviewing;
 mod rules;
 mod saving;
+mod shipping;
 mod stalling;
 mod support;
 mod times;
