@@ -20,6 +20,7 @@ use crate::render::style::{ALERT, BAD, BOLD, DIM, PLAIN, Styled, column_width, p
 use crate::render::words::short_age;
 use crate::render::{Output, Render, Terminal};
 use crate::store::index::Location;
+use crate::view::attention::Attention;
 use crate::view::child::{ChildView, Detail, by_urgency};
 use crate::view::family::{FamilyView, grouped};
 use crate::view::gate::{Owed, SHOWN_WARNINGS};
@@ -101,8 +102,15 @@ impl Render for StatusReport {
             stem: "  ".to_owned(),
             footnotes: Vec::from_iter(next_step(child)),
         };
-        let rows: Vec<BoardRow<'_>> = by_urgency(&family.children).into_iter().map(board_row).collect();
+        let mut children = by_urgency(&family.children);
+        let left_out = leave_out_later_plans(&mut children);
+        let rows: Vec<BoardRow<'_>> = children.into_iter().map(board_row).collect();
         text += &terminal.board(&rows);
+        if left_out > 0 {
+            let words =
+                format!("…and {left_out} more planned: {}", family.voice.call("list", "--state planned"));
+            text += &terminal.wrapped(Styled::default(), "  ", DIM, &words);
+        }
         if self.owed.count > 0 {
             text += &terminal.wrapped(Styled::default(), "  ", BAD, &self.owed.to_string());
         }
@@ -115,6 +123,23 @@ impl Render for StatusReport {
         }
         Output::text(text)
     }
+}
+
+/// Keeps only the first of the planned rows that just wait for their turn, if `children` has many, and counts the others.
+fn leave_out_later_plans(children: &mut Vec<&ChildView>) -> usize {
+    const MANY: usize = 25;
+    const SHOWN: usize = 10;
+    let waits_its_turn = |child: &ChildView| matches!(child.attention, Attention::Ready | Attention::Waiting);
+    let planned = children.iter().filter(|child| waits_its_turn(child)).count();
+    if planned <= MANY {
+        return 0;
+    }
+    let mut seen = 0;
+    children.retain(|child| {
+        seen += usize::from(waits_its_turn(child));
+        seen <= SHOWN || !waits_its_turn(child)
+    });
+    planned - SHOWN
 }
 
 /// `status --families`. A family that cannot be read says so, and the rest are still listed.

@@ -121,3 +121,14 @@ fn the_remark_on_a_status_shows_in_every_view() {
         project.ok(command).says("blocked (needs approval)");
     }
 }
+
+#[test]
+fn a_long_plan_is_counted_and_not_listed_after_every_wave() {
+    let project = Project::with(family(&numbered(40, |id| row(id, "open", "(allocated)"))));
+    project.all(&["start t0", "submit t0 ok"]);
+    let status =
+        project.ok("status").says("t10 ").says("…and 29 more planned: `famfile list --state planned`");
+    status.omits("t11 ");
+    assert_eq!(project.ok("status --json").json()["open"].as_array().unwrap().len(), 40);
+    project.ok("wait --results --every").says("review: t0; pending: t1 and 38 more; ready: t1 and 38 more");
+}

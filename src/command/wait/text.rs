@@ -7,6 +7,9 @@ use crate::base::text::{shorten, some_of};
 use crate::render::stuck::add_stuck;
 use crate::render::{Output, Render, Terminal, receipt};
 
+/// Of more pending or ready rows than this, only the first is named.
+const MOST_NAMED: usize = 10;
+
 impl Render for Waited {
     fn render(&self, _: Terminal) -> Output {
         let groups = [
@@ -22,7 +25,12 @@ impl Render for Waited {
             parts.push("timed out".to_owned());
         }
         for (word, ids) in groups.into_iter().filter(|(_, ids)| !ids.is_empty()) {
-            parts.push(format!("{word}: {}", some_of(ids)));
+            // A long plan has mostly the same rows in these two groups, after every wave.
+            if matches!(word, "pending" | "ready") && ids.len() > MOST_NAMED {
+                parts.push(format!("{word}: {} and {} more", ids[0], ids.len() - 1));
+            } else {
+                parts.push(format!("{word}: {}", some_of(ids)));
+            }
         }
         let mut output = Output::default();
         output.line(if parts.is_empty() { "nothing to wait for".to_owned() } else { parts.join("; ") });
