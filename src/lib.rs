@@ -86,7 +86,7 @@ pub mod testing {
     pub use crate::command::{Settings, Workspace};
     pub use crate::family::op::observe::{ChildNews, News, Observation};
     pub use crate::family::op::transition::{Actor, STEPS, Step};
-    pub use crate::front::dashboard::view::View;
+    pub use crate::front::dashboard::view::Dashboard;
     pub use crate::store::side::state::use_scratch_state_folder;
     pub use crate::tidy::format::format;
     pub use crate::tidy::lint::Options;
@@ -99,7 +99,7 @@ pub mod testing {
         command::batch::parse as parse_batch,
         command::editor::Buffer,
         command::host::hook::Hook,
-        command::wait::cursor::Cursor,
+        command::wait::cursor::WaitCursor,
         host::HOSTS,
         host::account::Account,
         host::transcript::{reader::Reader, search::Session},

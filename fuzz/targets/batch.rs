@@ -1,12 +1,12 @@
 //! A batch is applied whole or not at all, and raises no doubt. No cursor panics.
 #![no_main]
 
-use famfile::testing::{Cursor, Settings, Workspace, parse_batch};
+use famfile::testing::{WaitCursor, Settings, Workspace, parse_batch};
 use famfile::{ErrorKind, Store};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
-    if let Ok(cursor) = input.parse::<Cursor>() {
-        assert!(cursor.to_string().parse::<Cursor>().is_ok());
+    if let Ok(cursor) = input.parse::<WaitCursor>() {
+        assert!(cursor.to_string().parse::<WaitCursor>().is_ok());
     }
     let Ok(batch) = parse_batch(input) else { return };
     let folder = tempfile::tempdir().unwrap();

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::change::{Change, FenceArgs};
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::family::op::arguments::Acceptance;
@@ -11,7 +11,7 @@ use crate::markdown::read::id::Id;
 
 /// Accept submitted results, all or none
 #[derive(Args)]
-pub struct Accept {
+pub struct AcceptArgs {
     /// The children
     #[arg(required = true, value_name = "ID")]
     ids: Vec<Id>,
@@ -28,10 +28,10 @@ pub struct Accept {
     fence: FenceArgs,
 }
 
-impl Change for Accept {
+impl Change for AcceptArgs {
     const EXAMPLE: &str = "accept map port";
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         let acceptance = Acceptance {
             by: texts.optional(self.by)?,
             candidates: self.candidate.iter().map(|name| name.trim().to_owned()).collect(),

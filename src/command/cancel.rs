@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::change::Change;
-use super::input::{Texts, named};
+use super::input::{TextSource, named};
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::family::op::arguments::Scope;
@@ -11,7 +11,7 @@ use crate::markdown::read::id::Id;
 
 /// Record that a child was called off
 #[derive(Args)]
-pub struct Cancel {
+pub struct CancelArgs {
     /// The child
     id: Id,
     /// Why
@@ -21,10 +21,10 @@ pub struct Cancel {
     scope: Scope,
 }
 
-impl Change for Cancel {
+impl Change for CancelArgs {
     const EXAMPLE: &str = r#"cancel port "No longer needed" --scope attached"#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         Ok(Op::Cancel(self.id, texts.read(&self.reason)?, self.scope))
     }
 }

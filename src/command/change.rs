@@ -5,10 +5,10 @@
 
 use clap::{ArgMatches, Args};
 
-use super::input::{Texts, column_and_text};
+use super::input::{TextSource, column_and_text};
 use super::invocation::{CommandEntry, Usage, parse};
 use super::workspace::Purpose;
-use super::written::{Deed, Written};
+use super::written::{OpResult, WriteReport};
 use super::{Request, Workspace};
 use crate::base::error::Result;
 use crate::base::text::Text;
@@ -23,18 +23,18 @@ pub trait Change: Args {
     /// A command line without the program's name. Its first word is the command's name.
     const EXAMPLE: &str;
 
-    fn op(self, texts: Texts) -> Result<Op>;
+    fn op(self, texts: TextSource) -> Result<Op>;
 }
 
 /// The entry of a [`Change`] in the list of commands.
 pub const fn change<C: Change>() -> CommandEntry {
-    fn op<C: Change>(matches: &mut ArgMatches, texts: Texts) -> Result<Op> {
+    fn op<C: Change>(matches: &mut ArgMatches, texts: TextSource) -> Result<Op> {
         parse::<C>(matches)?.op(texts)
     }
     CommandEntry {
         usage: Usage::writing(C::EXAMPLE),
         arguments: C::augment_args,
-        respond: |matches, cli| cli.respond(Apply(op::<C>(matches, Texts::OnCommandLine)?)),
+        respond: |matches, cli| cli.respond(Apply(op::<C>(matches, TextSource::OnCommandLine)?)),
         op: Some(op::<C>),
     }
 }
@@ -44,15 +44,15 @@ pub const fn change<C: Change>() -> CommandEntry {
 pub struct Apply(pub Op);
 
 impl Request for Apply {
-    type Report = Written;
+    type Report = WriteReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Written> {
+    fn run(self, workspace: &Workspace) -> Result<WriteReport> {
         let Self(op) = self;
         let store = workspace.family(Purpose::of_write(Some(&op)))?;
         let plan = |_: &Family| Ok(vec![op.clone()]);
         let update = if op.starts_a_new_job() { store.start_next_job(plan)? } else { store.update(plan)? };
-        let deed = Deed::of(&op, update.own_events(), &update, Side::existing(&update.real).as_ref());
-        Ok(Written::of(workspace, &store, update, vec![deed]))
+        let deed = OpResult::of(&op, update.own_events(), &update, Side::existing(&update.real).as_ref());
+        Ok(WriteReport::of(workspace, &store, update, vec![deed]))
     }
 }
 
@@ -80,7 +80,7 @@ pub struct NewChild {
 }
 
 impl NewChild {
-    pub fn assignment(self, texts: Texts) -> Result<Assignment> {
+    pub fn assignment(self, texts: TextSource) -> Result<Assignment> {
         Ok(Assignment {
             parent: self.parent,
             cells: texts.cells(&self.set)?,

@@ -62,7 +62,7 @@ impl Command for Check {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Checked {
+pub struct CheckReport {
     #[serde(serialize_with = "json::path")]
     pub path: PathBuf,
     pub verdict: Gate,
@@ -88,9 +88,9 @@ pub struct Checked {
 }
 
 impl Request for Check {
-    type Report = Checked;
+    type Report = CheckReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Checked> {
+    fn run(self, workspace: &Workspace) -> Result<CheckReport> {
         let threads = if self.id.is_none() { workspace.unclosed_threads() } else { Vec::new() };
         let store = workspace.family(if threads.is_empty() { Purpose::Use } else { Purpose::Own })?;
         let Loaded { mut family, real, .. } = store.load()?;
@@ -109,12 +109,12 @@ impl Request for Check {
             verdict.doubts.retain(|doubt| doubt.cause != Cause::MissingTable);
         }
         verdict.doubts.extend(family.unrecorded(&ids(&self.expect)));
-        let checked = Checked::of(&verdict, &family, store.path(), &workspace.voice(&store), self.strict);
-        Ok(Checked { under: self.id, ..checked })
+        let checked = CheckReport::of(&verdict, &family, store.path(), &workspace.voice(&store), self.strict);
+        Ok(CheckReport { under: self.id, ..checked })
     }
 }
 
-impl Checked {
+impl CheckReport {
     /// `verdict` is that of `family`, which is at `path`.
     pub fn of(verdict: &Verdict<'_>, family: &Family, path: &Path, voice: &Voice, is_strict: bool) -> Self {
         let rows = |children: &[Child<'_>]| children.iter().copied().map(Row::from).collect();
@@ -145,13 +145,13 @@ impl Checked {
     }
 }
 
-impl Report for Checked {
+impl Report for CheckReport {
     fn exit(&self) -> Exit {
         Exit::of_gate(self.verdict, self.is_strict)
     }
 }
 
-impl Render for Checked {
+impl Render for CheckReport {
     fn render(&self, _: Terminal) -> Output {
         let mut output = Output::default();
         let scope = self.under.as_ref().map(|id| format!(" under {id}")).unwrap_or_default();
@@ -196,9 +196,9 @@ fn refusal(gate: Gate, is_strict: bool) -> String {
 struct CheckAll(Check);
 
 #[derive(Debug, Serialize)]
-struct AllChecked {
+struct CheckAllReport {
     verdict: Gate,
-    families: Vec<OneChecked>,
+    families: Vec<FamilyCheck>,
     /// Whether older families were left out.
     #[serde(skip)]
     is_filtered: bool,
@@ -207,11 +207,11 @@ struct AllChecked {
 }
 
 #[derive(Debug, Serialize)]
-struct OneChecked {
+struct FamilyCheck {
     /// `None` for a family that is no thread's.
     thread: Option<String>,
     #[serde(flatten)]
-    checked: Checked,
+    checked: CheckReport,
     /// The thread, or else the path.
     #[serde(skip)]
     name: String,
@@ -221,22 +221,27 @@ struct OneChecked {
 }
 
 impl Request for CheckAll {
-    type Report = AllChecked;
+    type Report = CheckAllReport;
 
-    fn run(self, workspace: &Workspace) -> Result<AllChecked> {
+    fn run(self, workspace: &Workspace) -> Result<CheckAllReport> {
         let families = in_parallel(&scope::all(workspace)?, |location| self.one(workspace, location));
-        let families: Vec<OneChecked> = families.into_iter().flatten().collect();
+        let families: Vec<FamilyCheck> = families.into_iter().flatten().collect();
         let verdict = if families.is_empty() && self.0.allow_missing {
             Gate::default()
         } else {
             Gate::over(families.iter().map(|family| family.checked.verdict))
         };
-        Ok(AllChecked { verdict, families, is_filtered: self.0.since.is_some(), is_strict: self.0.strict })
+        Ok(CheckAllReport {
+            verdict,
+            families,
+            is_filtered: self.0.since.is_some(),
+            is_strict: self.0.strict,
+        })
     }
 }
 
 impl CheckAll {
-    fn one(&self, workspace: &Workspace, location: &Location) -> Option<OneChecked> {
+    fn one(&self, workspace: &Workspace, location: &Location) -> Option<FamilyCheck> {
         let (checked, holding) = match scope::read(workspace, location, self.0.since)? {
             Ok(mut snapshot) => {
                 if self.0.strict {
@@ -244,9 +249,9 @@ impl CheckAll {
                 }
                 self.judge(&snapshot)
             }
-            Err(error) => (Checked::unreadable(location.path(), &error), Vec::new()),
+            Err(error) => (CheckReport::unreadable(location.path(), &error), Vec::new()),
         };
-        Some(OneChecked {
+        Some(FamilyCheck {
             thread: location.thread.clone(),
             checked,
             name: scope::name(workspace, location),
@@ -254,10 +259,10 @@ impl CheckAll {
         })
     }
 
-    fn judge(&self, snapshot: &Snapshot) -> (Checked, Vec<ChildView>) {
+    fn judge(&self, snapshot: &Snapshot) -> (CheckReport, Vec<ChildView>) {
         let verdict = snapshot.family.verdict();
         let checked =
-            Checked::of(&verdict, &snapshot.family, snapshot.path(), &snapshot.voice, self.0.strict);
+            CheckReport::of(&verdict, &snapshot.family, snapshot.path(), &snapshot.voice, self.0.strict);
         let mut rows = verdict.open;
         if self.0.strict {
             rows.extend([verdict.failed, verdict.cancelled, verdict.detached, verdict.unproven].concat());
@@ -269,13 +274,13 @@ impl CheckAll {
     }
 }
 
-impl Report for AllChecked {
+impl Report for CheckAllReport {
     fn exit(&self) -> Exit {
         Exit::of_gate(self.verdict, self.is_strict)
     }
 }
 
-impl Render for AllChecked {
+impl Render for CheckAllReport {
     fn render(&self, _: Terminal) -> Output {
         let mut output = Output::default();
         let recent = if self.is_filtered { "recent " } else { "" };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::change::{Change, FenceArgs};
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::family::op::arguments::{Closing, Outcome};
@@ -13,7 +13,7 @@ use crate::markdown::read::id::Id;
 
 /// Record a child's result
 #[derive(Args)]
-pub struct Close {
+pub struct CloseArgs {
     /// The child
     id: Id,
     /// Its result in a line; - reads standard input
@@ -34,10 +34,10 @@ pub struct Close {
     fence: FenceArgs,
 }
 
-impl Change for Close {
+impl Change for CloseArgs {
     const EXAMPLE: &str = r#"close perf "Twice as fast; see reports/perf.md""#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         let outcome = match (self.failed, self.partial) {
             (true, _) => Outcome::Failed,
             (_, true) => Outcome::Partial,

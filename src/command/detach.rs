@@ -3,22 +3,22 @@
 use clap::Args;
 
 use super::change::Change;
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::markdown::read::id::Id;
 
 /// Let an open child and its subtree stop holding the gate
 #[derive(Args)]
-pub struct Detach {
+pub struct DetachArgs {
     /// The child
     id: Id,
 }
 
-impl Change for Detach {
+impl Change for DetachArgs {
     const EXAMPLE: &str = "detach perf";
 
-    fn op(self, _: Texts) -> Result<Op> {
+    fn op(self, _: TextSource) -> Result<Op> {
         Ok(Op::Detach(self.id))
     }
 }

@@ -9,7 +9,7 @@ use clap::{ArgMatches, Args};
 use serde::Serialize;
 
 use super::change::{Apply, Change, change};
-use super::input::{Texts, duration};
+use super::input::{TextSource, duration};
 use super::invocation::{CommandEntry, Invocation, Response, parse};
 use super::overview::scope;
 use super::{Report, Request, Workspace};
@@ -34,7 +34,7 @@ use crate::view::snapshot::Snapshot;
 
 /// Say that failed, lost or flagged children need no more attention
 #[derive(Args)]
-pub struct Dismiss {
+pub struct DismissArgs {
     /// The children
     #[arg(value_name = "ID", required_unless_present = "older_than")]
     ids: Vec<Id>,
@@ -50,27 +50,29 @@ pub struct Dismiss {
 }
 
 /// The entry of `dismiss` in the list of commands.
-pub const ENTRY: CommandEntry = CommandEntry { respond, ..change::<Dismiss>() };
+pub const ENTRY: CommandEntry = CommandEntry { respond, ..change::<DismissArgs>() };
 
 fn respond(matches: &mut ArgMatches, cli: &Invocation<'_>) -> Result<Response> {
-    let dismiss: Dismiss = parse(matches)?;
+    let dismiss: DismissArgs = parse(matches)?;
     match dismiss.older_than {
-        Some(older_than) => cli.respond(DismissOld { older_than, why: dismiss.why(Texts::OnCommandLine)? }),
-        None => cli.respond(Apply(dismiss.op(Texts::OnCommandLine)?)),
+        Some(older_than) => {
+            cli.respond(DismissOld { older_than, why: dismiss.why(TextSource::OnCommandLine)? })
+        }
+        None => cli.respond(Apply(dismiss.op(TextSource::OnCommandLine)?)),
     }
 }
 
-impl Dismiss {
-    fn why(&self, texts: Texts) -> Result<Dismissing> {
+impl DismissArgs {
+    fn why(&self, texts: TextSource) -> Result<Dismissing> {
         let reason = texts.optional(self.reason.clone())?.unwrap_or_default();
         Ok(Dismissing { reason, redone_by: self.redone_by.clone() })
     }
 }
 
-impl Change for Dismiss {
+impl Change for DismissArgs {
     const EXAMPLE: &str = r#"dismiss port --reason "Out of scope""#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         if self.older_than.is_some() {
             return Err(Error::usage("--older-than changes many families, and a batch changes one")
                 .hint("name the ids, or run it as a command of its own"));

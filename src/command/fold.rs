@@ -4,15 +4,15 @@ use clap::Args;
 
 use super::invocation::{Command, Invocation, Response, Usage};
 use super::workspace::Purpose;
-use super::written::Written;
+use super::written::WriteReport;
 use super::{Request, Workspace};
 use crate::base::error::Result;
 
 /// Move closed rows to the archive and summarise them
 #[derive(Debug, Args)]
-pub struct Fold;
+pub struct FoldArgs;
 
-impl Command for Fold {
+impl Command for FoldArgs {
     const USAGE: Usage =
         Usage { example: "fold --dry-run", honours: &["file", "thread", "json", "dry_run", "lock_timeout"] };
 
@@ -21,11 +21,11 @@ impl Command for Fold {
     }
 }
 
-impl Request for Fold {
-    type Report = Written;
+impl Request for FoldArgs {
+    type Report = WriteReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Written> {
+    fn run(self, workspace: &Workspace) -> Result<WriteReport> {
         let store = workspace.family(Purpose::Use)?;
-        Ok(Written::of(workspace, &store, store.fold()?, Vec::new()))
+        Ok(WriteReport::of(workspace, &store, store.fold()?, Vec::new()))
     }
 }

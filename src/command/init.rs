@@ -3,14 +3,14 @@
 use clap::Args;
 
 use super::change::Change;
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::family::op::arguments::Setup;
 
 /// Create the family file, set its title or review, or start a new job
 #[derive(Args)]
-pub struct Init {
+pub struct InitArgs {
     /// The family's name [default: the thread's or the folder's]
     title: Option<String>,
     /// Require an artifact, evidence and a reviewer for every result
@@ -21,10 +21,10 @@ pub struct Init {
     new: bool,
 }
 
-impl Change for Init {
+impl Change for InitArgs {
     const EXAMPLE: &str = r#"init "Release 4.2""#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         Ok(Op::Init(Setup { title: texts.optional(self.title)?, review: self.review, is_new_job: self.new }))
     }
 }

@@ -25,14 +25,14 @@ pub fn whole_stdin() -> Result<String, Error> {
 
 /// Where a command's free texts were written, which decides what `-` means.
 #[derive(Debug, Clone, Copy)]
-pub enum Texts {
+pub enum TextSource {
     /// `-` stands for standard input.
     OnCommandLine,
     /// Standard input is the batch itself, or an MCP client's, so `-` is refused.
     InBatch,
 }
 
-impl Texts {
+impl TextSource {
     pub fn read(self, argument: &str) -> Result<Text, Error> {
         match self {
             _ if argument != "-" => argument.parse(),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::{ArgMatches, Args, FromArgMatches};
 
-use super::input::{Texts, duration};
+use super::input::{TextSource, duration};
 use super::{Console, Exit, Report, Request, Settings, Workspace};
 use crate::base::error::{Error, Result};
 use crate::family::op::Op;
@@ -49,7 +49,7 @@ pub struct CommandEntry {
     pub op: Option<ReadOp>,
 }
 
-type ReadOp = fn(&mut ArgMatches, Texts) -> Result<Op>;
+type ReadOp = fn(&mut ArgMatches, TextSource) -> Result<Op>;
 
 /// The entry of a [`Command`].
 pub const fn command<C: Command>() -> CommandEntry {

@@ -25,7 +25,7 @@ use crate::view::row::Row;
 
 /// Rows, each parent before its children
 #[derive(Debug, Default, Args)]
-pub struct List {
+pub struct ListArgs {
     /// Only rows with one of these statuses
     #[arg(long, value_delimiter = ',', value_parser = status_parser())]
     pub status: Vec<Status>,
@@ -55,7 +55,7 @@ pub struct List {
     pub all: bool,
 }
 
-impl Command for List {
+impl Command for ListArgs {
     const USAGE: Usage = Usage::reading("list --status open --under perf");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -85,7 +85,7 @@ pub fn pattern(text: &str) -> Result<Regex> {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Listing {
+pub struct ListReport {
     #[serde(serialize_with = "json::path")]
     pub path: PathBuf,
     pub title: Option<String>,
@@ -106,10 +106,10 @@ pub struct Listing {
     warnings: Vec<Warning>,
 }
 
-impl Request for List {
-    type Report = Listing;
+impl Request for ListArgs {
+    type Report = ListReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Listing> {
+    fn run(self, workspace: &Workspace) -> Result<ListReport> {
         let snapshot = workspace.snapshot()?;
         let family = &snapshot.family;
         let unlisted = family.unlisted().sum();
@@ -139,7 +139,7 @@ impl Request for List {
                 ));
             }
         }
-        Ok(Listing {
+        Ok(ListReport {
             hidden: hidden.len() + if is_whole && !self.all { unlisted } else { 0 },
             columns,
             path: snapshot.path().to_owned(),
@@ -154,7 +154,7 @@ impl Request for List {
     }
 }
 
-impl List {
+impl ListArgs {
     /// The rows that pass the filters, folded ones too.
     fn rows<'a>(&self, family: &'a Family) -> Result<Vec<Child<'a>>> {
         let pattern = self.grep.as_deref().map(pattern).transpose()?;
@@ -182,13 +182,13 @@ impl List {
     }
 }
 
-impl Report for Listing {
+impl Report for ListReport {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
 }
 
-impl Render for Listing {
+impl Render for ListReport {
     fn render(&self, _: Terminal) -> Output {
         // Past some depth, indentation says nothing more and is most of the output.
         const DEEPEST: usize = 16;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::overview::filter::{FamilyFilter, Filtered, Selection};
 use super::overview::scope;
 use super::overview::scope::is_narrowed;
-use super::show::{Show, Shown};
+use super::show::{Show, ShowReport};
 use super::{Request, Workspace};
 use crate::base::error::{Error, Result};
 use crate::base::parallel::in_parallel;
@@ -18,16 +18,16 @@ use crate::store::watch::Watch;
 use crate::view::attention::Attention;
 use crate::view::child::{ChildView, Detail};
 use crate::view::family::FamilyView;
-use crate::view::tally::Tally;
+use crate::view::tally::OpenCounts;
 
 /// What may need a person: an attempt of a child, or a doubt of the family.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-enum Concern {
+enum Alert {
     Child(Id, u32, Attention),
     Doubt,
 }
 
-pub struct Watched {
+pub struct WatchedFamily {
     pub family: FamilyView,
     location: Location,
     read_at: Instant,
@@ -40,9 +40,9 @@ pub struct LiveOverview {
     only: Option<Location>,
     watches: HashMap<OsString, Watch>,
     /// The newest first.
-    pub families: Vec<Watched>,
+    pub families: Vec<WatchedFamily>,
     /// What has come to need a person and has not been announced, with the time at which it was first seen.
-    unannounced: HashMap<(PathBuf, Concern), Instant>,
+    unannounced: HashMap<(PathBuf, Alert), Instant>,
 }
 
 /// Begins to watch what `ps` would list.
@@ -90,12 +90,12 @@ impl LiveOverview {
         &self.filter.selection
     }
 
-    pub fn tally(&self) -> Tally {
-        Tally::of(self.families.iter().map(|watched| &watched.family))
+    pub fn tally(&self) -> OpenCounts {
+        OpenCounts::of(self.families.iter().map(|watched| &watched.family))
     }
 
     /// One child with its whole answer and its history.
-    pub fn show(&self, watched: &Watched, id: &Id) -> Result<Shown> {
+    pub fn show(&self, watched: &WatchedFamily, id: &Id) -> Result<ShowReport> {
         let mut workspace = self.workspace.clone();
         workspace.settings.file = Some(watched.family.path.clone());
         workspace.settings.thread = None;
@@ -115,7 +115,7 @@ impl LiveOverview {
         let changed: HashSet<PathBuf> = locations.iter().map(|location| location.path().to_owned()).collect();
         locations.extend(self.aged(in_view));
         let readings = in_parallel(&locations, |location| self.read(location, true));
-        let mut readings: BTreeMap<&OsStr, Option<Watched>> =
+        let mut readings: BTreeMap<&OsStr, Option<WatchedFamily>> =
             locations.iter().map(|location| location.path().as_os_str()).zip(readings).collect();
         for old in std::mem::take(&mut self.families) {
             match readings.remove_entry(old.family.path.as_os_str()) {
@@ -162,17 +162,17 @@ impl LiveOverview {
         const IN_TURN: usize = 8;
         let now = Instant::now();
         let due = self.families.iter().filter(|watched| now - watched.read_at >= Duration::from_secs(1));
-        let is_in_view = |watched: &&Watched| {
+        let is_in_view = |watched: &&WatchedFamily| {
             in_view.iter().any(|path| path.as_os_str() == watched.family.path.as_os_str())
         };
-        let (mut aged, mut others): (Vec<&Watched>, Vec<&Watched>) = due.partition(is_in_view);
+        let (mut aged, mut others): (Vec<&WatchedFamily>, Vec<&WatchedFamily>) = due.partition(is_in_view);
         others.retain(|watched| !watched.family.verdict.is_finished());
         others.sort_by_key(|watched| watched.read_at);
         aged.extend(others.into_iter().take(IN_TURN));
         aged.into_iter().map(|watched| watched.location.clone()).collect()
     }
 
-    fn read(&self, location: &Location, keeps_finished: bool) -> Option<Watched> {
+    fn read(&self, location: &Location, keeps_finished: bool) -> Option<WatchedFamily> {
         let unreadable = |error: &Error| FamilyView::unreadable(location, error, self.workspace.now());
         let family = match self.filter.apply(&self.workspace, location) {
             Filtered::Finished(_) if !keeps_finished => return None,
@@ -188,18 +188,18 @@ impl LiveOverview {
             }
             Filtered::Out => return None,
         };
-        Some(Watched { family, location: location.clone(), read_at: Instant::now() })
+        Some(WatchedFamily { family, location: location.clone(), read_at: Instant::now() })
     }
 
     /// Puts `new` in place of `old` as the family at `path`. True if its files are among the `changed`, or its rows or their needs differ.
     fn replace(
         &mut self,
         path: &Path,
-        old: Option<Watched>,
-        new: Option<Watched>,
+        old: Option<WatchedFamily>,
+        new: Option<WatchedFamily>,
         changed: &HashSet<PathBuf>,
     ) -> bool {
-        let has_rows = |watched: &Option<Watched>| {
+        let has_rows = |watched: &Option<WatchedFamily>| {
             watched.as_ref().is_some_and(|watched| !watched.family.children.is_empty())
         };
         if self.watch(path).may_be_mid_save(!has_rows(&new)) && has_rows(&old) {
@@ -220,18 +220,18 @@ impl LiveOverview {
     }
 }
 
-fn outline(watched: Option<&Watched>) -> Option<Vec<&Id>> {
+fn outline(watched: Option<&WatchedFamily>) -> Option<Vec<&Id>> {
     Some(watched?.family.children.iter().map(|child| &child.row.id).collect())
 }
 
-fn concerns(watched: Option<&Watched>) -> HashSet<Concern> {
+fn concerns(watched: Option<&WatchedFamily>) -> HashSet<Alert> {
     let mut concerns = HashSet::new();
-    let Some(Watched { family, .. }) = watched else { return concerns };
+    let Some(WatchedFamily { family, .. }) = watched else { return concerns };
     for child in family.children.iter().filter(|child| child.attention.needs_action()) {
-        concerns.insert(Concern::Child(child.row.id.clone(), child.row.attempt, child.attention));
+        concerns.insert(Alert::Child(child.row.id.clone(), child.row.attempt, child.attention));
     }
     if family.is_in_doubt() {
-        concerns.insert(Concern::Doubt);
+        concerns.insert(Alert::Doubt);
     }
     concerns
 }

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::change::Change;
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, Result};
 use crate::family::op::Op;
@@ -12,7 +12,7 @@ use crate::family::op::arguments::Fence;
 /// Record that contact with a running child was lost
 #[derive(Args)]
 #[command(override_usage = "famfile lost <ID> <REASON>\n       famfile lost --all <REASON>")]
-pub struct Lost {
+pub struct LostArgs {
     /// The child and why; with --all, only why
     #[arg(required = true, num_args = 1..=2, value_name = "WORDS")]
     words: Vec<String>,
@@ -24,10 +24,10 @@ pub struct Lost {
     attempt: Option<u32>,
 }
 
-impl Change for Lost {
+impl Change for LostArgs {
     const EXAMPLE: &str = r#"lost port "Connection dropped""#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         match (self.words.as_slice(), self.all) {
             ([reason], true) => Ok(Op::LostAll(texts.read(reason)?)),
             ([id, reason], false) => {

@@ -17,7 +17,7 @@ use crate::tidy::merge::Three;
 
 /// Merge two versions of a family or an archive, as git's driver
 #[derive(Debug, Args)]
-pub struct Merge {
+pub struct MergeArgs {
     /// The version that both started from
     pub base: PathBuf,
     /// Our version, which takes the result
@@ -32,7 +32,7 @@ pub struct Merge {
     pub marker_size: Option<usize>,
 }
 
-impl Command for Merge {
+impl Command for MergeArgs {
     const USAGE: Usage = Usage {
         example: "merge base.md subagents.md theirs.md",
         honours: &["json", "dry_run", "lock_timeout"],
@@ -53,7 +53,7 @@ pub struct MergeReport {
     pub diff: Option<String>,
 }
 
-impl Request for Merge {
+impl Request for MergeArgs {
     type Report = MergeReport;
 
     fn run(self, workspace: &Workspace) -> Result<MergeReport> {

@@ -71,32 +71,32 @@ pub const GROUPS: &[Group] = &[
         "Look",
         &[
             command::<show::Show>(),
-            command::<list::List>(),
-            command::<tree::Tree>(),
-            command::<usage::SumUsage>(),
-            command::<report::MakeReport>(),
+            command::<list::ListArgs>(),
+            command::<tree::TreeArgs>(),
+            command::<usage::UsageArgs>(),
+            command::<report::ReportArgs>(),
             command::<digest::Digest>(),
             command::<wait::Wait>(),
-            command::<path::Locate>(),
+            command::<path::PathArgs>(),
         ],
     ),
     (
         "Plan, review and correct",
         &[
-            change::<init::Init>(),
-            change::<update::Update>(),
-            change::<plan::Plan>(),
-            change::<start::Start>(),
-            change::<progress::Progress>(),
-            change::<submit::Submit>(),
-            change::<accept::Accept>(),
-            change::<revise::Revise>(),
-            change::<cancel::Cancel>(),
-            change::<detach::Detach>(),
-            change::<lost::Lost>(),
-            change::<reconcile::Reconcile>(),
-            change::<retry::Retry>(),
-            change::<release::Release>(),
+            change::<init::InitArgs>(),
+            change::<update::UpdateArgs>(),
+            change::<plan::PlanArgs>(),
+            change::<start::StartArgs>(),
+            change::<progress::ProgressArgs>(),
+            change::<submit::SubmitArgs>(),
+            change::<accept::AcceptArgs>(),
+            change::<revise::ReviseArgs>(),
+            change::<cancel::CancelArgs>(),
+            change::<detach::DetachArgs>(),
+            change::<lost::LostArgs>(),
+            change::<reconcile::ReconcileArgs>(),
+            change::<retry::RetryArgs>(),
+            change::<release::ReleaseArgs>(),
             dismiss::ENTRY,
         ],
     ),
@@ -105,25 +105,29 @@ pub const GROUPS: &[Group] = &[
         &[
             command::<lint::Lint>(),
             command::<format::Format>(),
-            command::<fold::Fold>(),
-            command::<merge::Merge>(),
-            command::<prune::Prune>(),
+            command::<fold::FoldArgs>(),
+            command::<merge::MergeArgs>(),
+            command::<prune::PruneArgs>(),
         ],
     ),
     (
         "Integrate",
-        &[command::<host::doctor::Doctor>(), command::<host::hook::HookCall>(), command::<trace::Trace>()],
+        &[
+            command::<host::doctor::DoctorArgs>(),
+            command::<host::hook::HookArgs>(),
+            command::<trace::TraceArgs>(),
+        ],
     ),
 ];
 
 /// The commands that most people need.
 pub const EVERYDAY: &[CommandEntry] = &[
-    command::<host::import::Import>(),
-    command::<host::install::Install>(),
-    command::<ps::Ps>(),
-    change::<spawn::Spawn>(),
-    change::<close::Close>(),
-    command::<batch::ReadBatch>(),
+    command::<host::import::ImportArgs>(),
+    command::<host::install::InstallArgs>(),
+    command::<ps::PsArgs>(),
+    change::<spawn::SpawnArgs>(),
+    change::<close::CloseArgs>(),
+    command::<batch::BatchArgs>(),
     command::<check::Check>(),
     command::<status::Status>(),
 ];
@@ -149,11 +153,11 @@ pub trait Console {
     ) -> Result<()>;
 
     /// A counter of `noun`, which shows on a terminal once a run has proved to be long.
-    fn progress(&self, noun: &'static str) -> Progress;
+    fn progress(&self, noun: &'static str) -> ProgressCallback;
 }
 
 /// It takes the number of things that are done, and the number of all.
-pub type Progress = Box<dyn Fn(usize, usize) + Sync>;
+pub type ProgressCallback = Box<dyn Fn(usize, usize) + Sync>;
 
 /// What a front asks for.
 pub trait Request {

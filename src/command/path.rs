@@ -14,9 +14,9 @@ use crate::render::{Output, Render, Terminal};
 
 /// The path of the family file in use
 #[derive(Debug, Args)]
-pub struct Locate;
+pub struct PathArgs;
 
-impl Command for Locate {
+impl Command for PathArgs {
     const USAGE: Usage = Usage::reading("path --thread thread-7f");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -25,24 +25,24 @@ impl Command for Locate {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Located {
+pub struct PathReport {
     #[serde(serialize_with = "json::path")]
     pub path: PathBuf,
     pub exists: bool,
 }
 
-impl Request for Locate {
-    type Report = Located;
+impl Request for PathArgs {
+    type Report = PathReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Located> {
+    fn run(self, workspace: &Workspace) -> Result<PathReport> {
         let path = workspace.family(Purpose::Use)?.path().to_owned();
-        Ok(Located { exists: path.exists(), path })
+        Ok(PathReport { exists: path.exists(), path })
     }
 }
 
-impl Report for Located {}
+impl Report for PathReport {}
 
-impl Render for Located {
+impl Render for PathReport {
     fn render(&self, _: Terminal) -> Output {
         Output::text(format!("{}\n", self.path.display()))
     }

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::change::{Change, FenceArgs};
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::family::op::arguments;
@@ -11,7 +11,7 @@ use crate::markdown::read::id::Id;
 
 /// Note how far a running child has come
 #[derive(Args)]
-pub struct Progress {
+pub struct ProgressArgs {
     /// The child
     id: Id,
     /// What it is doing
@@ -23,10 +23,10 @@ pub struct Progress {
     fence: FenceArgs,
 }
 
-impl Change for Progress {
+impl Change for ProgressArgs {
     const EXAMPLE: &str = r#"progress port "reading schemas" --percent 40"#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         let progress = arguments::Progress {
             text: texts.optional(self.text)?,
             percent: self.percent,

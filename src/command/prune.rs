@@ -28,7 +28,7 @@ use crate::view::family::saved_at;
 
 /// Remove threads' families that are old and finished
 #[derive(Debug, Clone, Copy, Args)]
-pub struct Prune {
+pub struct PruneArgs {
     /// How long a family must have been unchanged, such as 30d
     // Elsewhere a bare number is seconds. Here it is refused: someone who meant days would lose every finished family.
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
@@ -38,7 +38,7 @@ pub struct Prune {
     pub force: bool,
 }
 
-impl Command for Prune {
+impl Command for PruneArgs {
     const USAGE: Usage = Usage {
         example: "prune --older-than 30d --dry-run",
         honours: &["thread", "json", "dry_run", "lock_timeout"],
@@ -50,10 +50,10 @@ impl Command for Prune {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Pruned {
+pub struct PruneReport {
     pub dry_run: bool,
-    pub removed: Vec<Removed>,
-    pub kept: Vec<Kept>,
+    pub removed: Vec<RemovedFamily>,
+    pub kept: Vec<KeptFamily>,
     /// How many families are too young to be considered.
     pub younger: usize,
     #[serde(skip)]
@@ -62,7 +62,7 @@ pub struct Pruned {
 
 /// A family that is old enough to be removed.
 #[derive(Debug, Serialize)]
-pub struct Old {
+pub struct OldFamily {
     pub thread: String,
     #[serde(serialize_with = "json::path")]
     pub path: PathBuf,
@@ -71,25 +71,25 @@ pub struct Old {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Removed {
+pub struct RemovedFamily {
     #[serde(flatten)]
-    pub family: Old,
+    pub family: OldFamily,
     /// What stays in its folder because it is not famfile's own.
     #[serde(serialize_with = "json::paths")]
     pub left: Vec<PathBuf>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Kept {
+pub struct KeptFamily {
     #[serde(flatten)]
-    pub family: Old,
-    pub reason: Reason,
+    pub family: OldFamily,
+    pub reason: KeepReason,
 }
 
 /// Why a family is kept.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reason {
+pub enum KeepReason {
     Open,
     Claim,
     Notes,
@@ -102,11 +102,11 @@ pub enum Reason {
     Changed,
 }
 
-impl Request for Prune {
-    type Report = Pruned;
+impl Request for PruneArgs {
+    type Report = PruneReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Pruned> {
-        let mut pruned = Pruned { dry_run: workspace.settings.dry_run, ..Pruned::default() };
+    fn run(self, workspace: &Workspace) -> Result<PruneReport> {
+        let mut pruned = PruneReport { dry_run: workspace.settings.dry_run, ..PruneReport::default() };
         let locations = if is_narrowed(workspace) {
             vec![scope::current(workspace)?]
         } else {
@@ -131,9 +131,14 @@ impl Request for Prune {
     }
 }
 
-impl Prune {
+impl PruneArgs {
     /// Removes what the state folder has of old threads whose own files were deleted, as by `git clean`.
-    fn remove_leftovers(self, workspace: &Workspace, sessions: &PrunedSessions<'_>, pruned: &mut Pruned) {
+    fn remove_leftovers(
+        self,
+        workspace: &Workspace,
+        sessions: &PrunedSessions<'_>,
+        pruned: &mut PruneReport,
+    ) {
         let project = &workspace.project;
         let only = if is_narrowed(workspace) { scope::current(workspace).ok() } else { None };
         for (path, folder) in
@@ -156,8 +161,8 @@ impl Prune {
                 continue;
             }
             let age_seconds = updated.map(|updated| updated.age(workspace.now()).as_secs());
-            let family = Old { thread, path, title: None, age_seconds };
-            pruned.removed.push(Removed { family, left: Vec::new() });
+            let family = OldFamily { thread, path, title: None, age_seconds };
+            pruned.removed.push(RemovedFamily { family, left: Vec::new() });
         }
     }
 
@@ -168,7 +173,7 @@ impl Prune {
         sessions: &PrunedSessions<'_>,
         location: &Location,
         thread: &str,
-        pruned: &mut Pruned,
+        pruned: &mut PruneReport,
     ) {
         let Some(reading) = scope::read(workspace, location, None) else { return };
         let now = workspace.now();
@@ -182,21 +187,22 @@ impl Prune {
             return;
         }
         let age_seconds = updated.map(|updated| updated.age(now).as_secs());
-        let family = Old { thread: thread.to_owned(), path: location.path().to_owned(), title, age_seconds };
+        let family =
+            OldFamily { thread: thread.to_owned(), path: location.path().to_owned(), title, age_seconds };
         // The file, its thread's folder and the threads' root could each lead anywhere.
         let removal = if location.path().ancestors().take(3).any(Path::is_symlink) {
-            Ok(Removal::Kept(Reason::Link))
+            Ok(Removal::Kept(KeepReason::Link))
         } else if reading.is_err() {
-            Ok(Removal::Kept(Reason::Unreadable))
+            Ok(Removal::Kept(KeepReason::Unreadable))
         } else if is_own(workspace, location) {
-            Ok(Removal::Kept(Reason::OwnFamily))
+            Ok(Removal::Kept(KeepReason::OwnFamily))
         } else {
             let store = workspace.configure(location.store.clone());
             store.remove(|loaded| self.objection(loaded, now), || sessions.note(thread))
         };
         match removal {
-            Ok(Removal::Removed(left)) => pruned.removed.push(Removed { family, left }),
-            Ok(Removal::Kept(reason)) => pruned.kept.push(Kept { family, reason }),
+            Ok(Removal::Removed(left)) => pruned.removed.push(RemovedFamily { family, left }),
+            Ok(Removal::Kept(reason)) => pruned.kept.push(KeptFamily { family, reason }),
             Err(error) => pruned.errors.push(error),
         }
     }
@@ -206,24 +212,24 @@ impl Prune {
         updated.is_some_and(|updated| updated.age(now) >= self.older_than)
     }
 
-    fn objection(self, loaded: &Loaded, now: Stamp) -> Option<Reason> {
+    fn objection(self, loaded: &Loaded, now: Stamp) -> Option<KeepReason> {
         let family = &loaded.family;
         let (of_children, others): (Vec<Doubt>, Vec<Doubt>) = family
             .doubts()
             .into_iter()
             .partition(|doubt| matches!(doubt.cause, Cause::VanishedRow | Cause::StillRunning));
         if !others.is_empty() {
-            Some(Reason::Doubt)
+            Some(KeepReason::Doubt)
         } else if !self.is_old(loaded.last_change(), now) {
-            Some(Reason::Changed)
+            Some(KeepReason::Changed)
         } else if self.force {
             None
         } else if family.all_rows().any(Child::is_open) || !of_children.is_empty() {
-            Some(Reason::Open)
+            Some(KeepReason::Open)
         } else if family.all_rows().any(Child::holds_claim) {
-            Some(Reason::Claim)
+            Some(KeepReason::Claim)
         } else if has_notes(family) {
-            Some(Reason::Notes)
+            Some(KeepReason::Notes)
         } else {
             None
         }
@@ -239,7 +245,7 @@ fn is_own(workspace: &Workspace, location: &Location) -> bool {
     project.own_families().iter().chain(&of_main).any(is_same)
 }
 
-impl Report for Pruned {
+impl Report for PruneReport {
     fn errors(&self) -> &[Error] {
         &self.errors
     }
@@ -249,7 +255,7 @@ impl Report for Pruned {
     }
 }
 
-impl Render for Pruned {
+impl Render for PruneReport {
     fn render(&self, _: Terminal) -> Output {
         let verb = if self.dry_run { "would remove" } else { "removed" };
         let mut output = Output::default();
@@ -270,7 +276,7 @@ impl Render for Pruned {
     }
 }
 
-fn describe(family: &Old) -> String {
+fn describe(family: &OldFamily) -> String {
     let Some(seconds) = family.age_seconds else { return family.thread.clone() };
     let age = short_age(Duration::from_secs(seconds));
     match family.title.as_ref().filter(|title| **title != family.thread) {
@@ -279,15 +285,15 @@ fn describe(family: &Old) -> String {
     }
 }
 
-fn why(reason: Reason) -> &'static str {
+fn why(reason: KeepReason) -> &'static str {
     match reason {
-        Reason::Open => "a child is open; --force overrides that",
-        Reason::Claim => "a child holds a claim; --force overrides that",
-        Reason::Notes => "someone has written notes in it; --force overrides that",
-        Reason::Doubt => "it has a doubt or a queued event, which `famfile ps` shows",
-        Reason::Unreadable => "it cannot be read, and `famfile ps` says why",
-        Reason::Link => "it lies behind a symlink, which is not followed",
-        Reason::OwnFamily => "it is also the project's own family",
-        Reason::Changed => "it has just changed",
+        KeepReason::Open => "a child is open; --force overrides that",
+        KeepReason::Claim => "a child holds a claim; --force overrides that",
+        KeepReason::Notes => "someone has written notes in it; --force overrides that",
+        KeepReason::Doubt => "it has a doubt or a queued event, which `famfile ps` shows",
+        KeepReason::Unreadable => "it cannot be read, and `famfile ps` says why",
+        KeepReason::Link => "it lies behind a symlink, which is not followed",
+        KeepReason::OwnFamily => "it is also the project's own family",
+        KeepReason::Changed => "it has just changed",
     }
 }

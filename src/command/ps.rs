@@ -30,11 +30,11 @@ use crate::store::watch::rest_after;
 use crate::view::child::{ChildView, by_urgency};
 use crate::view::family::{FamilyView, grouped};
 use crate::view::snapshot::Snapshot;
-use crate::view::tally::Tally;
+use crate::view::tally::OpenCounts;
 
 /// What is open in every conversation, and what needs you
 #[derive(Debug, Clone, Default, Args)]
-pub struct Ps {
+pub struct PsArgs {
     #[command(flatten)]
     pub selection: Selection,
     /// One short line, for a status bar
@@ -48,7 +48,7 @@ pub struct Ps {
     pub watch: bool,
 }
 
-impl Command for Ps {
+impl Command for PsArgs {
     const USAGE: Usage = Usage::reading("ps --all --since 7d --grep refund");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -90,10 +90,10 @@ fn follow(cli: &Invocation<'_>, everywhere: bool) -> Result<Response> {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Overview {
+pub struct PsReport {
     #[serde(serialize_with = "serialize_grouped")]
     pub families: Vec<FamilyView>,
-    pub tally: Tally,
+    pub tally: OpenCounts,
     /// How many finished families `--all` would add.
     pub finished: usize,
     /// How many children have failed in the past day, in finished families too.
@@ -108,7 +108,7 @@ fn serialize_grouped<S: Serializer>(families: &[FamilyView], serializer: S) -> R
     serializer.collect_seq(families.iter().map(grouped))
 }
 
-/// What one location adds to an [`Overview`].
+/// What one location adds to an [`PsReport`].
 #[derive(Default)]
 struct Contribution {
     family: Option<Box<FamilyView>>,
@@ -117,10 +117,10 @@ struct Contribution {
     recently_failed: usize,
 }
 
-impl Request for Ps {
-    type Report = Overview;
+impl Request for PsArgs {
+    type Report = PsReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Overview> {
+    fn run(self, workspace: &Workspace) -> Result<PsReport> {
         let locations = if scope::is_narrowed(workspace) {
             vec![scope::existing(workspace)?]
         } else {
@@ -148,7 +148,7 @@ impl Request for Ps {
             contribution
         });
 
-        let mut overview = Overview { selection: self.selection, ..Overview::default() };
+        let mut overview = PsReport { selection: self.selection, ..PsReport::default() };
         for Contribution { family, is_finished, recently_failed } in contributions {
             overview.finished += usize::from(is_finished);
             overview.recently_failed += recently_failed;
@@ -161,7 +161,7 @@ impl Request for Ps {
             }
         }
         overview.families.sort_by_cached_key(|family| Reverse(family.updated));
-        overview.tally = Tally::of(&overview.families);
+        overview.tally = OpenCounts::of(&overview.families);
         Ok(overview)
     }
 }
@@ -179,13 +179,13 @@ fn recent_failures(snapshot: &Snapshot) -> usize {
     failed.filter(|child| is_recent(failed_at(child).or(snapshot.updated))).count()
 }
 
-impl Report for Overview {
+impl Report for PsReport {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
 }
 
-impl Overview {
+impl PsReport {
     fn tally_line(&self) -> Styled {
         tally_line(self.tally, self.selection.is_filtered())
     }
@@ -207,7 +207,7 @@ impl Overview {
     }
 }
 
-impl Render for Overview {
+impl Render for PsReport {
     fn render(&self, terminal: Terminal) -> Output {
         let is_by_file = self.selection.touched.is_some();
         let families = self.families_for(terminal);

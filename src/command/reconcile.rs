@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::change::Change;
-use super::input::{Texts, named};
+use super::input::{TextSource, named};
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::family::op::arguments::Reconciliation;
@@ -14,7 +14,7 @@ use crate::markdown::read::status::State;
 
 /// Say, with evidence, what became of a lost child
 #[derive(Args)]
-pub struct Reconcile {
+pub struct ReconcileArgs {
     /// The child
     id: Id,
     /// What it turned out to be
@@ -28,10 +28,10 @@ pub struct Reconcile {
     artifact: Option<PathBuf>,
 }
 
-impl Change for Reconcile {
+impl Change for ReconcileArgs {
     const EXAMPLE: &str = r#"reconcile port --as failed --evidence "Its branch has no commit""#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         let evidence = texts.read(&self.evidence)?;
         Ok(Op::Reconcile(self.id, Reconciliation { state: self.state, evidence, artifact: self.artifact }))
     }

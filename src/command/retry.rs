@@ -3,14 +3,14 @@
 use clap::Args;
 
 use super::change::{Change, rerun};
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::markdown::read::id::Id;
 
 /// Run a closed child again, as its next attempt
 #[derive(Args)]
-pub struct Retry {
+pub struct RetryArgs {
     /// The child
     id: Id,
     /// Why
@@ -23,10 +23,10 @@ pub struct Retry {
     max_attempts: Option<u32>,
 }
 
-impl Change for Retry {
+impl Change for RetryArgs {
     const EXAMPLE: &str = r#"retry port "Safe to repeat""#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         Ok(Op::Retry(
             self.id,
             rerun(texts.read(&self.reason)?, texts.optional(self.worker)?, self.max_attempts),

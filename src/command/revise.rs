@@ -3,14 +3,14 @@
 use clap::Args;
 
 use super::change::{Change, rerun};
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::markdown::read::id::Id;
 
 /// Send a submitted result back for another attempt
 #[derive(Args)]
-pub struct Revise {
+pub struct ReviseArgs {
     /// The child
     id: Id,
     /// What to do differently
@@ -20,10 +20,10 @@ pub struct Revise {
     max_attempts: Option<u32>,
 }
 
-impl Change for Revise {
+impl Change for ReviseArgs {
     const EXAMPLE: &str = r#"revise port "Cover partial refunds too""#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         Ok(Op::Revise(self.id, rerun(texts.read(&self.feedback)?, None, self.max_attempts)))
     }
 }

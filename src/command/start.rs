@@ -3,14 +3,14 @@
 use clap::Args;
 
 use super::change::Change;
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::markdown::read::id::Id;
 
 /// Start a planned child, once its inputs are accepted and its claims are free
 #[derive(Args)]
-pub struct Start {
+pub struct StartArgs {
     /// The child
     #[arg(required_unless_present = "ready")]
     id: Option<Id>,
@@ -25,10 +25,10 @@ pub struct Start {
     max_running: Option<usize>,
 }
 
-impl Change for Start {
+impl Change for StartArgs {
     const EXAMPLE: &str = "start port --worker w2";
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         Ok(match self.id {
             Some(id) => Op::Start(id, texts.optional(self.worker)?),
             None => Op::StartReady(self.max_running),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::change::{Change, FenceArgs};
-use super::input::Texts;
+use super::input::TextSource;
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::family::op::arguments::Submission;
@@ -13,7 +13,7 @@ use crate::markdown::read::id::Id;
 
 /// Offer a child's result for review
 #[derive(Args)]
-pub struct Submit {
+pub struct SubmitArgs {
     /// The child
     id: Id,
     /// Its result in a line; - reads standard input
@@ -28,10 +28,10 @@ pub struct Submit {
     fence: FenceArgs,
 }
 
-impl Change for Submit {
+impl Change for SubmitArgs {
     const EXAMPLE: &str = r#"submit port "Ported" --artifact port.md --evidence "14 tests pass""#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         let submission = Submission {
             summary: texts.read(&self.summary)?,
             artifact: self.artifact,

@@ -14,13 +14,13 @@ use crate::store::Store;
 
 /// Stand in for the subagent-trace script
 #[derive(Debug, Args)]
-pub struct Trace {
+pub struct TraceArgs {
     /// emit, list, tree or match, and the script's own flags
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     pub words: Vec<String>,
 }
 
-impl Command for Trace {
+impl Command for TraceArgs {
     const USAGE: Usage = Usage {
         example: "trace tree --run-id R-1",
         honours: &["file", "thread", "dry_run", "lock_timeout", "max_lines"],
@@ -36,25 +36,25 @@ impl Command for Trace {
 /// The script's reply. A failure is a reply too, since the script's callers read its code from the JSON.
 #[derive(Debug, Serialize)]
 #[serde(transparent)]
-pub struct Traced {
+pub struct TraceReport {
     pub reply: Value,
     #[serde(skip)]
     exit: Exit,
 }
 
-impl Report for Traced {
+impl Report for TraceReport {
     fn exit(&self) -> Exit {
         self.exit
     }
 }
 
-impl Request for Trace {
-    type Report = Traced;
+impl Request for TraceArgs {
+    type Report = TraceReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Traced> {
+    fn run(self, workspace: &Workspace) -> Result<TraceReport> {
         Ok(match self.answer(workspace) {
-            Ok(reply) => Traced { reply, exit: Exit::Done },
-            Err(Failure { code, message }) => Traced {
+            Ok(reply) => TraceReport { reply, exit: Exit::Done },
+            Err(Failure { code, message }) => TraceReport {
                 reply: json!({"ok": false, "error": code, "message": message}),
                 exit: Exit::CannotTell,
             },
@@ -62,7 +62,7 @@ impl Request for Trace {
     }
 }
 
-impl Trace {
+impl TraceArgs {
     fn answer(&self, workspace: &Workspace) -> Outcome<Value> {
         let (command, words) = self.words.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
         let flags = Flags::parse(words);

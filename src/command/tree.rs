@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::Workspace;
 use super::input::duration;
 use super::invocation::{Command, Invocation, Response, Usage};
-use super::list::List;
+use super::list::ListArgs;
 use super::live::WatchFamilies;
 use super::overview::filter::Selection;
 use crate::base::error::Result;
@@ -21,7 +21,7 @@ use crate::view::redact::for_others;
 
 /// The family as a picture
 #[derive(Debug, Args)]
-pub struct Tree {
+pub struct TreeArgs {
     /// Text for a terminal, Mermaid for a pull request, or one HTML page
     #[arg(long, value_enum, default_value = "text")]
     format: TreeFormat,
@@ -46,12 +46,12 @@ enum TreeFormat {
     Html,
 }
 
-impl Command for Tree {
+impl Command for TreeArgs {
     const USAGE: Usage = Usage::reading("tree --format html > family.html");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         if cli.wants_json {
-            return cli.respond(List { all: self.all, ..List::default() });
+            return cli.respond(ListArgs { all: self.all, ..ListArgs::default() });
         }
         let draw =
             || self.draw(&cli.workspace, cli.console.terminal()).map_err(|error| cli.workspace.voiced(error));
@@ -65,7 +65,7 @@ impl Command for Tree {
     }
 }
 
-impl Tree {
+impl TreeArgs {
     fn draw(&self, workspace: &Workspace, terminal: Terminal) -> Result<Output> {
         let snapshot = workspace.snapshot()?.with_stale_after(self.stale_after);
         let view = |detail| {

@@ -3,7 +3,7 @@
 use clap::{ArgGroup, Args};
 
 use super::change::Change;
-use super::input::{Texts, column_and_text};
+use super::input::{TextSource, column_and_text};
 use crate::base::error::Result;
 use crate::family::op::Op;
 use crate::family::op::arguments::Correction;
@@ -12,7 +12,7 @@ use crate::markdown::read::id::Id;
 /// Correct a row, but not its status
 #[derive(Args)]
 #[command(group(ArgGroup::new("change").required(true).multiple(true)))]
-pub struct Update {
+pub struct UpdateArgs {
     /// The child
     id: Id,
     /// A new brief
@@ -32,10 +32,10 @@ pub struct Update {
     set: Vec<(String, String)>,
 }
 
-impl Change for Update {
+impl Change for UpdateArgs {
     const EXAMPLE: &str = r#"update perf --brief "Profile the exporter" --set model=large"#;
 
-    fn op(self, texts: Texts) -> Result<Op> {
+    fn op(self, texts: TextSource) -> Result<Op> {
         let is_moved = self.top_level || self.parent.is_some();
         let correction = Correction {
             brief: texts.optional(self.brief)?,

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::invocation::{Command, Invocation, Response, Usage};
 use super::overview::filter::Selection;
-use super::ps::Ps;
+use super::ps::PsArgs;
 use super::since::Since;
 use super::{Report, Request, Workspace};
 use crate::base::error::Result;
@@ -16,7 +16,7 @@ use crate::view::usage::{GroupBy, UsageSummary};
 
 /// Where the tokens and the time went, and what fails
 #[derive(Debug, Args)]
-pub struct SumUsage {
+pub struct UsageArgs {
     /// What to group the children by
     #[arg(long, value_enum, default_value_t)]
     pub by: GroupBy,
@@ -28,7 +28,7 @@ pub struct SumUsage {
     pub everywhere: bool,
 }
 
-impl Command for SumUsage {
+impl Command for UsageArgs {
     const USAGE: Usage = Usage::reading("usage --by week --since 30d");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -44,13 +44,13 @@ pub struct UsageReport {
     warnings: Vec<Warning>,
 }
 
-impl Request for SumUsage {
+impl Request for UsageArgs {
     type Report = UsageReport;
 
     fn run(self, workspace: &Workspace) -> Result<UsageReport> {
         let selection =
             Selection { all: true, since: self.since, everywhere: self.everywhere, ..Selection::default() };
-        let families = Ps { selection, ..Ps::default() }.run(workspace)?.families;
+        let families = PsArgs { selection, ..PsArgs::default() }.run(workspace)?.families;
         let in_doubt = families.iter().filter(|family| family.is_in_doubt());
         let in_doubt: Vec<String> = in_doubt.map(|family| family.label()).collect();
         let mut warnings = Vec::new();

@@ -9,7 +9,7 @@ use crate::base::advice::Voice;
 use crate::family::verdict::Answer;
 use crate::markdown::read::status::State;
 use crate::view::family::FamilyView;
-use crate::view::tally::Tally;
+use crate::view::tally::OpenCounts;
 
 pub fn no_children(voice: &Voice) -> String {
     format!("no children yet; {} records one", voice.call("spawn", "ID BRIEF"))
@@ -53,7 +53,7 @@ pub fn heading(
 }
 
 /// The counts that are not zero, with what needs a person first, since a status bar cuts the end.
-pub fn tally_line(tally: Tally, is_filtered: bool) -> Styled {
+pub fn tally_line(tally: OpenCounts, is_filtered: bool) -> Styled {
     let counts = [
         (tally.in_doubt, "cannot tell", BAD.bold()),
         (tally.lost, "lost", ALERT.bold()),

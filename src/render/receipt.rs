@@ -3,7 +3,7 @@
 use crate::base::text::{count, shorten, some_of};
 use crate::family::receipt::{Command, Flag};
 use crate::view::family::FamilyView;
-use crate::view::receipts::{Summary, Whole};
+use crate::view::receipts::{FullReceipt, ReceiptSummary};
 use crate::view::redact::outside_the_project;
 
 pub fn flag(flag: &Flag) -> String {
@@ -29,7 +29,7 @@ pub fn files(files: &[String]) -> String {
 }
 
 /// The files that a child changed, and how many more it changed outside the project. `None` if it changed none.
-pub fn changed(summary: &Summary) -> Option<String> {
+pub fn changed(summary: &ReceiptSummary) -> Option<String> {
     match (summary.files.as_slice(), summary.files_outside) {
         ([], 0) => None,
         ([], outside) => Some(outside_the_project(outside)),
@@ -68,7 +68,7 @@ pub fn command(command: &Command, most: usize) -> String {
 }
 
 /// The lines of `show`, each with its name.
-pub fn facts(receipt: &Whole) -> Vec<(&'static str, String)> {
+pub fn facts(receipt: &FullReceipt) -> Vec<(&'static str, String)> {
     const COMMANDS: usize = 5;
     let mut facts = Vec::from_iter(flags(&receipt.summary.flags).map(|flags| ("flags", flags)));
     let changed =
@@ -91,7 +91,7 @@ pub fn facts(receipt: &Whole) -> Vec<(&'static str, String)> {
 }
 
 /// What the receipt lacks, if anything.
-pub fn gaps(receipt: &Whole) -> Option<String> {
+pub fn gaps(receipt: &FullReceipt) -> Option<String> {
     let gaps = [
         (receipt.files_left_out, "further file"),
         (receipt.commands_left_out, "earlier command"),

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::attention::Attention;
 use super::life::Life;
-use super::receipts::Summary;
+use super::receipts::ReceiptSummary;
 use super::row::Row;
 use super::snapshot::Snapshot;
 use crate::base::advice::{Advice, Call};
@@ -49,7 +49,7 @@ pub struct ChildView {
     pub silence: Option<Duration>,
     /// The files that it changed, and its flags. It takes [`Detail::Receipt`].
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub receipt: Option<Summary>,
+    pub receipt: Option<ReceiptSummary>,
     /// What it is doing now, in a few words. It takes [`Detail::Activity`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub activity: Option<String>,

@@ -20,20 +20,20 @@ use crate::store::side::Side;
 use crate::store::side::receipts::{Part, are_on};
 
 /// The rows that changed each file of each checkout, with the times at which they ran.
-type Changers = HashMap<(String, String), Vec<(Id, Vec<Run>)>>;
+type EditorsByFile = HashMap<(String, String), Vec<(Id, Vec<Run>)>>;
 
 pub struct Receipts {
     side: Side,
     /// The host that last wrote the family, for rows whose notes do not name theirs.
     last_host: Option<String>,
     read: RefCell<HashMap<Id, Option<Receipt>>>,
-    among_live: OnceCell<Changers>,
-    among_all: OnceCell<Changers>,
+    among_live: OnceCell<EditorsByFile>,
+    among_all: OnceCell<EditorsByFile>,
 }
 
 /// What a list shows of a receipt.
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Summary {
+pub struct ReceiptSummary {
     pub files: Vec<String>,
     /// How many files are left out of a list for other people, since they are outside the project.
     #[serde(skip_serializing_if = "is_zero")]
@@ -43,9 +43,9 @@ pub struct Summary {
 
 /// A receipt in full.
 #[derive(Debug, Serialize)]
-pub struct Whole {
+pub struct FullReceipt {
     #[serde(flatten)]
-    pub summary: Summary,
+    pub summary: ReceiptSummary,
     pub commands: Vec<Command>,
     pub tool_calls: u64,
     pub failed_calls: u64,
@@ -58,8 +58,8 @@ pub struct Whole {
     pub unread_lines: u64,
 }
 
-impl Whole {
-    pub fn of(summary: Summary, receipt: &Receipt, details: &Details) -> Self {
+impl FullReceipt {
+    pub fn of(summary: ReceiptSummary, receipt: &Receipt, details: &Details) -> Self {
         Self {
             summary,
             commands: details.commands.clone(),
@@ -166,7 +166,7 @@ impl Receipts {
     }
 
     /// The files and the flags of `child`. A folded row is looked at for an overlap only `with_folded`.
-    pub fn summary(&self, child: Child<'_>, receipt: &Receipt, with_folded: bool) -> Summary {
+    pub fn summary(&self, child: Child<'_>, receipt: &Receipt, with_folded: bool) -> ReceiptSummary {
         let family = child.family;
         let changers = || match with_folded {
             true => self.among_all.get_or_init(|| self.changers(family.all_rows())),
@@ -191,15 +191,15 @@ impl Receipts {
         others.sort();
         others.dedup();
         let overlap = (!files.is_empty()).then_some(Flag::Overlap { others, files });
-        Summary {
+        ReceiptSummary {
             files: receipt.files.clone(),
             files_outside: 0,
             flags: receipt.flags(child, &self.side.note_of(child), overlap),
         }
     }
 
-    fn changers<'a>(&self, children: impl Iterator<Item = Child<'a>>) -> Changers {
-        let mut changers = Changers::new();
+    fn changers<'a>(&self, children: impl Iterator<Item = Child<'a>>) -> EditorsByFile {
+        let mut changers = EditorsByFile::new();
         for (child, receipt) in children.filter_map(|child| Some((child, self.of(child)?))) {
             for file in receipt.files {
                 changers

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::child::ChildView;
 use super::family::FamilyView;
 use super::gate::PlacedDoubt;
-use super::receipts::Summary;
+use super::receipts::ReceiptSummary;
 use super::row::Row;
 use super::snapshot::Snapshot;
 use crate::base::advice::Advice;
@@ -128,7 +128,7 @@ fn with_tilde(text: &str, home: &str) -> String {
     changed + &text[done..]
 }
 
-fn count_outside_files(summary: &mut Summary) {
+fn count_outside_files(summary: &mut ReceiptSummary) {
     summary.files_outside = take_outside_files(&mut summary.files);
     for flag in &mut summary.flags {
         if let Flag::Overlap { files, .. } | Flag::OutsideClaim(files) = flag {

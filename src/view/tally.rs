@@ -7,7 +7,7 @@ use super::family::FamilyView;
 
 /// Each open child is counted once.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub struct Tally {
+pub struct OpenCounts {
     pub running: usize,
     pub planned: usize,
     pub review: usize,
@@ -18,7 +18,7 @@ pub struct Tally {
     pub in_doubt: usize,
 }
 
-impl Tally {
+impl OpenCounts {
     pub fn of<'a>(families: impl IntoIterator<Item = &'a FamilyView>) -> Self {
         let mut tally = Self::default();
         for family in families {

@@ -8,10 +8,10 @@ use std::collections::{HashMap, HashSet};
 
 use clap::Args;
 
-use super::input::Texts;
+use super::input::TextSource;
 use super::invocation::{Command, CommandEntry, Invocation, Response, SharedOptions, Usage, usage_error};
 use super::workspace::Purpose;
-use super::written::{Deed, Written};
+use super::written::{OpResult, WriteReport};
 use super::{Request, Workspace, input};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{BATCH_LINE_BYTES, BATCH_LINES, batch_line_too_long, batch_too_long};
@@ -27,9 +27,9 @@ use crate::view::gate::SHOWN_WARNINGS;
 
 /// Apply the commands on standard input, one a line, all or none
 #[derive(Debug, Args)]
-pub struct ReadBatch;
+pub struct BatchArgs;
 
-impl Command for ReadBatch {
+impl Command for BatchArgs {
     const USAGE: Usage = Usage::writing("batch < plan.txt");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -101,13 +101,13 @@ fn parse_line(parsers: &mut HashMap<&str, clap::Command>, line: &str) -> Result<
             None => Error::usage("a line cannot ask for help"),
         }
     })?;
-    read_op(&mut matches, Texts::InBatch).map(Some)
+    read_op(&mut matches, TextSource::InBatch).map(Some)
 }
 
 impl Request for Batch {
-    type Report = Written;
+    type Report = WriteReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Written> {
+    fn run(self, workspace: &Workspace) -> Result<WriteReport> {
         let store = workspace.family(Purpose::of_write(self.0.first().map(|line| &line.op)))?;
         let real = fs::resolve(store.path())?;
         let mut order: Vec<&Line> = Vec::new();
@@ -140,13 +140,13 @@ impl Request for Batch {
             } else if let Op::Plan(new) = &line.op {
                 closed_since.extend(update.family.get(&new.id).filter(|child| !child.is_open()));
             }
-            deeds.push(Deed::of(&line.op, own, &update, side.as_ref()));
+            deeds.push(OpResult::of(&line.op, own, &update, side.as_ref()));
         }
         // "Already planned" must not pass for work that is still to come.
         let moved_on = |child: &Child<'_>| Warning::MovedOn { id: child.id().clone(), state: child.state() };
         let warnings: Vec<Warning> = closed_since.iter().take(SHOWN_WARNINGS).map(moved_on).collect();
         update.warnings.extend(warnings);
-        Ok(Written { is_batch: true, ..Written::of(workspace, &store, update, deeds) })
+        Ok(WriteReport { is_batch: true, ..WriteReport::of(workspace, &store, update, deeds) })
     }
 }
 

@@ -20,7 +20,7 @@ pub enum CompletionKind {
 
 /// A piece of the text to put in.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum SnippetPart {
     Text(String),
     /// Words that the person is expected to type over.
     Blank(String),
@@ -33,7 +33,7 @@ pub struct Completion {
     pub detail: String,
     /// What the parts replace. It lies within one line, and reaches the cursor.
     pub span: Span,
-    pub parts: Vec<Part>,
+    pub parts: Vec<SnippetPart>,
 }
 
 const STATUSES: [(Status, &str); 3] = [
@@ -74,19 +74,19 @@ impl Buffer {
         let table = spot.table().or_else(|| spot.table_above())?;
         let mut parts = Vec::new();
         for column in table.columns.list() {
-            parts.push(Part::Text("| ".to_owned()));
+            parts.push(SnippetPart::Text("| ".to_owned()));
             parts.push(match column {
-                Column::Id if typed_id.is_empty() => Part::Blank(free_id(family, "task").to_string()),
-                Column::Id => Part::Text(typed_id.to_owned()),
-                Column::Spawned => Part::Text(self.workspace.now().to_string()),
-                Column::Brief => Part::Blank(NEW_BRIEF.to_owned()),
-                Column::Status => Part::Text(Status::Open.to_string()),
-                Column::Result => Part::Text(Standing::first(State::Running).cell("")),
+                Column::Id if typed_id.is_empty() => SnippetPart::Blank(free_id(family, "task").to_string()),
+                Column::Id => SnippetPart::Text(typed_id.to_owned()),
+                Column::Spawned => SnippetPart::Text(self.workspace.now().to_string()),
+                Column::Brief => SnippetPart::Blank(NEW_BRIEF.to_owned()),
+                Column::Status => SnippetPart::Text(Status::Open.to_string()),
+                Column::Result => SnippetPart::Text(Standing::first(State::Running).cell("")),
                 _ => continue,
             });
-            parts.push(Part::Text(" ".to_owned()));
+            parts.push(SnippetPart::Text(" ".to_owned()));
         }
-        parts.push(Part::Text("|".to_owned()));
+        parts.push(SnippetPart::Text("|".to_owned()));
         Some(Completion {
             kind: CompletionKind::Row,
             label: "new row".to_owned(),
@@ -113,7 +113,7 @@ pub fn free_id(family: &Family, stem: &str) -> Id {
 }
 
 fn status_at(span: Span, status: Status, meaning: &str) -> Completion {
-    let parts = vec![Part::Text(status.to_string())];
+    let parts = vec![SnippetPart::Text(status.to_string())];
     Completion {
         kind: CompletionKind::Status,
         label: status.to_string(),
@@ -133,7 +133,7 @@ fn ids(family: &Family, span: Span, own: Option<&Id>) -> Vec<Completion> {
             label: child.id().to_string(),
             detail: format!("{}: {}", child.state(), shorten(&child.brief(), 60)),
             span,
-            parts: vec![Part::Text(escape(child.id().as_str()))],
+            parts: vec![SnippetPart::Text(escape(child.id().as_str()))],
         })
         .collect()
 }

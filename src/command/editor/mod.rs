@@ -12,7 +12,7 @@ mod spot;
 
 pub use self::actions::ActionKind;
 pub use self::buffer::{Buffer, Diagnostic, Elsewhere};
-pub use self::completion::{CompletionKind, Part};
-pub use self::navigation::{Definition, Facts, Symbol};
+pub use self::completion::{CompletionKind, SnippetPart};
+pub use self::navigation::{Definition, HoverInfo, Symbol};
 pub use crate::markdown::edit::Edit;
 pub use crate::markdown::source::Span;

@@ -14,7 +14,7 @@ const LATEST_EVENTS: usize = 8;
 
 /// What is known of the child at the cursor.
 #[derive(Debug)]
-pub struct Facts<'a> {
+pub struct HoverInfo<'a> {
     /// The id or the row that names it.
     pub span: Span,
     pub child: Child<'a>,
@@ -42,7 +42,7 @@ pub struct Symbol<'a> {
 
 impl Buffer {
     /// The facts of the child whose id is at `offset`, or else of the row there.
-    pub fn facts(&self, offset: usize) -> Option<Facts<'_>> {
+    pub fn facts(&self, offset: usize) -> Option<HoverInfo<'_>> {
         let family = &self.reading()?.family;
         let spot = Spot::at(&family.document, offset);
         let own_row = spot.row().map(|row| family.child(row));
@@ -53,7 +53,7 @@ impl Buffer {
         let (child, span) = named.or(own_row.map(|child| (child, spot.line.span.trimmed(self.text()))))?;
         let log = self.beside().real.as_ref().map(|real| Log::of(real, family, child.id()));
         let (earlier, latest) = log.as_ref().map(|log| log.latest(LATEST_EVENTS)).unzip();
-        Some(Facts {
+        Some(HoverInfo {
             span,
             child,
             view: self.view(child),

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use serde::Serialize;
 
-use super::import::Conversation;
+use super::import::ImportedConversation;
 use super::silent_hooks::{LAST_WEEK, past_conversations, silent_hooks, unrecorded};
 use crate::base::error::Result;
 use crate::base::json;
@@ -33,9 +33,9 @@ pub use crate::host::setup::Fault;
 
 /// Say why hooks record nothing, and how to fix it
 #[derive(Debug, Args)]
-pub struct Doctor;
+pub struct DoctorArgs;
 
-impl Command for Doctor {
+impl Command for DoctorArgs {
     const USAGE: Usage = Usage { example: "doctor", honours: &["json"] };
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -44,7 +44,7 @@ impl Command for Doctor {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Diagnosis {
+pub struct DoctorReport {
     pub ok: bool,
     /// Where hooks find famfile.
     pub program: Option<String>,
@@ -86,10 +86,10 @@ pub struct HostHealth {
     pub faults: Vec<Fault>,
 }
 
-impl Request for Doctor {
-    type Report = Diagnosis;
+impl Request for DoctorArgs {
+    type Report = DoctorReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Diagnosis> {
+    fn run(self, workspace: &Workspace) -> Result<DoctorReport> {
         let (project, site) = (&workspace.project, Site::of(&workspace.project));
         let mut families: Vec<Store> = project
             .threads()
@@ -121,7 +121,7 @@ impl Request for Doctor {
         faults.extend(unrecorded(&recent));
         let queued = queued_events(&families, &mut faults);
         let merge_driver = merge_driver(project, &mut faults);
-        Ok(Diagnosis {
+        Ok(DoctorReport {
             ok: faults.is_empty() && hosts.iter().all(|host| host.faults.is_empty()),
             program: program.map(|program| program.display().to_string()),
             hosts,
@@ -133,7 +133,7 @@ impl Request for Doctor {
     }
 }
 
-impl Report for Diagnosis {
+impl Report for DoctorReport {
     fn exit(&self) -> Exit {
         if self.ok { Exit::Done } else { Exit::No }
     }
@@ -145,7 +145,7 @@ fn health(
     workspace: &Workspace,
     site: &Site,
     families: &[Store],
-    recent: &[Conversation],
+    recent: &[ImportedConversation],
 ) -> HostHealth {
     let mut files = Vec::new();
     let mut faults = Vec::new();
@@ -344,7 +344,7 @@ fn merge_driver(project: &Project, faults: &mut Vec<Fault>) -> &'static str {
     word
 }
 
-impl Render for Diagnosis {
+impl Render for DoctorReport {
     fn render(&self, _: Terminal) -> Output {
         let mut output = Output::default();
         for host in &self.hosts {

@@ -22,17 +22,17 @@ use crate::store::fs::save;
 use crate::store::locate::{Project, git_folder};
 
 #[derive(Clone, Copy)]
-pub enum Target {
+pub enum InstallTarget {
     Host(Host),
     Git,
 }
 
 /// Set up a host's hooks and skill, or git's merge driver
 #[derive(Args)]
-pub struct Install {
+pub struct InstallArgs {
     /// What to set up [default: each host that is found]
     #[arg(value_parser = named(targets()))]
-    pub target: Option<Target>,
+    pub target: Option<InstallTarget>,
     /// In the settings that the team shares
     #[arg(long)]
     pub project: bool,
@@ -53,7 +53,7 @@ pub struct Install {
     pub remove: bool,
 }
 
-impl Command for Install {
+impl Command for InstallArgs {
     const USAGE: Usage = Usage { example: "install claude --block", honours: &["json", "dry_run"] };
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -61,12 +61,16 @@ impl Command for Install {
     }
 }
 
-fn targets() -> Vec<(&'static str, Target)> {
-    HOSTS.iter().map(|&host| (host.name(), Target::Host(host))).chain([("git", Target::Git)]).collect()
+fn targets() -> Vec<(&'static str, InstallTarget)> {
+    HOSTS
+        .iter()
+        .map(|&host| (host.name(), InstallTarget::Host(host)))
+        .chain([("git", InstallTarget::Git)])
+        .collect()
 }
 
 #[derive(Debug, Serialize)]
-pub struct Installed {
+pub struct InstallReport {
     pub changed: bool,
     /// The hosts that were dealt with.
     pub hosts: Vec<&'static str>,
@@ -87,20 +91,20 @@ pub struct ChangedFile {
     #[serde(serialize_with = "json::path")]
     pub path: PathBuf,
     #[serde(skip)]
-    pub fate: Fate,
+    pub fate: FileAction,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Fate {
+pub enum FileAction {
     Created,
     Updated,
     Removed,
 }
 
-impl Request for Install {
-    type Report = Installed;
+impl Request for InstallArgs {
+    type Report = InstallReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Installed> {
+    fn run(self, workspace: &Workspace) -> Result<InstallReport> {
         /// A plan is made again if another install, the host or a person has changed a file meanwhile.
         const TRIES: usize = 50;
         let (project, is_dry) = (&workspace.project, workspace.settings.dry_run);
@@ -126,7 +130,7 @@ impl Request for Install {
     }
 }
 
-impl Install {
+impl InstallArgs {
     /// It also gives the hosts that it deals with.
     fn plan(&self, project: &Project) -> Result<(Installation, Vec<Host>)> {
         let reach = match (self.user, self.project) {
@@ -139,15 +143,17 @@ impl Install {
         let options = Options { reach, block, mcp: self.mcp, remove: self.remove };
         let mut installation = Installation::default();
         let chosen = match self.target {
-            Some(Target::Git) if options.block.is_some() || options.mcp || options.reach == Reach::User => {
+            Some(InstallTarget::Git)
+                if options.block.is_some() || options.mcp || options.reach == Reach::User =>
+            {
                 return Err(Error::usage("--user, --block and --mcp are for hosts")
                     .hint("run `famfile install git` in each repository"));
             }
-            Some(Target::Git) => {
+            Some(InstallTarget::Git) => {
                 git::plan(&mut installation, project, options.remove)?;
                 Vec::new()
             }
-            Some(Target::Host(host)) => vec![host],
+            Some(InstallTarget::Host(host)) => vec![host],
             None => found_hosts(&Site::of(project), options)?,
         };
         for &host in &chosen {
@@ -162,11 +168,11 @@ impl Install {
         Ok((installation, chosen))
     }
 
-    fn report(&self, installation: Installation, chosen: &[Host], is_dry: bool) -> Installed {
+    fn report(&self, installation: Installation, chosen: &[Host], is_dry: bool) -> InstallReport {
         let Installation { files, git_config, next } = installation;
         let diffs =
             || files.iter().map(|file| diff::unified(&file.path, &file.before, &file.after)).collect();
-        Installed {
+        InstallReport {
             changed: !files.is_empty() || !git_config.is_empty(),
             hosts: chosen.iter().map(|host| host.name()).collect(),
             diff: is_dry.then(diffs),
@@ -202,21 +208,21 @@ fn git_command(arguments: &[&str]) -> String {
 impl From<FileChange> for ChangedFile {
     fn from(file: FileChange) -> Self {
         let fate = match (file.before.is_empty(), file.after.is_empty()) {
-            (true, _) => Fate::Created,
-            (_, true) => Fate::Removed,
-            _ => Fate::Updated,
+            (true, _) => FileAction::Created,
+            (_, true) => FileAction::Removed,
+            _ => FileAction::Updated,
         };
         Self { path: file.path, fate }
     }
 }
 
-impl Report for Installed {
+impl Report for InstallReport {
     fn has_written(&self) -> bool {
         self.changed && self.diff.is_none()
     }
 }
 
-impl Render for Installed {
+impl Render for InstallReport {
     fn render(&self, _: Terminal) -> Output {
         if let Some(diff) = &self.diff {
             let notes = self.commands.iter().map(|command| format!("would run {command}")).collect();
@@ -228,9 +234,9 @@ impl Render for Installed {
         }
         for file in &self.files {
             let verb = match file.fate {
-                Fate::Created => "created",
-                Fate::Updated => "updated",
-                Fate::Removed => "removed",
+                FileAction::Created => "created",
+                FileAction::Updated => "updated",
+                FileAction::Removed => "removed",
             };
             output.line(format!("{verb} {}", file.path.display()));
         }

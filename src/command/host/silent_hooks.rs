@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::import::{Conversation, Import};
+use super::import::{ImportArgs, ImportedConversation};
 use crate::base::text::count;
 use crate::command::Workspace;
 use crate::command::since::Since;
@@ -15,12 +15,16 @@ use crate::host::setup::Fault;
 use crate::markdown::read::stamp::{Stamp, Time};
 
 /// The conversations of `hosts`, or of all hosts if that is empty, that `import --since` would find. Nothing is written.
-pub fn past_conversations(workspace: &Workspace, hosts: Vec<Host>, since: Since) -> Vec<Conversation> {
+pub fn past_conversations(
+    workspace: &Workspace,
+    hosts: Vec<Host>,
+    since: Since,
+) -> Vec<ImportedConversation> {
     let mut workspace = workspace.clone();
     workspace.settings.dry_run = true;
     workspace.settings.file = None;
     workspace.settings.thread = None;
-    let import = Import { hosts, since: Some(since), everywhere: false, progress: &|_, _| {} };
+    let import = ImportArgs { hosts, since: Some(since), everywhere: false, progress: &|_, _| {} };
     workspace.run(import).map(|imported| imported.conversations).unwrap_or_default()
 }
 
@@ -28,8 +32,8 @@ pub fn past_conversations(workspace: &Workspace, hosts: Vec<Host>, since: Since)
 pub const LAST_WEEK: Since = Since::Ago(Duration::from_hours(7 * 24));
 
 /// The problem to report if any of the `recent` conversations has a child without a row.
-pub fn unrecorded(recent: &[Conversation]) -> Option<Fault> {
-    let missed: Vec<&Conversation> =
+pub fn unrecorded(recent: &[ImportedConversation]) -> Option<Fault> {
+    let missed: Vec<&ImportedConversation> =
         recent.iter().filter(|conversation| conversation.counts.added > 0).collect();
     let latest = missed.last()?;
     let children = match missed.iter().map(|conversation| conversation.counts.added).sum::<usize>() {
@@ -51,7 +55,7 @@ pub fn silent_hooks(
     workspace: &Workspace,
     host: Host,
     hook_files: &[PathBuf],
-    recent: &[Conversation],
+    recent: &[ImportedConversation],
 ) -> Option<Fault> {
     let installed = hook_files.iter().filter_map(|file| Stamp::of_file(&file.metadata().ok()?)).min()?;
     let older;
@@ -80,7 +84,7 @@ pub fn silent_hooks(
 }
 
 /// The one among `conversations` in which `host` last started a child.
-fn latest_of(host: Host, conversations: &[Conversation]) -> Option<&Conversation> {
+fn latest_of(host: Host, conversations: &[ImportedConversation]) -> Option<&ImportedConversation> {
     let own = conversations.iter().filter(|conversation| conversation.host == host.name());
     own.max_by_key(|conversation| conversation.last_spawn)
 }

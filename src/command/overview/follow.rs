@@ -76,11 +76,11 @@ pub struct Follow {
 pub struct Follower {
     workspace: Workspace,
     everywhere: bool,
-    told: HashMap<PathBuf, Told>,
+    told: HashMap<PathBuf, FollowedFamily>,
 }
 
 /// What the listener knows of one family.
-struct Told {
+struct FollowedFamily {
     location: Location,
     states: BTreeMap<Id, State>,
     answer: Option<Answer>,
@@ -101,7 +101,7 @@ impl Request for Follow {
             scope::index(workspace, self.everywhere, Search::Now)
         };
         for location in locations {
-            let mut told = Told::nothing(&location);
+            let mut told = FollowedFamily::nothing(&location);
             told.watch.has_changed();
             told.history_end = history::length(&location.real());
             told.compare(
@@ -126,7 +126,7 @@ impl Follower {
         };
         for location in locations {
             if !self.told.contains_key(location.path()) {
-                self.told.insert(location.path().to_owned(), Told::nothing(&location));
+                self.told.insert(location.path().to_owned(), FollowedFamily::nothing(&location));
             }
         }
         let mut changes = Vec::new();
@@ -140,7 +140,7 @@ impl Follower {
     }
 }
 
-impl Told {
+impl FollowedFamily {
     fn nothing(location: &Location) -> Self {
         let watch = Watch::of_family(location.path());
         Self { location: location.clone(), states: BTreeMap::new(), answer: None, history_end: 0, watch }

@@ -26,7 +26,7 @@ const JOB_SUMMARY_BYTES: usize = 1 << 20;
 
 /// Markdown for a job summary or a pull request: what went wrong, then each child
 #[derive(Debug, Args)]
-pub struct MakeReport {
+pub struct ReportArgs {
     /// Every family in the project
     #[arg(long)]
     pub all: bool,
@@ -41,7 +41,7 @@ pub struct MakeReport {
     pub max_bytes: Option<u32>,
 }
 
-impl Command for MakeReport {
+impl Command for ReportArgs {
     const USAGE: Usage = Usage::reading("report --all --since 1d");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -67,7 +67,7 @@ fn serialize_with_rows<S: Serializer>(families: &[FamilyView], serializer: S) ->
     serializer.collect_seq(families.iter().map(with_rows))
 }
 
-impl Request for MakeReport {
+impl Request for ReportArgs {
     type Report = JobReport;
 
     fn run(self, workspace: &Workspace) -> Result<JobReport> {
@@ -81,7 +81,7 @@ impl Request for MakeReport {
     }
 }
 
-impl MakeReport {
+impl ReportArgs {
     /// The redacted view of the family at `location`, if there is one and it is recent enough.
     fn view(&self, workspace: &Workspace, location: &Location) -> Option<FamilyView> {
         // The readers have no use for the folders above the project.

@@ -1,6 +1,6 @@
 //! `show --handover`: what a child's successor needs.
 
-use super::Shown;
+use super::ShowReport;
 use crate::base::shell::quote;
 use crate::base::text::shorten;
 use crate::family::Child;
@@ -55,7 +55,7 @@ fn fitting(lines: impl Iterator<Item = String>, mut bytes: usize) -> Vec<String>
 }
 
 /// Each part has a share of 8 KB, apart from the prompt, which is given whole.
-pub fn render(shown: &Shown, handover: &Handover) -> Output {
+pub fn render(shown: &ShowReport, handover: &Handover) -> Output {
     let (row, mut output) = (&shown.child.row, Output::default());
     output.line(cut(&format!("{}: {}", row.id, row.brief), 400));
     let why = handover

@@ -34,7 +34,7 @@ use crate::store::log::Log;
 use crate::store::side::Side;
 use crate::store::{Store, recall};
 use crate::view::child::{ChildView, Detail};
-use crate::view::receipts::{Receipts, Whole};
+use crate::view::receipts::{FullReceipt, Receipts};
 use crate::view::snapshot::Snapshot;
 use crate::wording::next::unresolved;
 
@@ -62,7 +62,7 @@ impl Command for Show {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Shown {
+pub struct ShowReport {
     /// Its receipt has been moved to `receipt`, which has more of it.
     #[serde(flatten)]
     pub child: ChildView,
@@ -75,7 +75,7 @@ pub struct Shown {
     /// What `accept --candidate` takes for the submission that the row holds.
     pub candidate: Option<String>,
     pub history: Log,
-    pub receipt: Option<Whole>,
+    pub receipt: Option<FullReceipt>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handover: Option<Handover>,
     /// Present only if the result was asked for.
@@ -101,15 +101,15 @@ pub struct WholeResult {
 }
 
 impl Request for Show {
-    type Report = Shown;
+    type Report = ShowReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Shown> {
+    fn run(self, workspace: &Workspace) -> Result<ShowReport> {
         self.in_family(workspace, &workspace.family(Purpose::Use)?)
     }
 }
 
 impl Show {
-    pub fn in_family(self, workspace: &Workspace, store: &Store) -> Result<Shown> {
+    pub fn in_family(self, workspace: &Workspace, store: &Store) -> Result<ShowReport> {
         let (snapshot, parent_in_history) = match workspace.snapshot_of(store) {
             Ok(snapshot) if snapshot.family.get(&self.id).is_some() => (snapshot, None),
             other => match from_history(workspace, store, &self.id) {
@@ -131,12 +131,12 @@ impl Show {
         let receipts = Receipts::in_folder(side.clone());
         let (receipt, details) = receipts.with_details(child).unzip();
         let details = details.unwrap_or_default();
-        let mut shown = Shown {
+        let mut shown = ShowReport {
             receipt: view
                 .receipt
                 .take()
                 .zip(receipt)
-                .map(|(summary, receipt)| Whole::of(summary, &receipt, &details)),
+                .map(|(summary, receipt)| FullReceipt::of(summary, &receipt, &details)),
             handover: self.handover.then(|| Handover::of(child, &side, details, &receipts)),
             child: view,
             only_in_history: false,
@@ -208,7 +208,7 @@ fn artifact_contents(snapshot: &Snapshot, child: Child<'_>, warnings: &mut Vec<W
     }
 }
 
-impl Report for Shown {
+impl Report for ShowReport {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -216,7 +216,7 @@ impl Report for Shown {
 
 const SHOWN_EVENTS: usize = 100;
 
-impl Render for Shown {
+impl Render for ShowReport {
     fn render(&self, _: Terminal) -> Output {
         if let Some(whole_result) = &self.whole_result {
             return result(self, whole_result);
@@ -241,7 +241,7 @@ impl Render for Shown {
     }
 }
 
-fn result(shown: &Shown, whole_result: &WholeResult) -> Output {
+fn result(shown: &ShowReport, whole_result: &WholeResult) -> Output {
     let WholeResult { artifact_contents, answer } = whole_result;
     let mut output = Output::default();
     // The row's line is left out where it was taken from the answer. A correction to it is not.
@@ -270,7 +270,7 @@ fn result(shown: &Shown, whole_result: &WholeResult) -> Output {
 }
 
 /// The name and the value of each thing that is known of the row.
-fn facts(shown: &Shown) -> Vec<(&str, String)> {
+fn facts(shown: &ShowReport) -> Vec<(&str, String)> {
     let row = &shown.child.row;
     let age = shown.child.age.map(|age| format!(" ({} ago)", short_age(age))).unwrap_or_default();
     let list = |items: &[String]| Some(items.join(", ")).filter(|list| !list.is_empty());

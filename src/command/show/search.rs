@@ -1,6 +1,6 @@
 //! `show` for a person, who may know neither the child's thread nor all of its id. Only this read looks around; no write does.
 
-use super::{Show, Shown};
+use super::{Show, ShowReport};
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::parallel::in_parallel;
@@ -25,9 +25,9 @@ pub struct ShowAnywhere {
 }
 
 impl Request for ShowAnywhere {
-    type Report = Shown;
+    type Report = ShowReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Shown> {
+    fn run(self, workspace: &Workspace) -> Result<ShowReport> {
         let id = self.show.id.clone();
         let error = match self.show.clone().run(workspace) {
             Err(error)

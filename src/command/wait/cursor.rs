@@ -15,28 +15,28 @@ use crate::markdown::read::status::State;
 /// A place in the history, and the rows that were pending. The history shows a row that began and ended between two waits.
 /// The pending rows show one that was ended by hand, which leaves no event.
 #[derive(Debug, Clone, Default)]
-pub struct Cursor {
+pub struct WaitCursor {
     history_length: u64,
-    pending: BTreeSet<Mark>,
+    pending: BTreeSet<IdHash>,
 }
 
 /// A short hash of an id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Mark(u32);
+struct IdHash(u32);
 
 const MARK_DIGITS: usize = 7;
 
 /// A cursor costs an agent tokens, so it names at most this many rows. The others are found through the history alone.
 const MOST_MARKS: usize = 64;
 
-impl From<&Id> for Mark {
+impl From<&Id> for IdHash {
     fn from(id: &Id) -> Self {
         let hash = Sha256::digest(id.as_str());
         Self(u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]) >> 4)
     }
 }
 
-impl Cursor {
+impl WaitCursor {
     /// The timelines end where the history did before `family` was read, so nothing falls between the two.
     pub fn at<'a>(family: &'a Family, unreported: Vec<Child<'a>>) -> Self {
         let mut pending = unreported;
@@ -62,17 +62,17 @@ impl Cursor {
     }
 }
 
-impl fmt::Display for Cursor {
+impl fmt::Display for WaitCursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.", self.history_length)?;
-        for Mark(mark) in &self.pending {
+        for IdHash(mark) in &self.pending {
             write!(f, "{mark:0MARK_DIGITS$x}")?;
         }
         Ok(())
     }
 }
 
-impl FromStr for Cursor {
+impl FromStr for WaitCursor {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -80,7 +80,7 @@ impl FromStr for Cursor {
             let (length, marks) =
                 text.trim().split_once('.').filter(|(_, marks)| marks.len() % MARK_DIGITS == 0)?;
             let mark =
-                |start| Some(Mark(u32::from_str_radix(marks.get(start..start + MARK_DIGITS)?, 16).ok()?));
+                |start| Some(IdHash(u32::from_str_radix(marks.get(start..start + MARK_DIGITS)?, 16).ok()?));
             let pending = (0..marks.len()).step_by(MARK_DIGITS).map(mark).collect::<Option<_>>()?;
             Some(Self { history_length: length.parse().ok()?, pending })
         };

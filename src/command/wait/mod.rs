@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde::Serialize;
 
-use self::cursor::Cursor;
+use self::cursor::WaitCursor;
 use self::failures::Failure;
 use self::results::{ChildResult, results};
 use super::input::duration;
@@ -63,7 +63,7 @@ pub struct Wait {
     pub results: bool,
     /// Report what has ended since the wait that gave this cursor
     #[arg(long, value_name = "CURSOR")]
-    pub since: Option<Cursor>,
+    pub since: Option<WaitCursor>,
     /// Also return, with exit 1, once a watched child is stale: running with no sign of life for this long
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub stale_after: Option<Duration>,
@@ -113,7 +113,7 @@ pub struct Waited {
     #[serde(skip)]
     is_in_vain: bool,
     #[serde(serialize_with = "json::text")]
-    pub cursor: Cursor,
+    pub cursor: WaitCursor,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub results: Option<Vec<ChildResult>>,
     /// The planned rows that could start now. They come with the results.
@@ -132,7 +132,7 @@ impl Request for Wait {
         let mut watch = Watch::new([real.clone(), archive_path(&real), Side::of(&real).queue_folder()]);
         let mut family = store.read()?;
         let watched = self.watched(&family).map_err(|error| error.in_file(store.path()))?;
-        let start = self.since.clone().unwrap_or_else(|| Cursor::at(&family, Vec::new()));
+        let start = self.since.clone().unwrap_or_else(|| WaitCursor::at(&family, Vec::new()));
         // These are reported too, but end no wait: they would end every later one as well.
         let closed_early = self.closed_early(&family);
         let reported: HashSet<&Id> = watched.iter().chain(&closed_early).collect();
@@ -151,7 +151,7 @@ impl Request for Wait {
             if looked_for_life.is_none_or(|at| at.elapsed() >= LIFE_PERIOD) {
                 looked_for_life = Some(Instant::now());
                 if !self.stale(&family, &real, &watched, workspace.now()).is_empty() {
-                    end = Some(End::Stale);
+                    end = Some(WaitEnd::Stale);
                     break;
                 }
             }
@@ -170,13 +170,13 @@ impl Request for Wait {
         // A row that has ended meanwhile but was not watched is left for the next wait to report.
         let mut unreported = start.endings(&family);
         unreported.retain(|child| !reported.contains(child.id()));
-        let cursor = Cursor::at(&family, unreported);
+        let cursor = WaitCursor::at(&family, unreported);
         let (earlier_failures, older_failures) = failures::latest(&family, &failed);
         let stale = self.stale(&family, &real, &watched, workspace.now());
         let first_stale = stale.first().and_then(|id| family.get(id));
         Ok(Waited {
             timed_out: end.is_none(),
-            is_in_vain: end != Some(End::Met),
+            is_in_vain: end != Some(WaitEnd::Met),
             stale_advice: first_stale
                 .map(|child| advice(&Next::FindOut, child).voiced(&voice))
                 .unwrap_or_default(),
@@ -194,7 +194,7 @@ impl Request for Wait {
 
 /// Why a wait returns before its time is up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum End {
+enum WaitEnd {
     /// What it waited for has come.
     Met,
     Stuck,
@@ -235,7 +235,7 @@ impl Wait {
         silent.map(|child| child.id().clone()).collect()
     }
 
-    fn end(&self, family: &Family, watched: &[Id], stuck: &Stuck) -> Option<End> {
+    fn end(&self, family: &Family, watched: &[Id], stuck: &Stuck) -> Option<WaitEnd> {
         let states: Vec<State> =
             watched.iter().map(|id| family.get(id).map_or(State::Unknown, Child::state)).collect();
         let pending = states.iter().filter(|&&state| is_pending(state)).count();
@@ -243,7 +243,7 @@ impl Wait {
         let (is_stuck, has_news) = (stuck.ids().count() == pending, pending < watched.len());
         let is_met =
             pending == 0 || (has_news && !self.every) || (self.results && is_idle && (has_news || !is_stuck));
-        is_met.then_some(End::Met).or(is_stuck.then_some(End::Stuck))
+        is_met.then_some(WaitEnd::Met).or(is_stuck.then_some(WaitEnd::Stuck))
     }
 
     fn report(&self, family: &Family, real: &Path, watched: Vec<Id>) -> Waited {

@@ -26,7 +26,7 @@ use crate::view::row::Row;
 use crate::view::stuck::Stuck;
 
 #[derive(Debug, Serialize)]
-pub struct Written {
+pub struct WriteReport {
     #[serde(serialize_with = "json::path")]
     pub path: PathBuf,
     pub changed: bool,
@@ -62,7 +62,7 @@ pub struct Written {
     pub is_batch: bool,
     /// One for each op. A fold has none.
     #[serde(skip)]
-    pub deeds: Vec<Deed>,
+    pub deeds: Vec<OpResult>,
     /// The phrase of `check`, if this write closed the last child.
     #[serde(skip)]
     pub closing_phrase: Option<String>,
@@ -75,7 +75,7 @@ pub struct Written {
 
 /// What one op did.
 #[derive(Debug)]
-pub struct Deed {
+pub struct OpResult {
     pub action: Action,
     /// The rows that it named, and any others that it changed.
     pub rows: Vec<Row>,
@@ -93,7 +93,7 @@ pub struct Deed {
     pub inputs: Vec<Vec<Row>>,
 }
 
-impl Deed {
+impl OpResult {
     /// `events` are those of `op` alone.
     pub fn of(op: &Op, events: &[Event], update: &Update, side: Option<&Side>) -> Self {
         let mut seen = HashSet::new();
@@ -123,8 +123,8 @@ impl Deed {
     }
 }
 
-impl Written {
-    pub fn of(workspace: &Workspace, store: &Store, mut update: Update, deeds: Vec<Deed>) -> Self {
+impl WriteReport {
+    pub fn of(workspace: &Workspace, store: &Store, mut update: Update, deeds: Vec<OpResult>) -> Self {
         workspace.add_unclosed_threads(&mut update.family);
         let update = &update;
         let (family, path) = (&update.family, store.path());
@@ -212,7 +212,7 @@ pub fn open_count(family: &Family) -> usize {
     family.rows().filter(|child| child.is_open()).count()
 }
 
-impl Report for Written {
+impl Report for WriteReport {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

@@ -1,6 +1,6 @@
 //! What a write says: a line for each deed, or a diff for a dry run.
 
-use super::{Deed, Written};
+use super::{OpResult, WriteReport};
 use crate::base::text::{count, shorten, some_of};
 use crate::family::artifact::Artifact;
 use crate::family::event::Action;
@@ -10,7 +10,7 @@ use crate::render::stuck::add_stuck;
 use crate::render::{Output, Render, Terminal};
 use crate::view::row::Row;
 
-impl Render for Written {
+impl Render for WriteReport {
     fn render(&self, _: Terminal) -> Output {
         if let Some(diff) = &self.diff {
             return Output::text(diff.clone());
@@ -61,9 +61,9 @@ impl Render for Written {
 }
 
 /// A line for each deed, and for each row that `start --ready` has started.
-fn deed_lines(written: &Written) -> Vec<String> {
+fn deed_lines(written: &WriteReport) -> Vec<String> {
     // The caller of a batch knows what it wrote, so deeds of one kind share a line, unless they hand out numbers.
-    let shares_a_line = |one: &Deed, next: &Deed| {
+    let shares_a_line = |one: &OpResult, next: &OpResult| {
         let is_quiet = !one.is_for_all && !next.is_for_all && !hands_out_numbers(&one.action);
         is_quiet && (&one.action, one.is_repeat) == (&next.action, next.is_repeat)
     };
@@ -87,7 +87,7 @@ fn deed_lines(written: &Written) -> Vec<String> {
     lines
 }
 
-fn ids_of(deed: &Deed) -> impl Iterator<Item = &Id> {
+fn ids_of(deed: &OpResult) -> impl Iterator<Item = &Id> {
     deed.rows.iter().map(|row| &row.id).chain(&deed.rowless)
 }
 
@@ -96,20 +96,20 @@ fn hands_out_numbers(action: &Action) -> bool {
 }
 
 /// Whether its lines are to be handed to workers.
-fn assigns(deed: &Deed) -> bool {
+fn assigns(deed: &OpResult) -> bool {
     let starts_all = deed.action == Action::Start && deed.is_for_all;
     (starts_all || matches!(deed.action, Action::Retry | Action::Revise)) && !deed.rows.is_empty()
 }
 
 /// `row` as `deed` left it.
-fn after(deed: &Deed, row: &Row) -> Row {
+fn after(deed: &OpResult, row: &Row) -> Row {
     let Some(step) = deed.steps.get(&row.id) else { return row.clone() };
     let result = step.detail("text").map(str::to_owned).or(row.result.clone());
     Row { state: step.to, attempt: step.attempt, result, ..row.clone() }
 }
 
 /// All that the worker of an attempt that has just begun needs to be told.
-fn assignment(deed: &Deed, row: &Row, inputs: &[Row], epoch: u32) -> String {
+fn assignment(deed: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String {
     let mut line =
         format!("{} {}: {} [attempt {}, epoch {epoch}]", verb(deed), row.id, row.brief, row.attempt);
     if let Some(feedback) = row.result.as_ref().filter(|_| deed.action != Action::Start) {
@@ -138,7 +138,7 @@ fn assignment(deed: &Deed, row: &Row, inputs: &[Row], epoch: u32) -> String {
     line
 }
 
-fn verb(deed: &Deed) -> String {
+fn verb(deed: &OpResult) -> String {
     format!("{}{}", if deed.is_repeat { "already " } else { "" }, past_tense(&deed.action))
 }
 
@@ -165,7 +165,7 @@ fn past_tense(action: &Action) -> &'static str {
     }
 }
 
-fn sentence(deed: &Deed, written: &Written) -> String {
+fn sentence(deed: &OpResult, written: &WriteReport) -> String {
     let verb = verb(deed);
     let Some(first) = deed.rows.first().map(|row| after(deed, row)) else {
         return match deed.action {

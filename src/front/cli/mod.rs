@@ -20,12 +20,14 @@ use crate::command::invocation::{
     CommandEntry, Invocation, Response, SharedOptions, command, parse, usage_error,
 };
 use crate::command::live::LiveOverview;
-use crate::command::{Console, Exit, GROUPS, Group, Progress, Workspace};
+use crate::command::{Console, Exit, GROUPS, Group, ProgressCallback, Workspace};
 use crate::render::{Output, Terminal};
 
 /// The commands that need a front, and so cannot be in [`GROUPS`].
-const SERVING: Group =
-    ("Serve", &[command::<serve::Mcp>(), command::<serve::Lsp>(), command::<serve::Completions>()]);
+const SERVING: Group = (
+    "Serve",
+    &[command::<serve::McpArgs>(), command::<serve::LspArgs>(), command::<serve::CompletionsArgs>()],
+);
 
 fn groups() -> impl Iterator<Item = Group> {
     GROUPS.iter().copied().chain([SERVING])
@@ -117,7 +119,7 @@ impl Console for Streams {
         dashboard::watch(live, wants_screen, report)
     }
 
-    fn progress(&self, noun: &'static str) -> Progress {
+    fn progress(&self, noun: &'static str) -> ProgressCallback {
         let began = Instant::now();
         Box::new(move |done, all| {
             if began.elapsed() > Duration::from_millis(300) && std::io::stderr().is_terminal() {

@@ -9,9 +9,9 @@ use crate::render::Output;
 
 /// Serve the family to an agent over MCP, on standard input and output
 #[derive(Debug, Args)]
-pub struct Mcp;
+pub struct McpArgs;
 
-impl Command for Mcp {
+impl Command for McpArgs {
     const USAGE: Usage = Usage::writing("mcp");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -22,13 +22,13 @@ impl Command for Mcp {
 
 /// Serve an editor as a language server, on standard input and output
 #[derive(Debug, Args)]
-pub struct Lsp {
+pub struct LspArgs {
     /// Accepted because some editors pass it; there is no other transport
     #[arg(long, hide = true)]
     stdio: bool,
 }
 
-impl Command for Lsp {
+impl Command for LspArgs {
     const USAGE: Usage = Usage { example: "lsp", honours: &[] };
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
@@ -38,12 +38,12 @@ impl Command for Lsp {
 
 /// Print a shell's completion script
 #[derive(Debug, Args)]
-pub struct Completions {
+pub struct CompletionsArgs {
     /// The shell
     shell: clap_complete::Shell,
 }
 
-impl Command for Completions {
+impl Command for CompletionsArgs {
     const USAGE: Usage = Usage { example: "completions bash > famfile.bash", honours: &[] };
 
     fn respond(self, _: &Invocation<'_>) -> Result<Response> {

@@ -8,7 +8,7 @@ use std::sync::mpsc::Receiver;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::view::View;
+use super::view::Dashboard;
 use crate::command::live::LiveOverview;
 use crate::store::watch::rest_after;
 
@@ -77,7 +77,7 @@ pub fn show(live: LiveOverview) -> io::Result<()> {
     const LONGEST_WAIT: Duration = Duration::from_millis(200);
     let is_ended = ending_signals()?;
     let has_colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-    let mut view = View::new(live, has_colour);
+    let mut view = Dashboard::new(live, has_colour);
     let _screen = Screen::take()?;
     // Its own drop would only show the cursor, as the screen's does, and would panic if the terminal has gone.
     let mut terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(BufWriter::new(io::stdout())))?);

@@ -7,7 +7,7 @@ use super::positions::Positions;
 use crate::base::text::{printable, shorten};
 use crate::command::editor;
 use crate::command::editor::{
-    ActionKind, Buffer, CompletionKind, Definition, Elsewhere, Facts, Part, Symbol,
+    ActionKind, Buffer, CompletionKind, Definition, Elsewhere, HoverInfo, SnippetPart, Symbol,
 };
 use crate::front::uri;
 use crate::render::words::{event_line, short_age};
@@ -23,14 +23,14 @@ use gen_lsp_types::{
 };
 
 /// One version of an open document, as one client sees it.
-pub struct Answers<'a> {
+pub struct DocumentHandler<'a> {
     uri: &'a Uri,
     buffer: &'a Buffer,
     client: &'a Client,
     positions: Positions<'a>,
 }
 
-impl<'a> Answers<'a> {
+impl<'a> DocumentHandler<'a> {
     pub fn new(uri: &'a Uri, buffer: &'a Buffer, client: &'a Client) -> Self {
         Self { uri, buffer, client, positions: Positions::new(buffer.text(), client.encoding) }
     }
@@ -186,17 +186,17 @@ fn action_kind(kind: ActionKind) -> (&'static str, CodeActionKind) {
     }
 }
 
-fn plain(parts: &[Part]) -> String {
-    parts.iter().map(|(Part::Text(text) | Part::Blank(text))| text.as_str()).collect()
+fn plain(parts: &[SnippetPart]) -> String {
+    parts.iter().map(|(SnippetPart::Text(text) | SnippetPart::Blank(text))| text.as_str()).collect()
 }
 
-fn snippet(parts: &[Part]) -> String {
+fn snippet(parts: &[SnippetPart]) -> String {
     let escaped = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}");
     let (mut snippet, mut blanks) = (String::new(), 0);
     for part in parts {
         match part {
-            Part::Text(text) => snippet += &escaped(text),
-            Part::Blank(text) => {
+            SnippetPart::Text(text) => snippet += &escaped(text),
+            SnippetPart::Blank(text) => {
                 blanks += 1;
                 snippet += &format!("${{{blanks}:{}}}", escaped(text));
             }
@@ -205,7 +205,7 @@ fn snippet(parts: &[Part]) -> String {
     snippet
 }
 
-fn hover_lines(facts: &Facts<'_>) -> Vec<String> {
+fn hover_lines(facts: &HoverInfo<'_>) -> Vec<String> {
     let child = facts.child;
     let view = facts.view.as_ref();
     let standing = view.map_or_else(|| Row::from(child).standing(), ChildView::standing);

@@ -1,4 +1,4 @@
-//! The language server: a loop that hands each message to [`Server`], and outlives any one of them.
+//! The language server: a loop that hands each message to [`LanguageServer`], and outlives any one of them.
 
 mod answers;
 mod client;
@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use lsp_server::{ErrorCode, Message, Response};
 
 use self::client::Client;
-use self::server::{Server, error};
+use self::server::{LanguageServer, error};
 use self::transport::Incoming;
 use crate::command::Exit;
 use crate::command::Workspace;
@@ -25,10 +25,10 @@ const PERIOD: Duration = Duration::from_millis(250);
 /// Serves on the standard streams until the client says `exit` or goes.
 pub fn serve(workspace: Workspace) -> Exit {
     // A client that no longer reads has gone too.
-    run(&mut Server::new(workspace), &transport::listen()).unwrap_or(Exit::Done)
+    run(&mut LanguageServer::new(workspace), &transport::listen()).unwrap_or(Exit::Done)
 }
 
-fn run(server: &mut Server, incoming: &Receiver<Incoming>) -> io::Result<Exit> {
+fn run(server: &mut LanguageServer, incoming: &Receiver<Incoming>) -> io::Result<Exit> {
     let mut next_look = Instant::now() + PERIOD;
     loop {
         // Changes that are already waiting go in first, so that fast typing costs one lint and not one for each key.
@@ -56,7 +56,7 @@ fn run(server: &mut Server, incoming: &Receiver<Incoming>) -> io::Result<Exit> {
     }
 }
 
-fn handle(server: &mut Server, incoming: Incoming) -> io::Result<()> {
+fn handle(server: &mut LanguageServer, incoming: Incoming) -> io::Result<()> {
     match incoming {
         Incoming::Malformed(reply) => transport::send_json(&reply),
         Incoming::Message(Message::Request(request)) => {
@@ -78,7 +78,7 @@ fn handle(server: &mut Server, incoming: Incoming) -> io::Result<()> {
     }
 }
 
-fn publish(server: &mut Server) -> io::Result<()> {
+fn publish(server: &mut LanguageServer) -> io::Result<()> {
     guarded(|| server.diagnose());
     for notification in server.outbox.drain(..) {
         transport::send(notification)?;

@@ -10,7 +10,7 @@ use lsp_server::{ErrorCode, Notification, ResponseError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::answers::Answers;
+use super::answers::DocumentHandler;
 use super::client::Client;
 use super::positions::Positions;
 use crate::command::Workspace;
@@ -24,7 +24,7 @@ struct Document {
     is_due: bool,
 }
 
-pub struct Server {
+pub struct LanguageServer {
     workspace: Workspace,
     /// `None` until `initialize`.
     pub client: Option<Client>,
@@ -34,7 +34,7 @@ pub struct Server {
     pub outbox: Vec<Notification>,
 }
 
-impl Server {
+impl LanguageServer {
     pub fn new(workspace: Workspace) -> Self {
         Self { workspace, client: None, is_shut_down: false, documents: HashMap::new(), outbox: Vec::new() }
     }
@@ -55,7 +55,9 @@ impl Server {
                 })?;
                 let uri: Uri = parameter(&params["textDocument"]["uri"])?;
                 match self.documents.get(&uri) {
-                    Some(document) => answer(&Answers::new(&uri, &document.buffer, client), client, params),
+                    Some(document) => {
+                        answer(&DocumentHandler::new(&uri, &document.buffer, client), client, params)
+                    }
                     None => Ok(Value::Null),
                 }
             }
@@ -119,7 +121,7 @@ impl Server {
         for (uri, document) in self.documents.iter_mut().filter(|(_, document)| document.is_due) {
             document.is_due = false;
             document.buffer.refresh();
-            let diagnostics = Answers::new(uri, &document.buffer, client).diagnostics();
+            let diagnostics = DocumentHandler::new(uri, &document.buffer, client).diagnostics();
             self.outbox.push(publication(PublishDiagnosticsParams {
                 uri: uri.clone(),
                 version: Some(document.version),
@@ -129,10 +131,10 @@ impl Server {
     }
 }
 
-type Answerer = fn(&Answers<'_>, &Client, &Value) -> Result<Value, ResponseError>;
+type RequestHandler = fn(&DocumentHandler<'_>, &Client, &Value) -> Result<Value, ResponseError>;
 
 /// How a request about a document is answered.
-fn answerer(method: &str) -> Option<Answerer> {
+fn answerer(method: &str) -> Option<RequestHandler> {
     Some(match method.strip_prefix("textDocument/")? {
         "codeAction" => |answers, client, params| {
             if !client.takes_actions {

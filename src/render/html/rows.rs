@@ -11,7 +11,7 @@ use crate::render::words::long_duration;
 use crate::view::attention::Attention;
 use crate::view::child::ChildView;
 use crate::view::family::FamilyView;
-use crate::view::page::{Answer, Page, RowDetails};
+use crate::view::page::{Page, PageAnswer, RowDetails};
 use crate::view::row::Row;
 
 /// Past these depths the style sheet indents no further, so a row names its parent.
@@ -236,7 +236,7 @@ fn cost(row: &Row) -> String {
     format!("<p class=\"facts cost\">{}</p>", figures.join(" · "))
 }
 
-fn whole_answer(child: &ChildView, answer: &Answer) -> String {
+fn whole_answer(child: &ChildView, answer: &PageAnswer) -> String {
     let is_latest = answer.attempt == child.row.attempt;
     let label =
         if is_latest { "Whole answer".to_owned() } else { format!("Answer of attempt {}", answer.attempt) };

@@ -8,7 +8,7 @@ use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 use crate::render::style::glyph;
 use crate::render::words::{event_line, long_duration};
-use crate::view::page::{Attempt, Page, RowDetails, Stretch};
+use crate::view::page::{AttemptLane, Page, RowDetails, StateSpan};
 use crate::view::row::Row;
 
 pub fn section(page: &Page) -> String {
@@ -60,7 +60,7 @@ fn track(row: &Row, details: &RowDetails, origin: Stamp) -> String {
     )
 }
 
-fn lane(details: &RowDetails, attempt: &Attempt, origin: Stamp) -> String {
+fn lane(details: &RowDetails, attempt: &AttemptLane, origin: Stamp) -> String {
     let marks: String = attempt.stretches.iter().map(|stretch| mark(stretch, origin)).collect();
     let has_number = details.attempts.len() > 1 || attempt.number > 1;
     let number = if has_number { format!("#{}: ", attempt.number) } else { String::new() };
@@ -73,8 +73,8 @@ fn lane(details: &RowDetails, attempt: &Attempt, origin: Stamp) -> String {
 }
 
 /// A bar for an open state, and the state's own sign for an ending.
-fn mark(stretch: &Stretch, origin: Stamp) -> String {
-    let Stretch { state, from, to, is_inferred } = *stretch;
+fn mark(stretch: &StateSpan, origin: Stamp) -> String {
+    let StateSpan { state, from, to, is_inferred } = *stretch;
     let (shape, sign) = if stretch.is_ending() { ("ending", glyph(state)) } else { ("bar", "") };
     let title = match (is_inferred, stretch.is_ending()) {
         (true, _) => format!("{state} at some time from {from}"),

@@ -9,24 +9,24 @@ const BYTES_IN_A_PAGE: usize = 16 << 20;
 const EARLIER_ATTEMPTS: u32 = 20;
 
 #[derive(Debug)]
-pub struct Answer {
+pub struct PageAnswer {
     pub attempt: u32,
     /// `None` if the page has no room for it.
     pub text: Option<String>,
 }
 
-pub struct Answers<'a> {
+pub struct AnswerLoader<'a> {
     side: &'a Side,
     room: usize,
 }
 
-impl<'a> Answers<'a> {
+impl<'a> AnswerLoader<'a> {
     pub fn kept_in(side: &'a Side) -> Self {
         Self { side, room: BYTES_IN_A_PAGE }
     }
 
     /// The answers of `child`, the latest first, less one that its row holds whole.
-    pub fn of(&mut self, child: Child<'_>) -> Vec<Answer> {
+    pub fn of(&mut self, child: Child<'_>) -> Vec<PageAnswer> {
         let (latest, result) = (child.attempt(), child.result().unwrap_or_default());
         let mut answers = Vec::new();
         if let Some(text) = self.side.answer(child).filter(|text| text.trim() != result) {
@@ -40,11 +40,11 @@ impl<'a> Answers<'a> {
         answers
     }
 
-    fn fit(&mut self, attempt: u32, text: String) -> Answer {
+    fn fit(&mut self, attempt: u32, text: String) -> PageAnswer {
         if text.len() > self.room {
-            return Answer { attempt, text: None };
+            return PageAnswer { attempt, text: None };
         }
         self.room -= text.len();
-        Answer { attempt, text: Some(text) }
+        PageAnswer { attempt, text: Some(text) }
     }
 }

@@ -6,7 +6,7 @@ mod track;
 
 use serde_json::Value;
 
-use self::answers::Answers;
+use self::answers::AnswerLoader;
 use super::child::{ChildView, Detail};
 use super::family::FamilyView;
 use super::redact::{Redactor, for_others};
@@ -19,8 +19,8 @@ use crate::markdown::syntax::escape::unescape;
 use crate::store::log::Log;
 use crate::store::side::Side;
 
-pub use self::answers::Answer;
-pub use self::track::{Attempt, Stretch};
+pub use self::answers::PageAnswer;
+pub use self::track::{AttemptLane, StateSpan};
 
 #[derive(Debug)]
 pub struct Page {
@@ -44,9 +44,9 @@ pub struct RowDetails {
     pub cells: Vec<(String, String)>,
     pub descendants: usize,
     pub open_descendants: usize,
-    pub answers: Vec<Answer>,
+    pub answers: Vec<PageAnswer>,
     pub events: Vec<Event>,
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<AttemptLane>,
 }
 
 impl Page {
@@ -55,7 +55,7 @@ impl Page {
         let family = &snapshot.family;
         let mut history = Log::of_each(&snapshot.real, family, family.all_rows().map(|child| child.id()));
         let side = Side::of(&snapshot.real);
-        let mut kept_answers = Answers::kept_in(&side);
+        let mut kept_answers = AnswerLoader::kept_in(&side);
         let redactor = Redactor::new();
 
         let mut details = Vec::new();

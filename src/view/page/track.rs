@@ -9,15 +9,15 @@ use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 
 #[derive(Debug)]
-pub struct Attempt {
+pub struct AttemptLane {
     pub number: u32,
     /// Its states in turn. There is at least one, and only the last can be a closed state.
-    pub stretches: Vec<Stretch>,
+    pub stretches: Vec<StateSpan>,
 }
 
 /// The time spent in one state. A closed state takes none.
 #[derive(Debug)]
-pub struct Stretch {
+pub struct StateSpan {
     pub state: State,
     pub from: Stamp,
     pub to: Stamp,
@@ -25,7 +25,7 @@ pub struct Stretch {
     pub is_inferred: bool,
 }
 
-impl Attempt {
+impl AttemptLane {
     /// How long it has been running. There is no answer if it never ran, or if nothing tells when it ended.
     pub fn duration(&self) -> Option<Duration> {
         if self.stretches.last().is_some_and(|last| last.is_ending() && last.is_inferred) {
@@ -36,20 +36,20 @@ impl Attempt {
     }
 }
 
-impl Stretch {
+impl StateSpan {
     pub fn is_ending(&self) -> bool {
         self.state.status().is_closed()
     }
 }
 
 /// The attempts of `child`, from its events, oldest first. There are none if neither they nor the row give a time.
-pub fn attempts(child: Child<'_>, events: &[Event], now: Stamp) -> Vec<Attempt> {
-    let mut track = Track::default();
+pub fn attempts(child: Child<'_>, events: &[Event], now: Stamp) -> Vec<AttemptLane> {
+    let mut track = LaneBuilder::default();
     for event in events {
         let (at, to, number) = (event.at, event.to, event.attempt.max(1));
         match (event.from, track.latest()) {
             // The event added the row, so any earlier events are of a deleted row that had the same id.
-            (None, _) => track = Track::default(),
+            (None, _) => track = LaneBuilder::default(),
             (Some(from), Some((earlier, since))) => track.infer(earlier, from, since),
             (Some(from), None) => {
                 let is_rerun =
@@ -66,7 +66,7 @@ pub fn attempts(child: Child<'_>, events: &[Event], now: Stamp) -> Vec<Attempt> 
             _ => at,
         };
         track.last_until(at);
-        track.enter(number, Stretch { state: to, from: at, to: at, is_inferred: false });
+        track.enter(number, StateSpan { state: to, from: at, to: at, is_inferred: false });
     }
     if let Some(since) = track.latest().map(|(_, since)| since).or(child.spawned_at()) {
         track.infer(child.attempt(), child.state(), since);
@@ -79,9 +79,9 @@ pub fn attempts(child: Child<'_>, events: &[Event], now: Stamp) -> Vec<Attempt> 
 }
 
 #[derive(Default)]
-struct Track(Vec<Attempt>);
+struct LaneBuilder(Vec<AttemptLane>);
 
-impl Track {
+impl LaneBuilder {
     /// The latest attempt's number, and the latest time that is known.
     fn latest(&self) -> Option<(u32, Stamp)> {
         let attempt = self.0.last()?;
@@ -89,13 +89,13 @@ impl Track {
     }
 
     fn infer(&mut self, number: u32, state: State, since: Stamp) {
-        self.enter(number, Stretch { state, from: since, to: since, is_inferred: true });
+        self.enter(number, StateSpan { state, from: since, to: since, is_inferred: true });
     }
 
     /// Adds `stretch` to the attempt `number`, unless that attempt is in its state already.
-    fn enter(&mut self, number: u32, stretch: Stretch) {
+    fn enter(&mut self, number: u32, stretch: StateSpan) {
         let Some(attempt) = self.0.last_mut().filter(|attempt| attempt.number == number) else {
-            self.0.push(Attempt { number, stretches: vec![stretch] });
+            self.0.push(AttemptLane { number, stretches: vec![stretch] });
             return;
         };
         if attempt.stretches.last().is_some_and(|last| last.state == stretch.state) {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent};
-use famfile::testing::{Selection, Settings, View, WatchFamilies, Workspace};
+use famfile::testing::{Dashboard, Selection, Settings, WatchFamilies, Workspace};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
@@ -17,8 +17,8 @@ fn workspace(project: &Project) -> Workspace {
     Workspace::current(Settings::default()).unwrap().around(&project.root).with_clock(now())
 }
 
-fn dashboard(project: &Project) -> View {
-    View::new(
+fn dashboard(project: &Project) -> Dashboard {
+    Dashboard::new(
         workspace(project)
             .run(WatchFamilies { selection: Selection::default(), only_current: false })
             .unwrap(),
@@ -26,7 +26,7 @@ fn dashboard(project: &Project) -> View {
     )
 }
 
-fn press(view: &mut View, keys: &str) {
+fn press(view: &mut Dashboard, keys: &str) {
     for key in keys.chars() {
         view.press(KeyEvent::from(match key {
             '\n' => KeyCode::Enter,
@@ -36,7 +36,7 @@ fn press(view: &mut View, keys: &str) {
     }
 }
 
-fn frame(view: &mut View, width: u16, height: u16) -> Buffer {
+fn frame(view: &mut Dashboard, width: u16, height: u16) -> Buffer {
     let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
     terminal.draw(|frame| view.draw(frame)).unwrap().buffer.clone()
 }
@@ -59,12 +59,12 @@ fn painted(frame: &Buffer, paint: fn(&Cell, &str) -> String) -> String {
     lines.join("\n")
 }
 
-fn text(view: &mut View, width: u16, height: u16) -> String {
+fn text(view: &mut Dashboard, width: u16, height: u16) -> String {
     painted(&frame(view, width, height), |_, text| text.to_owned())
 }
 
 #[track_caller]
-fn assert_shows(view: &mut View, shown: &str, hidden: &str) {
+fn assert_shows(view: &mut Dashboard, shown: &str, hidden: &str) {
     let text = text(view, 120, 30);
     assert!(text.contains(shown) && !text.contains(hidden), "{text}");
 }
@@ -164,7 +164,7 @@ fn one_family_is_waited_for_and_outlasts_an_editors_save() {
     let project = Project::new();
     let workspace = workspace(&project);
     let live = workspace.run(WatchFamilies { selection: Selection::default(), only_current: true });
-    let mut view = View::new(live.unwrap(), false);
+    let mut view = Dashboard::new(live.unwrap(), false);
     assert_shows(&mut view, "cannot tell", "nothing open");
     for text in [family(&[open("a")]), String::new()] {
         project.write("subagents.md", text);

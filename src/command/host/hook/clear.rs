@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::conversation::Conversation;
-use super::report::Hooked;
+use super::report::HookReport;
 use crate::base::error::Result;
 use crate::family::op::observe::{Fact, View};
 use crate::host::notice::{Notice, Occasion};
@@ -33,7 +33,7 @@ pub fn leave_word(conversation: &Conversation, process: Option<String>) -> Resul
 }
 
 /// The cleared conversation that the session `new` goes on with, if there is one, and else `new` itself.
-pub fn continued(new: Conversation, notice: &mut Notice, report: &mut Hooked) -> Result<Conversation> {
+pub fn continued(new: Conversation, notice: &mut Notice, report: &mut HookReport) -> Result<Conversation> {
     let follows_clear = matches!(notice.occasion, Occasion::Start { follows_clear: true, .. });
     if (!follows_clear && notice.facts.is_empty()) || new.id != notice.conversation || new.store.is_dry() {
         return Ok(new);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::report::Hooked;
+use super::report::HookReport;
 use crate::base::error::{Error, Result};
 use crate::command::Workspace;
 use crate::command::workspace::Purpose;
@@ -116,7 +116,7 @@ impl Conversation {
     }
 
     /// Saves `facts`, and puts into `report` what came of it.
-    pub fn record(&self, mut facts: Vec<Fact>, report: &mut Hooked) {
+    pub fn record(&self, mut facts: Vec<Fact>, report: &mut HookReport) {
         let has_queue = self.store.has_queue();
         if facts.is_empty() && !has_queue {
             return;
@@ -150,7 +150,7 @@ impl Conversation {
     }
 
     /// Notes the family's host and the `title` that was made of a prompt, and adds the project to the user's index.
-    fn claim_family(&self, title: Option<&str>, report: &mut Hooked) {
+    fn claim_family(&self, title: Option<&str>, report: &mut HookReport) {
         match self.side.note_host(self.host.name(), title) {
             Ok(false) => return,
             Ok(true) => {}

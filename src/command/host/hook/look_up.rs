@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::conversation::Conversation;
-use crate::command::host::reconcile::{Mode, Reconciler};
+use crate::command::host::reconcile::{ReconcileMode, Reconciler};
 use crate::family::Child;
 use crate::family::note::Note;
 use crate::family::op::observe::{Fact, Sighting, View, Who, lacks_brief};
@@ -46,7 +46,7 @@ pub fn facts(conversation: &Conversation, loaded: &Loaded, call: &Call, notice: 
         _ => Account::default(),
     };
     let open: Vec<OpenChild> = open.into_iter().map(|(_, child)| child).collect();
-    let reconciler = Reconciler { view, now: conversation.workspace.now(), mode: Mode::Hook };
+    let reconciler = Reconciler { view, now: conversation.workspace.now(), mode: ReconcileMode::Hook };
     let mut facts = conversation.host.look_up(call, &open, &account);
     facts.extend(reconciler.reconcile(&account).facts.into_iter().map(|(_, fact)| fact));
     facts

@@ -14,8 +14,8 @@ use std::time::Duration;
 use clap::Args;
 
 use self::conversation::Conversation;
-pub use self::report::Hooked;
-use self::report::Twin;
+use self::report::DuplicateBrief;
+pub use self::report::HookReport;
 use crate::base::error::{Error, Result};
 use crate::command::invocation::{Command, Invocation, Response, Usage};
 use crate::command::{Request, Workspace, input};
@@ -31,7 +31,7 @@ use crate::store::side::state;
 
 /// Record a host's event from standard input; it always exits 0
 #[derive(Args)]
-pub struct HookCall {
+pub struct HookArgs {
     /// The host that is calling
     #[arg(value_parser = input::host())]
     host: Host,
@@ -43,7 +43,7 @@ pub struct HookCall {
     block: bool,
 }
 
-impl Command for HookCall {
+impl Command for HookArgs {
     const USAGE: Usage = Usage {
         example: "hook claude < payload.json",
         honours: &["file", "thread", "dry_run", "lock_timeout", "max_lines"],
@@ -69,7 +69,9 @@ pub fn misused(words: &[String], cause: &Error) -> Response {
 }
 
 fn failure(host: Option<Host>, event: Option<&str>, cause: String) -> Response {
-    Hooked { failure: Some(cause), ..Hooked::new(host, event, false) }.render(Terminal::default()).into()
+    HookReport { failure: Some(cause), ..HookReport::new(host, event, false) }
+        .render(Terminal::default())
+        .into()
 }
 
 /// A call with its payload.
@@ -83,10 +85,10 @@ pub struct Hook<'a> {
 }
 
 impl Request for Hook<'_> {
-    type Report = Hooked;
+    type Report = HookReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Hooked> {
-        let mut report = Hooked::new(Some(self.host), self.event, workspace.settings.dry_run);
+    fn run(self, workspace: &Workspace) -> Result<HookReport> {
+        let mut report = HookReport::new(Some(self.host), self.event, workspace.settings.dry_run);
         if let Err(error) = self.answer(workspace, &mut report) {
             report.failure = Some(error.to_string());
         }
@@ -95,7 +97,7 @@ impl Request for Hook<'_> {
 }
 
 impl Hook<'_> {
-    fn answer(&self, workspace: &Workspace, report: &mut Hooked) -> Result<()> {
+    fn answer(&self, workspace: &Workspace, report: &mut HookReport) -> Result<()> {
         let call = Call::new(self.event, self.payload)?;
         report.event.clone_from(&call.event);
         if let Some(sender) =
@@ -168,7 +170,7 @@ fn in_order(found: Vec<Fact>, notice: &mut Notice, owns_family: bool) -> Vec<Fac
 }
 
 /// The open child that has the same brief as the one that has just been started.
-fn twin(conversation: &Conversation, host_id: &str) -> Option<Twin> {
+fn twin(conversation: &Conversation, host_id: &str) -> Option<DuplicateBrief> {
     conversation.ask(
         |notes| notes.for_host_id(host_id),
         |view| {
@@ -177,14 +179,14 @@ fn twin(conversation: &Conversation, host_id: &str) -> Option<Twin> {
                 .family
                 .twin_of(child.id(), child.parent_id(), &child.brief())
                 .filter(|twin| twin.is_open())?;
-            Some(Twin { child: child.id().clone(), twin: twin.id().clone() })
+            Some(DuplicateBrief { child: child.id().clone(), twin: twin.id().clone() })
         },
     )?
 }
 
 impl Conversation {
     /// Keeps for the conversation's later hooks what only this event tells.
-    fn remember(&self, notice: &Notice, report: &mut Hooked) {
+    fn remember(&self, notice: &Notice, report: &mut HookReport) {
         if self.store.is_dry() {
             return;
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::base::advice::Voice;
 use crate::command::Report;
-use crate::command::check::Checked;
+use crate::command::check::CheckReport;
 use crate::command::written::{closed_the_last, open_count};
 use crate::family::event::Action;
 use crate::family::receipt::Flag;
@@ -22,7 +22,7 @@ use crate::view::receipts::Receipts;
 use crate::view::row::Row;
 
 #[derive(Default, Serialize)]
-pub struct Hooked {
+pub struct HookReport {
     /// `None` if the command line named no host that is known.
     #[serde(skip)]
     pub host: Option<Host>,
@@ -40,7 +40,7 @@ pub struct Hooked {
     pub failure: Option<String>,
     pub context: Option<StartContext>,
     pub verdict: Option<StopVerdict>,
-    pub twin: Option<Twin>,
+    pub twin: Option<DuplicateBrief>,
     /// Whether the model is told of the changed rows' flags too.
     pub tells_flags: bool,
     /// The path and the text of a family that this event has made.
@@ -68,7 +68,7 @@ pub struct StartContext {
 
 #[derive(Serialize)]
 pub struct StopVerdict {
-    pub checked: Checked,
+    pub checked: CheckReport,
     pub failed: Vec<Row>,
     /// The open rows for which the agent is held back.
     pub unwatched: Vec<Row>,
@@ -77,14 +77,14 @@ pub struct StopVerdict {
 }
 
 #[derive(Serialize)]
-pub struct Twin {
+pub struct DuplicateBrief {
     pub child: Id,
     pub twin: Id,
 }
 
-impl Report for Hooked {}
+impl Report for HookReport {}
 
-impl Hooked {
+impl HookReport {
     pub fn new(host: Option<Host>, event: Option<&str>, is_dry: bool) -> Self {
         Self { host, event: event.unwrap_or_default().to_owned(), is_dry, ..Self::default() }
     }

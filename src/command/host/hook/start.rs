@@ -5,14 +5,14 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use super::conversation::Conversation;
-use super::report::{Hooked, StartContext};
+use super::report::{HookReport, StartContext};
 use crate::base::error::{Error, Result};
 use crate::command::digest::DigestReport;
 use crate::command::workspace::EXPORTED_FOR;
 use crate::host::notice::Occasion;
 use crate::store::fs;
 
-pub fn give_context(conversation: &Conversation, occasion: &Occasion, report: &mut Hooked) {
+pub fn give_context(conversation: &Conversation, occasion: &Occasion, report: &mut HookReport) {
     let store = &conversation.store;
     let mut context = StartContext {
         path: store.path().to_string_lossy().into_owned(),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::conversation::Conversation;
-use super::report::{Hooked, StopVerdict};
+use super::report::{HookReport, StopVerdict};
 use crate::base::error::Result;
-use crate::command::check::Checked;
+use crate::command::check::CheckReport;
 use crate::family::op::observe::text::row_id;
 use crate::family::op::observe::{View, Who};
 use crate::family::witness::{Remains, RunningInHosts};
@@ -21,7 +21,7 @@ pub fn judge(
     earlier: Option<Loaded>,
     running: &[Who],
     may_block: bool,
-    report: &mut Hooked,
+    report: &mut HookReport,
 ) -> Result<()> {
     let store = &conversation.store;
     let elsewhere = recorded_elsewhere(conversation, running)?;
@@ -39,7 +39,8 @@ pub fn judge(
     }
     Gatherer::new(&conversation.side, &mut family, Some(&conversation.id)).for_open_rows();
     let verdict = family.verdict();
-    let checked = Checked::of(&verdict, &family, store.path(), &conversation.workspace.voice(store), false);
+    let checked =
+        CheckReport::of(&verdict, &family, store.path(), &conversation.workspace.voice(store), false);
 
     // The host wakes the agent by itself when a background task ends, and that task answers for those below it.
     let view = View::new(&family, Some(&conversation.id));

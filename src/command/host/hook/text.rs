@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::report::{Hooked, RowChange, StartContext, StopVerdict};
+use super::report::{HookReport, RowChange, StartContext, StopVerdict};
 use crate::base::shell::quote;
 use crate::base::text::{printable, shorten, some_of};
 use crate::family::event::Action;
@@ -11,7 +11,7 @@ use crate::markdown::read::status::State;
 use crate::render::{Output, Render, Terminal, receipt};
 use crate::view::row::Row;
 
-impl Render for Hooked {
+impl Render for HookReport {
     fn render(&self, _: Terminal) -> Output {
         let twin = self.twin.as_ref().map(|twin| {
             format!(
@@ -44,7 +44,7 @@ impl Render for Hooked {
 }
 
 /// The one line in which the model is told what is amiss with the results that it has just been given.
-fn flagged(hooked: &Hooked) -> Option<String> {
+fn flagged(hooked: &HookReport) -> Option<String> {
     let flagged =
         |change: &RowChange| Some(format!("{} ({})", change.row.id, receipt::flags(&change.flags)?));
     let rows: Vec<String> =
@@ -52,7 +52,7 @@ fn flagged(hooked: &Hooked) -> Option<String> {
     (!rows.is_empty()).then(|| format!("famfile: check before you rely on {}.", rows.join(", ")))
 }
 
-fn message(hooked: &Hooked) -> Option<String> {
+fn message(hooked: &HookReport) -> Option<String> {
     let mut lines: Vec<String> =
         hooked.changes.iter().map(|change| change_line(change, hooked.is_dry)).collect();
     if let Some(last) = lines.last_mut() {

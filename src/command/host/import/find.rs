@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::place::{Place, Places};
+use super::place::{ProjectMatcher, SessionPlace};
 use crate::base::error::{Error, Result};
 use crate::base::names::fingerprint;
 use crate::base::shell::quote;
@@ -25,7 +25,7 @@ use crate::store::side::receipts::are_on;
 use crate::store::{Store, fs, threads};
 
 /// A session to import.
-pub struct Source {
+pub struct SessionSource {
     pub host: Host,
     pub transcripts: &'static dyn Transcripts,
     pub session: Session,
@@ -40,11 +40,11 @@ pub struct Source {
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct FoundSessions {
     /// The oldest first.
-    pub sessions: Vec<Source>,
+    pub sessions: Vec<SessionSource>,
     pub unsupported: Vec<&'static str>,
-    /// The ids of the sessions that were left out as [`Place::Unsure`], by their folders.
+    /// The ids of the sessions that were left out as [`SessionPlace::Unsure`], by their folders.
     pub unplaced: BTreeMap<PathBuf, Vec<String>>,
     pub errors: Vec<Error>,
 }
@@ -54,11 +54,12 @@ pub fn sessions(
     hosts: &[Host],
     since: Option<Since>,
     everywhere: bool,
-) -> Result<Found> {
+) -> Result<FoundSessions> {
     let thread = workspace.settings.thread.as_deref().map(|name| thread_id(workspace, name)).transpose()?;
     let site = Site::of(&workspace.project);
-    let places = Places::new(&workspace.project, everywhere);
-    let mut finder = Finder { workspace, places, thread: thread.as_deref(), since, found: Found::default() };
+    let places = ProjectMatcher::new(&workspace.project, everywhere);
+    let mut finder =
+        Finder { workspace, places, thread: thread.as_deref(), since, found: FoundSessions::default() };
     let mut host_folders = Vec::new();
     let is_named = |host: Host| hosts.iter().any(|named| named.name() == host.name());
     for &host in HOSTS.iter().filter(|&&host| hosts.is_empty() || is_named(host)) {
@@ -105,11 +106,11 @@ fn no_host_folder(looked_in: &[PathBuf]) -> Error {
 /// Picks the sessions to import from all that the hosts have.
 struct Finder<'a> {
     workspace: &'a Workspace,
-    places: Places,
+    places: ProjectMatcher,
     /// The one session that is wanted, if `--thread` names one.
     thread: Option<&'a str>,
     since: Option<Since>,
-    found: Found,
+    found: FoundSessions,
 }
 
 impl Finder<'_> {
@@ -120,15 +121,15 @@ impl Finder<'_> {
         session: Session,
     ) -> Result<()> {
         let place = self.places.of(transcripts, &session);
-        if place == Place::Elsewhere || !self.is_recent(transcripts, &session) {
+        if place == SessionPlace::Elsewhere || !self.is_recent(transcripts, &session) {
             return Ok(());
         }
         let top = match place {
-            Place::In(top) => top,
+            SessionPlace::In(top) => top,
             // The user says that it belongs here by naming it.
             _ if self.thread == Some(&session.id) => self.places.own().to_owned(),
             _ if self.thread.is_some() || !may_have_children(transcripts, &session) => return Ok(()),
-            Place::Unsure(folder) => {
+            SessionPlace::Unsure(folder) => {
                 self.found.unplaced.entry(folder).or_default().push(session.id);
                 return Ok(());
             }
@@ -143,7 +144,7 @@ impl Finder<'_> {
         let (written, digest) = look_at(&session);
         let store =
             family_of(self.workspace, &project, session.folder.as_ref().unwrap_or(&top), &conversation)?;
-        self.found.sessions.push(Source {
+        self.found.sessions.push(SessionSource {
             host,
             transcripts,
             session,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::base::error::Result;
 use crate::command::overview::filter::Selection;
-use crate::command::ps::Ps;
+use crate::command::ps::PsArgs;
 use crate::command::{Request, Workspace};
 use crate::render::style::{BOLD, DIM, PLAIN, Styled, mark, mark_colour, pad};
 use crate::render::usage::{screen_width, table};
@@ -40,7 +40,7 @@ pub struct FirstLook {
 impl FirstLook {
     pub fn of(workspace: &Workspace, everywhere: bool) -> Result<Self> {
         let selection = Selection { all: true, everywhere, ..Selection::default() };
-        let families = Ps { selection, ..Ps::default() }.run(workspace)?.families;
+        let families = PsArgs { selection, ..PsArgs::default() }.run(workspace)?.families;
         Ok(Self { families, is_everywhere: everywhere })
     }
 

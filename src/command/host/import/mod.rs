@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use clap::Args;
 use serde::Serialize;
 
-use self::find::Found;
+use self::find::FoundSessions;
 use self::first_look::FirstLook;
 use crate::base::error::{Error, Result};
 use crate::base::json;
@@ -27,13 +27,13 @@ use crate::host::Host;
 use crate::render::{Output, Render, Terminal};
 use crate::store::migration::migrate_project;
 
-pub use self::session::Conversation;
+pub use self::session::ImportedConversation;
 
 const NO_PROGRESS: &(dyn Fn(usize, usize) + Sync) = &|_, _| {};
 
 /// Record the children of past conversations, from the hosts' transcripts
 #[derive(Args)]
-pub struct Import<'a> {
+pub struct ImportArgs<'a> {
     /// The hosts to read [default: all]
     #[arg(value_name = "HOST", value_parser = input::host())]
     pub hosts: Vec<Host>,
@@ -48,12 +48,12 @@ pub struct Import<'a> {
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
-impl Command for Import<'_> {
+impl Command for ImportArgs<'_> {
     const USAGE: Usage = Usage::writing("import claude --since 7d");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         let imported =
-            cli.workspace.run(Import { progress: &*cli.console.progress("conversations"), ..self })?;
+            cli.workspace.run(ImportArgs { progress: &*cli.console.progress("conversations"), ..self })?;
         if cli.wants_json {
             return Ok(Response::of(Output::json(&imported), &imported));
         }
@@ -71,13 +71,13 @@ impl Command for Import<'_> {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Imported {
+pub struct ImportReport {
     pub changed: bool,
     #[serde(rename = "dry_run")]
     pub is_dry: bool,
     /// The sessions that have children, the oldest first.
-    pub conversations: Vec<Conversation>,
-    pub totals: Counts,
+    pub conversations: Vec<ImportedConversation>,
+    pub totals: ImportCounts,
     /// The hosts that are in use here and whose sessions famfile cannot read.
     pub unsupported: Vec<&'static str>,
     /// The transcripts that hold their children's lines without ids, so that those children have no receipts.
@@ -104,7 +104,7 @@ pub struct Unplaced {
 
 /// The rows of a conversation, and what this import did to them.
 #[derive(Debug, Default, Clone, Copy, Serialize)]
-pub struct Counts {
+pub struct ImportCounts {
     pub children: usize,
     pub open: usize,
     pub failed: usize,
@@ -115,7 +115,7 @@ pub struct Counts {
     pub updated: usize,
 }
 
-impl Counts {
+impl ImportCounts {
     fn and(self, other: Self) -> Self {
         Self {
             children: self.children + other.children,
@@ -128,21 +128,21 @@ impl Counts {
     }
 }
 
-impl Request for Import<'_> {
-    type Report = Imported;
+impl Request for ImportArgs<'_> {
+    type Report = ImportReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Imported> {
-        let Found { sessions, unsupported, unplaced, errors } =
+    fn run(self, workspace: &Workspace) -> Result<ImportReport> {
+        let FoundSessions { sessions, unsupported, unplaced, errors } =
             find::sessions(workspace, &self.hosts, self.since, self.everywhere)?;
         let (pruned, sessions): (Vec<_>, Vec<_>) = sessions.into_iter().partition(pruned::is_pruned);
-        let mut report = Imported {
+        let mut report = ImportReport {
             pruned: pruned.into_iter().map(|source| source.session.id).collect(),
             is_dry: workspace.settings.dry_run,
             is_everywhere: self.everywhere,
             unsupported,
             unplaced: unplaced.into_iter().map(|(folder, threads)| Unplaced { folder, threads }).collect(),
             errors,
-            ..Imported::default()
+            ..ImportReport::default()
         };
         // Sessions that share a family are taken in turn, so that its rows stand in the order of time.
         let mut families: BTreeMap<PathBuf, Vec<_>> = BTreeMap::new();
@@ -151,7 +151,7 @@ impl Request for Import<'_> {
             families.entry(session.store.path().to_owned()).or_default().push((place, session));
         }
         let (families, done) = (Vec::from_iter(families.into_values()), AtomicUsize::new(0));
-        let import = |(place, source): &(usize, find::Source)| {
+        let import = |(place, source): &(usize, find::SessionSource)| {
             let outcome = session::import(source, workspace);
             (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, total);
             (*place, outcome)
@@ -169,12 +169,12 @@ impl Request for Import<'_> {
             report.warnings.extend(errors.into_iter().map(Warning::from));
         }
         report.totals =
-            report.conversations.iter().map(|found| found.counts).fold(report.totals, Counts::and);
+            report.conversations.iter().map(|found| found.counts).fold(report.totals, ImportCounts::and);
         Ok(report)
     }
 }
 
-impl Report for Imported {
+impl Report for ImportReport {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -188,7 +188,7 @@ impl Report for Imported {
     }
 }
 
-impl Render for Imported {
+impl Render for ImportReport {
     fn render(&self, _: Terminal) -> Output {
         let mut output = Output::default();
         for host in &self.unsupported {
@@ -244,12 +244,12 @@ fn children(number: usize) -> String {
     format!("{number} {}", if number == 1 { "child" } else { "children" })
 }
 
-fn found(Counts { children: all, open, failed, flagged, .. }: Counts, is_dry: bool) -> String {
+fn found(ImportCounts { children: all, open, failed, flagged, .. }: ImportCounts, is_dry: bool) -> String {
     let flagged = if is_dry { String::new() } else { format!(", {flagged} flagged") };
     format!("{}: {open} open, {failed} failed{flagged}", children(all))
 }
 
-fn done(Counts { added, updated, .. }: Counts, is_dry: bool) -> String {
+fn done(ImportCounts { added, updated, .. }: ImportCounts, is_dry: bool) -> String {
     match (added + updated, is_dry) {
         (0, _) => "nothing is new".to_owned(),
         (_, true) => format!("would add {} and update {updated}", count(added, "row")),

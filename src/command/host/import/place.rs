@@ -9,7 +9,7 @@ use crate::store::locate::{Project, git_folder};
 use crate::store::{env, fs};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Place {
+pub enum SessionPlace {
     /// It is to be imported into the project that has this root.
     In(PathBuf),
     /// It is another project's.
@@ -20,7 +20,7 @@ pub enum Place {
     Unknown,
 }
 
-pub struct Places {
+pub struct ProjectMatcher {
     /// The root of this project's main checkout.
     own: PathBuf,
     /// The folder that all of the project's worktrees share, if it is a git repository.
@@ -49,7 +49,7 @@ fn is_home(folder: &Path) -> bool {
     folder.parent().is_none() || env::is_home(folder)
 }
 
-impl Places {
+impl ProjectMatcher {
     pub fn new(project: &Project, everywhere: bool) -> Self {
         let own = main_of(project);
         Self { repository: repository_of(&own), own, everywhere, known: HashMap::new() }
@@ -59,7 +59,7 @@ impl Places {
         &self.own
     }
 
-    pub fn of(&mut self, host: &dyn Transcripts, session: &Session) -> Place {
+    pub fn of(&mut self, host: &dyn Transcripts, session: &Session) -> SessionPlace {
         let own_name = folder_name(&self.own);
         let has_name = |is_it: &dyn Fn(&str) -> bool| {
             session.folder_names.iter().any(|name| is_it(&folder_name(Path::new(name))))
@@ -69,24 +69,24 @@ impl Places {
             let may_be_below =
                 session.folder_names.is_empty() || has_name(&|name| name.starts_with(&own_name));
             return match (has_own_name, may_be_below || self.everywhere) {
-                (true, _) => Place::In(self.own.clone()),
-                (false, true) => Place::Unknown,
-                (false, false) => Place::Elsewhere,
+                (true, _) => SessionPlace::In(self.own.clone()),
+                (false, true) => SessionPlace::Unknown,
+                (false, false) => SessionPlace::Elsewhere,
             };
         };
         // After `/cd`, only the later children say where the session went on.
         let top = self.top_of(folder).or_else(|| self.top_of(&latest_childs_folder(host, session)?));
         if let Some(top) = top {
-            return Place::In(top);
+            return SessionPlace::In(top);
         }
         if folder.exists() {
-            return Place::Elsewhere;
+            return SessionPlace::Elsewhere;
         }
         // A host's folder takes the project's new name after a rename, and a family moves with its project.
         let has_family =
             || Project::around(&self.own).thread(&session.id).is_ok_and(|store| store.path().exists());
         if has_own_name || self.has_remote(session) || self.lists_worktree(folder) || has_family() {
-            return Place::In(self.own.clone());
+            return SessionPlace::In(self.own.clone());
         }
         let resembles = || {
             let name = self.own.file_name().unwrap_or_default().to_string_lossy();
@@ -94,9 +94,9 @@ impl Places {
                 || folder.iter().any(|part| part.to_string_lossy().starts_with(&*name))
         };
         if session.repository.is_none() && (self.everywhere || resembles()) {
-            Place::Unsure(folder.clone())
+            SessionPlace::Unsure(folder.clone())
         } else {
-            Place::Elsewhere
+            SessionPlace::Elsewhere
         }
     }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::time::UNIX_EPOCH;
 
-use super::find::{self, Source};
+use super::find::{self, SessionSource};
 use crate::base::error::Result;
 use crate::command::Workspace;
 use crate::host::transcript::search::Session;
@@ -12,7 +12,7 @@ use crate::store::side::pruned::{self, FileLengths};
 /// Notes which of the hosts' sessions `prune` removes. They are looked for only once a family is to go.
 pub struct PrunedSessions<'a> {
     workspace: &'a Workspace,
-    sessions: OnceCell<Vec<Source>>,
+    sessions: OnceCell<Vec<SessionSource>>,
 }
 
 impl<'a> PrunedSessions<'a> {
@@ -36,7 +36,7 @@ impl<'a> PrunedSessions<'a> {
 }
 
 /// Whether `prune` has removed the family of `source`, and the session has not gone on since.
-pub fn is_pruned(source: &Source) -> bool {
+pub fn is_pruned(source: &SessionSource) -> bool {
     let Some(then) = pruned::lengths_when_pruned(&source.top, &source.session.id) else { return false };
     let now = file_lengths(&source.session);
     now.iter().all(|(file, length)| then.get(file).is_some_and(|earlier| length <= earlier))

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Counts;
-use super::find::Source;
+use super::ImportCounts;
+use super::find::SessionSource;
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::text::count;
 use crate::command::Workspace;
 use crate::command::host::reconcile::author::authors;
-use crate::command::host::reconcile::{Mode, Reconciled, Reconciler};
+use crate::command::host::reconcile::{ReconcileMode, Reconciled, Reconciler};
 use crate::family::op::Op;
 use crate::family::op::observe::text::title_of;
 use crate::family::op::observe::{Fact, Observation, View};
@@ -32,13 +32,13 @@ use crate::store::{fs, recall};
 use crate::view::receipts::Receipts;
 
 #[derive(Debug, Serialize)]
-pub struct Conversation {
+pub struct ImportedConversation {
     pub host: &'static str,
     pub thread: String,
     #[serde(serialize_with = "json::path")]
     pub file: PathBuf,
     #[serde(flatten)]
-    pub counts: Counts,
+    pub counts: ImportCounts,
     /// The children whose transcripts famfile does not recognise. Their rows stay open.
     pub unrecognised: Vec<String>,
     /// For `doctor`: when its latest child was started, and whether a hook has recorded any of them.
@@ -49,16 +49,16 @@ pub struct Conversation {
 }
 
 #[derive(Default)]
-pub struct Outcome {
-    pub conversation: Option<Conversation>,
+pub struct SessionOutcome {
+    pub conversation: Option<ImportedConversation>,
     pub changed: bool,
     pub old_layout: Option<PathBuf>,
     pub errors: Vec<Error>,
     pub warnings: Vec<Warning>,
 }
 
-pub fn import(source: &Source, workspace: &Workspace) -> Outcome {
-    let mut outcome = Outcome::default();
+pub fn import(source: &SessionSource, workspace: &Workspace) -> SessionOutcome {
+    let mut outcome = SessionOutcome::default();
     let result = fs::resolve(source.store.path())
         .and_then(|real| Importer { source, side: Side::of(&real), now: workspace.now() }.run(&mut outcome));
     outcome.errors.extend(result.err().map(|error| error.voiced(&workspace.voice(&source.store))));
@@ -73,14 +73,14 @@ fn not_understood(root: &Path, lines: u64) -> Error {
 }
 
 struct Importer<'a> {
-    source: &'a Source,
+    source: &'a SessionSource,
     side: Side,
     now: Stamp,
 }
 
 impl Importer<'_> {
-    fn run(&self, outcome: &mut Outcome) -> Result<()> {
-        let Source { session, store, digest, .. } = self.source;
+    fn run(&self, outcome: &mut SessionOutcome) -> Result<()> {
+        let SessionSource { session, store, digest, .. } = self.source;
         let last = store.path().exists().then(|| self.side.last_import(&session.id));
         if last.as_ref().is_some_and(|last| last.files.as_ref() == Some(digest)) {
             outcome.conversation = Some(self.describe(&store.read()?, &HashSet::new()));
@@ -138,7 +138,7 @@ impl Importer<'_> {
     }
 
     fn save_rows(&self, account: &Account, last: Option<&LastImport>) -> Result<(Update, Reconciled)> {
-        let Source { host, store, conversation, written, top, .. } = self.source;
+        let SessionSource { host, store, conversation, written, top, .. } = self.source;
         let turns = account.children.iter().flat_map(|child| &child.turns);
         let active = turns.filter_map(|turn| turn.ended).max().or(*written).unwrap_or(self.now).min(self.now);
         // A family's age is its session's, unless something has changed it since.
@@ -159,8 +159,11 @@ impl Importer<'_> {
             let family = self.with_all_that_is_known(family, account);
             let view = View::new(&family, Some(conversation));
             let authors = authors(self.side.family(), view);
-            let mode =
-                Mode::Import { written: *written, seen: last.map(|last| &last.children), authors: &authors };
+            let mode = ReconcileMode::Import {
+                written: *written,
+                seen: last.map(|last| &last.children),
+                authors: &authors,
+            };
             reconciled = Reconciler { view, now: self.now, mode }.reconcile(account);
             let mut facts = std::mem::take(&mut reconciled.facts);
             if last.is_none() {
@@ -217,9 +220,9 @@ impl Importer<'_> {
     }
 
     /// Counts the session's rows: those `known`, and those whose notes say so.
-    fn describe(&self, family: &Family, known: &HashSet<&Id>) -> Conversation {
-        let Source { host, store, conversation, session, .. } = self.source;
-        let (receipts, mut counts) = (Receipts::in_folder(self.side.clone()), Counts::default());
+    fn describe(&self, family: &Family, known: &HashSet<&Id>) -> ImportedConversation {
+        let SessionSource { host, store, conversation, session, .. } = self.source;
+        let (receipts, mut counts) = (Receipts::in_folder(self.side.clone()), ImportCounts::default());
         let seen = self.side.last_import(&session.id).children;
         let is_its_own = |row: &Child<'_>| {
             let note = || self.side.note_of(*row);
@@ -238,7 +241,7 @@ impl Importer<'_> {
             counts.failed += usize::from(row.state() == State::Failed);
             counts.flagged += usize::from(!receipts.flags(row, true).is_empty());
         }
-        Conversation {
+        ImportedConversation {
             host: host.name(),
             thread: session.id.clone(),
             file: store.path().to_owned(),

@@ -11,9 +11,9 @@ mod turns;
 use std::collections::{BTreeSet, HashMap};
 
 use self::author::Author;
-use self::pair::Pair;
+use self::pair::RowReconciler;
 use self::rows::{Matches, match_rows};
-use self::turns::{Untold, last_step};
+use self::turns::{MissingTurns, last_step};
 use crate::family::Child;
 use crate::family::op::observe::text::row_id;
 use crate::family::op::observe::{Fact, Sighting, View, Who};
@@ -24,10 +24,10 @@ use crate::markdown::read::stamp::Stamp;
 pub struct Reconciler<'a> {
     pub view: View<'a>,
     pub now: Stamp,
-    pub mode: Mode<'a>,
+    pub mode: ReconcileMode<'a>,
 }
 
-pub enum Mode<'a> {
+pub enum ReconcileMode<'a> {
     /// Only rows that exist are moved. The hook's own event adds children, and says which are lost.
     Hook,
     Import {
@@ -86,7 +86,7 @@ impl Reconciler<'_> {
             let sighting =
                 Sighting { id: name(&child.sighting.id), parent, same_as: None, ..child.sighting.clone() };
             reconciled.host_ids.push(Some(sighting.id.clone()));
-            let pair = Pair { reconciler: self, child, sighting, row, last_sign };
+            let pair = RowReconciler { reconciler: self, child, sighting, row, last_sign };
             reconciled.facts.extend(pair.descriptions(&untold));
             reconciled.facts.extend(pair.steps(&untold));
         }
@@ -95,8 +95,8 @@ impl Reconciler<'_> {
 
     fn matches(&self, account: &Account) -> Matches<'_> {
         match self.mode {
-            Mode::Import { authors, .. } => match_rows(self.view, account, authors),
-            Mode::Hook => {
+            ReconcileMode::Import { authors, .. } => match_rows(self.view, account, authors),
+            ReconcileMode::Hook => {
                 let is_known = |row: &Child<'_>| self.view.family.notes.has_loaded(row.id());
                 let rows =
                     account.children.iter().map(|child| self.view.by_id(&child.sighting.id).filter(is_known));
@@ -107,36 +107,36 @@ impl Reconciler<'_> {
 
     fn author(&self, row: Child<'_>) -> Option<Author> {
         match self.mode {
-            Mode::Import { authors, .. } => authors.get(row.id()).copied(),
-            Mode::Hook => None,
+            ReconcileMode::Import { authors, .. } => authors.get(row.id()).copied(),
+            ReconcileMode::Hook => None,
         }
     }
 
     /// The turns of `child` that the family does not show yet. `None` if it is to have no row.
-    fn untold(&self, child: &AccountedChild, row: Option<Child<'_>>) -> Option<Untold> {
+    fn untold(&self, child: &AccountedChild, row: Option<Child<'_>>) -> Option<MissingTurns> {
         let seen = match (row, &self.mode) {
             (Some(row), _) => return Some(turns::untold(self.view, child, row, self.author(row))),
-            (None, Mode::Hook) => return None,
-            (None, Mode::Import { seen, .. }) => seen,
+            (None, ReconcileMode::Hook) => return None,
+            (None, ReconcileMode::Import { seen, .. }) => seen,
         };
         let id = &child.sighting.id;
         let note = self.view.family.notes.get(&row_id(id));
         // The note of an import that was cut off can be ahead of its row, so that note alone shows nothing.
         let is_known_to_hooks = note.is_some_and(|note| !note.is_imported && note.host_id.is_some());
         if !seen.is_some_and(|seen| seen.contains(id) || is_known_to_hooks) {
-            return Some(Untold::From(0));
+            return Some(MissingTurns::From(0));
         }
         // A person has deleted its row. That stands until the child is resumed.
         let shown =
             note.map(|note| note.attempt.turn_number.map_or(note.attempt.number as usize, |turn| turn + 1))?;
-        (shown < child.turns.len()).then_some(Untold::From(shown))
+        (shown < child.turns.len()).then_some(MissingTurns::From(shown))
     }
 
     /// When each child, or one below it, last wrote a line.
     fn last_signs(&self, children: &[AccountedChild]) -> Vec<Stamp> {
         let written = match self.mode {
-            Mode::Import { written, .. } => written,
-            Mode::Hook => None,
+            ReconcileMode::Import { written, .. } => written,
+            ReconcileMode::Hook => None,
         };
         let mut below: HashMap<&str, Stamp> = HashMap::new();
         let mut signs = Vec::new();

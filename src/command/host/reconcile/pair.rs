@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::author::Author;
-use super::turns::{Untold, last_step};
-use super::{Mode, Reconciler};
+use super::turns::{MissingTurns, last_step};
+use super::{ReconcileMode, Reconciler};
 use crate::family::Child;
 use crate::family::op::observe::{ChildNews, Fact, News, Position, Sighting, lacks_brief};
 use crate::host::account::{AccountedChild, TurnOutcome};
@@ -15,7 +15,7 @@ use crate::markdown::read::status::State;
 const FRESH: Duration = Duration::from_hours(1);
 
 /// A child of the account, and its row if it has one.
-pub struct Pair<'a> {
+pub struct RowReconciler<'a> {
     pub reconciler: &'a Reconciler<'a>,
     pub child: &'a AccountedChild,
     /// The child under the names that the family knows.
@@ -24,7 +24,7 @@ pub struct Pair<'a> {
     pub last_sign: Stamp,
 }
 
-impl Pair<'_> {
+impl RowReconciler<'_> {
     /// The time of a fact that a line dates to `time`. It is never before the row's last step, which would hide it.
     fn at(&self, time: Option<Stamp>) -> Stamp {
         let time = time.unwrap_or(self.last_sign).min(self.reconciler.now);
@@ -41,8 +41,9 @@ impl Pair<'_> {
     }
 
     /// The facts that add the row, or fill in its brief and tell its note where the transcript is.
-    pub fn descriptions(&self, untold: &Untold) -> Vec<(Stamp, Fact)> {
-        let first_turn = if let Untold::From(first) = untold { self.child.turns.get(*first) } else { None };
+    pub fn descriptions(&self, untold: &MissingTurns) -> Vec<(Stamp, Fact)> {
+        let first_turn =
+            if let MissingTurns::From(first) = untold { self.child.turns.get(*first) } else { None };
         let began = self.at(first_turn.or(self.child.turns.first()).and_then(|turn| turn.began));
         let sighting = self.sighting.clone();
         let Some(row) = self.row else { return vec![(began, Fact::Exists(sighting))] };
@@ -61,15 +62,15 @@ impl Pair<'_> {
     }
 
     /// The facts that take the row through the `untold` turns.
-    pub fn steps(&self, untold: &Untold) -> Vec<(Stamp, Fact)> {
+    pub fn steps(&self, untold: &MissingTurns) -> Vec<(Stamp, Fact)> {
         let turns = &self.child.turns;
         let (first, is_begun) = match *untold {
-            Untold::Nothing => return self.late_figures(),
-            Untold::From(first) => (first, true),
-            Untold::Resumed(first) => (first, false),
-            Untold::Correction => (turns.len().saturating_sub(1), true),
+            MissingTurns::Nothing => return self.late_figures(),
+            MissingTurns::From(first) => (first, true),
+            MissingTurns::Resumed(first) => (first, false),
+            MissingTurns::Correction => (turns.len().saturating_sub(1), true),
         };
-        let is_correction = matches!(untold, Untold::Correction);
+        let is_correction = matches!(untold, MissingTurns::Correction);
         let mut attempt = self.row.map_or(1, Child::attempt);
         let mut has_ended =
             self.row.is_some_and(|row| !matches!(row.state(), State::Running | State::Indeterminate));
@@ -78,7 +79,7 @@ impl Pair<'_> {
             // `import` decides under the family's lock, so only a hook can be overtaken.
             let position = |attempt: u32| Position {
                 turn: number,
-                attempt: matches!(self.reconciler.mode, Mode::Hook).then_some(attempt),
+                attempt: matches!(self.reconciler.mode, ReconcileMode::Hook).then_some(attempt),
                 is_correction,
             };
             let is_present = number == first && is_begun;
@@ -126,8 +127,8 @@ impl Pair<'_> {
     fn without_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<News> {
         let last_sign = self.row.and_then(last_step).map_or(self.last_sign, |step| step.max(self.last_sign));
         match self.reconciler.mode {
-            Mode::Hook => self.has_new_figures(turn).then_some(News::Unchanged),
-            Mode::Import { .. } if last_sign.age(self.reconciler.now) > FRESH => {
+            ReconcileMode::Hook => self.has_new_figures(turn).then_some(News::Unchanged),
+            ReconcileMode::Import { .. } if last_sign.age(self.reconciler.now) > FRESH => {
                 let why = match &self.child.log {
                     None => "it has no transcript, and its parent was told of no ending",
                     Some(_) if self.child.is_recognised() => "its transcript has no ending",
@@ -135,8 +136,8 @@ impl Pair<'_> {
                 };
                 Some(News::Lost(why.to_owned()))
             }
-            Mode::Import { .. } if is_correction => Some(News::Started),
-            Mode::Import { .. } => Some(News::Unchanged),
+            ReconcileMode::Import { .. } if is_correction => Some(News::Started),
+            ReconcileMode::Import { .. } => Some(News::Unchanged),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 
 /// What a row has still to be told. A number is a turn's place among its child's turns.
-pub enum Untold {
+pub enum MissingTurns {
     Nothing,
     /// The ending of this turn, at which the row is, and all later turns.
     From(usize),
@@ -24,10 +24,15 @@ pub fn last_step(row: Child<'_>) -> Option<Stamp> {
     row.recollection().map(|past| past.latest.at)
 }
 
-pub fn untold(view: View<'_>, child: &AccountedChild, row: Child<'_>, author: Option<Author>) -> Untold {
+pub fn untold(
+    view: View<'_>,
+    child: &AccountedChild,
+    row: Child<'_>,
+    author: Option<Author>,
+) -> MissingTurns {
     let note = view.note(row);
     if view.is_anothers(&note) || row.is_doubtful() {
-        return Untold::Nothing;
+        return MissingTurns::Nothing;
     }
     let turns = &child.turns;
     let present = present_turn(row, &note, turns);
@@ -37,14 +42,14 @@ pub fn untold(view: View<'_>, child: &AccountedChild, row: Child<'_>, author: Op
         let has_lost_evidence =
             child.log.as_ref().is_none_or(|log| log.turns.is_empty()) && note.transcript.is_some();
         return match (is_last, row.is_open()) {
-            (true, false) if has_lost_evidence => Untold::Nothing,
-            (true, _) => Untold::Correction,
-            (false, true) => Untold::From(present),
-            (false, false) => Untold::Resumed(present + 1),
+            (true, false) if has_lost_evidence => MissingTurns::Nothing,
+            (true, _) => MissingTurns::Correction,
+            (false, true) => MissingTurns::From(present),
+            (false, false) => MissingTurns::Resumed(present + 1),
         };
     }
     let resumed_from = |first: Option<usize>| {
-        first.filter(|&first| first < turns.len()).map_or(Untold::Nothing, Untold::Resumed)
+        first.filter(|&first| first < turns.len()).map_or(MissingTurns::Nothing, MissingTurns::Resumed)
     };
     let find_from = |first: usize, is_news: &dyn Fn(&TurnOutcome) -> bool| {
         (first..turns.len()).find(|&place| is_news(&turns[place]))
@@ -53,15 +58,15 @@ pub fn untold(view: View<'_>, child: &AccountedChild, row: Child<'_>, author: Op
     if is_awaited && row.result_in_history().is_none() {
         let is_retried_by_a_command = row.attempt() > 1 && !note.attempt.has_child;
         return match last_step(row) {
-            _ if !is_retried_by_a_command => Untold::From(present),
+            _ if !is_retried_by_a_command => MissingTurns::From(present),
             // Only a turn that began after the command can be the work that it asked for.
             Some(step) => resumed_from(find_from(1, &|turn| turn.began >= Some(step))),
-            None => Untold::Nothing,
+            None => MissingTurns::Nothing,
         };
     }
     let has_ended_badly = |turn: &TurnOutcome| matches!(turn.news, Some(News::Failed(_) | News::Partial(_)));
     if is_last && row.state() == State::Accepted && turns.get(present).is_some_and(has_ended_badly) {
-        return Untold::From(present);
+        return MissingTurns::From(present);
     }
     if note.attempt.turn_number.is_some() {
         return resumed_from(Some(present + 1));

@@ -5,7 +5,7 @@ use anstyle::{AnsiColor, Effects};
 use super::items::Filter;
 use super::keys::HELP;
 use super::panes::{child_pane, family_line, family_pane, paragraph, record_pane, row_line, spread};
-use super::state::{Mode, View};
+use super::state::{Dashboard, InputMode};
 use crate::render::family::tally_line;
 use crate::render::style::{BAD, BOLD, DIM, PLAIN, Styled, pad};
 
@@ -18,14 +18,14 @@ use ratatui::widgets::{Block, Borders, Clear, Padding, Paragraph};
 /// The narrowest screen on which the details stand beside the list, and not below it.
 const SIDE_BY_SIDE: u16 = 72;
 
-impl View {
+impl Dashboard {
     pub fn draw(&mut self, frame: &mut Frame<'_>) {
         let line = Constraint::Length(1);
         let [header, body, footer] = Layout::vertical([line, Constraint::Fill(1), line]).areas(frame.area());
         let body = ruled(frame, body, Borders::TOP | Borders::BOTTOM, Padding::ZERO);
         if self.items.is_empty() {
             self.print(frame, body, &paragraph(DIM, self.why_empty(), body.width.into()));
-        } else if self.mode == Mode::Details {
+        } else if self.mode == InputMode::Details {
             self.page = body.height.into();
             self.draw_details(frame, body);
         } else {
@@ -43,8 +43,8 @@ impl View {
         self.print(frame, header, &[self.header(header.width.into())]);
         self.print(frame, footer, &[self.footer(footer.width.into())]);
         match self.mode {
-            Mode::Help => self.draw_help(frame),
-            Mode::Search => {
+            InputMode::Help => self.draw_help(frame),
+            InputMode::Search => {
                 let typed = u16::try_from(self.prompt().width()).unwrap_or(u16::MAX);
                 frame.set_cursor_position((typed.min(footer.width.saturating_sub(1)), footer.y));
             }
@@ -78,15 +78,15 @@ impl View {
 
     fn footer(&self, width: usize) -> Styled {
         let mut narrowing = Styled::default();
-        if self.mode == Mode::Search || !self.search.is_empty() {
+        if self.mode == InputMode::Search || !self.search.is_empty() {
             narrowing = self.prompt().and(PLAIN, "  ");
         }
         if self.filter != Filter::Any {
             narrowing = narrowing.and(DIM, "filter: ").and(BOLD, self.filter.name()).and(PLAIN, "  ");
         }
         let keys: &[(&str, &str)] = match self.mode {
-            Mode::Search => &[("Enter", "keep"), ("Esc", "clear")],
-            Mode::Details => &[("↑↓", "scroll"), ("←", "back"), ("?", "help"), ("q", "quit")],
+            InputMode::Search => &[("Enter", "keep"), ("Esc", "clear")],
+            InputMode::Details => &[("↑↓", "scroll"), ("←", "back"), ("?", "help"), ("q", "quit")],
             _ if narrowing.width() > 0 => &[("Esc", "clear"), ("?", "help"), ("q", "quit")],
             _ => &[
                 ("q", "quit"),

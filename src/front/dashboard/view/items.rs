@@ -1,7 +1,7 @@
 //! The lines of the list: which families and children the search and the filter let through.
 
 use super::panes::branches;
-use crate::command::live::Watched;
+use crate::command::live::WatchedFamily;
 use crate::markdown::read::status::{State, Status};
 use crate::view::child::ChildView;
 
@@ -57,7 +57,7 @@ impl Filter {
 }
 
 /// One line of the list.
-pub struct Item {
+pub struct ListLine {
     /// The family's place among those that are watched.
     pub family: usize,
     /// The child's place among the family's rows, unless this is the family's own line.
@@ -67,7 +67,7 @@ pub struct Item {
     pub is_match: bool,
 }
 
-pub fn items(families: &[Watched], filter: Filter, search: &str) -> Vec<Item> {
+pub fn items(families: &[WatchedFamily], filter: Filter, search: &str) -> Vec<ListLine> {
     let search = search.to_lowercase();
     let is_found = |text: &str| search.is_empty() || text.to_lowercase().contains(&search);
     let mut items = Vec::new();
@@ -84,10 +84,10 @@ pub fn items(families: &[Watched], filter: Filter, search: &str) -> Vec<Item> {
         if rows.is_empty() && !is_match {
             continue;
         }
-        items.push(Item { family, row: None, branch: String::new(), is_match });
+        items.push(ListLine { family, row: None, branch: String::new(), is_match });
         let children: Vec<&ChildView> = rows.iter().map(|&(row, _)| &watched.family.children[row]).collect();
         for ((row, is_match), branch) in rows.into_iter().zip(branches(&children)) {
-            items.push(Item { family, row: Some(row), branch, is_match });
+            items.push(ListLine { family, row: Some(row), branch, is_match });
         }
     }
     items

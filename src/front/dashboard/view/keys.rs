@@ -3,7 +3,7 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::items::Filter;
-use super::state::{Mode, View};
+use super::state::{Dashboard, InputMode};
 
 /// The keys and what they do, for the help.
 pub const HELP: [(&str, &str); 12] = [
@@ -21,17 +21,17 @@ pub const HELP: [(&str, &str); 12] = [
     ("q ^C", "quit"),
 ];
 
-impl View {
+impl Dashboard {
     pub fn press(&mut self, key: KeyEvent) {
         let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
         match self.mode {
-            _ if has_control && key.code == KeyCode::Char('c') => self.mode = Mode::Quit,
-            Mode::Quit => {}
-            Mode::Search => self.type_in_search(key.code, has_control),
-            _ if key.code == KeyCode::Char('q') => self.mode = Mode::Quit,
-            Mode::Help => self.mode = Mode::List,
-            Mode::List | Mode::Details => match self.distance(key.code, has_control) {
-                Some(lines) if self.mode == Mode::Details => self.scroll(lines),
+            _ if has_control && key.code == KeyCode::Char('c') => self.mode = InputMode::Quit,
+            InputMode::Quit => {}
+            InputMode::Search => self.type_in_search(key.code, has_control),
+            _ if key.code == KeyCode::Char('q') => self.mode = InputMode::Quit,
+            InputMode::Help => self.mode = InputMode::List,
+            InputMode::List | InputMode::Details => match self.distance(key.code, has_control) {
+                Some(lines) if self.mode == InputMode::Details => self.scroll(lines),
                 Some(lines) => self.choose(self.chosen.saturating_add_signed(lines)),
                 None if has_control => {}
                 None => self.command(key.code),
@@ -63,16 +63,18 @@ impl View {
     fn command(&mut self, key: KeyCode) {
         let is_narrowed = self.filter != Filter::Any || !self.search.is_empty();
         match key {
-            KeyCode::Esc | KeyCode::Enter | KeyCode::Tab if self.mode == Mode::Details => {
-                self.mode = Mode::List
+            KeyCode::Esc | KeyCode::Enter | KeyCode::Tab if self.mode == InputMode::Details => {
+                self.mode = InputMode::List
             }
-            KeyCode::Left | KeyCode::Char('h') => self.mode = Mode::List,
-            KeyCode::Right | KeyCode::Char('l') | KeyCode::Enter | KeyCode::Tab => self.mode = Mode::Details,
+            KeyCode::Left | KeyCode::Char('h') => self.mode = InputMode::List,
+            KeyCode::Right | KeyCode::Char('l') | KeyCode::Enter | KeyCode::Tab => {
+                self.mode = InputMode::Details
+            }
             KeyCode::Esc if is_narrowed => {
                 (self.filter, self.search) = (Filter::Any, String::new());
                 self.narrow();
             }
-            KeyCode::Esc => self.mode = Mode::Quit,
+            KeyCode::Esc => self.mode = InputMode::Quit,
             KeyCode::Char('J') => self.scroll(1),
             KeyCode::Char('K') => self.scroll(-1),
             KeyCode::Char(letter @ ('n' | 'N')) => self.choose_needy(letter == 'N'),
@@ -84,8 +86,8 @@ impl View {
                 self.live = self.live.with_all_toggled();
                 self.list_again();
             }
-            KeyCode::Char('/') => self.mode = Mode::Search,
-            KeyCode::Char('?') | KeyCode::F(1) => self.mode = Mode::Help,
+            KeyCode::Char('/') => self.mode = InputMode::Search,
+            KeyCode::Char('?') | KeyCode::F(1) => self.mode = InputMode::Help,
             _ => {}
         }
     }
@@ -95,8 +97,8 @@ impl View {
             KeyCode::Char('u') if has_control => self.search.clear(),
             KeyCode::Char(letter) if !has_control => self.search.push(letter),
             KeyCode::Backspace => drop(self.search.pop()),
-            KeyCode::Esc => (self.mode, self.search) = (Mode::List, String::new()),
-            KeyCode::Enter | KeyCode::Up | KeyCode::Down => self.mode = Mode::List,
+            KeyCode::Esc => (self.mode, self.search) = (InputMode::List, String::new()),
+            KeyCode::Enter | KeyCode::Up | KeyCode::Down => self.mode = InputMode::List,
             _ => {}
         }
         self.narrow();

@@ -6,4 +6,4 @@ mod keys;
 mod panes;
 mod state;
 
-pub use self::state::View;
+pub use self::state::Dashboard;

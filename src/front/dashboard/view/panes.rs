@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use crate::base::text::shorten;
-use crate::command::show::Shown;
+use crate::command::show::ShowReport;
 use crate::render::board::{flags, last_seen, time};
 use crate::render::family::{doubts, verdict_and_totals, whereabouts};
 use crate::render::style::{
@@ -191,7 +191,7 @@ pub fn child_pane(child: &ChildView, width: usize) -> Vec<Styled> {
 }
 
 /// The lower part of a child's pane: its whole answer and its history.
-pub fn record_pane(shown: &Shown, width: usize) -> Vec<Styled> {
+pub fn record_pane(shown: &ShowReport, width: usize) -> Vec<Styled> {
     let mut pane = Pane::new(width);
     let has_answer = shown.whole_result.as_ref().is_some_and(|whole| whole.answer.is_some());
     if has_answer || shown.child.row.result.is_some() {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::items::{Filter, Item, items};
-use crate::command::live::{LiveOverview, Watched};
+use super::items::{Filter, ListLine, items};
+use crate::command::live::{LiveOverview, WatchedFamily};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::render::style::Styled;
@@ -11,7 +11,7 @@ use crate::view::child::ChildView;
 
 /// What the keys act on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum InputMode {
     List,
     /// The details, which then fill the screen.
     Details,
@@ -23,13 +23,13 @@ pub enum Mode {
 /// A family, or one of its children. Unlike a place in the list, it outlasts a change.
 type Choice = (PathBuf, Option<Id>);
 
-pub struct View {
+pub struct Dashboard {
     pub(super) live: LiveOverview,
     pub(super) has_colour: bool,
-    pub(super) mode: Mode,
+    pub(super) mode: InputMode,
     pub(super) filter: Filter,
     pub(super) search: String,
-    pub(super) items: Vec<Item>,
+    pub(super) items: Vec<ListLine>,
     /// The place of the chosen item, and that of the first one on the screen.
     pub(super) chosen: usize,
     pub(super) top: usize,
@@ -42,14 +42,14 @@ pub struct View {
     choice: Option<Choice>,
 }
 
-impl View {
+impl Dashboard {
     /// It opens on the first child that needs a person, or else on the first that runs.
     pub fn new(live: LiveOverview, has_colour: bool) -> Self {
         let mut view = Self {
             items: items(&live.families, Filter::Any, ""),
             live,
             has_colour,
-            mode: Mode::List,
+            mode: InputMode::List,
             filter: Filter::Any,
             search: String::new(),
             chosen: 0,
@@ -70,7 +70,7 @@ impl View {
     }
 
     pub fn has_quit(&self) -> bool {
-        self.mode == Mode::Quit
+        self.mode == InputMode::Quit
     }
 
     /// Whether something has come to need a person since the last call.
@@ -91,11 +91,11 @@ impl View {
         has_changed
     }
 
-    pub(super) fn watched(&self, item: &Item) -> &Watched {
+    pub(super) fn watched(&self, item: &ListLine) -> &WatchedFamily {
         &self.live.families[item.family]
     }
 
-    pub(super) fn child(&self, item: &Item) -> Option<&ChildView> {
+    pub(super) fn child(&self, item: &ListLine) -> Option<&ChildView> {
         self.watched(item).family.children.get(item.row?)
     }
 
@@ -113,7 +113,7 @@ impl View {
     pub(super) fn list_again(&mut self) {
         self.items = items(&self.live.families, self.filter, &self.search);
         self.record = None;
-        let is_chosen = |item: &Item| {
+        let is_chosen = |item: &ListLine| {
             self.choice.as_ref().is_some_and(|(path, id)| {
                 self.child(item).map(|child| &child.row.id) == id.as_ref()
                     && self.watched(item).family.path == *path
