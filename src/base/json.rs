@@ -32,12 +32,12 @@ pub fn paths<S: Serializer>(paths: &[impl AsRef<Path>], serializer: S) -> Result
 
 /// An error, for a program to branch on.
 #[derive(Debug, Clone, Serialize)]
-pub struct Fault {
+pub struct JsonError {
     pub code: &'static str,
     pub message: String,
 }
 
-impl From<&Error> for Fault {
+impl From<&Error> for JsonError {
     fn from(error: &Error) -> Self {
         Self { code: error.kind().code(), message: error.to_string() }
     }
@@ -45,11 +45,11 @@ impl From<&Error> for Fault {
 
 /// What stands in place of a report when a request fails.
 #[derive(Debug, Serialize)]
-pub struct Failure {
-    pub error: Fault,
+pub struct ErrorReport {
+    pub error: JsonError,
 }
 
-impl From<&Error> for Failure {
+impl From<&Error> for ErrorReport {
     fn from(error: &Error) -> Self {
         Self { error: error.into() }
     }

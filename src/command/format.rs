@@ -9,7 +9,7 @@ use super::invocation::{Command, Invocation, Response, Usage};
 use super::{Exit, Report, Request, Workspace, diff};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::json;
-use crate::base::json::Failure;
+use crate::base::json::ErrorReport;
 use crate::base::text::count;
 use crate::family::warning::Warning;
 use crate::markdown::write::reflow::Style;
@@ -44,7 +44,7 @@ impl Command for Format {
 pub struct Formatted {
     /// The first of the errors.
     #[serde(flatten)]
-    failure: Option<Failure>,
+    failure: Option<ErrorReport>,
     pub files: usize,
     #[serde(serialize_with = "json::paths")]
     pub changed: Vec<PathBuf>,
@@ -95,7 +95,7 @@ impl Request for Format {
             }
             report.warnings.extend(update.warnings);
         }
-        report.failure = report.errors.first().map(Failure::from);
+        report.failure = report.errors.first().map(ErrorReport::from);
         if self.check && !report.changed.is_empty() {
             report.exit = Exit::No;
         }

@@ -11,7 +11,7 @@ use super::snapshot::Snapshot;
 use crate::base::advice::Voice;
 use crate::base::error::Error;
 use crate::base::json;
-use crate::base::json::Fault;
+use crate::base::json::JsonError;
 use crate::family::verdict::{Answer, Gate};
 use crate::family::warning::Warning;
 use crate::markdown::read::stamp::Stamp;
@@ -43,7 +43,7 @@ pub struct FamilyView {
     pub lacks_tokens: bool,
     pub doubts: Vec<PlacedDoubt>,
     /// Why it cannot be read at all.
-    pub error: Option<Fault>,
+    pub error: Option<JsonError>,
     /// Each parent comes before its children. [`grouped`] and [`with_rows`] put them in JSON.
     #[serde(skip)]
     pub children: Vec<ChildView>,

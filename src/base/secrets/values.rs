@@ -29,7 +29,7 @@ const PASSWORD_FLAGS: [(&str, &str); 9] = [
 
 /// What a name says of its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum SecretKind {
     /// It can be any word.
     Password,
     /// It is long, and made by a machine. `token` and `key` also name much that is no secret.
@@ -138,7 +138,7 @@ fn after_name(text: &str, place: &Range<usize>) -> Option<Candidate> {
     let is_assignment = sign == Some("=") && start == name_end + 1;
     let is_variable = name.contains('_') || !name.contains(|c: char| c.is_ascii_lowercase());
     let ends_the_line = text[value.end..].chars().next().is_none_or(|c| c == '\n' || c == '\r');
-    let is_secret = if kind == Kind::Token && word.len() < 8 && !(is_variable && is_assignment) {
+    let is_secret = if kind == SecretKind::Token && word.len() < 8 && !(is_variable && is_assignment) {
         false
     } else if is_quoted || is_assignment {
         true
@@ -150,12 +150,13 @@ fn after_name(text: &str, place: &Range<usize>) -> Option<Candidate> {
     } else {
         !is_prose(word) || is_variable && ends_the_line
     };
-    let is_count = kind == Kind::Token && word.len() < 8 && word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_count =
+        kind == SecretKind::Token && word.len() < 8 && word.bytes().all(|byte| byte.is_ascii_digit());
     Some(Candidate { value, is_secret: is_secret && !is_count })
 }
 
 /// What a name such as `DB_PASSWORD`, `apiKey` or `--client-secret` holds, if that is a secret.
-fn kind_of(name: &str) -> Option<Kind> {
+fn kind_of(name: &str) -> Option<SecretKind> {
     const PASSWORDS: &str = "password passwd passphrase secret _pass _pwd";
     const TOKENS: &str = "token apikey api_key accesskey access_key secretkey secret_key privatekey private_key \
         accountkey secret_key_base credential credentials _auth";
@@ -167,9 +168,9 @@ fn kind_of(name: &str) -> Option<Kind> {
         |endings: &str| endings.split_ascii_whitespace().any(|ending| plain.ends_with(ending));
     // A lone `PWD` is the working directory, and a lone `PASS` a test's outcome.
     if ends_with_any(PASSWORDS) || name == "Pwd" {
-        Some(Kind::Password)
+        Some(SecretKind::Password)
     } else if ends_with_any(TOKENS) || name.ends_with("_KEY") && !ends_with_any(OTHER_KEYS) {
-        Some(Kind::Token)
+        Some(SecretKind::Token)
     } else {
         None
     }

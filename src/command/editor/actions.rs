@@ -17,8 +17,8 @@ use crate::markdown::read::status::State;
 use crate::markdown::source::Span;
 use crate::tidy::lint::finding::Finding;
 use crate::tidy::lint::fix::fix;
-use crate::tidy::lint::hit::LintedFile;
 use crate::tidy::lint::rules::TOO_LONG;
+use crate::tidy::lint::violation::LintedFile;
 use crate::tidy::lint::{Input, Options};
 
 /// Each fix reads the whole text back, so a large selection gets fixes for its first findings only. Fixing all has no such limit.

@@ -16,7 +16,7 @@ use crate::markdown::syntax::line::Line;
 use crate::store::{FILE_NAME, Store, archive_path, family_of_archive, fs};
 use crate::tidy::format::format;
 use crate::tidy::lint::finding::{Finding, Severity};
-use crate::tidy::lint::hit::LintedFile;
+use crate::tidy::lint::violation::LintedFile;
 use crate::tidy::lint::{Input, Options, Site};
 
 /// A text that may be unsaved. It is parsed and linted once for each version, and only when something is asked of it.

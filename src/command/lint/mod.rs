@@ -19,7 +19,7 @@ use super::{Exit, Report, Request, Workspace, diff, input};
 use crate::base::advice::FamilyName;
 use crate::base::error::{Error, Result};
 use crate::base::json;
-use crate::base::json::Fault;
+use crate::base::json::JsonError;
 use crate::base::limits::FILE_BYTES;
 use crate::family::warning::Warning;
 use crate::render::{Output, Render, Terminal};
@@ -143,7 +143,7 @@ impl Serialize for PlacedFinding {
 }
 
 fn as_faults<S: serde::Serializer>(errors: &[Error], serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    serializer.collect_seq(errors.iter().map(Fault::from))
+    serializer.collect_seq(errors.iter().map(JsonError::from))
 }
 
 impl Request for Lint {

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 
 use crate::base::error::Error;
-use crate::base::json::Failure;
+use crate::base::json::ErrorReport;
 use crate::base::text::printable;
 use crate::command::Exit;
 use crate::command::invocation::Response;
@@ -50,7 +50,7 @@ pub fn answer(answer: &Response) -> ExitCode {
 pub fn failure(error: &Error, as_json: bool) -> ExitCode {
     let exit = if error.kind().is_refusal() { Exit::No } else { Exit::CannotTell };
     if as_json {
-        return answer(&Response { exit, ..Output::json(&Failure::from(error)).into() });
+        return answer(&Response { exit, ..Output::json(&ErrorReport::from(error)).into() });
     }
     say("error", AnsiColor::Red, &error.to_string());
     code(exit)

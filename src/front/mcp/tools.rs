@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::reply;
 use crate::base::advice::{Call, Voice};
 use crate::base::error::{Error, ErrorKind};
-use crate::base::json::Failure;
+use crate::base::json::ErrorReport;
 use crate::base::text::printable;
 use crate::command::change::Apply;
 use crate::command::check::Check;
@@ -133,7 +133,7 @@ impl Caller {
         self.run(name, arguments).unwrap_or_else(|error| {
             let text = reply::clipped(printable(&error.to_string()).into_owned());
             let mut result = CallToolResult::error(vec![ContentBlock::text(text)]);
-            result.structured_content = self.with_json.then(|| json!(Failure::from(&error)));
+            result.structured_content = self.with_json.then(|| json!(ErrorReport::from(&error)));
             result
         })
     }

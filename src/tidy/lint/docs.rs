@@ -1,8 +1,8 @@
 //! The rules' documentation, as `--explain` prints it and as `docs/rules.md` holds it.
 
-use super::hit::Severity;
 use super::rule::{POINTS, Rule};
 use super::rules::ALL;
+use super::violation::Severity;
 use crate::base::advice::Advice;
 
 /// One rule, in Markdown.

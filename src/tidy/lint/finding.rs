@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use super::hit::Severity;
-use super::hit::{Hit, LintedFile, Target};
 use super::input::Input;
 use super::rule::Rule;
+pub use super::violation::Severity;
+use super::violation::{FixTarget, LintedFile, Violation};
 use crate::base::advice::Advice;
 use crate::markdown::edit::{self, Edit};
 use crate::markdown::read::Document;
@@ -27,40 +27,41 @@ pub struct Finding {
     line: usize,
     column: usize,
     pub(crate) remedy: Advice,
-    fix: Option<Target>,
+    fix: Option<FixTarget>,
     is_conventional: bool,
 }
 
 impl Finding {
-    pub(crate) fn new(input: &Input<'_>, rule: &'static Rule, hit: Hit) -> Self {
+    pub(crate) fn new(input: &Input<'_>, rule: &'static Rule, violation: Violation) -> Self {
         const MARGIN: usize = 200;
-        let text = match hit.place {
+        let text = match violation.place {
             LintedFile::File => input.document.text(),
             LintedFile::Archive => input.family.archive.document().map_or("", Document::text),
             LintedFile::Summary => input.options.summary.as_deref().unwrap_or_default(),
         };
-        let at = hit.span.start().max(start_of_text(text));
+        let at = violation.span.start().max(start_of_text(text));
         let start = memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at])
             .map_or(start_of_text(text), |ending| ending + 1);
         let end = Line::at(text, at, 0).map_or(at, Line::end);
-        let marked = Span::new(at, if hit.span.is_empty() { end } else { hit.span.end() }).trimmed(text);
+        let marked =
+            Span::new(at, if violation.span.is_empty() { end } else { violation.span.end() }).trimmed(text);
         let from = text.ceil_char_boundary(marked.start().saturating_sub(MARGIN).max(start));
         let to = text.floor_char_boundary(end.min(marked.start() + 2 * MARGIN));
         Self {
             rule,
-            place: hit.place,
+            place: violation.place,
             span: marked,
-            message: hit.message,
+            message: violation.message,
             excerpt: (
                 Span::new(from, to).of(text).to_owned(),
                 marked.start() - from..marked.end().min(to) - from,
             ),
-            severity: hit.severity.unwrap_or(rule.severity),
-            line: hit.line,
+            severity: violation.severity.unwrap_or(rule.severity),
+            line: violation.line,
             column: text[start..marked.start()].chars().count() + 1,
-            remedy: hit.remedy.unwrap_or_else(|| rule.remedy.into()),
-            fix: hit.fix,
-            is_conventional: hit.is_conventional,
+            remedy: violation.remedy.unwrap_or_else(|| rule.remedy.into()),
+            fix: violation.fix,
+            is_conventional: violation.is_conventional,
         }
     }
 

@@ -1,8 +1,8 @@
 //! Applies fixes until none is left.
 
-use super::hit::Target;
 use super::input::{Input, Options, Site};
 use super::rules::FIX_ORDER;
+use super::violation::FixTarget;
 use crate::family::Family;
 use crate::family::warning::{Task, Warning};
 use crate::markdown::read::stamp::Stamp;
@@ -24,7 +24,8 @@ pub fn fix(family: &Family, options: &Options, site: Option<&Site>, now: Stamp) 
         fixed.warnings.clear();
         for rule in FIX_ORDER {
             let input = Input::new(&fixed.family, options, site, now);
-            let targets: Vec<Target> = rule.hits(&input).into_iter().filter_map(|hit| hit.fix).collect();
+            let targets: Vec<FixTarget> =
+                rule.violations(&input).into_iter().filter_map(|violation| violation.fix).collect();
             let Some(fix) = rule.fix.filter(|_| !targets.is_empty()) else { continue };
             match fix(&input, &targets) {
                 Ok(family) => {

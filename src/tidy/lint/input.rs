@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::hit::{Hit, Severity};
+use super::violation::{Severity, Violation};
 use crate::family::{Child, Family};
 use crate::markdown::read::Document;
 use crate::markdown::read::doubt::{Cause, Doubt};
@@ -95,7 +95,7 @@ impl<'a> Input<'a> {
     }
 
     /// The live rows whose cells are surely in their columns.
-    pub(super) fn sound_children(&self) -> impl Iterator<Item = Child<'a>> {
+    pub(super) fn readable_children(&self) -> impl Iterator<Item = Child<'a>> {
         self.children().filter(|child| !child.row.is_garbled)
     }
 
@@ -103,18 +103,21 @@ impl<'a> Input<'a> {
         self.doubts.iter().filter(move |doubt| doubt.cause == cause)
     }
 
-    pub(super) fn doubt_hits(&self, cause: Cause) -> Vec<Hit> {
-        self.doubts(cause).map(Hit::from).collect()
+    pub(super) fn doubt_violations(&self, cause: Cause) -> Vec<Violation> {
+        self.doubts(cause).map(Violation::from).collect()
     }
 
     /// The doubts that a witness raises. They fail only a run that asks whether the fan-out is over.
-    pub(super) fn witness_hits(&self, cause: Cause) -> Vec<Hit> {
+    pub(super) fn witness_violations(&self, cause: Cause) -> Vec<Violation> {
         let severity = self.options.is_final.then_some(Severity::Error);
-        self.doubts(cause).map(|doubt| Hit { severity, ..doubt.into() }).collect()
+        self.doubts(cause).map(|doubt| Violation { severity, ..doubt.into() }).collect()
     }
 
-    /// A hit at the value of `Parent (you)`.
-    pub(crate) fn at_parent(&self, message: String) -> Option<Hit> {
-        self.document.fields.get(Label::Parent).map(|field| Hit::at(field.line.number, field.value, message))
+    /// A violation at the value of `Parent (you)`.
+    pub(crate) fn at_parent(&self, message: String) -> Option<Violation> {
+        self.document
+            .fields
+            .get(Label::Parent)
+            .map(|field| Violation::at(field.line.number, field.value, message))
     }
 }

@@ -3,10 +3,10 @@
 pub mod docs;
 pub mod finding;
 pub mod fix;
-pub mod hit;
 mod input;
 pub mod rule;
 pub mod rules;
+pub mod violation;
 
 use self::finding::Finding;
 pub use self::input::{Input, LeftOut, Options, Site};
@@ -18,7 +18,9 @@ impl Input<'_> {
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
         for rule in rules::ALL {
-            findings.extend(rule.hits(self).into_iter().map(|hit| Finding::new(self, rule, hit)));
+            findings.extend(
+                rule.violations(self).into_iter().map(|violation| Finding::new(self, rule, violation)),
+            );
         }
         findings.sort_by_key(|finding| (finding.place, finding.line(), finding.column()));
         findings

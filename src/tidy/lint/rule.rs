@@ -1,8 +1,8 @@
 //! What a lint rule is made of.
 
-pub use super::hit::LintedFile;
-use super::hit::{Hit, Severity, Target};
 use super::input::Input;
+pub use super::violation::LintedFile;
+use super::violation::{FixTarget, Severity, Violation};
 use crate::base::advice::Remedy;
 use crate::base::error::Result;
 use crate::family::Family;
@@ -20,8 +20,8 @@ pub const POINTS: [&str; 8] = [
     "The fan-out ends with all closed",
 ];
 
-/// Mends the hits whose targets are given.
-pub type Fix = fn(&Input<'_>, &[Target]) -> Result<Family>;
+/// Mends the violations whose targets are given.
+pub type Fix = fn(&Input<'_>, &[FixTarget]) -> Result<Family>;
 
 /// A rule with its documentation, which feeds `--explain` and `docs/rules.md`.
 #[derive(Debug)]
@@ -35,7 +35,7 @@ pub struct Rule {
     pub remedy: Remedy,
     pub example: Example,
     pub(crate) in_archives: bool,
-    pub(crate) check: fn(&Input<'_>) -> Vec<Hit>,
+    pub(crate) check: fn(&Input<'_>) -> Vec<Violation>,
     pub(crate) fix: Option<Fix>,
 }
 
@@ -75,14 +75,14 @@ impl Rule {
     }
 
     /// What it finds, unless it is silenced.
-    pub(super) fn hits(&self, input: &Input<'_>) -> Vec<Hit> {
-        let mut hits = if input.is_silenced(self) { Vec::new() } else { (self.check)(input) };
-        if hits.iter().any(|hit| hit.fix.is_some()) && !self.may_fix(input) {
-            for hit in &mut hits {
-                hit.fix = None;
+    pub(super) fn violations(&self, input: &Input<'_>) -> Vec<Violation> {
+        let mut violations = if input.is_silenced(self) { Vec::new() } else { (self.check)(input) };
+        if violations.iter().any(|violation| violation.fix.is_some()) && !self.may_fix(input) {
+            for violation in &mut violations {
+                violation.fix = None;
             }
         }
-        hits
+        violations
     }
 
     /// Nothing is fixed while the file's very structure is in question. Only mending a doubt can give a file its first table.

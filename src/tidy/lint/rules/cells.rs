@@ -18,8 +18,8 @@ use crate::markdown::write::row::{self, Shape};
 use crate::markdown::write::verify::Intent;
 use crate::markdown::write::widen::{Wanted, ensure_columns};
 use crate::tidy::lint::Input;
-use crate::tidy::lint::hit::{Hit, Severity, Target};
 use crate::tidy::lint::rule::{Example, Rule};
+use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 
 pub static MISSING_COLUMN: Rule = Rule {
     name: "missing-column",
@@ -39,29 +39,30 @@ pub static MISSING_COLUMN: Rule = Rule {
             .tables
             .iter()
             .enumerate()
-            .filter(|(_, table)| table.header.is_some() && lacking(table).next().is_some());
-        let names =
-            |table| some_of(&lacking(table).map(|column| format!("`{}`", column.name())).collect::<Vec<_>>());
+            .filter(|(_, table)| table.header.is_some() && missing_columns(table).next().is_some());
+        let names = |table| {
+            some_of(&missing_columns(table).map(|column| format!("`{}`", column.name())).collect::<Vec<_>>())
+        };
         headed
             .map(|(at, table)| {
-                Hit::of_line(table.first, format!("this table has no column for {}", names(table)))
-                    .fixed(Target::Table(at))
+                Violation::of_line(table.first, format!("this table has no column for {}", names(table)))
+                    .with_fix(FixTarget::Table(at))
             })
             .collect()
     },
     fix: Some(add_columns),
 };
 
-fn lacking(table: &Table) -> impl Iterator<Item = Column> {
+fn missing_columns(table: &Table) -> impl Iterator<Item = Column> {
     Column::FIVE.into_iter().filter(|column| !table.columns.has(column))
 }
 
-fn add_columns(input: &Input<'_>, tables: &[Target]) -> Result<Family> {
+fn add_columns(input: &Input<'_>, tables: &[FixTarget]) -> Result<Family> {
     let mut draft = Draft::new(input.document);
     ensure_columns(&mut draft, |document| {
         let mut wanted = Wanted::default();
-        for at in Target::tables(tables) {
-            for column in lacking(&document.tables[at]) {
+        for at in FixTarget::tables(tables) {
+            for column in missing_columns(&document.tables[at]) {
                 wanted.add(at, &column, 0);
             }
         }
@@ -85,36 +86,40 @@ pub static BAD_TIMESTAMP: Rule = Rule {
     ..Rule::WARNING
 };
 
-fn bad_timestamps(input: &Input<'_>) -> Vec<Hit> {
+fn bad_timestamps(input: &Input<'_>) -> Vec<Violation> {
     let document = input.document;
     let field = document
         .fields
         .get(Label::LastUpdated)
         .filter(|field| !field.value.is_empty() && document.last_updated().is_none());
-    let mut hits = Vec::new();
+    let mut violations = Vec::new();
     if let Some(field) = field {
-        hits.push(Hit::at(field.line.number, field.rest, "`Last updated` is not a date and time"));
+        violations.push(Violation::at(
+            field.line.number,
+            field.rest,
+            "`Last updated` is not a date and time",
+        ));
     }
     // Children that were started together have the same time, which is parsed once.
     let mut last_time = "";
-    for child in input.sound_children() {
+    for child in input.readable_children() {
         let cell = child.markdown(&Column::Spawned);
         if cell == last_time || Time::parse(cell).is_some() {
             last_time = cell;
         } else if let Some(text) = child.optional(&Column::Spawned) {
-            hits.push(Hit::of_cell(
+            violations.push(Violation::of_cell(
                 child,
                 &Column::Spawned,
                 format!("`{}` is not a time", shorten(&text, 40)),
             ));
         }
     }
-    hits
+    violations
 }
 
-/// A hit that is fixed if the row's status shows that its cells are in their columns.
-fn fixed_if_in_place(hit: Hit, child: Child<'_>) -> Hit {
-    hit.fixed_if(child.status() != Status::Unknown, Target::Row(child.at))
+/// A violation that is fixed if the row's status shows that its cells are in their columns.
+fn with_fix_if_in_place(violation: Violation, child: Child<'_>) -> Violation {
+    violation.with_fix_if(child.status() != Status::Unknown, FixTarget::Row(child.at))
 }
 
 pub static EXTRA_CELLS: Rule = Rule {
@@ -130,7 +135,7 @@ pub static EXTRA_CELLS: Rule = Rule {
     ),
     in_archives: true,
     check: |input| {
-        let hit = |child: Child<'_>| {
+        let violation = |child: Child<'_>| {
             let (text, line) = (input.document.text(), child.row.line());
             let slot = child.row.cells.slots.iter().find(|slot| cells::pipes(slot.of(text)).next().is_some());
             let message = format!(
@@ -138,14 +143,17 @@ pub static EXTRA_CELLS: Rule = Rule {
                 cells::split(text, line).len(),
                 child.row.cells.slots.len()
             );
-            fixed_if_in_place(Hit::at(line.number, slot.copied().unwrap_or(line.span), message), child)
+            with_fix_if_in_place(
+                Violation::at(line.number, slot.copied().unwrap_or(line.span), message),
+                child,
+            )
         };
-        input.sound_children().filter(|child| child.row.cells.has_surplus).map(hit).collect()
+        input.readable_children().filter(|child| child.row.cells.has_surplus).map(violation).collect()
     },
     fix: Some(|input, rows| {
         let text = input.document.text();
         let mut edits = Vec::new();
-        for cells in Target::rows(rows).map(|row| &input.document.rows[row].cells) {
+        for cells in FixTarget::rows(rows).map(|row| &input.document.rows[row].cells) {
             edits.extend(row::seal(text, cells));
             let after_last_pipe = cells.slots.last().map_or(0, |last| last.end() + 1);
             let empty_cells = Span::new(after_last_pipe, cells::extent(text, cells.line).end());
@@ -166,17 +174,17 @@ pub static SHORT_ROW: Rule = Rule {
     example: Example::of("| a | 09:00 | Audit | open |\n", "| a | 09:00 | Audit | open | (pending) |\n"),
     in_archives: true,
     check: |input| {
-        let hit = |child: Child<'_>| {
+        let violation = |child: Child<'_>| {
             let (has, wanted) =
                 (child.row.cells.slots.len(), input.document.tables[child.row.table].columns.width());
             (has < wanted).then(|| {
-                fixed_if_in_place(
-                    Hit::of_line(child.row.line(), format!("this row has {has} of {wanted} cells")),
+                with_fix_if_in_place(
+                    Violation::of_line(child.row.line(), format!("this row has {has} of {wanted} cells")),
                     child,
                 )
             })
         };
-        input.sound_children().filter_map(hit).collect()
+        input.readable_children().filter_map(violation).collect()
     },
     fix: Some(|input, rows| {
         let fill = |child: Child<'_>| {
@@ -191,7 +199,7 @@ pub static SHORT_ROW: Rule = Rule {
                 missing.iter().map(|column| Shape::default().slot(0, &cell(column))),
             )
         };
-        respell(input, Target::rows(rows).map(|row| fill(input.family.child(row))).collect())
+        respell(input, FixTarget::rows(rows).map(|row| fill(input.family.child(row))).collect())
     }),
     ..Rule::WARNING
 };

@@ -15,8 +15,8 @@ use crate::markdown::write::unglue::unglue;
 use crate::markdown::write::unlist::{self, Conversion};
 use crate::markdown::write::verify;
 use crate::tidy::lint::Input;
-use crate::tidy::lint::hit::{Hit, LintedFile, Target};
 use crate::tidy::lint::rule::{Example, Rule};
+use crate::tidy::lint::violation::{FixTarget, LintedFile, Violation};
 
 pub static UNREADABLE_ROW: Rule = Rule {
     point: 2,
@@ -30,23 +30,23 @@ pub static UNREADABLE_ROW: Rule = Rule {
         "| a | 09:00 | Audit | closed | Clean |\n| b | 09:05 | Port | open | (pending) |\n",
     ),
     check: unreadable_lines,
-    fix: Some(mend),
+    fix: Some(fix_lines),
     ..Rule::doubt(Cause::UnreadableRow)
 };
 
-fn unreadable_lines(input: &Input<'_>) -> Vec<Hit> {
-    let mut hits = input.doubt_hits(Cause::UnreadableRow);
+fn unreadable_lines(input: &Input<'_>) -> Vec<Violation> {
+    let mut violations = input.doubt_violations(Cause::UnreadableRow);
     if !input.document.has_doubt(Cause::UnreadableRow) {
-        return hits;
+        return violations;
     }
-    let mut mendable: HashSet<usize> = line_repairs(input.document).into_keys().collect();
-    mendable.extend(conversions(input).iter().flat_map(|list| &list.rows).map(|(line, _)| line.number));
-    for hit in &mut hits {
-        if hit.place == LintedFile::File && mendable.contains(&hit.line) {
-            hit.fix = Some(Target::Line(hit.line));
+    let mut fixable: HashSet<usize> = line_repairs(input.document).into_keys().collect();
+    fixable.extend(conversions(input).iter().flat_map(|list| &list.rows).map(|(line, _)| line.number));
+    for violation in &mut violations {
+        if violation.place == LintedFile::File && fixable.contains(&violation.line) {
+            violation.fix = Some(FixTarget::Line(violation.line));
         }
     }
-    hits
+    violations
 }
 
 fn conversions<'a>(input: &Input<'a>) -> Vec<Conversion<'a>> {
@@ -80,9 +80,9 @@ fn uncover_heading(document: &Document, line: Line) -> Option<Edit> {
 }
 
 /// Repairs lines, or if no target is such a line, makes rows of the lists that hold the targets.
-fn mend(input: &Input<'_>, targets: &[Target]) -> Result<Family> {
+fn fix_lines(input: &Input<'_>, targets: &[FixTarget]) -> Result<Family> {
     let before = input.document;
-    let lines: HashSet<usize> = Target::lines(targets).collect();
+    let lines: HashSet<usize> = FixTarget::lines(targets).collect();
     let mut repairs = line_repairs(before);
     repairs.retain(|line, _| lines.contains(line));
     if repairs.is_empty() {
@@ -107,7 +107,7 @@ pub static CONFLICT_MARKER: Rule = Rule {
         "| a | 09:00 | Audit | closed | Clean |\n| <<<<<<< HEAD |\n| b | 09:05 | Port | closed | Ported |\n",
         "| a | 09:00 | Audit | closed | Clean |\n| b | 09:05 | Port | closed | Ported |\n",
     ),
-    check: |input| input.doubt_hits(Cause::ConflictMarker),
+    check: |input| input.doubt_violations(Cause::ConflictMarker),
     ..Rule::doubt(Cause::ConflictMarker)
 };
 
@@ -119,6 +119,6 @@ pub static UNCLOSED_BLOCK: Rule = Rule {
         "| a | 09:00 | Audit | closed | Clean |\n\n<!-- ask again\n",
         "| a | 09:00 | Audit | closed | Clean |\n\n<!-- ask again -->\n",
     ),
-    check: |input| input.doubt_hits(Cause::UnclosedBlock),
+    check: |input| input.doubt_violations(Cause::UnclosedBlock),
     ..Rule::doubt(Cause::UnclosedBlock)
 };

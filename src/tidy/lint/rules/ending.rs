@@ -7,8 +7,8 @@ use crate::markdown::read::signs::is_status;
 use crate::markdown::syntax::cells;
 use crate::markdown::syntax::line::{Line, lines};
 use crate::markdown::syntax::visible::after_list_marker;
-use crate::tidy::lint::hit::{Hit, LintedFile, Severity};
 use crate::tidy::lint::rule::{Example, Rule};
+use crate::tidy::lint::violation::{LintedFile, Severity, Violation};
 
 const fn of_summary(before: &'static str) -> Example {
     Example {
@@ -35,9 +35,9 @@ pub static SUMMARY_WITHOUT_PATH: Rule = Rule {
         if summary.replace('\\', "/").contains(&site.citation) {
             return Vec::new();
         }
-        vec![Hit {
+        vec![Violation {
             place: LintedFile::Summary,
-            ..Hit::of_file(format!("the summary does not cite {}", site.citation))
+            ..Violation::of_file(format!("the summary does not cite {}", site.citation))
         }]
     },
     ..Rule::WARNING
@@ -66,9 +66,9 @@ pub static SUMMARY_COPIES_TABLE: Rule = Rule {
                 && (cells.len() >= Column::FIVE.len() || names_a_child())
         };
         match lines(text).filter(is_row).collect::<Vec<_>>().as_slice() {
-            rows @ [first, _, ..] => vec![Hit {
+            rows @ [first, _, ..] => vec![Violation {
                 place: LintedFile::Summary,
-                ..Hit::of_line(*first, format!("the summary copies {} rows of the table", rows.len()))
+                ..Violation::of_line(*first, format!("the summary copies {} rows of the table", rows.len()))
             }],
             _ => Vec::new(),
         }
@@ -93,7 +93,9 @@ pub static OPEN_CHILD: Rule = Rule {
     check: |input| {
         let open = if input.options.is_final { input.family.verdict().open } else { Vec::new() };
         open.into_iter()
-            .map(|child| Hit::of_cell(child, &Column::Status, format!("`{}` is still open", child.id())))
+            .map(|child| {
+                Violation::of_cell(child, &Column::Status, format!("`{}` is still open", child.id()))
+            })
             .collect()
     },
     ..Rule::WARNING

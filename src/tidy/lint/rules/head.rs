@@ -10,8 +10,8 @@ use crate::markdown::read::fields::Label;
 use crate::markdown::read::section::{Kind, Topic};
 use crate::markdown::write::{Changes, head};
 use crate::tidy::lint::Input;
-use crate::tidy::lint::hit::{Hit, Target};
 use crate::tidy::lint::rule::{Example, Rule};
+use crate::tidy::lint::violation::{FixTarget, Violation};
 
 pub static MISSING_TABLE: Rule = Rule {
     point: 2,
@@ -22,7 +22,7 @@ pub static MISSING_TABLE: Rule = Rule {
         "# Sub-agent family — Release\n",
         "| id | spawned_at | brief | status | result_summary |\n|---|---|---|---|---|\n",
     ),
-    check: |input| input.doubt_hits(Cause::MissingTable),
+    check: |input| input.doubt_violations(Cause::MissingTable),
     ..Rule::doubt(Cause::MissingTable)
 };
 
@@ -40,7 +40,10 @@ pub static MISSING_TITLE: Rule = Rule {
         if input.document.title.is_some() || !has_a_head(input) {
             return Vec::new();
         }
-        vec![Hit::of_file("the file has no family title").fixed_if(!is_a_board(input), Target::File)]
+        vec![
+            Violation::of_file("the file has no family title")
+                .with_fix_if(!is_a_board(input), FixTarget::File),
+        ]
     },
     fix: Some(add_title),
     ..Rule::WARNING
@@ -62,7 +65,7 @@ fn name(input: &Input<'_>) -> String {
     input.site.map_or("untitled", |site| &site.name).to_owned()
 }
 
-fn add_title(input: &Input<'_>, _: &[Target]) -> Result<Family> {
+fn add_title(input: &Input<'_>, _: &[FixTarget]) -> Result<Family> {
     let first = input
         .document
         .sections
@@ -95,7 +98,7 @@ pub static MISSING_FIELD: Rule = Rule {
     fix: Some(|input, missing| {
         let value =
             |label| if label == Label::Parent { head::word(&name(input)) } else { input.now.to_string() };
-        let labels = REQUIRED.into_iter().filter(|&label| missing.contains(&Target::Field(label)));
+        let labels = REQUIRED.into_iter().filter(|&label| missing.contains(&FixTarget::Field(label)));
         change(
             input,
             Changes { fields: labels.map(|label| (label, value(label))).collect(), ..Changes::default() },
@@ -104,12 +107,12 @@ pub static MISSING_FIELD: Rule = Rule {
     ..Rule::WARNING
 };
 
-fn missing_fields(input: &Input<'_>) -> Vec<Hit> {
+fn missing_fields(input: &Input<'_>) -> Vec<Violation> {
     let document = input.document;
     let missing = REQUIRED.into_iter().filter(|&label| document.field(label).is_none() && has_a_head(input));
     let missing = missing.map(|label| {
-        Hit::of_file(format!("the field `{}` is missing", label.name()))
-            .fixed_if(!is_a_board(input), Target::Field(label))
+        Violation::of_file(format!("the field `{}` is missing", label.name()))
+            .with_fix_if(!is_a_board(input), FixTarget::Field(label))
     });
     let is_epoch = document.field(Label::Epoch).is_some_and(|epoch| epoch.parse::<u32>().is_ok());
     let optional = [
@@ -118,9 +121,9 @@ fn missing_fields(input: &Input<'_>) -> Vec<Hit> {
     ];
     let unread = optional.into_iter().filter_map(|(label, is_read, remedy)| {
         let field = document.fields.get(label).filter(|_| !is_read)?;
-        Some(Hit {
+        Some(Violation {
             remedy: Some(Advice::words(remedy)),
-            ..Hit::at(field.line.number, field.rest, format!("this `{}` has no effect", label.name()))
+            ..Violation::at(field.line.number, field.rest, format!("this `{}` has no effect", label.name()))
         })
     });
     missing.chain(unread).collect()

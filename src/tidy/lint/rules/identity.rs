@@ -13,8 +13,8 @@ use crate::markdown::read::marker::Standing;
 use crate::markdown::read::status::State;
 use crate::markdown::write::Changes;
 use crate::tidy::lint::Input;
-use crate::tidy::lint::hit::{Hit, Severity, Target};
 use crate::tidy::lint::rule::{Example, Rule};
+use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 
 pub static DUPLICATE_ID: Rule = Rule {
     point: 3,
@@ -27,12 +27,12 @@ pub static DUPLICATE_ID: Rule = Rule {
     ),
     check: duplicate_ids,
     fix: Some(|input, rows| {
-        change(input, Changes { remove: Target::rows(rows).collect(), ..Changes::default() })
+        change(input, Changes { remove: FixTarget::rows(rows).collect(), ..Changes::default() })
     }),
     ..Rule::doubt(Cause::DuplicateId)
 };
 
-fn duplicate_ids(input: &Input<'_>) -> Vec<Hit> {
+fn duplicate_ids(input: &Input<'_>) -> Vec<Violation> {
     let rows = &input.document.rows;
     let of_live = input.doubts(Cause::DuplicateId).map(|doubt| {
         let second = rows
@@ -41,12 +41,12 @@ fn duplicate_ids(input: &Input<'_>) -> Vec<Hit> {
             .filter(|_| !doubt.in_archive);
         let second = second.map(|at| input.family.child(at));
         let surplus = second.and_then(|second| redundant(input.family.get(second.id())?, second));
-        Hit { fix: surplus.map(Target::Row), ..Hit::from(doubt) }
+        Violation { fix: surplus.map(FixTarget::Row), ..Violation::from(doubt) }
     });
-    let of_folded = input.family.namesakes().map(|child| Hit {
+    let of_folded = input.family.namesakes().map(|child| Violation {
         severity: Some(Severity::Warning),
         remedy: Some(Advice::words("rename one of them")),
-        ..Hit::of_cell(child, &Column::Id, format!("another child has the id `{}` too", child.id()))
+        ..Violation::of_cell(child, &Column::Id, format!("another child has the id `{}` too", child.id()))
     });
     of_live.chain(of_folded).collect()
 }
@@ -78,9 +78,9 @@ pub static MISSING_BRIEF: Rule = Rule {
     in_archives: true,
     check: |input| {
         let bare = input
-            .sound_children()
+            .readable_children()
             .filter(|child| child.has_column(&Column::Brief) && child.optional(&Column::Brief).is_none());
-        bare.map(|child| Hit::of_cell(child, &Column::Brief, format!("`{}` has no brief", child.id())))
+        bare.map(|child| Violation::of_cell(child, &Column::Brief, format!("`{}` has no brief", child.id())))
             .collect()
     },
     ..Rule::WARNING
@@ -98,19 +98,19 @@ pub static DUPLICATE_BRIEF: Rule = Rule {
     ),
     check: |input| {
         let mut seen = HashMap::with_capacity(input.document.rows.len());
-        let hits = input.sound_children().filter(|child| child.is_open()).filter_map(|child| {
+        let violations = input.readable_children().filter(|child| child.is_open()).filter_map(|child| {
             let first = *seen
                 .entry((child.parent_id(), brief_key(&child.optional(&Column::Brief)?)))
                 .or_insert(child.id());
             (first != child.id()).then(|| {
-                Hit::of_cell(
+                Violation::of_cell(
                     child,
                     &Column::Brief,
                     format!("`{}` has the same brief as `{first}`, which is open too", child.id()),
                 )
             })
         });
-        hits.collect()
+        violations.collect()
     },
     ..Rule::WARNING
 };
@@ -128,13 +128,13 @@ pub static OVERLAPPING_CLAIM: Rule = Rule {
          | a | 09:00 | Audit | open | (pending) | src/ui |\n| b | 09:05 | Port | open | (pending) | src/db |\n",
     ),
     check: |input| {
-        let hit = |Overlap { child, path, earlier }: Overlap<'_>| {
+        let violation = |Overlap { child, path, earlier }: Overlap<'_>| {
             let (id, holder) = (child.id(), earlier.holder.id());
             let message =
                 format!("`{id}` holds {path}, which overlaps the claim of `{holder}` on {}", earlier.path);
-            Hit::of_cell(child, &Column::Owns, message)
+            Violation::of_cell(child, &Column::Owns, message)
         };
-        Claims::of(input.family).overlaps().into_iter().map(hit).collect()
+        Claims::of(input.family).overlaps().into_iter().map(violation).collect()
     },
     ..Rule::WARNING
 };
@@ -154,11 +154,11 @@ pub static UNRECORDED_CHILD: Rule = Rule {
     in_archives: false,
     check: |input| {
         let missing = input.family.unrecorded(input.options.expected.as_deref().unwrap_or_default());
-        let mut hits: Vec<Hit> = missing.iter().map(Hit::from).collect();
+        let mut violations: Vec<Violation> = missing.iter().map(Violation::from).collect();
         if input.options.is_final {
-            hits.extend(input.doubt_hits(Cause::UnrecordedChild));
+            violations.extend(input.doubt_violations(Cause::UnrecordedChild));
         }
-        hits
+        violations
     },
     ..Rule::doubt(Cause::UnrecordedChild)
 };
@@ -181,7 +181,7 @@ pub static VANISHED_ROW: Rule = Rule {
             "| a | 09:00 | Audit | open | (pending) |\n| b | 09:05 | Port | open | (pending) |\n",
         )
     },
-    check: |input| input.witness_hits(Cause::VanishedRow),
+    check: |input| input.witness_violations(Cause::VanishedRow),
     ..Rule::WARNING
 };
 
@@ -198,6 +198,6 @@ pub static STILL_RUNNING: Rule = Rule {
             "| a | 09:00 | Audit | open | (pending) |\n",
         )
     },
-    check: |input| input.witness_hits(Cause::StillRunning),
+    check: |input| input.witness_violations(Cause::StillRunning),
     ..Rule::WARNING
 };

@@ -7,16 +7,16 @@ use crate::markdown::read::doubt::Cause;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::syntax::escape::unescape;
 use crate::markdown::write::remove;
-use crate::tidy::lint::hit::{Hit, Severity, Target};
 use crate::tidy::lint::rule::{Example, Rule};
+use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 use crate::tidy::lint::{Input, LeftOut};
 
 /// The file's first line past its limit, and that limit, if it is so long.
-fn past_the_limit(input: &Input<'_>) -> Option<(Hit, usize)> {
+fn past_the_limit(input: &Input<'_>) -> Option<(Violation, usize)> {
     let limit = fold::limit(input.document, input.options.max_lines)?;
     let line = fold::line_past(input.document.text(), limit)?;
     let lines = fold::line_count(input.document.text());
-    Some((Hit::of_line(line, format!("the file has {lines} lines, over the limit of {limit}")), limit))
+    Some((Violation::of_line(line, format!("the file has {lines} lines, over the limit of {limit}")), limit))
 }
 
 /// Where open rows are what keeps a file long, a fold must bring it within the limit or save a quarter of that.
@@ -56,12 +56,13 @@ pub static TOO_LONG: Rule = Rule {
         )
     },
     check: |input| {
-        let Some((hit, _)) = past_the_limit(input).filter(|&(_, limit)| is_worth_a_fold(input, limit)) else {
+        let Some((violation, _)) = past_the_limit(input).filter(|&(_, limit)| is_worth_a_fold(input, limit))
+        else {
             return Vec::new();
         };
-        vec![hit.fixed_if(
+        vec![violation.with_fix_if(
             fold::is_automatic(input.document) && fold::check_archive(input.family).is_ok(),
-            Target::File,
+            FixTarget::File,
         )]
     },
     fix: Some(|input, _| {
@@ -86,7 +87,7 @@ pub static TOO_MANY_OPEN: Rule = Rule {
         let is_crowded = |limit| open_rows(input).len() > limit || lines_without_open_rows(input) > limit;
         let long =
             past_the_limit(input).filter(|&(_, limit)| !is_worth_a_fold(input, limit) && is_crowded(limit));
-        long.map(|(hit, _)| hit).into_iter().collect()
+        long.map(|(violation, _)| violation).into_iter().collect()
     },
     ..Rule::WARNING
 };
@@ -106,20 +107,20 @@ pub static LONG_CELL: Rule = Rule {
     check: |input| {
         const LONGEST: usize = 240;
         let long_rows = input
-            .sound_children()
+            .readable_children()
             .filter(|child| child.row.line().span.of(input.document.text()).len() > LONGEST);
-        let hits = long_rows.filter_map(|child| {
+        let violations = long_rows.filter_map(|child| {
             let long = input.document.cells(child.row).filter(|(_, cell)| cell.len() > LONGEST);
             let (column, length) = long
                 .map(|(column, cell)| (column, unescape(cell).chars().count()))
                 .find(|&(_, length)| length > LONGEST)?;
-            Some(Hit::of_cell(
+            Some(Violation::of_cell(
                 child,
                 column,
                 format!("this cell has {length} characters, over the limit of {LONGEST}"),
             ))
         });
-        hits.collect()
+        violations.collect()
     },
     ..Rule::WARNING
 };
@@ -153,7 +154,10 @@ pub static UNTRACKED_ARCHIVE: Rule = Rule {
             None => return Vec::new(),
         };
         let summary = input.document.summary.as_ref();
-        vec![summary.map_or_else(|| Hit::of_file(&message), |summary| Hit::of_line(summary.line, &message))]
+        vec![summary.map_or_else(
+            || Violation::of_file(&message),
+            |summary| Violation::of_line(summary.line, &message),
+        )]
     },
     ..Rule::WARNING
 };
@@ -173,7 +177,7 @@ pub static MISSING_ARCHIVE: Rule = Rule {
             .as_ref()
             .filter(|summary| summary.totals.sum() > 0 && !archive.exists() && input.site.is_some());
         summary
-            .map(|summary| Hit::of_line(summary.line, format!("{} is missing", archive.name)))
+            .map(|summary| Violation::of_line(summary.line, format!("{} is missing", archive.name)))
             .into_iter()
             .collect()
     },
@@ -193,7 +197,7 @@ pub static ARCHIVE_MISMATCH: Rule = Rule {
             SUMMARY,
         )
     },
-    check: |input| input.doubt_hits(Cause::ArchiveMismatch),
+    check: |input| input.doubt_violations(Cause::ArchiveMismatch),
     ..Rule::doubt(Cause::ArchiveMismatch)
 };
 
@@ -215,11 +219,11 @@ pub static STALE_SUMMARY: Rule = Rule {
         if !summary::is_stale(input.family) {
             return Vec::new();
         }
-        let hit = match &input.document.summary {
-            Some(summary) => Hit::of_line(summary.line, "the summary does not match the archive"),
-            None => Hit::of_file("there is an archive but no summary of it"),
+        let violation = match &input.document.summary {
+            Some(summary) => Violation::of_line(summary.line, "the summary does not match the archive"),
+            None => Violation::of_file("there is an archive but no summary of it"),
         };
-        vec![hit.fixed(Target::File)]
+        vec![violation.with_fix(FixTarget::File)]
     },
     fix: Some(|input, _| summary::refresh(input.family)),
     ..Rule::WARNING

@@ -12,8 +12,8 @@ use crate::markdown::read::record::Record;
 use crate::markdown::read::status::{State, Status};
 use crate::markdown::read::status_cell::StatusCell;
 use crate::markdown::write::Changes;
-use crate::tidy::lint::hit::{Hit, Target};
 use crate::tidy::lint::rule::{Example, Rule};
+use crate::tidy::lint::violation::{FixTarget, Violation};
 
 pub static UNKNOWN_STATUS: Rule = Rule {
     point: 3,
@@ -23,7 +23,7 @@ pub static UNKNOWN_STATUS: Rule = Rule {
         "| a | 09:00 | Audit | oepn | (pending) |\n",
         "| a | 09:00 | Audit | open | (pending) |\n",
     ),
-    check: |input| input.doubt_hits(Cause::UnknownStatus),
+    check: |input| input.doubt_violations(Cause::UnknownStatus),
     ..Rule::doubt(Cause::UnknownStatus)
 };
 
@@ -39,15 +39,15 @@ pub static STATUS_SPELLING: Rule = Rule {
     ),
     in_archives: true,
     check: |input| {
-        let hit = |child: Child<'_>| {
+        let violation = |child: Child<'_>| {
             let message =
                 format!("`{}` is read as `{}`", shorten(child.markdown(&Column::Status), 60), child.status());
-            Hit::of_cell(child, &Column::Status, message).fixed(Target::Row(child.at))
+            Violation::of_cell(child, &Column::Status, message).with_fix(FixTarget::Row(child.at))
         };
-        input.sound_children().filter(|&child| has_another_spelling(child)).map(hit).collect()
+        input.readable_children().filter(|&child| has_another_spelling(child)).map(violation).collect()
     },
     fix: Some(|input, rows| {
-        let replace = Target::rows(rows).map(|at| (at, respelt(input.family.child(at)))).collect();
+        let replace = FixTarget::rows(rows).map(|at| (at, respelt(input.family.child(at)))).collect();
         change(input, Changes { replace, ..Changes::default() })
     }),
     ..Rule::WARNING
@@ -90,11 +90,15 @@ pub static CLOSED_WITHOUT_RESULT: Rule = Rule {
     in_archives: true,
     check: |input| {
         let closed = input
-            .sound_children()
+            .readable_children()
             .filter(|child| child.status().is_closed() && child.has_column(&Column::Result));
         let bare = closed.filter(|child| is_void(input.document.standing(child.row).1));
         bare.map(|child| {
-            Hit::of_cell(child, &Column::Result, format!("`{}` is closed and has no result", child.id()))
+            Violation::of_cell(
+                child,
+                &Column::Result,
+                format!("`{}` is closed and has no result", child.id()),
+            )
         })
         .collect()
     },
@@ -114,12 +118,16 @@ pub static OPEN_WITH_RESULT: Rule = Rule {
     check: |input| {
         let has_result = |cell: &str| !is_void(cell) && !Marker::opens(cell);
         let open = input
-            .sound_children()
+            .readable_children()
             .filter(|child| child.is_open() && child.row.by_status.is_plain() && child.result().is_some());
         let finished = open.filter(|child| has_result(child.markdown(&Column::Result)));
         finished
             .map(|child| {
-                Hit::of_cell(child, &Column::Result, format!("`{}` is open but has a result", child.id()))
+                Violation::of_cell(
+                    child,
+                    &Column::Result,
+                    format!("`{}` is open but has a result", child.id()),
+                )
             })
             .collect()
     },
@@ -155,7 +163,7 @@ pub static STALE_CHILD: Rule = Rule {
                     .site
                     .map_or_else(|| child.is_stale(input.now, limit), |site| site.stale.contains(child.id()))
             })
-            .map(|child| Hit::of_cell(child, &Column::Spawned, message(child)))
+            .map(|child| Violation::of_cell(child, &Column::Spawned, message(child)))
             .collect()
     },
     ..Rule::WARNING

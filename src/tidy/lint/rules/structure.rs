@@ -12,8 +12,8 @@ use crate::markdown::syntax::cells;
 use crate::markdown::syntax::line::{Line, gap_start};
 use crate::markdown::write::reflow::{self, Reflow, is_grandchild_id};
 use crate::tidy::lint::Input;
-use crate::tidy::lint::hit::{Hit, Severity, Target};
 use crate::tidy::lint::rule::{Example, Rule};
+use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 
 /// Whether rows may be moved: not while a line among them is unreadable.
 fn may_rearrange(input: &Input<'_>) -> bool {
@@ -33,14 +33,14 @@ pub static STRAY_ROW: Rule = Rule {
     in_archives: true,
     check: |input| {
         let (rows, is_fixable) = (&input.document.rows, may_rearrange(input));
-        let hit = |at: RowIndex| {
-            Hit::of_line(rows[at].line(), format!("the row of `{}` is in no table", rows[at].id))
-                .fixed_if(is_fixable, Target::Row(at))
+        let violation = |at: RowIndex| {
+            Violation::of_line(rows[at].line(), format!("the row of `{}` is in no table", rows[at].id))
+                .with_fix_if(is_fixable, FixTarget::Row(at))
         };
-        input.document.strays().map(hit).collect()
+        input.document.strays().map(violation).collect()
     },
     fix: Some(|input, rows| {
-        input.family.with_document(reflow::gather(input.document, Target::rows(rows).collect())?)
+        input.family.with_document(reflow::gather(input.document, FixTarget::rows(rows).collect())?)
     }),
     ..Rule::WARNING
 };
@@ -55,7 +55,7 @@ pub static UNKNOWN_PARENT: Rule = Rule {
         "| id | spawned_at | brief | status | result_summary | parent |\n|---|---|---|---|---|---|\n\
          | audit | 09:00 | Audit | open | (pending) | |\n| cve | 09:05 | Confirm | open | (pending) | audit |\n",
     ),
-    check: |input| input.doubt_hits(Cause::UnknownParent),
+    check: |input| input.doubt_violations(Cause::UnknownParent),
     ..Rule::doubt(Cause::UnknownParent)
 };
 
@@ -67,7 +67,7 @@ pub static PARENT_CYCLE: Rule = Rule {
         "| id | spawned_at | brief | status | result_summary | parent |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (pending) | a |\n",
         "| id | spawned_at | brief | status | result_summary | parent |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (pending) | |\n",
     ),
-    check: |input| input.doubt_hits(Cause::ParentCycle),
+    check: |input| input.doubt_violations(Cause::ParentCycle),
     ..Rule::doubt(Cause::ParentCycle)
 };
 
@@ -83,12 +83,12 @@ pub static INPUT_CYCLE: Rule = Rule {
         "| id | spawned_at | brief | status | result_summary | after |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (planned) | |\n",
     ),
     check: |input| {
-        let hit = |cycle: &Vec<Child<'_>>| {
+        let violation = |cycle: &Vec<Child<'_>>| {
             let ids: Vec<_> = cycle.iter().map(|row| row.id()).collect();
             let message = format!("`{}` waits for itself, in a cycle of inputs: {}", ids[0], some_of(&ids));
-            Hit::of_cell(cycle[0], &Column::After, message)
+            Violation::of_cell(cycle[0], &Column::After, message)
         };
-        cycles::among(input.sound_children()).iter().map(hit).collect()
+        cycles::among(input.readable_children()).iter().map(violation).collect()
     },
     ..Rule::WARNING
 };
@@ -106,16 +106,16 @@ pub static OPEN_UNDER_CLOSED: Rule = Rule {
          | a | 09:00 | Audit | closed | Clean | |\n| b | 09:05 | Confirm | closed | Confirmed | a |\n",
     ),
     check: |input| {
-        let hits =
+        let violations =
             input.children().filter(|child| child.is_open() && !child.is_detached()).filter_map(|child| {
                 let parent = child.parent().filter(|parent| parent.status().is_closed())?;
-                Some(Hit::of_cell(
+                Some(Violation::of_cell(
                     child,
                     &Column::Status,
                     format!("`{}` is open under `{}`, which is closed", child.id(), parent.id()),
                 ))
             });
-        hits.collect()
+        violations.collect()
     },
     ..Rule::WARNING
 };
@@ -140,25 +140,25 @@ pub static UNRENDERED_SECTION: Rule = Rule {
         let tables = input.document.tables.iter().enumerate().filter(|(_, table)| !table.is_stray);
         tables
             .filter_map(|(at, table)| {
-                Some(flaw(input.document, table)?.fixed_if(is_fixable, Target::Table(at)))
+                Some(rendering_problem(input.document, table)?.with_fix_if(is_fixable, FixTarget::Table(at)))
             })
             .collect()
     },
     fix: Some(|input, tables| {
-        input.family.with_document(Reflow::default().tables(input.document, Target::tables(tables))?)
+        input.family.with_document(Reflow::default().tables(input.document, FixTarget::tables(tables))?)
     }),
     ..Rule::WARNING
 };
 
 /// The first thing that keeps a table from rendering as it is read.
-fn flaw(document: &Document, table: &Table) -> Option<Hit> {
+fn rendering_problem(document: &Document, table: &Table) -> Option<Violation> {
     let text = document.text();
     let mut lines: Vec<_> = document.lines_of(table).collect();
     lines.sort_by_key(|line| line.number);
-    let at_start = |message| Some(Hit::of_line(table.first, message));
+    let at_start = |message| Some(Violation::of_line(table.first, message));
     if let Some(line) = lines.iter().find(|line| line.indent(text) > 0) {
         let is_conventional = document.sections[table.section].parent().is_some();
-        return Some(Hit { is_conventional, ..Hit::of_line(*line, "this table is indented") });
+        return Some(Violation { is_conventional, ..Violation::of_line(*line, "this table is indented") });
     }
     let Some(header) = &table.header else { return at_start("this table has no header") };
     if header.delimiter.as_ref().is_none_or(|delimiter| delimiter.slots.len() != table.columns.width()) {
@@ -167,7 +167,7 @@ fn flaw(document: &Document, table: &Table) -> Option<Hit> {
     if let Some(pair) = lines.windows(2).find(|pair| pair[1].number != pair[0].number + 1 || !pair[1].whole) {
         let message = format!("this row is cut off from its table on line {}", pair[0].number);
         let is_conventional = has_section_between(document, pair[0], pair[1]);
-        return Some(Hit { is_conventional, ..Hit::of_line(pair[1], message) });
+        return Some(Violation { is_conventional, ..Violation::of_line(pair[1], message) });
     }
     if table.header_lines().any(|cells| !cells::aside(text, cells.line).is_empty()) {
         return at_start("a comment after this header's last pipe is one cell too many");
@@ -177,7 +177,7 @@ fn flaw(document: &Document, table: &Table) -> Option<Hit> {
         return at_start("this header runs on from the table above it");
     }
     let was_indented = is_grandchild_id(header.names.get(text, table.position(&Column::Id)));
-    was_indented.then(|| Hit::of_line(table.first, "this table has the indented form's header but no indentation, so a formatter may have added its parent's siblings to it"))
+    was_indented.then(|| Violation::of_line(table.first, "this table has the indented form's header but no indentation, so a formatter may have added its parent's siblings to it"))
 }
 
 /// Whether a heading parts two lines of one table, which only that of an indented section can.

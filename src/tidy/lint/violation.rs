@@ -39,7 +39,7 @@ pub enum LintedFile {
 
 /// What a rule's fix is to work on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Target {
+pub enum FixTarget {
     Row(RowIndex),
     /// By its place among the document's tables.
     Table(usize),
@@ -49,7 +49,7 @@ pub enum Target {
     File,
 }
 
-impl Target {
+impl FixTarget {
     pub fn rows(targets: &[Self]) -> impl Iterator<Item = RowIndex> {
         targets.iter().filter_map(|target| if let Self::Row(row) = target { Some(*row) } else { None })
     }
@@ -63,7 +63,7 @@ impl Target {
     }
 }
 
-pub struct Hit {
+pub struct Violation {
     pub place: LintedFile,
     pub line: usize,
     pub span: Span,
@@ -71,14 +71,14 @@ pub struct Hit {
     /// Stands in for the rule's.
     pub remedy: Option<Advice>,
     /// Set if the rule's fix can mend it.
-    pub fix: Option<Target>,
+    pub fix: Option<FixTarget>,
     /// Stands in for the rule's.
     pub severity: Option<Severity>,
     /// Whether the convention allows what was found, so that its point of the checklist still passes.
     pub is_conventional: bool,
 }
 
-impl Hit {
+impl Violation {
     pub fn at(line: usize, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
         Self {
@@ -107,17 +107,17 @@ impl Hit {
     }
 
     #[must_use]
-    pub fn fixed(self, target: Target) -> Self {
-        self.fixed_if(true, target)
+    pub fn with_fix(self, target: FixTarget) -> Self {
+        self.with_fix_if(true, target)
     }
 
     #[must_use]
-    pub fn fixed_if(self, is_certain: bool, target: Target) -> Self {
+    pub fn with_fix_if(self, is_certain: bool, target: FixTarget) -> Self {
         Self { fix: is_certain.then_some(target), ..self }
     }
 }
 
-impl From<&Doubt> for Hit {
+impl From<&Doubt> for Violation {
     fn from(doubt: &Doubt) -> Self {
         let place = if doubt.in_archive { LintedFile::Archive } else { LintedFile::File };
         Self { place, remedy: doubt.remedy.clone(), ..Self::at(doubt.line, doubt.span, doubt.message()) }
