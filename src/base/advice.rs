@@ -1,4 +1,7 @@
-//! What to do next, as words and calls. Each front spells the calls in its own way.
+//! Advice on what to do next: a sentence that can mention famfile's commands.
+//!
+//! A command is kept as data until the sentence is displayed, because it is written as a shell command in a terminal and as
+//! a tool call over MCP. A command that is displayed must work as written, so ids and paths are quoted.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -28,13 +31,13 @@ impl fmt::Display for FamilyName {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Call {
     pub command: String,
-    /// The row that it is about.
+    /// The id of the row that it is about.
     pub id: Option<String>,
     /// Placeholders such as `REASON`, and then flags.
     pub arguments: String,
-    /// A text that is given as it is, after the id.
+    /// A literal argument that follows the id. Unlike `arguments`, it is quoted.
     pub text: Option<String>,
-    /// The value of `--artifact`, from the family's folder.
+    /// The value of `--artifact`, relative to the family's folder.
     pub artifact: Option<PathBuf>,
 }
 
@@ -56,51 +59,56 @@ impl Call {
 
     /// The call as a command line that reaches `family` from the working directory.
     pub fn command_line(&self, family: Option<&FamilyName>) -> String {
+        /// The commands that work on the whole project, and so take no family.
         const FOR_THE_PROJECT: [&str; 4] = ["ps", "install", "doctor", "import"];
-        let line = match family.filter(|_| !FOR_THE_PROJECT.contains(&self.command.as_str())) {
-            Some(family) => Self { arguments: format!("{} {family}", self.arguments), ..self.clone() }.line(),
-            None => self.line(),
-        };
-        format!("famfile {line}")
+        let mut call = self.clone();
+        if let Some(family) = family
+            && !FOR_THE_PROJECT.contains(&self.command.as_str())
+        {
+            call.arguments += &format!(" {family}");
+        }
+        format!("famfile {}", call.line())
     }
 
     /// The call as a line of a batch, which is a command line without the program's name.
     pub fn line(&self) -> String {
-        let given = || self.id.iter().chain(&self.text);
-        let id = given().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
-        let artifact =
-            self.artifact.iter().map(|path| format!(" --artifact {}", quote(&path.to_string_lossy())));
-        let arguments: String = [self.arguments.trim().to_owned()].into_iter().chain(artifact).collect();
-        let (texts, flags) = arguments.split_at(arguments.find("--").unwrap_or(arguments.len()));
+        let literals = || self.id.iter().chain(&self.text);
+        let quoted = literals().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
+        let mut arguments = self.arguments.trim().to_owned();
+        if let Some(path) = &self.artifact {
+            arguments += &format!(" --artifact {}", quote(&path.to_string_lossy()));
+        }
+        let (placeholders, flags) = arguments.split_at(arguments.find("--").unwrap_or(arguments.len()));
         // A word that starts with a dash would be taken for a flag, unless it comes after `--`.
-        let words = if given().any(|word| word.starts_with('-')) {
-            [&self.command, flags, "--", &id, texts]
+        let words = if literals().any(|word| word.starts_with('-')) {
+            [&self.command, flags, "--", &quoted, placeholders]
         } else {
-            [&self.command, &id, texts, flags, ""]
+            [&self.command, &quoted, placeholders, flags, ""]
         };
         words.iter().map(|word| word.trim()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
     }
 }
 
-/// How calls are spelt within a sentence: in which front's words, and for which family.
+/// How to write a call for one reader: in the syntax of the interface that they use, and naming the family if necessary.
 #[derive(Debug, Clone)]
 pub struct Voice {
+    /// Writes one call, as a shell command or as a tool call.
     pub spell: fn(&Call, Option<&FamilyName>) -> String,
     /// `None` if a command finds the family without being told.
     pub family: Option<FamilyName>,
-    /// The family's folder, from the working directory.
+    /// The family's folder, relative to the working directory.
     pub folder: PathBuf,
 }
 
 impl Voice {
-    /// A call by itself, in this voice.
+    /// Advice that is just one call, written in this way.
     pub fn call(&self, command: &str, arguments: &str) -> Advice {
         Advice::from(Call::new(command, arguments)).voiced(self)
     }
 }
 
 impl Default for Voice {
-    /// The voice of the command line.
+    /// Calls as shell commands, in backticks.
     fn default() -> Self {
         Self {
             spell: |call, family| format!("`{}`", call.command_line(family)),
@@ -116,7 +124,7 @@ pub enum Part {
     Call(Call),
 }
 
-/// A sentence that may name calls. It displays, and stands in JSON, as text in its voice.
+/// A sentence made of words and calls. It is displayed, and serialised, as one text.
 #[derive(Debug, Clone, Default)]
 pub struct Advice {
     parts: Vec<Part>,
@@ -128,24 +136,28 @@ impl Advice {
         Self::default().and(words)
     }
 
+    /// Appends `words`.
     #[must_use]
     pub fn and(mut self, words: impl Into<String>) -> Self {
         self.parts.push(Part::Words(words.into()));
         self
     }
 
+    /// Appends `call`.
     #[must_use]
     pub fn call(mut self, call: Call) -> Self {
         self.parts.push(Part::Call(call));
         self
     }
 
+    /// Appends the words and calls of `other`.
     #[must_use]
     pub fn then(mut self, other: Self) -> Self {
         self.parts.extend(other.parts);
         self
     }
 
+    /// Sets how the calls are written.
     #[must_use]
     pub fn voiced(self, voice: &Voice) -> Self {
         Self { voice: voice.clone(), ..self }
@@ -194,7 +206,7 @@ impl Advice {
         self.voice.family.as_ref()
     }
 
-    /// `call` with its path as it is from the working directory.
+    /// `call` with its artifact's path made relative to the working directory.
     pub fn placed(&self, call: &Call) -> Call {
         Call { artifact: call.artifact.as_ref().map(|path| self.voice.folder.join(path)), ..call.clone() }
     }
@@ -215,7 +227,7 @@ impl From<Call> for Advice {
     }
 }
 
-/// A piece of advice that is known when famfile is built: words, and perhaps a command with its arguments to end them.
+/// Advice that can be a constant, as in a lint rule: some words, which may be followed by a command and its arguments.
 #[derive(Debug, Clone, Copy)]
 pub struct Remedy {
     words: &'static str,

@@ -1,4 +1,6 @@
-//! How values that have no JSON form of their own stand in a report.
+//! Serialisers for use with `#[serde(serialize_with)]` in reports, and the JSON form of an error.
+//!
+//! Programs read this output, so its form must not change.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -8,6 +10,7 @@ use serde::{Serialize, Serializer};
 
 use super::error::Error;
 
+/// A value as the text that it displays.
 pub fn text<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(value)
 }
@@ -21,7 +24,7 @@ pub fn seconds<S: Serializer>(duration: &Option<Duration>, serializer: S) -> Res
     duration.map(|duration| duration.as_secs()).serialize(serializer)
 }
 
-/// A path need not be UTF-8, and must not make the whole report fail.
+/// A path as text. Bytes that are not UTF-8 are replaced, so that such a path does not make the whole report fail.
 pub fn path<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
 }
@@ -43,7 +46,7 @@ impl From<&Error> for JsonError {
     }
 }
 
-/// What stands in place of a report when a request fails.
+/// The whole JSON output of a command that has failed.
 #[derive(Debug, Serialize)]
 pub struct ErrorReport {
     pub error: JsonError,

@@ -1,4 +1,6 @@
-//! The stated limits, and the refusals that name them.
+//! The limits on sizes, and the error for each. They bound the time and the memory that any input can take.
+//!
+//! `docs/format.md` states them, and must be changed with them.
 
 use crate::base::error::{Error, ErrorKind};
 
@@ -9,6 +11,7 @@ pub const FILE_LINES: usize = 2_000_000;
 pub const FILE_PIPES: usize = 10_000_000;
 /// An escaped pipe is text, and does not count.
 pub const LINE_PIPES: usize = 100_000;
+/// How many levels of children a family can have.
 pub const DEPTH: usize = 256;
 /// For one text given to a command.
 pub const TEXT_BYTES: usize = 4 << 10;

@@ -1,4 +1,6 @@
-//! What every part needs: errors and advice, the stated limits, and free text.
+//! What every other part uses: errors and advice, the documented limits, file names, and the handling of free text.
+//!
+//! Nothing here knows what a family or a row is.
 
 pub mod advice;
 pub mod error;

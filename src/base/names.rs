@@ -1,4 +1,7 @@
-//! Digests, and file names that are safe on every system.
+//! Turns ids into file names, and bytes into short digests.
+//!
+//! An id comes from a user or a host. The name made from it must stay inside its folder, be valid on every system, and differ
+//! from that of every other id even where case is ignored.
 
 use sha2::{Digest, Sha256};
 
@@ -10,12 +13,12 @@ pub fn with_slashes(path: &str) -> String {
     path.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// The first twelve hex digits of the SHA-256 of `bytes`, as a citation of an artifact has them.
+/// The first twelve hex digits of the SHA-256 of `bytes`. Files hold these digests, so their form must not change.
 pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
     Sha256::digest(bytes).iter().take(6).map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// A name of ASCII letters, digits, `_` and `-` that starts as `text` does, and that no other text has.
+/// A name of only ASCII letters, digits, `_` and `-`: the start of `text`, and then its digest to make the name unique.
 pub fn plain_name(text: &str) -> String {
     const KEPT: usize = 40;
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
@@ -32,7 +35,7 @@ pub fn is_safe_name(id: &str) -> bool {
         && !(cfg!(windows) && (id.ends_with('.') || is_device_name(id)))
 }
 
-/// A file name for `id` that is its own on every system, even where case is ignored or `con` is a device.
+/// A file name, without an extension, that only `id` has. That is `id` itself if it is short, lower-case and safe.
 pub fn file_stem(id: &str) -> String {
     const LONGEST: usize = 64;
     let is_plain = id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));

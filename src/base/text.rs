@@ -1,4 +1,6 @@
-//! Free text on its way into a cell, a message or a shell.
+//! Cleans and shortens free text for table cells and messages, and has small helpers for wording.
+//!
+//! Such text comes from users and agents. Once cleaned, it can neither break a row nor send commands to a terminal.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -58,39 +60,39 @@ pub fn one_line(text: &str) -> String {
         if !out.is_empty() {
             out.push(' ');
         }
-        // Only a well-formed sequence is a colour code: a lone escape must not take the words after it.
         let mut parts = piece.split('\x1b');
-        let first = parts.next();
-        out.extend(
-            first
-                .into_iter()
-                .chain(parts.map(after_sequence))
-                .flat_map(str::chars)
-                .filter(|c| !c.is_control()),
-        );
+        let before_first_escape = parts.next().unwrap_or_default();
+        for part in [before_first_escape].into_iter().chain(parts.map(after_sequence)) {
+            out.extend(part.chars().filter(|c| !c.is_control()));
+        }
     }
     out.trim().to_owned()
 }
 
-/// What follows the terminal sequence at the start of `rest`, whose escape character is gone.
+/// `rest` without the terminal sequence at its start. `rest` is the text after an escape character.
+///
+/// Only a well-formed sequence is removed, so that a stray escape does not take the words after it.
 fn after_sequence(rest: &str) -> &str {
+    // A colour or a cursor movement: `[`, some numbers, and one final character.
     if let Some(parameters) = rest.strip_prefix('[') {
         let tail = parameters.trim_start_matches(|c| ('0'..='?').contains(&c));
         return tail.strip_prefix(|c| ('@'..='~').contains(&c)).unwrap_or(rest);
     }
+    // A link or a window title, which runs up to a bell character or to the next escape.
     if rest.starts_with("]8;") || rest.starts_with("]0;") {
         return rest.split_once('\x07').map_or("", |(_, tail)| tail);
     }
+    // A reset of the character set, or the second character of the mark that ends a link.
     rest.strip_prefix("(B").or_else(|| rest.strip_prefix('\\')).unwrap_or(rest)
 }
 
-/// Text of any number of lines, less whatever could steer a terminal.
+/// `text` without control characters and without marks that reverse the direction of writing. Line breaks and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
+    let is_unsafe = |c: char| {
         (c.is_control() && c != '\n' && c != '\t')
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if text.contains(steers) { Cow::Owned(text.replace(steers, "")) } else { Cow::Borrowed(text) }
+    if text.contains(is_unsafe) { Cow::Owned(text.replace(is_unsafe, "")) } else { Cow::Borrowed(text) }
 }
 
 /// One line of at most `most` characters, ending in an ellipsis if it was cut.
@@ -115,18 +117,20 @@ pub fn some_of<T: fmt::Display>(items: &[T]) -> String {
     if items.len() > SHOWN { format!("{shown} and {} more", items.len() - SHOWN) } else { shown }
 }
 
-/// The candidate that `typed` is most likely a slip for.
+/// The candidate of which `typed` is most likely a misspelling, ignoring case. `None` if none is close.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if typed.len() > limits::ID_CHARS {
         return None;
     }
     let typed = typed.to_lowercase();
-    let slack = typed.chars().count().div_ceil(4).min(3).min(typed.chars().count().saturating_sub(1));
+    // Allow one typo in four characters and at most three, but never so many that any word would match.
+    let length = typed.chars().count();
+    let most_typos = length.div_ceil(4).min(3).min(length.saturating_sub(1));
     candidates
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(typed.len()) <= 3 * slack)
+        .filter(|candidate| candidate.len().abs_diff(typed.len()) <= 3 * most_typos)
         .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= slack)
+        .filter(|&(distance, _)| distance <= most_typos)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
 }

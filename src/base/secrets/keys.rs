@@ -1,4 +1,6 @@
-//! Finds the secrets that their own shape gives away: services' keys, private keys, and passwords in URLs.
+//! Finds the secrets that can be recognised by their own shape: API keys, private keys, and passwords in URLs.
+//!
+//! Each search adds byte ranges of the text to a list. A word counts only with a known prefix, never for looking random.
 
 use std::ops::Range;
 
@@ -27,6 +29,7 @@ pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
     find_in_urls(text, secrets);
 }
 
+/// Finds the API keys, by looking at each word of letters, digits, `_`, `-` and dots.
 fn find_keys(text: &str, secrets: &mut Vec<Range<usize>>) {
     let mut at = 0;
     while let Some(name) = next_name(text, at) {
@@ -42,12 +45,13 @@ fn find_keys(text: &str, secrets: &mut Vec<Range<usize>>) {
 /// The place of the first key in `word`, which has only letters, digits, `_`, `-` and dots.
 fn key_in(word: &str) -> Option<Range<usize>> {
     const SHORTEST: usize = 16;
-    /// A key can follow a flag, a label or an escape, as in `--key-`, `_` or `\n`, but not a whole paragraph.
+    /// Only this far into a word is a key looked for, which keeps the search linear.
     const LATEST_START: usize = 64;
-    let starts = (0..=word.len().checked_sub(SHORTEST)?.min(LATEST_START)).filter(|&start| {
-        matches!(&word[..start], "" | "n" | "t") || word[..start].ends_with(['-', '_', '.'])
-    });
-    for start in starts {
+    // A key can follow a flag or a label, as in `--key-`. It can also follow the `n` or `t` that is left of `\n` or `\t`.
+    let can_start_key =
+        |&start: &usize| matches!(&word[..start], "" | "n" | "t") || word[..start].ends_with(['-', '_', '.']);
+    let last_start = word.len().checked_sub(SHORTEST)?.min(LATEST_START);
+    for start in (0..=last_start).filter(can_start_key) {
         if is_dotted_key(&word[start..]) {
             return Some(start..word.len());
         }
@@ -77,7 +81,7 @@ fn after_prefix<'a>(word: &'a str, prefixes: &str) -> Option<&'a str> {
     prefixes.split_ascii_whitespace().find_map(|prefix| word.strip_prefix(prefix))
 }
 
-/// Whether `text` has more letters and digits in a row than a word of a name would.
+/// Whether `text` has 16 or more letters and digits in a row, and those are not just a long lower-case word.
 fn has_long_run(text: &str) -> bool {
     text.split(['-', '_', '.'])
         .any(|run| run.len() >= 16 && !run.bytes().all(|byte| byte.is_ascii_lowercase()))
@@ -99,6 +103,7 @@ fn find_private_keys(text: &str, secrets: &mut Vec<Range<usize>>) {
         let length = if rest[body.len()..].starts_with("-----END") {
             body.trim_end().len()
         } else {
+            // The key has no end mark, so it goes on for as long as its lines look like Base64.
             let lines = body.split_inclusive(char::is_whitespace);
             let is_of_key =
                 |line: &&str| line.trim().is_empty() || line.len() > 16 && line.trim().chars().all(is_base64);
@@ -113,6 +118,7 @@ fn find_private_keys(text: &str, secrets: &mut Vec<Range<usize>>) {
 fn find_in_urls(text: &str, secrets: &mut Vec<Range<usize>>) {
     const MARK: &str = "://";
     let starts: Vec<usize> = text.match_indices(MARK).map(|(at, _)| at + MARK.len()).collect();
+    // Each URL ends at the next one at the latest, so that no text is scanned twice.
     let limits = starts.iter().skip(1).copied().chain([text.len()]);
     for (start, limit) in starts.iter().copied().zip(limits) {
         let url = run_from(&text[..limit], start, |c| !c.is_whitespace() && !matches!(c, '"' | '`'));
@@ -128,6 +134,7 @@ fn secret_in_url(url: &str) -> Option<Range<usize>> {
         return Some(run_from(url, webhook.len(), |c| is_name_char(c) || c == '/'))
             .filter(|path| path.len() >= 16);
     }
+    // The password is between the colon and the `@` of `user:password@host`.
     let authority = &url[..url.find('/').unwrap_or(url.len())];
     let start = authority.find(':')? + 1;
     let end = match authority.rfind('@') {

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use super::text::{one_line, shorten};
 
-/// What stands in a secret's place. It needs no escaping in Markdown, HTML, Mermaid or a shell.
+/// What replaces a secret. It needs no escaping in Markdown, HTML, Mermaid or a shell.
 const MASK: &str = "REDACTED";
 
 /// `text` with each secret in it replaced by `REDACTED`.
@@ -26,6 +26,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     }
     secrets.sort_by_key(|secret| secret.start);
     let mut masked = String::with_capacity(text.len());
+    // The offset up to which `text` has been copied or masked.
     let mut done = 0;
     for secret in secrets {
         // Two rules can find the same secret, or overlapping ones.
@@ -45,7 +46,7 @@ pub fn masked_line(text: &str, most: usize) -> String {
     shorten(&mask(&one_line(text)), most)
 }
 
-/// The run of characters in `text` that starts at `start`, and for each of which `belongs` holds.
+/// The longest range of `text` that begins at `start` and has only characters for which `belongs` is true.
 fn run_from(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> Range<usize> {
     let length = text[start..].find(|c| !belongs(c)).unwrap_or(text.len() - start);
     start..start + length

@@ -1,7 +1,7 @@
-//! Finds the secrets that only what stands before them gives away: `PASSWORD=…`, `Bearer …`, `--token …`, `mysql -p…`.
+//! Finds the secrets that can only be recognised by what precedes them: `PASSWORD=…`, `Bearer …`, `--token …`, `mysql -p…`.
 //!
-//! `password: hunter2` and `password: must be longer` have the same form, so the looser the form, the more the value
-//! itself must look like a secret.
+//! `password: hunter2` and `password: must be longer` have the same form, and the second must stay readable. So the looser
+//! the form, the more the value itself must look like a secret.
 
 use std::ops::Range;
 
@@ -54,7 +54,8 @@ pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
             .or_else(|| after_name(text, &place));
         at = place.end;
         if let Some(Candidate { value, is_secret }) = candidate {
-            // A short value may itself be a name, as in `token: PASSWORD=x`. A long one is not read twice.
+            // A short value that is no secret is searched again, since it may be a name itself, as in `token: PASSWORD=x`.
+            // A long one is skipped, which keeps the search linear.
             if is_secret || value.len() > 64 {
                 at = at.max(value.end);
             }
@@ -115,18 +116,20 @@ fn after_program_flag(text: &str, flag: &Range<usize>, program: &str) -> Option<
 /// The value that is given to the variable, key or long flag at `place`, if its name is that of a secret.
 fn after_name(text: &str, place: &Range<usize>) -> Option<Candidate> {
     let name = &text[place.clone()];
-    // The name may be in quotes or in bold.
+    // Skip the marks that close a name in quotes or in bold, and find the sign that assigns the value.
     let name_end = run_from(text, place.end, |c| QUOTES.contains(&c) || c == '*' || c == '\\').end;
     let sign_start = run_from(text, name_end, |c| c == ' ' || c == '\t').end;
     let sign = ["=>", ":=", "==", "::", "=", ":", "："]
         .into_iter()
         .find(|sign| text[sign_start..].starts_with(sign));
     let is_flag = sign.is_none() && name.starts_with("--") && name_end == place.end && sign_start > name_end;
+    // A comparison or a path in code assigns nothing.
     if matches!(sign, Some("==" | "::")) || sign.is_none() && !is_flag {
         return None;
     }
     let kind = kind_of(name)?;
     let mut sign_end = sign_start + sign.map_or(0, str::len);
+    // In `**Password:** value`, the bold ends after the sign.
     if text[sign_end..].starts_with("** ") {
         sign_end += 2;
     }
@@ -135,10 +138,12 @@ fn after_name(text: &str, place: &Range<usize>) -> Option<Candidate> {
     let word = &text[value.clone()];
 
     let is_quoted = value.start > start;
+    // As in a shell, with no space on either side of the sign.
     let is_assignment = sign == Some("=") && start == name_end + 1;
     let is_variable = name.contains('_') || !name.contains(|c: char| c.is_ascii_lowercase());
     let ends_the_line = text[value.end..].chars().next().is_none_or(|c| c == '\n' || c == '\r');
     let is_secret = if kind == SecretKind::Token && word.len() < 8 && !(is_variable && is_assignment) {
+        // Too short for a token, unless it is assigned to an environment variable.
         false
     } else if is_quoted || is_assignment {
         true
@@ -148,8 +153,10 @@ fn after_name(text: &str, place: &Range<usize>) -> Option<Candidate> {
         // The first is a variable that is left empty, as in `PASSWORD= make`.
         false
     } else {
+        // The loosest form, `name: word`. An ordinary word counts only as the whole value of a variable, as in YAML.
         !is_prose(word) || is_variable && ends_the_line
     };
+    // A short number after a name such as `MAX_TOKEN` is a count.
     let is_count =
         kind == SecretKind::Token && word.len() < 8 && word.bytes().all(|byte| byte.is_ascii_digit());
     Some(Candidate { value, is_secret: is_secret && !is_count })
@@ -190,7 +197,7 @@ fn value_at(text: &str, start: usize) -> Range<usize> {
     let mut end = start;
     for (offset, c) in text[start..].char_indices() {
         let at = start + offset;
-        // The next pair of a query or of a connection string.
+        // Whether another `name=` follows this character, as in a URL's query or a connection string.
         let starts_a_pair = || text[run_from(text, at + 1, super::is_name_char).end..].starts_with('=');
         if c.is_whitespace()
             || QUOTES.contains(&c)

@@ -68,7 +68,8 @@ impl Adapter for OpenCode {
     }
 
     fn mcp(&self, site: &Site) -> Mcp {
-        let (plain, with_comments) = (site.top.join("opencode.json"), site.top.join("opencode.jsonc"));
+        let plain = site.top.join("opencode.json");
+        let with_comments = site.top.join("opencode.jsonc");
         Mcp {
             file: if with_comments.exists() && !plain.exists() { with_comments } else { plain },
             key: "mcp",

@@ -1,4 +1,6 @@
-//! The rules' documentation, as `--explain` prints it and as `docs/rules.md` holds it.
+//! Generates the rules' documentation from their fields, for `lint --explain` and for `docs/rules.md`.
+//!
+//! A test compares that file with this module's output, so the two cannot differ.
 
 use super::rule::{POINTS, Rule};
 use super::rules::ALL;
@@ -19,6 +21,7 @@ pub fn explain(rule: &Rule) -> String {
         format!(", with `famfile lint {}`", example.arguments)
     };
     let beside: String = example.beside.iter().map(|(path, _)| format!(", beside `{path}`")).collect();
+    // For a rule about git, these say which files it tracks in each example.
     let [tracked_before, tracked_after] = example
         .tracked
         .map(|files| files.map(|files| format!(", once `git add {files}` has run")))
@@ -36,20 +39,23 @@ pub fn explain(rule: &Rule) -> String {
 pub fn page() -> String {
     let mut page = "# Lint rules\n\n<!-- Generated from src/tidy/lint/rules/. See CONTRIBUTING.md. -->\n\n\
                     `famfile lint --explain RULE` prints one of these. An example shows only the lines that matter.\n\
-                    Errors are bold, and † marks a rule that `--fix` can mend.\n\n| Point | Rules |\n|---|---|\n"
+                    Errors are bold, and † marks a rule that has a fix.\n\n| Point | Rules |\n|---|---|\n"
         .to_owned();
-    let rules_of = |at: usize| ALL.iter().filter(move |rule| rule.point == at + 1);
-    for (at, point) in POINTS.iter().enumerate() {
-        let link = |rule: &&Rule| {
-            let bold = if rule.severity == Severity::Error { "**" } else { "" };
-            format!("{bold}[{0}](#{0}){bold}{1}", rule.name, if rule.has_fix() { "†" } else { "" })
-        };
-        page +=
-            &format!("| {}. {point} | {} |\n", at + 1, rules_of(at).map(link).collect::<Vec<_>>().join(", "));
+    let rules_of = |number: usize| ALL.iter().filter(move |rule| rule.point == number);
+    for (number, point) in (1..).zip(POINTS) {
+        let links: Vec<String> = rules_of(number).map(|rule| link(rule)).collect();
+        page += &format!("| {number}. {point} | {} |\n", links.join(", "));
     }
-    for (at, point) in POINTS.iter().enumerate() {
-        page += &format!("\n## {}. {point}\n", at + 1);
-        page.extend(rules_of(at).map(|rule| format!("\n{}", explain(rule))));
+    for (number, point) in (1..).zip(POINTS) {
+        page += &format!("\n## {number}. {point}\n");
+        page.extend(rules_of(number).map(|rule| format!("\n{}", explain(rule))));
     }
     page
+}
+
+/// The link to `rule` in the page's table of contents.
+fn link(rule: &Rule) -> String {
+    let bold = if rule.severity == Severity::Error { "**" } else { "" };
+    let dagger = if rule.has_fix() { "†" } else { "" };
+    format!("{bold}[{0}](#{0}){bold}{dagger}", rule.name)
 }

@@ -1,4 +1,6 @@
-//! A finding, with its range, enough of its line to show it, and the edits that mend it.
+//! A finding: one violation of a rule, with all that is needed to show it to a user or in an editor.
+//!
+//! It owns an excerpt of its line, so it can be printed after the file's text is gone.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,8 +19,9 @@ use crate::markdown::syntax::line::{Line, start_of_text};
 #[derive(Debug, Clone)]
 pub struct Finding {
     pub(crate) rule: &'static Rule,
+    /// The file that it is in.
     pub(crate) place: LintedFile,
-    /// What to underline, in the text of its place.
+    /// What to underline in that file.
     pub(crate) span: Span,
     pub(crate) message: String,
     /// The line, or the part of a long one that matters, and the range in it to underline.
@@ -32,21 +35,24 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Completes `violation`, which `rule` found in `input`, with its column, its excerpt and the rule's defaults.
     pub(crate) fn new(input: &Input<'_>, rule: &'static Rule, violation: Violation) -> Self {
+        /// An excerpt has at most this many bytes before the underlined text begins, and twice as many from there on.
         const MARGIN: usize = 200;
         let text = match violation.place {
             LintedFile::File => input.document.text(),
             LintedFile::Archive => input.family.archive.document().map_or("", Document::text),
             LintedFile::Summary => input.options.summary.as_deref().unwrap_or_default(),
         };
-        let at = violation.span.start().max(start_of_text(text));
-        let start = memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at])
+        let offset = violation.span.start().max(start_of_text(text));
+        let line_start = memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset])
             .map_or(start_of_text(text), |ending| ending + 1);
-        let end = Line::at(text, at, 0).map_or(at, Line::end);
-        let marked =
-            Span::new(at, if violation.span.is_empty() { end } else { violation.span.end() }).trimmed(text);
-        let from = text.ceil_char_boundary(marked.start().saturating_sub(MARGIN).max(start));
-        let to = text.floor_char_boundary(end.min(marked.start() + 2 * MARGIN));
+        let line_end = Line::at(text, offset, 0).map_or(offset, Line::end);
+        // An empty span stands for the rest of its line.
+        let marked_end = if violation.span.is_empty() { line_end } else { violation.span.end() };
+        let marked = Span::new(offset, marked_end).trimmed(text);
+        let from = text.ceil_char_boundary(marked.start().saturating_sub(MARGIN).max(line_start));
+        let to = text.floor_char_boundary(line_end.min(marked.start() + 2 * MARGIN));
         Self {
             rule,
             place: violation.place,
@@ -58,20 +64,24 @@ impl Finding {
             ),
             severity: violation.severity.unwrap_or(rule.severity),
             line: violation.line,
-            column: text[start..marked.start()].chars().count() + 1,
+            column: text[line_start..marked.start()].chars().count() + 1,
             remedy: violation.remedy.unwrap_or_else(|| rule.remedy.into()),
             fix: violation.fix,
             is_conventional: violation.is_conventional,
         }
     }
 
-    /// The edits of the family file that mend this finding alone. `input` is the one in which it was found.
+    /// The edits of the family file that fix this finding alone. `input` is the one in which it was found.
     ///
-    /// They are worked out when asked for, since a fix reads its own result back. There are none for a fix that needs the archive to change too.
+    /// They are computed only on request, since each fix parses its own result. `None` if the finding has no fix, or its fix
+    /// changes the archive too.
     pub(crate) fn edits(&self, input: &Input<'_>) -> Option<Vec<Edit>> {
-        let fixed = (self.rule.fix?)(input, &[self.fix?]).ok()?;
-        Arc::ptr_eq(&fixed.archive, &input.family.archive)
-            .then(|| edit::between(input.family.text(), fixed.text()))
+        let fix = self.rule.fix?;
+        let fixed = fix(input, &[self.fix?]).ok()?;
+        if !Arc::ptr_eq(&fixed.archive, &input.family.archive) {
+            return None;
+        }
+        Some(edit::between(input.family.text(), fixed.text()))
     }
 
     /// Whether it keeps its rule's point of the checklist from passing.
@@ -114,7 +124,7 @@ impl Finding {
         self.remedy.to_string()
     }
 
-    /// Whether `famfile lint --fix` mends it.
+    /// Whether `famfile lint --fix` can fix it.
     pub fn is_fixable(&self) -> bool {
         self.fix.is_some()
     }

@@ -1,4 +1,6 @@
-//! Applies fixes until none is left.
+//! `lint --fix`: applies the rules' fixes, in a fixed order, until none has anything left to do.
+//!
+//! Each fix verifies its own result, and one that fails changes nothing.
 
 use super::input::{Input, Options, Site};
 use super::rules::FIX_ORDER;
@@ -9,14 +11,14 @@ use crate::markdown::read::stamp::Stamp;
 
 pub struct Fixed {
     pub family: Family,
-    /// How many findings were mended.
+    /// How many findings were fixed.
     pub count: usize,
     pub warnings: Vec<Warning>,
 }
 
-/// Each fix verifies its own result. One that fails leaves its findings, and is tried again once another has changed the file.
+/// `family` with every fix applied. A fix that fails gives a warning, and is tried again if another then changes the file.
 pub fn fix(family: &Family, options: &Options, site: Option<&Site>, now: Stamp) -> Fixed {
-    /// One fix can uncover another's work, but not without end.
+    /// One fix can reveal a finding for another, so several passes are needed. This limit keeps two fixes from looping.
     const PASSES: usize = 8;
     let mut fixed = Fixed { family: family.clone(), count: 0, warnings: Vec::new() };
     for _ in 0..PASSES {
@@ -26,7 +28,10 @@ pub fn fix(family: &Family, options: &Options, site: Option<&Site>, now: Stamp) 
             let input = Input::new(&fixed.family, options, site, now);
             let targets: Vec<FixTarget> =
                 rule.violations(&input).into_iter().filter_map(|violation| violation.fix).collect();
-            let Some(fix) = rule.fix.filter(|_| !targets.is_empty()) else { continue };
+            let Some(fix) = rule.fix else { continue };
+            if targets.is_empty() {
+                continue;
+            }
             match fix(&input, &targets) {
                 Ok(family) => {
                     fixed.family = family;

@@ -1,4 +1,6 @@
-//! What the rules are given: a family, what is known of its place, and the options.
+//! What the lint rules are given: a family, the options, and the facts about its file that only a disk or git can tell.
+//!
+//! The caller gathers those facts beforehand, so that no rule reads a file.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -16,14 +18,17 @@ use crate::markdown::read::stamp::Stamp;
 /// What lint is asked to check beyond the file itself.
 #[derive(Debug, Default)]
 pub struct Options {
+    /// The names of the rules that are turned off.
     pub allowed: Vec<&'static str>,
+    /// How long an open child may go without a sign of life.
     pub stale_after: Option<Duration>,
+    /// The ids that must have rows.
     pub expected: Option<Vec<Id>>,
     /// The text of a context-compaction summary.
     pub summary: Option<String>,
-    /// Whether the fan-out is meant to be over.
+    /// Whether every child should be closed by now, as `--final` says.
     pub is_final: bool,
-    /// The threads that are not closed, where the fan-out is meant to be over and no family is named.
+    /// The project's threads that are not closed. It is only filled in for `--final` with no family named.
     pub unclosed_threads: Vec<String>,
     /// Whether the checklist is asked for, so that a failed point fails the run.
     pub with_checklist: bool,
@@ -33,12 +38,13 @@ pub struct Options {
 /// What is known of where a file is.
 #[derive(Debug, Default)]
 pub struct Site {
-    /// What a missing title or parent is named after.
+    /// The name that a fix writes into a missing title or `Parent (you)` field.
     pub name: String,
     /// The thread in whose folder it is.
     pub thread: Option<String>,
     /// Its path from the project's root, as a summary would cite it.
     pub citation: String,
+    /// Whether the file's name is that of an archive.
     pub is_named_archive: bool,
     pub archive_left_out: Option<LeftOut>,
     /// The children that have given no sign of life for as long as `Options::stale_after`.
@@ -63,7 +69,7 @@ pub struct Input<'a> {
     pub site: Option<&'a Site>,
     pub now: Stamp,
     doubts: Vec<Doubt>,
-    /// Whether a fold is worth asking for, which two rules ask.
+    /// Whether folding would shorten the file enough to suggest it. Two rules need this, and it is costly to compute.
     pub(super) folding_helps: OnceCell<bool>,
 }
 
@@ -90,11 +96,12 @@ impl<'a> Input<'a> {
 
     /// The live rows in file order.
     pub(super) fn children(&self) -> impl Iterator<Item = Child<'a>> {
-        let (family, document) = (self.family, self.document);
+        let family = self.family;
+        let document = self.document;
         document.rows.iter_enumerated().map(move |(at, row)| Child { family, at, document, row })
     }
 
-    /// The live rows whose cells are surely in their columns.
+    /// The live rows, without those whose cells may have slipped into the wrong columns.
     pub(super) fn readable_children(&self) -> impl Iterator<Item = Child<'a>> {
         self.children().filter(|child| !child.row.is_garbled)
     }
@@ -103,11 +110,12 @@ impl<'a> Input<'a> {
         self.doubts.iter().filter(move |doubt| doubt.cause == cause)
     }
 
+    /// A violation for each doubt that has `cause`.
     pub(super) fn doubt_violations(&self, cause: Cause) -> Vec<Violation> {
         self.doubts(cause).map(Violation::from).collect()
     }
 
-    /// The doubts that a witness raises. They fail only a run that asks whether the fan-out is over.
+    /// The same for doubts that come from outside the file, such as from its history. They are errors only under `--final`.
     pub(super) fn witness_violations(&self, cause: Cause) -> Vec<Violation> {
         let severity = self.options.is_final.then_some(Severity::Error);
         self.doubts(cause).map(|doubt| Violation { severity, ..doubt.into() }).collect()

@@ -1,4 +1,7 @@
-//! Lint: findings under the convention's eight-point checklist, and the fixes that are certain.
+//! Lint: checks a family against the convention's checklist of eight points.
+//!
+//! Each `Rule` looks at one file and returns violations, which become the `Finding`s that users see. A rule can have a fix,
+//! but only where the right edit is certain: a fix never deletes a person's text, guesses a status or changes a parent.
 
 pub mod docs;
 pub mod finding;

@@ -1,4 +1,6 @@
-//! What a lint rule is made of.
+//! The type of a lint rule: its check, its optional fix, and its documentation.
+//!
+//! A rule that reports a *doubt*, which is anything that could hide an open child, can never be turned off.
 
 use super::input::Input;
 pub use super::violation::LintedFile;
@@ -20,7 +22,7 @@ pub const POINTS: [&str; 8] = [
     "The fan-out ends with all closed",
 ];
 
-/// Mends the violations whose targets are given.
+/// Gives the family with the violations at the given targets fixed.
 pub type Fix = fn(&Input<'_>, &[FixTarget]) -> Result<Family>;
 
 /// A rule with its documentation, which feeds `--explain` and `docs/rules.md`.
@@ -30,17 +32,19 @@ pub struct Rule {
     /// Its point of the checklist, from 1 to 8.
     pub point: usize,
     pub severity: Severity,
+    /// For the documentation: what the rule finds, and why that matters.
     pub finds: &'static str,
     pub why: &'static str,
     pub remedy: Remedy,
     pub example: Example,
+    /// Whether it also applies to an archive.
     pub(crate) in_archives: bool,
     pub(crate) check: fn(&Input<'_>) -> Vec<Violation>,
     pub(crate) fix: Option<Fix>,
 }
 
 impl Rule {
-    /// What a rule has unless it says otherwise.
+    /// The default values of a rule's fields, for use as `..Rule::WARNING`.
     pub(crate) const WARNING: Self = Self {
         name: "",
         point: 0,
@@ -54,7 +58,7 @@ impl Rule {
         fix: None,
     };
 
-    /// The start of the rule that reports the doubts of one cause.
+    /// The default values for the rule that reports the doubts with `cause`.
     pub(crate) const fn doubt(cause: Cause) -> Self {
         Self {
             name: cause.rule(),
@@ -74,7 +78,7 @@ impl Rule {
         self.fix.is_some()
     }
 
-    /// What it finds, unless it is silenced.
+    /// Runs the rule's check on `input`, unless the rule is turned off there.
     pub(super) fn violations(&self, input: &Input<'_>) -> Vec<Violation> {
         let mut violations = if input.is_silenced(self) { Vec::new() } else { (self.check)(input) };
         if violations.iter().any(|violation| violation.fix.is_some()) && !self.may_fix(input) {
@@ -85,7 +89,8 @@ impl Rule {
         violations
     }
 
-    /// Nothing is fixed while the file's very structure is in question. Only mending a doubt can give a file its first table.
+    /// Whether the fix may run. None may while the file cannot safely be written, as when it has conflict markers.
+    /// In a file with no table only the fixes of doubts may, since they can recover one.
     fn may_fix(&self, input: &Input<'_>) -> bool {
         input.document.check_writable().is_ok()
             && (self.is_doubt() || !input.document.has_doubt(Cause::MissingTable))
@@ -93,6 +98,7 @@ impl Rule {
 }
 
 impl Input<'_> {
+    /// Whether `rule` is turned off by an option or by a comment in the file, or does not apply to this kind of file.
     pub(crate) fn is_silenced(&self, rule: &Rule) -> bool {
         let is_allowed = self.options.allowed.contains(&rule.name)
             || self.document.settings.allowed.iter().any(|name| name == rule.name);
@@ -100,16 +106,18 @@ impl Input<'_> {
     }
 }
 
-/// A text that breaks a rule, and the same text mended. One that starts with a row or a header stands in a usual family.
+/// A text that breaks a rule, and the same text fixed. Each example runs as a test.
+///
+/// If a text starts with a row or a table's header, the test puts an ordinary family file around it.
 #[derive(Debug)]
 pub struct Example {
     pub before: &'static str,
     pub after: &'static str,
-    /// The file that the text is.
+    /// The name of the file that holds the text.
     pub path: &'static str,
     /// What `famfile lint` must be given.
     pub arguments: &'static str,
-    /// Other files that must exist.
+    /// Other files that must exist, each with its text.
     pub beside: &'static [(&'static str, &'static str)],
     /// For a rule about git: the files that it tracks before, and after.
     pub tracked: Option<[&'static str; 2]>,

@@ -1,4 +1,6 @@
-//! What a rule has found, before it is given the rule's name and an excerpt.
+//! What a rule's check returns: a place in a file, a message, and what its fix should work on.
+//!
+//! A violation does not know its rule. `Finding` adds the rule's name, severity and remedy.
 
 use crate::base::advice::Advice;
 use crate::family::Child;
@@ -41,9 +43,9 @@ pub enum LintedFile {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FixTarget {
     Row(RowIndex),
-    /// By its place among the document's tables.
+    /// A table, by its index among the document's tables.
     Table(usize),
-    /// By its number.
+    /// A line, by its number.
     Line(usize),
     Field(Label),
     File,
@@ -68,17 +70,18 @@ pub struct Violation {
     pub line: usize,
     pub span: Span,
     pub message: String,
-    /// Stands in for the rule's.
+    /// Overrides the rule's remedy.
     pub remedy: Option<Advice>,
-    /// Set if the rule's fix can mend it.
+    /// Set if the rule's fix applies to it.
     pub fix: Option<FixTarget>,
-    /// Stands in for the rule's.
+    /// Overrides the rule's severity.
     pub severity: Option<Severity>,
     /// Whether the convention allows what was found, so that its point of the checklist still passes.
     pub is_conventional: bool,
 }
 
 impl Violation {
+    /// A violation at `span`, on the line with the number `line` of the family file.
     pub fn at(line: usize, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
         Self {
@@ -93,6 +96,7 @@ impl Violation {
         }
     }
 
+    /// A violation by the file as a whole. It is shown on the first line.
     pub fn of_file(message: impl Into<String>) -> Self {
         Self::at(1, Span::default(), message)
     }
@@ -111,6 +115,7 @@ impl Violation {
         self.with_fix_if(true, target)
     }
 
+    /// Offers the fix only if it `is_certain` to be right.
     #[must_use]
     pub fn with_fix_if(self, is_certain: bool, target: FixTarget) -> Self {
         Self { fix: is_certain.then_some(target), ..self }

@@ -68,7 +68,8 @@ impl ColumnChanges {
     pub fn missed_by(&self, folding_side: Side, folded: &Record) -> Option<Record> {
         let table = self.table_of.get(&folded.id);
         let missed = |column: &Column| {
-            self.get(table, column).filter(|_| !self.changed_by.contains(&(folding_side, column.clone())))
+            let is_own_change = self.changed_by.contains(&(folding_side, column.clone()));
+            if is_own_change { None } else { self.get(table, column) }
         };
         let record = changed(folded.clone(), missed);
         (record != *folded).then(|| self.renamed(record))

@@ -72,8 +72,11 @@ fn last_section_above(new: &NamedSection, shared: usize, ours: &Layout<'_>, thei
 fn header(document: &Document, table: &Table) -> [String; 3] {
     let text = document.text();
     let own = table.header.as_ref().and_then(|header| {
-        let is_flat = !header.names.slots.iter().any(|name| is_grandchild_id(name.of(text)));
-        let lines = [&header.names, header.delimiter.as_ref().filter(|_| is_flat)?];
+        let is_indented_form = header.names.slots.iter().any(|name| is_grandchild_id(name.of(text)));
+        if is_indented_form {
+            return None;
+        }
+        let lines = [&header.names, header.delimiter.as_ref()?];
         Some(lines.map(|cells| cells.line.trimmed(text).to_owned()))
     });
     let [names, delimiter] = own.unwrap_or_else(|| {

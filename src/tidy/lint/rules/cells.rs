@@ -1,4 +1,6 @@
-//! The shape of tables and rows.
+//! Lint rules on the shape of tables and rows: the five standard columns, the number of cells, and times.
+//!
+//! Their fixes only add empty cells, drop empty surplus ones or escape pipes, so no row changes its meaning.
 
 use super::rewrite::respell;
 use crate::base::advice::Remedy;
@@ -33,26 +35,24 @@ pub static MISSING_COLUMN: Rule = Rule {
         "| id | spawned_at | brief | status | result_summary |\n|---|---|---|---|----------------|\n| a | 09:00 | Audit | open | |\n",
     ),
     in_archives: true,
-    check: |input| {
-        let headed = input
-            .document
-            .tables
-            .iter()
-            .enumerate()
-            .filter(|(_, table)| table.header.is_some() && missing_columns(table).next().is_some());
-        let names = |table| {
-            some_of(&missing_columns(table).map(|column| format!("`{}`", column.name())).collect::<Vec<_>>())
-        };
-        headed
-            .map(|(at, table)| {
-                Violation::of_line(table.first, format!("this table has no column for {}", names(table)))
-                    .with_fix(FixTarget::Table(at))
-            })
-            .collect()
-    },
+    check: tables_without_columns,
     fix: Some(add_columns),
 };
 
+fn tables_without_columns(input: &Input<'_>) -> Vec<Violation> {
+    let mut violations = Vec::new();
+    for (index, table) in input.document.tables.iter().enumerate() {
+        let names: Vec<String> =
+            missing_columns(table).map(|column| format!("`{}`", column.name())).collect();
+        if table.header.is_some() && !names.is_empty() {
+            let message = format!("this table has no column for {}", some_of(&names));
+            violations.push(Violation::of_line(table.first, message).with_fix(FixTarget::Table(index)));
+        }
+    }
+    violations
+}
+
+/// The standard columns that `table` lacks.
 fn missing_columns(table: &Table) -> impl Iterator<Item = Column> {
     Column::FIVE.into_iter().filter(|column| !table.columns.has(column))
 }
@@ -88,19 +88,18 @@ pub static BAD_TIMESTAMP: Rule = Rule {
 
 fn bad_timestamps(input: &Input<'_>) -> Vec<Violation> {
     let document = input.document;
-    let field = document
-        .fields
-        .get(Label::LastUpdated)
-        .filter(|field| !field.value.is_empty() && document.last_updated().is_none());
     let mut violations = Vec::new();
-    if let Some(field) = field {
+    if let Some(field) = document.fields.get(Label::LastUpdated)
+        && !field.value.is_empty()
+        && document.last_updated().is_none()
+    {
         violations.push(Violation::at(
             field.line.number,
             field.rest,
             "`Last updated` is not a date and time",
         ));
     }
-    // Children that were started together have the same time, which is parsed once.
+    // Children that were started together have the same time, so remembering the last one spares most of the parsing.
     let mut last_time = "";
     for child in input.readable_children() {
         let cell = child.markdown(&Column::Spawned);
@@ -117,7 +116,7 @@ fn bad_timestamps(input: &Input<'_>) -> Vec<Violation> {
     violations
 }
 
-/// A violation that is fixed if the row's status shows that its cells are in their columns.
+/// Offers a fix for `violation` if `child` has a known status, which shows that its cells are in the right columns.
 fn with_fix_if_in_place(violation: Violation, child: Child<'_>) -> Violation {
     violation.with_fix_if(child.status() != Status::Unknown, FixTarget::Row(child.at))
 }
@@ -136,7 +135,9 @@ pub static EXTRA_CELLS: Rule = Rule {
     in_archives: true,
     check: |input| {
         let violation = |child: Child<'_>| {
-            let (text, line) = (input.document.text(), child.row.line());
+            let text = input.document.text();
+            let line = child.row.line();
+            // The reader has joined the surplus into one cell. That is the one with a pipe in it.
             let slot = child.row.cells.slots.iter().find(|slot| cells::pipes(slot.of(text)).next().is_some());
             let message = format!(
                 "this row has {} cells under a header of {}",
@@ -175,14 +176,14 @@ pub static SHORT_ROW: Rule = Rule {
     in_archives: true,
     check: |input| {
         let violation = |child: Child<'_>| {
-            let (has, wanted) =
-                (child.row.cells.slots.len(), input.document.tables[child.row.table].columns.width());
-            (has < wanted).then(|| {
-                with_fix_if_in_place(
-                    Violation::of_line(child.row.line(), format!("this row has {has} of {wanted} cells")),
-                    child,
-                )
-            })
+            let has = child.row.cells.slots.len();
+            let wanted = input.document.tables[child.row.table].columns.width();
+            if has >= wanted {
+                return None;
+            }
+            let violation =
+                Violation::of_line(child.row.line(), format!("this row has {has} of {wanted} cells"));
+            Some(with_fix_if_in_place(violation, child))
         };
         input.readable_children().filter_map(violation).collect()
     },

@@ -1,4 +1,6 @@
-//! What formatters, merges and slips do to whole lines.
+//! Lint rules for lines that a formatter, a merge or a slip of the hand has damaged.
+//!
+//! Such a line could hide an open child, so the reader has already raised a doubt. These rules report those doubts.
 
 use std::collections::{HashMap, HashSet};
 
@@ -34,6 +36,7 @@ pub static UNREADABLE_ROW: Rule = Rule {
     ..Rule::doubt(Cause::UnreadableRow)
 };
 
+/// The doubts about unreadable lines, each with a fix if its line can be repaired for certain.
 fn unreadable_lines(input: &Input<'_>) -> Vec<Violation> {
     let mut violations = input.doubt_violations(Cause::UnreadableRow);
     if !input.document.has_doubt(Cause::UnreadableRow) {
@@ -49,11 +52,13 @@ fn unreadable_lines(input: &Input<'_>) -> Vec<Violation> {
     violations
 }
 
+/// The lists of children in the file that can be turned into table rows.
 fn conversions<'a>(input: &Input<'a>) -> Vec<Conversion<'a>> {
     unlist::conversions(input.document, |id| input.family.get(id).is_some())
 }
 
-/// The edits that split glued lines and uncover headings, by line number.
+/// The edit for each unreadable line that can be repaired, by line number. It splits rows that have run together on one
+/// line, or takes invisible characters off a heading.
 fn line_repairs(document: &Document) -> HashMap<usize, Edit> {
     let five = Columns::new(Column::FIVE.to_vec());
     let mut in_tables: HashMap<usize, (Line, &Columns)> = HashMap::new();
@@ -73,13 +78,15 @@ fn line_repairs(document: &Document) -> HashMap<usize, Edit> {
     repairs
 }
 
+/// The edit that removes colour codes and other invisible characters from `line`, if that makes it a heading.
 fn uncover_heading(document: &Document, line: Line) -> Option<Edit> {
     let shown = invisible::stripped(line.span.of(document.text()))?;
     Heading::hashed(&shown, Line::first(&shown)?)?;
     Some(Edit::replace(line.span.trimmed(document.text()), shown))
 }
 
-/// Repairs lines, or if no target is such a line, makes rows of the lists that hold the targets.
+/// Repairs the lines among `targets`. If there is none to repair, it turns the lists that hold the targets into rows.
+/// The two are never done at once, since both edit the same text. The next pass of `--fix` does the rest.
 fn fix_lines(input: &Input<'_>, targets: &[FixTarget]) -> Result<Family> {
     let before = input.document;
     let lines: HashSet<usize> = FixTarget::lines(targets).collect();
@@ -90,7 +97,7 @@ fn fix_lines(input: &Input<'_>, targets: &[FixTarget]) -> Result<Family> {
         lists.retain(|list| list.rows.iter().any(|(line, _)| lines.contains(&line.number)));
         return input.family.with_new_rows(unlist::convert(before, lists)?);
     }
-    // A repair is meant to bring rows to light, so what is verified is that each one read before is still there.
+    // A repair adds rows, so the usual check that the rows are the same does not apply. Check that none is lost instead.
     let after = before.edited(repairs.into_values().collect())?;
     let kept: HashSet<_> = after.rows.iter().map(|row| (&row.id, row.by_status)).collect();
     if before.rows.iter().any(|row| !row.is_garbled && !kept.contains(&(&row.id, row.by_status))) {

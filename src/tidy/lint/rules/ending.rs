@@ -1,4 +1,6 @@
-//! Handing over: a context-compaction summary, and the end of a fan-out.
+//! Lint rules for two moments: when an agent's context is compacted into a summary, and when its job ends.
+//!
+//! They report nothing unless `--summary` or `--final` is given.
 
 use crate::base::advice::Remedy;
 use crate::markdown::read::column::Column;
@@ -10,6 +12,7 @@ use crate::markdown::syntax::visible::after_list_marker;
 use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{LintedFile, Severity, Violation};
 
+/// The example for a rule about summaries, in which `before` is the bad summary.
 const fn of_summary(before: &'static str) -> Example {
     Example {
         path: "summary.txt",
@@ -55,6 +58,7 @@ pub static SUMMARY_COPIES_TABLE: Rule = Rule {
     ),
     check: |input| {
         let text = input.options.summary.as_deref().unwrap_or_default();
+        // A line counts as a copied row if it has cells and a status, and either all five columns or a child's id.
         let is_row = |line: &Line| {
             let cells: Vec<&str> =
                 cells::split(text, *line).iter().map(|cell| after_list_marker(cell.content(text))).collect();

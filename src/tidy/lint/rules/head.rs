@@ -1,4 +1,6 @@
-//! The title, the fields and the table that every family has.
+//! Lint rules for what every family file must have: a table, a title, and the fields `Parent (you)` and `Last updated`.
+//!
+//! The fixes leave a person's own task list alone, since those additions would turn it into a family.
 
 use super::rewrite::{change, respell};
 use crate::base::advice::{Advice, Remedy};
@@ -49,22 +51,25 @@ pub static MISSING_TITLE: Rule = Rule {
     ..Rule::WARNING
 };
 
-/// Whether there is a top of a family to find fault with. An empty or unread file has a greater fault.
+/// Whether the file is enough of a family to ask for a title and fields. Otherwise `missing-table` says all that matters.
 fn has_a_head(input: &Input<'_>) -> bool {
     !input.document.is_blank() && !input.document.is_foreign()
 }
 
-/// Whether the file is someone's own task list. A title or a field would make it a family, which writes then fold.
+/// Whether the file is someone's own task list under another name. With a title or a field it would count as a family,
+/// and later writes would fold its closed rows away.
 fn is_a_board(input: &Input<'_>) -> bool {
     let has_another_name =
         input.site.is_some_and(|site| !site.citation.to_lowercase().ends_with("subagents.md"));
     has_another_name && !fold::is_automatic(input.document)
 }
 
+/// The name to write into a missing title or parent field.
 fn name(input: &Input<'_>) -> String {
     input.site.map_or("untitled", |site| &site.name).to_owned()
 }
 
+/// Puts the standard words in front of an existing title, or else adds a title.
 fn add_title(input: &Input<'_>, _: &[FixTarget]) -> Result<Family> {
     let first = input
         .document
@@ -115,12 +120,16 @@ fn missing_fields(input: &Input<'_>) -> Vec<Violation> {
             .with_fix_if(!is_a_board(input), FixTarget::Field(label))
     });
     let is_epoch = document.field(Label::Epoch).is_some_and(|epoch| epoch.parse::<u32>().is_ok());
+    // Each optional field, whether its value was understood, and what to do if not.
     let optional = [
         (Label::Review, document.requires_review(), "write `required`, or delete the field"),
         (Label::Epoch, is_epoch, "write a whole number"),
     ];
     let unread = optional.into_iter().filter_map(|(label, is_read, remedy)| {
-        let field = document.fields.get(label).filter(|_| !is_read)?;
+        if is_read {
+            return None;
+        }
+        let field = document.fields.get(label)?;
         Some(Violation {
             remedy: Some(Advice::words(remedy)),
             ..Violation::at(field.line.number, field.rest, format!("this `{}` has no effect", label.name()))

@@ -1,4 +1,6 @@
-//! One row for each child, and one child for each piece of work.
+//! Lint rules on identity: each child must have exactly one row, and each piece of work one child.
+//!
+//! The only fix here removes a row, and only one that says nothing which its duplicate does not.
 
 use std::collections::HashMap;
 
@@ -7,7 +9,7 @@ use crate::base::advice::{Advice, Remedy};
 use crate::family::claims::{Claims, Overlap};
 use crate::family::{Child, brief_key};
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::{Cause, Doubt};
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::status::State;
@@ -32,15 +34,19 @@ pub static DUPLICATE_ID: Rule = Rule {
     ..Rule::doubt(Cause::DuplicateId)
 };
 
+/// The doubts about two live rows with one id, and warnings for folded rows that share an id with another child.
 fn duplicate_ids(input: &Input<'_>) -> Vec<Violation> {
-    let rows = &input.document.rows;
+    // A doubt is on the line of the second row.
+    let redundant_row = |doubt: &Doubt| {
+        if doubt.in_archive {
+            return None;
+        }
+        let index = input.document.rows.binary_search_by_key(&doubt.line, |row| row.line().number).ok()?;
+        let second = input.family.child(index);
+        redundant(input.family.get(second.id())?, second)
+    };
     let of_live = input.doubts(Cause::DuplicateId).map(|doubt| {
-        let second = rows
-            .binary_search_by_key(&doubt.line, |row| row.line().number)
-            .ok()
-            .filter(|_| !doubt.in_archive);
-        let second = second.map(|at| input.family.child(at));
-        let surplus = second.and_then(|second| redundant(input.family.get(second.id())?, second));
+        let surplus = redundant_row(doubt);
         Violation { fix: surplus.map(FixTarget::Row), ..Violation::from(doubt) }
     });
     let of_folded = input.family.namesakes().map(|child| Violation {
@@ -56,11 +62,14 @@ fn redundant(first: Child<'_>, second: Child<'_>) -> Option<RowIndex> {
     if first.row.is_garbled || second.row.is_garbled {
         return None;
     }
-    let (old, new) = (first.record(), second.record());
+    let old = first.record();
+    let new = second.record();
+    // An agent often appends a closed row, and forgets to remove the bare pending one above it.
     let is_superseded = old.standing() == (Standing::first(State::Running), "")
         && old.remark().is_empty()
         && second.status().is_closed()
-        && (&old.parent, first.brief()) == (&new.parent, second.brief())
+        && old.parent == new.parent
+        && first.brief() == second.brief()
         && old.cells.iter().all(|(column, cell)| Column::FIVE.contains(column) || new.get(column) == cell);
     if old == new { Some(second.at) } else { is_superseded.then_some(first.at) }
 }
@@ -97,20 +106,17 @@ pub static DUPLICATE_BRIEF: Rule = Rule {
         "| a | 09:00 | Audit web | open | (pending) |\n| b | 09:05 | Audit API | open | (pending) |\n",
     ),
     check: |input| {
-        let mut seen = HashMap::with_capacity(input.document.rows.len());
-        let violations = input.readable_children().filter(|child| child.is_open()).filter_map(|child| {
-            let first = *seen
-                .entry((child.parent_id(), brief_key(&child.optional(&Column::Brief)?)))
-                .or_insert(child.id());
-            (first != child.id()).then(|| {
-                Violation::of_cell(
-                    child,
-                    &Column::Brief,
-                    format!("`{}` has the same brief as `{first}`, which is open too", child.id()),
-                )
-            })
-        });
-        violations.collect()
+        let mut first_with_brief = HashMap::with_capacity(input.document.rows.len());
+        let mut violations = Vec::new();
+        for child in input.readable_children().filter(|child| child.is_open()) {
+            let Some(brief) = child.optional(&Column::Brief) else { continue };
+            let first = *first_with_brief.entry((child.parent_id(), brief_key(&brief))).or_insert(child.id());
+            if first != child.id() {
+                let message = format!("`{}` has the same brief as `{first}`, which is open too", child.id());
+                violations.push(Violation::of_cell(child, &Column::Brief, message));
+            }
+        }
+        violations
     },
     ..Rule::WARNING
 };
@@ -129,7 +135,8 @@ pub static OVERLAPPING_CLAIM: Rule = Rule {
     ),
     check: |input| {
         let violation = |Overlap { child, path, earlier }: Overlap<'_>| {
-            let (id, holder) = (child.id(), earlier.holder.id());
+            let id = child.id();
+            let holder = earlier.holder.id();
             let message =
                 format!("`{id}` holds {path}, which overlaps the claim of `{holder}` on {}", earlier.path);
             Violation::of_cell(child, &Column::Owns, message)

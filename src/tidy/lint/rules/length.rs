@@ -1,4 +1,6 @@
-//! Keeping the file short: its length, its cells, and the summary of what was folded.
+//! Lint rules that keep the file short, and that check the archive and the summary which folding leaves behind.
+//!
+//! Only closed rows are ever folded. So `too-long` is reported only if a fold would help, and `too-many-open` otherwise.
 
 use crate::base::advice::Remedy;
 use crate::family::fold::{self, Candidates, summary};
@@ -11,7 +13,7 @@ use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 use crate::tidy::lint::{Input, LeftOut};
 
-/// The file's first line past its limit, and that limit, if it is so long.
+/// If the file has too many lines: a violation at the first line past the limit, and the limit.
 fn past_the_limit(input: &Input<'_>) -> Option<(Violation, usize)> {
     let limit = fold::limit(input.document, input.options.max_lines)?;
     let line = fold::line_past(input.document.text(), limit)?;
@@ -19,7 +21,10 @@ fn past_the_limit(input: &Input<'_>) -> Option<(Violation, usize)> {
     Some((Violation::of_line(line, format!("the file has {lines} lines, over the limit of {limit}")), limit))
 }
 
-/// Where open rows are what keeps a file long, a fold must bring it within the limit or save a quarter of that.
+/// Whether to suggest folding a file that is over `limit`.
+///
+/// A fold must bring the file within the limit, or save a quarter of the limit. Any saving will do if the file would be too long
+/// even without its open rows.
 fn is_worth_a_fold(input: &Input<'_>, limit: usize) -> bool {
     *input.folding_helps.get_or_init(|| {
         let saving = Candidates::unasked(input.family, &[]).saving().unwrap_or(0);
@@ -85,9 +90,12 @@ pub static TOO_MANY_OPEN: Rule = Rule {
     ),
     check: |input| {
         let is_crowded = |limit| open_rows(input).len() > limit || lines_without_open_rows(input) > limit;
-        let long =
-            past_the_limit(input).filter(|&(_, limit)| !is_worth_a_fold(input, limit) && is_crowded(limit));
-        long.map(|(violation, _)| violation).into_iter().collect()
+        match past_the_limit(input) {
+            Some((violation, limit)) if !is_worth_a_fold(input, limit) && is_crowded(limit) => {
+                vec![violation]
+            }
+            _ => Vec::new(),
+        }
     },
     ..Rule::WARNING
 };
@@ -106,6 +114,7 @@ pub static LONG_CELL: Rule = Rule {
     ),
     check: |input| {
         const LONGEST: usize = 240;
+        // Lengths in bytes rule out most rows and cells cheaply, before any characters are counted.
         let long_rows = input
             .readable_children()
             .filter(|child| child.row.line().span.of(input.document.text()).len() > LONGEST);
@@ -125,6 +134,7 @@ pub static LONG_CELL: Rule = Rule {
     ..Rule::WARNING
 };
 
+/// A family file with a summary, and below it the archive that goes with it, for the examples.
 const SUMMARY: &str = "| a | 09:00 | Audit | open | (pending) |\n\n## Completed (summary)\n\n\
                        1 closed, 0 closed-failed. Full rows: [subagents.archive.md](subagents.archive.md)\n\n- b (closed): Port — Ported\n";
 
@@ -171,15 +181,11 @@ pub static MISSING_ARCHIVE: Rule = Rule {
     example: Example::of(SUMMARY, "| a | 09:00 | Audit | open | (pending) |\n"),
     check: |input| {
         let archive = &input.family.archive;
-        let summary = input
-            .document
-            .summary
-            .as_ref()
-            .filter(|summary| summary.totals.sum() > 0 && !archive.exists() && input.site.is_some());
-        summary
-            .map(|summary| Violation::of_line(summary.line, format!("{} is missing", archive.name)))
-            .into_iter()
-            .collect()
+        let Some(summary) = &input.document.summary else { return Vec::new() };
+        if summary.totals.sum() == 0 || archive.exists() || input.site.is_none() {
+            return Vec::new();
+        }
+        vec![Violation::of_line(summary.line, format!("{} is missing", archive.name))]
     },
     ..Rule::WARNING
 };

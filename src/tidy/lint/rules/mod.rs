@@ -1,4 +1,6 @@
-//! The rules, in close-knit groups.
+//! The lint rules, in one file for each topic, and the lists of them.
+//!
+//! A rule runs only if it is in `ALL`, and its fix only if it is in `FIX_ORDER` too.
 
 mod cells;
 mod damage;
@@ -17,7 +19,7 @@ use super::rule::Rule;
 use crate::base::error::{Error, Result};
 use crate::base::text::{closest, shorten};
 
-/// In the checklist's order.
+/// Every rule, in the order of the checklist.
 pub static ALL: &[&Rule] = &[
     &place::DUPLICATE_FAMILY,
     &place::MISPLACED_FILE,
@@ -61,7 +63,8 @@ pub static ALL: &[&Rule] = &[
     &ending::OPEN_CHILD,
 ];
 
-/// Lines before cells, cells before tables, and folding once the length is final.
+/// The rules that have fixes, in the order in which those run. Whole lines are repaired first, then cells, then tables.
+/// Folding comes last, because the other fixes change the file's length.
 pub(super) static FIX_ORDER: &[&Rule] = &[
     &damage::UNREADABLE_ROW,
     &identity::DUPLICATE_ID,
@@ -77,6 +80,7 @@ pub(super) static FIX_ORDER: &[&Rule] = &[
     &length::STALE_SUMMARY,
 ];
 
+/// The rule called `name`. The error suggests the closest name.
 pub fn named(name: &str) -> Result<&'static Rule> {
     ALL.iter().copied().find(|rule| rule.name == name).ok_or_else(|| {
         let names = || ALL.iter().map(|rule| rule.name);

@@ -1,9 +1,9 @@
-//! Where a family is kept.
+//! Lint rules on where a family file is. Each thread must have one file, in the place where famfile looks for it.
 
 use crate::base::advice::Remedy;
 use crate::tidy::lint::rule::{Example, Rule};
 
-/// It has no check of its own, since one file cannot tell: the run over all files reports it.
+/// This rule has no check, since it is about two files. The `lint` command reports it once it has read them all.
 pub static DUPLICATE_FAMILY: Rule = Rule {
     name: "duplicate-family",
     point: 1,
@@ -37,13 +37,11 @@ pub static MISPLACED_FILE: Rule = Rule {
     },
     check: |input| {
         let folder = input.site.and_then(|site| site.thread.as_deref());
-        let other = folder.zip(input.family.thread()).filter(|(folder, thread)| folder != thread);
-        other
-            .and_then(|(folder, thread)| {
-                input.at_parent(format!("the family of `{thread}` is in the folder of `{folder}`"))
-            })
-            .into_iter()
-            .collect()
+        let (Some(folder), Some(thread)) = (folder, input.family.thread()) else { return Vec::new() };
+        if folder == thread {
+            return Vec::new();
+        }
+        Vec::from_iter(input.at_parent(format!("the family of `{thread}` is in the folder of `{folder}`")))
     },
     ..Rule::WARNING
 };

@@ -1,4 +1,6 @@
-//! Statuses, and the results beside them.
+//! Lint rules on a row's status and result: the status must be known, and the result must fit it.
+//!
+//! The one fix changes how a status is spelt, and never what it means.
 
 use super::rewrite::change;
 use crate::base::advice::Remedy;
@@ -53,19 +55,21 @@ pub static STATUS_SPELLING: Rule = Rule {
     ..Rule::WARNING
 };
 
-/// Whether a known status does not start with the word of its status. A remark may follow that word.
+/// Whether the status is known, but is not written as `open`, `closed` or `closed-failed` with at most a remark after it.
 fn has_another_spelling(child: Child<'_>) -> bool {
-    let (cell, status) = (child.markdown(&Column::Status), child.status());
+    let cell = child.markdown(&Column::Status);
+    let status = child.status();
     let is_remark = |rest: &str| rest.is_empty() || rest.trim() == StatusCell::read(cell).remark;
     status != Status::Unknown && !cell.strip_prefix(status.name()).is_some_and(is_remark)
 }
 
-/// The row with its status in one of the three words, a finer state as a marker, and its remark where it was.
+/// The row of `child` with its status as one of those three words. A remark stays behind the word, and a finer state such as
+/// `partial` moves to the start of the result.
 fn respelt(child: Child<'_>) -> Record {
     let mut record = child.record();
     let (standing, result) = child.document.standing(child.row);
     let cell = StatusCell::read(record.get(&Column::Status)).respelt();
-    // A remark that would make another status of the new word becomes a comment.
+    // The new word and the old remark may read as a different status. `set_status` then keeps the remark in a comment.
     if State::from_status_cell(&cell).status() == child.status() {
         record.set(Column::Status, cell);
     } else {
@@ -156,13 +160,14 @@ pub static STALE_CHILD: Rule = Rule {
                 humantime::format_duration(limit)
             )
         };
+        // For a text that is not on disk, only the row itself can tell.
+        let is_stale = |child: &Child<'_>| match input.site {
+            Some(site) => site.stale.contains(child.id()),
+            None => child.is_stale(input.now, limit),
+        };
         input
             .children()
-            .filter(|child| {
-                input
-                    .site
-                    .map_or_else(|| child.is_stale(input.now, limit), |site| site.stale.contains(child.id()))
-            })
+            .filter(is_stale)
             .map(|child| Violation::of_cell(child, &Column::Spawned, message(child)))
             .collect()
     },

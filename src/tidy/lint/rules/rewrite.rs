@@ -1,4 +1,4 @@
-//! The two verified ways in which a fix changes a family.
+//! The two ways in which a lint fix edits a family. Each parses its result, and fails if the rows are not as intended.
 
 use crate::base::error::Result;
 use crate::family::Family;
@@ -7,11 +7,13 @@ use crate::markdown::write::verify::Intent;
 use crate::markdown::write::{self, Changes};
 use crate::tidy::lint::Input;
 
-/// The family after edits that must leave every row meaning what it did.
+/// Applies `edits` to the text. They must not change the meaning of any row.
 pub fn respell(input: &Input<'_>, edits: Vec<Edit>) -> Result<Family> {
-    input.family.with_document(Intent::same_as(input.document).check(input.document.edited(edits)?)?)
+    let edited = input.document.edited(edits)?;
+    input.family.with_document(Intent::same_as(input.document).check(edited)?)
 }
 
+/// Applies `changes` to rows or fields. No other row may change.
 pub fn change(input: &Input<'_>, changes: Changes) -> Result<Family> {
     input.family.with_document(write::apply(input.document, changes)?)
 }

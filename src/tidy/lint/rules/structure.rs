@@ -1,4 +1,6 @@
-//! Where rows stand: under their parents, in tables that render.
+//! Lint rules on where rows are: each must be under a parent that exists, in a table that GitHub renders as famfile reads it.
+//!
+//! The fixes move and unindent lines, and every row keeps the parent that it has.
 
 use crate::base::advice::Remedy;
 use crate::base::text::some_of;
@@ -15,7 +17,7 @@ use crate::tidy::lint::Input;
 use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 
-/// Whether rows may be moved: not while a line among them is unreadable.
+/// Whether a fix may move rows. It may not while a line is unreadable, since that line could end up under another parent.
 fn may_rearrange(input: &Input<'_>) -> bool {
     !input.document.has_doubt(Cause::UnreadableRow)
 }
@@ -32,7 +34,8 @@ pub static STRAY_ROW: Rule = Rule {
     ),
     in_archives: true,
     check: |input| {
-        let (rows, is_fixable) = (&input.document.rows, may_rearrange(input));
+        let rows = &input.document.rows;
+        let is_fixable = may_rearrange(input);
         let violation = |at: RowIndex| {
             Violation::of_line(rows[at].line(), format!("the row of `{}` is in no table", rows[at].id))
                 .with_fix_if(is_fixable, FixTarget::Row(at))
@@ -150,7 +153,7 @@ pub static UNRENDERED_SECTION: Rule = Rule {
     ..Rule::WARNING
 };
 
-/// The first thing that keeps a table from rendering as it is read.
+/// The first reason why GitHub would not render `table` as famfile reads it.
 fn rendering_problem(document: &Document, table: &Table) -> Option<Violation> {
     let text = document.text();
     let mut lines: Vec<_> = document.lines_of(table).collect();
@@ -176,11 +179,12 @@ fn rendering_problem(document: &Document, table: &Table) -> Option<Violation> {
     if gap_start(text, start) == start && text[..start].trim_end().ends_with('|') {
         return at_start("this header runs on from the table above it");
     }
+    // The indented form has its own name for the id column, which survives when a formatter removes the indentation.
     let was_indented = is_grandchild_id(header.names.get(text, table.position(&Column::Id)));
     was_indented.then(|| Violation::of_line(table.first, "this table has the indented form's header but no indentation, so a formatter may have added its parent's siblings to it"))
 }
 
-/// Whether a heading parts two lines of one table, which only that of an indented section can.
+/// Whether there is a heading between two lines of one table. Only an indented section can interrupt a table like that.
 fn has_section_between(document: &Document, above: Line, below: Line) -> bool {
     let section_of = |line: Line| document.sections.partition_point(|section| section.end <= line.start());
     section_of(above) != section_of(below)
