@@ -46,6 +46,7 @@ const OUTCOMES: [(&str, &str); 21] = [
 #[test]
 fn each_command_does_just_this_from_each_state() {
     for (command, outcomes) in OUTCOMES {
+        assert_eq!(outcomes.split_whitespace().count(), STATES.len(), "{command}");
         for ((state, status, cell), outcome) in STATES.into_iter().zip(outcomes.split_whitespace()) {
             let project = Project::with(family(&[row("a", status, cell)]));
             match outcome {
@@ -54,11 +55,11 @@ fn each_command_does_just_this_from_each_state() {
                 _ => {
                     let before = project.text();
                     project.ok(command);
+                    let (expected, ..) =
+                        STATES.into_iter().find(|(name, ..)| name.starts_with(outcome)).unwrap();
                     let now = project.family().rows().next().unwrap().state().word();
-                    assert!(
-                        now.starts_with(outcome) && project.text() != before,
-                        "`{command}` from {state} gave {now}"
-                    );
+                    assert_eq!(now, expected, "`{command}` from {state}");
+                    assert_ne!(project.text(), before, "`{command}` from {state} changed nothing");
                     project.unchanged(command, 0);
                 }
             }
@@ -81,7 +82,7 @@ fn each_next_safe_action_is_a_step_that_is_allowed() {
     for ((state, status, cell), advised) in STATES.into_iter().zip(advised) {
         let text =
             format!("{HEAD}| id | status | result | owns |\n|-|-|-|-|\n| -a$ | {status} | {cell} | db |\n");
-        let project = Project::with(text);
+        let project = Project::with(&text);
         let next = project.ok("show --json -- -a$").json()["next"].as_str().unwrap_or_default().to_owned();
         let commands: Vec<&str> = next
             .split('`')
@@ -94,7 +95,10 @@ fn each_next_safe_action_is_a_step_that_is_allowed() {
             advised,
             "{state}"
         );
-        commands.first().inspect(|command| _ = project.ok(&command.replace("STATE", "failed")));
+        // An alternative may be given by its name alone. Each command that is written out must work.
+        for command in commands.iter().filter(|command| command.contains(' ')) {
+            Project::with(&text).ok(&command.replace("STATE", "failed"));
+        }
     }
 }
 
@@ -163,7 +167,11 @@ fn moves_of(steps: &[&str]) -> HashSet<(State, State)> {
 fn the_commands_make_the_tables_moves_and_no_others() {
     let amendments = ["close a new --amend", "close a new --partial --amend"];
     let commands = OUTCOMES.iter().map(|(command, _)| *command).chain(amendments);
-    let made: HashSet<_> = commands.flat_map(|command| moves(|project| _ = project.run(command))).collect();
+    let run = |command: &str, project: &Project| {
+        let ran = project.run(command);
+        assert!(matches!(ran.code, 0 | 1), "`{command}` was neither done nor refused: {}", ran.err);
+    };
+    let made: HashSet<_> = commands.flat_map(|command| moves(|project| run(command, project))).collect();
     let names: Vec<&str> =
         STEPS.iter().filter(|step| step.by == Actor::Command).map(|step| step.name).collect();
     assert_eq!(made, moves_of(&names));
@@ -191,6 +199,9 @@ fn a_hosts_reports_make_the_tables_moves_and_no_others() {
     assert_eq!(made(&[News::Waiting(None)]), moves_of(&["waits for its own tasks"]));
     assert_eq!(made(&[News::Ended(None), News::Reported(text())]), moves_of(&["ended"]));
     assert_eq!(made(&[News::Delivered(None)]), only_to(State::Accepted, &["reached its parent"]));
+    let admits_failure = News::Delivered(Some("FAILED: no access".to_owned()));
+    assert_eq!(made(&[admits_failure]), only_to(State::Failed, &["reached its parent"]));
+    assert_eq!(made(&[News::Lost(text())]), moves_of(&["is no longer listed"]));
     let endings = [News::Failed(text()), News::Partial(text()), News::Cancelled(text())];
     assert_eq!(made(&endings), moves_of(&["failed, or was stopped"]));
     assert_eq!(made(&[News::Unchanged]), HashSet::new());
