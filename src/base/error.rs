@@ -1,4 +1,7 @@
 //! The library's one error type.
+//!
+//! An error says where, why and what to do next. Programs branch on its kind, whose code is part of the JSON output and so
+//! must not change.
 
 use std::fmt;
 use std::io;
@@ -49,7 +52,7 @@ impl ErrorKind {
         self.into()
     }
 
-    /// Whether the request was understood and the answer is no, as opposed to a fault.
+    /// Whether the request was understood and the answer is no, as opposed to a failure to carry it out.
     pub fn is_refusal(self) -> bool {
         matches!(self, Self::IdTaken | Self::Refused)
     }
@@ -79,11 +82,13 @@ impl Error {
         self.advise(Advice::words(hint))
     }
 
+    /// Adds what to do next, where that mentions a command.
     pub(crate) fn advise(mut self, advice: Advice) -> Self {
         self.hint = Some(Box::new(advice));
         self
     }
 
+    /// Sets how the commands in the hint are written.
     pub(crate) fn voiced(mut self, voice: &Voice) -> Self {
         self.hint = self.hint.map(|hint| Box::new(hint.voiced(voice)));
         self
@@ -119,7 +124,7 @@ impl Error {
         self.op
     }
 
-    /// The same error, told of as one of `place`, which stands before its own.
+    /// The same error with `place` in front of its text, as in `line 3: subagents.md: cause`.
     pub(crate) fn within(mut self, place: &str) -> Self {
         let hint = self.hint.take();
         Self { hint, ..Self::new(self.kind, format!("{place}: {self}")) }
@@ -129,6 +134,7 @@ impl Error {
         Self::new(ErrorKind::Usage, message)
     }
 
+    /// The error for a failure to do `action`, such as "read the file", at `path`. Its hint depends on the `cause`.
     pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
         let hint = match cause.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {

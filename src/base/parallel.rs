@@ -3,7 +3,7 @@
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
-/// `job` for each item, where a job is short. Threads are started only if there are enough items to pay for them.
+/// Runs a short `job` on each item. A few items are done on this thread, since starting others would take longer.
 pub fn in_parallel<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const LEAST_PER_THREAD: usize = 16;
     if items.len() < 2 * LEAST_PER_THREAD {
@@ -12,7 +12,7 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) 
     items.par_iter().with_min_len(LEAST_PER_THREAD).map(&job).collect()
 }
 
-/// `job` for each item, where a job is long and holds some megabytes. Few run at once, which bounds the memory.
+/// Runs a long `job` on each item. Such a job can hold megabytes, so only a few run at once.
 pub fn by_turns<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const MOST_THREADS: usize = 4;
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
