@@ -1,6 +1,7 @@
 //! Times whole processes in turn, in one run, and prints ratios of medians. `docs/performance.md` has the method.
-//! Arguments pick parts by name: `floors`, `lint`, `overview`, `editor`, `mcp`, `dismiss`, `scale`, `growth`, `awkward`, `usage`, `transcripts`.
+//! Arguments pick parts by name: `floors`, `lint`, `overview`, `editor`, `mcp`, `dismiss`, `scale`, `growth`, `awkward`, `usage`, `transcripts`, `database`.
 
+mod database;
 mod editor;
 mod families;
 mod growth;
@@ -199,6 +200,7 @@ fn main() {
         ("awkward", awkward),
         ("usage", transcripts::usage),
         ("transcripts", transcripts::all),
+        ("database", database::import),
     ];
     for (name, part) in parts {
         if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {

@@ -78,6 +78,8 @@ impl Work {
         command
             .env("XDG_STATE_HOME", home.join("state"))
             .env("CLAUDE_CONFIG_DIR", home.join(".claude"))
+            .env("XDG_DATA_HOME", home.join(".local/share"))
+            .env_remove("OPENCODE_DB")
             .env("HOME", home);
     }
 
