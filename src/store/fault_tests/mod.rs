@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::Store;
 use super::log::Log;
+use super::side::Side;
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Closing, Outcome};
 use crate::store::fs::fault::inject;
@@ -131,15 +132,20 @@ fn a_removal_that_is_cut_short_leaves_a_family_for_the_next_one() {
     let remove = |store: &Store| store.remove(|_| None::<()>, || Ok(())).map(drop);
     let parent = tempfile::tempdir().unwrap();
     let folder = parent.path().join("thread");
-    let store = family(&folder);
+    let with_private_folder = || {
+        let store = family(&folder);
+        let log = Side::of(store.path()).log_call("last", &"a call".into()).unwrap();
+        (store, log)
+    };
+    let (store, _) = with_private_folder();
     let steps = inject(0..0, || remove(&store).unwrap()).1;
     assert_eq!(steps, ["lock", "remove", "remove", "remove", "remove"]);
     for failing in failures(steps.len()) {
-        let store = family(&folder);
+        let (store, log) = with_private_folder();
         assert!(inject(failing.clone(), || remove(&store)).0.is_err());
         assert!(rows(&store).contains(&"last open".to_owned()), "{failing:?}");
         remove(&store).unwrap();
-        assert!(!folder.exists(), "{failing:?}");
+        assert!(!folder.exists() && !log.exists(), "{failing:?}");
     }
 }
 
