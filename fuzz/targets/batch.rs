@@ -1,7 +1,7 @@
 //! A batch is applied whole or not at all, and raises no doubt. No cursor panics.
 #![no_main]
 
-use famfile::testing::{WaitCursor, Settings, Workspace, parse_batch};
+use famfile::testing::{WaitCursor, WorkspaceSettings, Workspace, parse_batch};
 use famfile::{ErrorKind, Store};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let Ok(batch) = parse_batch(input) else { return };
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("subagents.md");
-    let settings = Settings { file: Some(file.clone()), max_lines: Some(16), ..Settings::default() };
+    let settings = WorkspaceSettings { file: Some(file.clone()), max_lines: Some(16), ..WorkspaceSettings::default() };
     match Workspace::current(settings).unwrap().run(batch) {
         Ok(written) if written.changed => {
             let family = Store::at(file).read().unwrap();

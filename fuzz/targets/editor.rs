@@ -1,11 +1,11 @@
 //! No half-typed text makes the language server's questions panic, wherever the cursor is.
 #![no_main]
 
-use famfile::testing::{Buffer, Settings, Workspace};
+use famfile::testing::{Buffer, WorkspaceSettings, Workspace};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     const PLACES: usize = 12;
-    let workspace = Workspace::current(Settings::default()).unwrap();
+    let workspace = Workspace::current(WorkspaceSettings::default()).unwrap();
     let buffer = Buffer::new(&workspace, Some("no-such-folder/subagents.md".into()), input.to_owned());
     for diagnostic in buffer.diagnostics() {
         assert!(input.get(diagnostic.span.start()..diagnostic.span.end()).is_some());

@@ -2,12 +2,12 @@
 #![no_main]
 
 use famfile::Store;
-use famfile::testing::{Hook, HOSTS, Render, Terminal, Settings, Workspace};
+use famfile::testing::{Hook, HOSTS, Render, Terminal, WorkspaceSettings, Workspace};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("subagents.md");
-    let workspace = Workspace::current(Settings { file: Some(file.clone()), ..Settings::default() }).unwrap();
+    let workspace = Workspace::current(WorkspaceSettings { file: Some(file.clone()), ..WorkspaceSettings::default() }).unwrap();
     let mut rows = 0;
     // Each line is a payload, and is sent to every host.
     for payload in input.split(|&byte| byte == b'\n').take(8) {

@@ -51,8 +51,8 @@ impl Request for Apply {
         let store = workspace.family(Purpose::of_write(Some(&op)))?;
         let plan = |_: &Family| Ok(vec![op.clone()]);
         let update = if op.starts_a_new_job() { store.start_next_job(plan)? } else { store.update(plan)? };
-        let deed = OpResult::of(&op, update.own_events(), &update, Side::existing(&update.real).as_ref());
-        Ok(WriteReport::of(workspace, &store, update, vec![deed]))
+        let done = OpResult::of(&op, update.own_events(), &update, Side::existing(&update.real).as_ref());
+        Ok(WriteReport::of(workspace, &store, update, vec![done]))
     }
 }
 

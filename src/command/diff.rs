@@ -13,10 +13,10 @@ use crate::store::update::Update;
 
 pub fn unified(path: &Path, old: &str, new: &str) -> String {
     // Past this time the diff is still right, but may be longer than it need be.
-    const PATIENCE: Duration = Duration::from_millis(500);
+    const TIMEOUT: Duration = Duration::from_millis(500);
     let name = path.display().to_string();
     let diff =
-        TextDiff::configure().algorithm(similar::Algorithm::Patience).timeout(PATIENCE).diff_lines(old, new);
+        TextDiff::configure().algorithm(similar::Algorithm::Patience).timeout(TIMEOUT).diff_lines(old, new);
     printable(&diff.unified_diff().header(&name, &name).to_string()).into_owned()
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::{ArgMatches, Args, FromArgMatches};
 
 use super::input::{TextSource, duration};
-use super::{Console, Exit, Report, Request, Settings, Workspace};
+use super::{Console, Exit, Report, Request, Workspace, WorkspaceSettings};
 use crate::base::error::{Error, Result};
 use crate::family::op::Op;
 use crate::family::warning::Warning;
@@ -107,14 +107,14 @@ pub struct SharedOptions {
 }
 
 impl SharedOptions {
-    pub fn settings(&self) -> Settings {
-        Settings {
+    pub fn settings(&self) -> WorkspaceSettings {
+        WorkspaceSettings {
             file: self.file.clone(),
             thread: self.thread.clone(),
             dry_run: self.dry_run,
             lock_timeout: self.lock_timeout,
             max_lines: self.max_lines,
-            ..Settings::default()
+            ..WorkspaceSettings::default()
         }
     }
 

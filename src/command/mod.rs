@@ -59,7 +59,7 @@ use crate::family::verdict::{Answer, Gate};
 use crate::family::warning::Warning;
 use crate::render::{Output, Terminal};
 
-pub use self::workspace::{Settings, Workspace};
+pub use self::workspace::{Workspace, WorkspaceSettings};
 
 /// A heading of the help, with its commands.
 pub type Group = (&'static str, &'static [CommandEntry]);

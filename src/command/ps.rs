@@ -21,7 +21,7 @@ use crate::family::warning::Warning;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 use crate::render::board::{BoardRow, last_seen, next_step};
-use crate::render::family::{doubts, heading, tally_line, verdict_and_totals, whereabouts};
+use crate::render::family::{doubts, family_facts, heading, tally_line, verdict_and_totals};
 use crate::render::shared_advice::SharedAdvice;
 use crate::render::style::{BAD, DIM, PLAIN, Styled};
 use crate::render::{Output, Render, Terminal, receipt};
@@ -260,7 +260,7 @@ fn block<'a>(
     shared: &SharedAdvice<'a>,
 ) -> String {
     const MOST_DOUBTS: usize = 3;
-    let facts: String = whereabouts(family).iter().map(|fact| format!(" · {fact}")).collect();
+    let facts: String = family_facts(family).iter().map(|fact| format!(" · {fact}")).collect();
     let mut warnings: Vec<String> = doubts(family).take(MOST_DOUBTS).collect();
     if family.doubts.len() > MOST_DOUBTS {
         warnings.push(format!("and {}", count(family.doubts.len() - MOST_DOUBTS, "more doubt")));

@@ -20,7 +20,7 @@ pub(crate) const EXPORTED_FOR: &str = "FAMFILE_CONVERSATION";
 
 /// What a front was told that holds for any request.
 #[derive(Debug, Clone, Default)]
-pub struct Settings {
+pub struct WorkspaceSettings {
     pub file: Option<PathBuf>,
     pub thread: Option<String>,
     pub dry_run: bool,
@@ -59,7 +59,7 @@ impl Purpose<'_> {
 #[derive(Debug, Clone)]
 pub struct Workspace {
     pub(crate) project: Project,
-    pub settings: Settings,
+    pub settings: WorkspaceSettings,
     clock: Option<Stamp>,
     /// Where the caller's relative paths start, if not in the working directory.
     caller_folder: Option<PathBuf>,
@@ -67,7 +67,7 @@ pub struct Workspace {
 
 impl Workspace {
     /// The workspace of the working directory.
-    pub fn current(settings: Settings) -> Result<Self> {
+    pub fn current(settings: WorkspaceSettings) -> Result<Self> {
         Ok(Self { project: Project::current()?, settings, clock: stopped_clock()?, caller_folder: None })
     }
 
@@ -171,11 +171,11 @@ impl Workspace {
         };
         // Advice need not name a family that the environment names, except a hook's, which is read in another shell.
         let (file, thread, is_spelt_out) = match &self.settings {
-            Settings { file: None, thread: None, .. } => {
+            WorkspaceSettings { file: None, thread: None, .. } => {
                 let thread = variable("FAMFILE_THREAD").map(|id| id.to_string_lossy().into_owned());
                 (variable("FAMFILE_PATH").filter(|path| !is_inherited(path)), thread, is_hook)
             }
-            Settings { file, thread, .. } => (file.clone(), thread.clone(), true),
+            WorkspaceSettings { file, thread, .. } => (file.clone(), thread.clone(), true),
         };
         let store = match file {
             Some(file) => Ok(project.file(file.clone()).called(FamilyName::File(file))),

@@ -77,7 +77,7 @@ pub fn tally_line(tally: OpenCounts, is_filtered: bool) -> Styled {
 }
 
 /// A family's host, age, thread and project, as far as it has them.
-pub fn whereabouts(family: &FamilyView) -> Vec<String> {
+pub fn family_facts(family: &FamilyView) -> Vec<String> {
     let facts = [
         receipt::total_tokens(std::slice::from_ref(family)),
         family.host.clone(),

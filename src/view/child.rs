@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 
 use super::attention::Attention;
-use super::life::Life;
+use super::life::Liveness;
 use super::receipts::ReceiptSummary;
 use super::row::Row;
 use super::snapshot::Snapshot;
@@ -101,7 +101,7 @@ impl ChildView {
         let note = snapshot.side().map(|side| side.note_of(child)).unwrap_or_default();
         let receipts = if detail >= Detail::Receipt { snapshot.receipts_of(child) } else { None };
         let receipt = receipts.and_then(|receipts| receipts.of(child));
-        let life = Life::of(child, snapshot.side());
+        let life = Liveness::of(child, snapshot.side());
         let mut view = Self {
             row: Row::with_note(child, &note, receipt.as_ref()),
             attention: Attention::Nothing,

@@ -30,7 +30,7 @@ pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
 
 /// The last sign of life of one child, open or closed. The ending of a closed one counts, but a loss of contact does not.
 pub fn last_sign_of_row(child: Child<'_>, side: Option<&Side>) -> Option<Stamp> {
-    if let Some(life) = Life::of(child, side) {
+    if let Some(life) = Liveness::of(child, side) {
         return life.last_sign;
     }
     let last_event = child.timeline().map(|timeline| timeline.latest.at);
@@ -50,12 +50,12 @@ fn last_written(side: &Side, child: Child<'_>) -> Option<Stamp> {
 
 /// What is known of a child that is under way.
 #[derive(Debug, Clone, Copy)]
-pub struct Life {
+pub struct Liveness {
     /// The latest of a start, a progress note, a submission and a line in its transcript.
     pub last_sign: Option<Stamp>,
 }
 
-impl Life {
+impl Liveness {
     /// `None` for a child that is planned or closed. Where neither its timeline nor a transcript tells of it, its
     /// `spawned_at` cell is all there is.
     pub fn of(child: Child<'_>, side: Option<&Side>) -> Option<Self> {

@@ -129,7 +129,7 @@ impl Request for Batch {
 
         let side = Side::existing(&update.real);
         let mut events = update.own_events();
-        let mut deeds = Vec::new();
+        let mut results = Vec::new();
         let mut op_number = 0;
         let mut closed_since = Vec::new();
         for line in order {
@@ -140,13 +140,13 @@ impl Request for Batch {
             } else if let Op::Plan(new) = &line.op {
                 closed_since.extend(update.family.get(&new.id).filter(|child| !child.is_open()));
             }
-            deeds.push(OpResult::of(&line.op, own, &update, side.as_ref()));
+            results.push(OpResult::of(&line.op, own, &update, side.as_ref()));
         }
         // "Already planned" must not pass for work that is still to come.
         let moved_on = |child: &Child<'_>| Warning::MovedOn { id: child.id().clone(), state: child.state() };
         let warnings: Vec<Warning> = closed_since.iter().take(SHOWN_WARNINGS).map(moved_on).collect();
         update.warnings.extend(warnings);
-        Ok(WriteReport { is_batch: true, ..WriteReport::of(workspace, &store, update, deeds) })
+        Ok(WriteReport { is_batch: true, ..WriteReport::of(workspace, &store, update, results) })
     }
 }
 

@@ -108,17 +108,17 @@ impl Request for InstallArgs {
         /// A plan is made again if another install, the host or a person has changed a file meanwhile.
         const TRIES: usize = 50;
         let (project, is_dry) = (&workspace.project, workspace.settings.dry_run);
-        let patience = workspace.settings.lock_timeout.unwrap_or(Duration::from_secs(10));
+        let lock_timeout = workspace.settings.lock_timeout.unwrap_or(Duration::from_secs(10));
         let mut changed = PathBuf::new();
         for _ in 0..TRIES {
             let (installation, chosen) = self.plan(project)?;
-            if !is_dry && let Some(path) = installation.write_files(patience)? {
+            if !is_dry && let Some(path) = installation.write_files(lock_timeout)? {
                 changed = path;
                 continue;
             }
             if !is_dry && !installation.git_config.is_empty() {
                 // Git refuses a second writer of its settings, and does not wait.
-                let _lock = Lock::acquire(&git_folder(&project.top).join("famfile"), patience)?;
+                let _lock = Lock::acquire(&git_folder(&project.top).join("famfile"), lock_timeout)?;
                 installation
                     .git_config
                     .iter()

@@ -21,7 +21,7 @@ use crate::tidy::lint::finding::Finding;
 use crate::tidy::lint::fix::fix;
 use crate::tidy::lint::rules::{ALL, DUPLICATE_FAMILY};
 use crate::tidy::lint::{Input, Options, Site};
-use crate::view::life::Life;
+use crate::view::life::Liveness;
 
 /// The point of the checklist that is about a context-compaction summary.
 pub const SUMMARY_POINT: usize = 7;
@@ -160,8 +160,9 @@ fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) 
         return Err(store.missing());
     }
     let stale = |limit| {
-        let is_stale =
-            |&child: &_| Life::of(child, loaded.side.as_ref()).is_some_and(|life| life.is_stale(now, limit));
+        let is_stale = |&child: &_| {
+            Liveness::of(child, loaded.side.as_ref()).is_some_and(|life| life.is_stale(now, limit))
+        };
         loaded.family.all_rows().filter(is_stale).map(|child| child.id().clone()).collect()
     };
     let absolute = project.absolute(path);

@@ -76,7 +76,7 @@ pub struct Follow {
 pub struct Follower {
     workspace: Workspace,
     everywhere: bool,
-    told: HashMap<PathBuf, FollowedFamily>,
+    families: HashMap<PathBuf, FollowedFamily>,
 }
 
 /// What the listener knows of one family.
@@ -94,22 +94,22 @@ impl Request for Follow {
 
     fn run(self, workspace: &Workspace) -> Result<Follower> {
         let mut follower =
-            Follower { workspace: workspace.clone(), everywhere: self.everywhere, told: HashMap::new() };
+            Follower { workspace: workspace.clone(), everywhere: self.everywhere, families: HashMap::new() };
         let locations = if is_narrowed(workspace) {
             vec![scope::current(workspace)?]
         } else {
             scope::index(workspace, self.everywhere, Search::Now)
         };
         for location in locations {
-            let mut told = FollowedFamily::nothing(&location);
-            told.watch.has_changed();
-            told.history_end = history::length(&location.real());
-            told.compare(
+            let mut followed = FollowedFamily::new(&location);
+            followed.watch.has_changed();
+            followed.history_end = history::length(&location.real());
+            followed.compare(
                 &scope::read(workspace, &location, None).transpose(),
                 &HashSet::new(),
                 workspace.now(),
             );
-            follower.told.insert(location.path().to_owned(), told);
+            follower.families.insert(location.path().to_owned(), followed);
         }
         Ok(follower)
     }
@@ -125,14 +125,14 @@ impl Follower {
             scope::index(&self.workspace, self.everywhere, Search::Recent)
         };
         for location in locations {
-            if !self.told.contains_key(location.path()) {
-                self.told.insert(location.path().to_owned(), FollowedFamily::nothing(&location));
+            if !self.families.contains_key(location.path()) {
+                self.families.insert(location.path().to_owned(), FollowedFamily::new(&location));
             }
         }
         let mut changes = Vec::new();
-        for told in self.told.values_mut() {
-            if told.watch.has_changed() {
-                told.catch_up(&self.workspace, &mut changes);
+        for followed in self.families.values_mut() {
+            if followed.watch.has_changed() {
+                followed.catch_up(&self.workspace, &mut changes);
             }
         }
         changes.sort_by_key(|change| change.at.seconds());
@@ -141,7 +141,7 @@ impl Follower {
 }
 
 impl FollowedFamily {
-    fn nothing(location: &Location) -> Self {
+    fn new(location: &Location) -> Self {
         let watch = Watch::of_family(location.path());
         Self { location: location.clone(), states: BTreeMap::new(), answer: None, history_end: 0, watch }
     }

@@ -10,7 +10,7 @@ use crate::markdown::read::status::State;
 const MOST: usize = 20;
 
 #[derive(Debug, Serialize)]
-pub struct Failure {
+pub struct EarlierFailure {
     pub id: Id,
     pub state: State,
     pub attempt: u32,
@@ -18,7 +18,7 @@ pub struct Failure {
 }
 
 /// The latest of the rows `ids` that are still failed, the oldest first, and how many others there are.
-pub fn latest(family: &Family, ids: &[Id]) -> (Vec<Failure>, usize) {
+pub fn latest(family: &Family, ids: &[Id]) -> (Vec<EarlierFailure>, usize) {
     let mut failed: Vec<Child<'_>> =
         ids.iter().filter_map(|id| family.get(id)).filter(|&child| child.is_owed()).collect();
     if failed.len() > MOST {
@@ -30,7 +30,7 @@ pub fn latest(family: &Family, ids: &[Id]) -> (Vec<Failure>, usize) {
         });
     }
     let older = failed.len().saturating_sub(MOST);
-    let failure = |child: &Child<'_>| Failure {
+    let failure = |child: &Child<'_>| EarlierFailure {
         id: child.id().clone(),
         state: child.state(),
         attempt: child.attempt(),

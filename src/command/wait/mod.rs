@@ -16,7 +16,7 @@ use clap::Args;
 use serde::Serialize;
 
 use self::cursor::WaitCursor;
-use self::failures::Failure;
+use self::failures::EarlierFailure;
 use self::results::{ChildResult, results};
 use super::input::duration;
 use super::invocation::{Command, Invocation, Response, Usage};
@@ -36,7 +36,7 @@ use crate::markdown::read::status::State;
 use crate::store::side::Side;
 use crate::store::watch::Watch;
 use crate::store::{archive_path, fs};
-use crate::view::life::Life;
+use crate::view::life::Liveness;
 use crate::view::row;
 use crate::view::stuck::Stuck;
 use crate::wording::next::advice;
@@ -82,7 +82,7 @@ impl Command for Wait {
 
 /// Where the watched rows stand.
 #[derive(Debug, Default, Serialize)]
-pub struct Waited {
+pub struct WaitReport {
     pub timed_out: bool,
     pub review: Vec<Id>,
     pub closed: Vec<Id>,
@@ -96,7 +96,7 @@ pub struct Waited {
     pub stale: Vec<Id>,
     /// With the results: the latest rows that had failed before the wait began.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub earlier_failures: Vec<Failure>,
+    pub earlier_failures: Vec<EarlierFailure>,
     /// How many more of those there are.
     #[serde(skip)]
     pub older_failures: usize,
@@ -124,9 +124,9 @@ pub struct Waited {
 }
 
 impl Request for Wait {
-    type Report = Waited;
+    type Report = WaitReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Waited> {
+    fn run(self, workspace: &Workspace) -> Result<WaitReport> {
         let (store, began) = (workspace.family(Purpose::Use)?, Instant::now());
         let real = fs::resolve(store.path())?;
         let mut watch = Watch::new([real.clone(), archive_path(&real), Side::of(&real).queue_folder()]);
@@ -174,7 +174,7 @@ impl Request for Wait {
         let (earlier_failures, older_failures) = failures::latest(&family, &failed);
         let stale = self.stale(&family, &real, &watched, workspace.now());
         let first_stale = stale.first().and_then(|id| family.get(id));
-        Ok(Waited {
+        Ok(WaitReport {
             timed_out: end.is_none(),
             is_in_vain: end != Some(WaitEnd::Met),
             stale_advice: first_stale
@@ -230,8 +230,9 @@ impl Wait {
         let side = Side::existing(real);
         let running =
             watched.iter().filter_map(|id| family.get(id)).filter(|child| child.state() == State::Running);
-        let silent = running
-            .filter(|&child| Life::of(child, side.as_ref()).is_some_and(|life| life.is_stale(now, limit)));
+        let silent = running.filter(|&child| {
+            Liveness::of(child, side.as_ref()).is_some_and(|life| life.is_stale(now, limit))
+        });
         silent.map(|child| child.id().clone()).collect()
     }
 
@@ -246,8 +247,8 @@ impl Wait {
         is_met.then_some(WaitEnd::Met).or(is_stuck.then_some(WaitEnd::Stuck))
     }
 
-    fn report(&self, family: &Family, real: &Path, watched: Vec<Id>) -> Waited {
-        let mut waited = Waited::default();
+    fn report(&self, family: &Family, real: &Path, watched: Vec<Id>) -> WaitReport {
+        let mut waited = WaitReport::default();
         if self.results {
             let ended =
                 watched.iter().filter_map(|id| family.get(id)).filter(|child| !is_pending(child.state()));
@@ -267,7 +268,7 @@ impl Wait {
     }
 }
 
-impl Report for Waited {
+impl Report for WaitReport {
     fn exit(&self) -> Exit {
         if self.is_in_vain { Exit::No } else { Exit::Done }
     }

@@ -1,7 +1,7 @@
 //! The text of `wait`: where the watched rows stand, and their results.
 
-use super::Waited;
-use super::failures::Failure;
+use super::WaitReport;
+use super::failures::EarlierFailure;
 use super::results::ChildResult;
 use crate::base::text::{shorten, some_of};
 use crate::render::stuck::add_stuck;
@@ -10,7 +10,7 @@ use crate::render::{Output, Render, Terminal, receipt};
 /// Of more pending or ready rows than this, only the first is named.
 const MOST_NAMED: usize = 10;
 
-impl Render for Waited {
+impl Render for WaitReport {
     fn render(&self, _: Terminal) -> Output {
         let groups = [
             ("review", self.review.as_slice()),
@@ -52,10 +52,10 @@ impl Render for Waited {
 }
 
 /// The one line for the failures from before this wait: the latest by name, and the rest as a count.
-fn earlier_failures(waited: &Waited) -> String {
+fn earlier_failures(waited: &WaitReport) -> String {
     const NAMED: usize = 5;
     // A wait for every child gave each reason when it was new. Any other wait may have missed it.
-    let name = |failure: &Failure| match &failure.result {
+    let name = |failure: &EarlierFailure| match &failure.result {
         Some(reason) if !waited.is_for_every => format!("{} ({})", failure.id, shorten(reason, 80)),
         _ => failure.id.to_string(),
     };

@@ -62,7 +62,7 @@ pub struct WriteReport {
     pub is_batch: bool,
     /// One for each op. A fold has none.
     #[serde(skip)]
-    pub deeds: Vec<OpResult>,
+    pub results: Vec<OpResult>,
     /// The phrase of `check`, if this write closed the last child.
     #[serde(skip)]
     pub closing_phrase: Option<String>,
@@ -124,13 +124,13 @@ impl OpResult {
 }
 
 impl WriteReport {
-    pub fn of(workspace: &Workspace, store: &Store, mut update: Update, deeds: Vec<OpResult>) -> Self {
+    pub fn of(workspace: &Workspace, store: &Store, mut update: Update, results: Vec<OpResult>) -> Self {
         workspace.add_unclosed_threads(&mut update.family);
         let update = &update;
         let (family, path) = (&update.family, store.path());
         let mut seen: HashSet<&Id> = HashSet::new();
         let rows: Vec<Row> =
-            deeds.iter().flat_map(|deed| &deed.rows).filter(|row| seen.insert(&row.id)).cloned().collect();
+            results.iter().flat_map(|done| &done.rows).filter(|row| seen.insert(&row.id)).cloned().collect();
         let created = update.changed && update.before.document.is_blank();
         let closing_phrase = closed_the_last(update);
         let ready = ready(family, &update.real);
@@ -149,9 +149,9 @@ impl WriteReport {
         // A write that leaves nothing open must say why it does not call the family closed.
         let doubts = if family.holds_the_gate() { family.live_doubts() } else { family.doubts() };
         warnings.extend(doubt_warnings(&doubts, family, path, &voice));
-        let starts_all = deeds.iter().any(|deed| deed.action == Action::Start && deed.is_for_all);
+        let starts_all = results.iter().any(|done| done.action == Action::Start && done.is_for_all);
         let running = family.rows().filter(|child| child.state() == State::Running).count();
-        let cap = deeds.iter().rev().find_map(|deed| deed.max_running);
+        let cap = results.iter().rev().find_map(|done| done.max_running);
         Self {
             is_at_cap: !ready.is_empty() && cap.is_some_and(|cap| running >= cap),
             added_columns: if created { Vec::new() } else { added_columns(update) },
@@ -171,7 +171,7 @@ impl WriteReport {
             ready,
             freed,
             is_batch: false,
-            deeds,
+            results,
             closing_phrase,
             new_text: created.then(|| family.text().to_owned()),
             archive_name: family.archive.name.clone(),

@@ -1,4 +1,4 @@
-//! What a write says: a line for each deed, or a diff for a dry run.
+//! What a write says: a line for each done, or a diff for a dry run.
 
 use super::{OpResult, WriteReport};
 use crate::base::text::{count, shorten, some_of};
@@ -25,7 +25,7 @@ impl Render for WriteReport {
             None => {}
         }
         let folded = format!("folded {} into {}", count(self.folded, "row"), self.archive_name);
-        let mut lines = deed_lines(self);
+        let mut lines = result_lines(self);
         let mut line = match lines.pop() {
             Some(last) => last,
             None if self.is_batch => "nothing to do".to_owned(),
@@ -37,7 +37,7 @@ impl Render for WriteReport {
             output.line(line);
         }
         line += &format!(" ({} open)", self.open);
-        if !self.deeds.is_empty() && self.folded > 0 {
+        if !self.results.is_empty() && self.folded > 0 {
             line += &format!("; {folded}");
         }
         if !self.added_columns.is_empty() {
@@ -60,25 +60,25 @@ impl Render for WriteReport {
     }
 }
 
-/// A line for each deed, and for each row that `start --ready` has started.
-fn deed_lines(written: &WriteReport) -> Vec<String> {
-    // The caller of a batch knows what it wrote, so deeds of one kind share a line, unless they hand out numbers.
+/// A line for each done, and for each row that `start --ready` has started.
+fn result_lines(written: &WriteReport) -> Vec<String> {
+    // The caller of a batch knows what it wrote, so results of one kind share a line, unless they hand out numbers.
     let shares_a_line = |one: &OpResult, next: &OpResult| {
         let is_quiet = !one.is_for_all && !next.is_for_all && !hands_out_numbers(&one.action);
         is_quiet && (&one.action, one.is_repeat) == (&next.action, next.is_repeat)
     };
     let mut lines = Vec::new();
-    for deeds in written.deeds.chunk_by(shares_a_line) {
-        match deeds {
-            [deed] if assigns(deed) => {
-                let rows = deed.rows.iter().zip(&deed.inputs);
+    for results in written.results.chunk_by(shares_a_line) {
+        match results {
+            [done] if assigns(done) => {
+                let rows = done.rows.iter().zip(&done.inputs);
                 lines.extend(
-                    rows.map(|(row, inputs)| assignment(deed, &after(deed, row), inputs, written.epoch)),
+                    rows.map(|(row, inputs)| assignment(done, &after(done, row), inputs, written.epoch)),
                 );
             }
-            [deed] => lines.push(sentence(deed, written)),
+            [done] => lines.push(sentence(done, written)),
             [first, ..] => {
-                let ids: Vec<_> = deeds.iter().flat_map(ids_of).collect();
+                let ids: Vec<_> = results.iter().flat_map(ids_of).collect();
                 lines.push(format!("{} {}", verb(first), some_of(&ids)));
             }
             [] => {}
@@ -87,8 +87,8 @@ fn deed_lines(written: &WriteReport) -> Vec<String> {
     lines
 }
 
-fn ids_of(deed: &OpResult) -> impl Iterator<Item = &Id> {
-    deed.rows.iter().map(|row| &row.id).chain(&deed.rowless)
+fn ids_of(done: &OpResult) -> impl Iterator<Item = &Id> {
+    done.rows.iter().map(|row| &row.id).chain(&done.rowless)
 }
 
 fn hands_out_numbers(action: &Action) -> bool {
@@ -96,23 +96,23 @@ fn hands_out_numbers(action: &Action) -> bool {
 }
 
 /// Whether its lines are to be handed to workers.
-fn assigns(deed: &OpResult) -> bool {
-    let starts_all = deed.action == Action::Start && deed.is_for_all;
-    (starts_all || matches!(deed.action, Action::Retry | Action::Revise)) && !deed.rows.is_empty()
+fn assigns(done: &OpResult) -> bool {
+    let starts_all = done.action == Action::Start && done.is_for_all;
+    (starts_all || matches!(done.action, Action::Retry | Action::Revise)) && !done.rows.is_empty()
 }
 
-/// `row` as `deed` left it.
-fn after(deed: &OpResult, row: &Row) -> Row {
-    let Some(step) = deed.steps.get(&row.id) else { return row.clone() };
+/// `row` as `done` left it.
+fn after(done: &OpResult, row: &Row) -> Row {
+    let Some(step) = done.steps.get(&row.id) else { return row.clone() };
     let result = step.detail("text").map(str::to_owned).or(row.result.clone());
     Row { state: step.to, attempt: step.attempt, result, ..row.clone() }
 }
 
 /// All that the worker of an attempt that has just begun needs to be told.
-fn assignment(deed: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String {
+fn assignment(done: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String {
     let mut line =
-        format!("{} {}: {} [attempt {}, epoch {epoch}]", verb(deed), row.id, row.brief, row.attempt);
-    if let Some(feedback) = row.result.as_ref().filter(|_| deed.action != Action::Start) {
+        format!("{} {}: {} [attempt {}, epoch {epoch}]", verb(done), row.id, row.brief, row.attempt);
+    if let Some(feedback) = row.result.as_ref().filter(|_| done.action != Action::Start) {
         line += &format!("; feedback: {feedback}");
     }
     if let Some(role) = &row.role {
@@ -138,8 +138,8 @@ fn assignment(deed: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String 
     line
 }
 
-fn verb(deed: &OpResult) -> String {
-    format!("{}{}", if deed.is_repeat { "already " } else { "" }, past_tense(&deed.action))
+fn verb(done: &OpResult) -> String {
+    format!("{}{}", if done.is_repeat { "already " } else { "" }, past_tense(&done.action))
 }
 
 fn past_tense(action: &Action) -> &'static str {
@@ -165,20 +165,20 @@ fn past_tense(action: &Action) -> &'static str {
     }
 }
 
-fn sentence(deed: &OpResult, written: &WriteReport) -> String {
-    let verb = verb(deed);
-    let Some(first) = deed.rows.first().map(|row| after(deed, row)) else {
-        return match deed.action {
+fn sentence(done: &OpResult, written: &WriteReport) -> String {
+    let verb = verb(done);
+    let Some(first) = done.rows.first().map(|row| after(done, row)) else {
+        return match done.action {
             Action::Init => format!("{verb} {}", written.path.display()),
             Action::Start if written.is_at_cap => "started none".to_owned(),
             Action::Start => "no planned row can start".to_owned(),
-            Action::Dismiss => format!("{verb} {} and wrote no row", some_of(&deed.rowless)),
+            Action::Dismiss => format!("{verb} {} and wrote no row", some_of(&done.rowless)),
             _ => "no child is running".to_owned(),
         };
     };
-    let ids: Vec<_> = ids_of(deed).collect();
+    let ids: Vec<_> = ids_of(done).collect();
     let mut sentence = format!("{verb} {}", some_of(&ids));
-    match (&deed.action, first.percent) {
+    match (&done.action, first.percent) {
         (Action::Close | Action::Reconcile, _) if first.state != State::Accepted => {
             sentence += &format!(" as {}", first.state);
         }
@@ -188,7 +188,7 @@ fn sentence(deed: &OpResult, written: &WriteReport) -> String {
         (Action::Progress, Some(percent)) => sentence += &format!(" at {percent}%"),
         _ => {}
     }
-    let words = match deed.action {
+    let words = match done.action {
         Action::Dismiss => None,
         Action::Accept if ids.len() > 1 => None,
         Action::Spawn | Action::Plan | Action::Update | Action::Start | Action::Detach | Action::Release => {
@@ -199,11 +199,11 @@ fn sentence(deed: &OpResult, written: &WriteReport) -> String {
     if let Some(words) = words {
         sentence += &format!(": {}", shorten(words, 80));
     }
-    match deed.action {
-        _ if hands_out_numbers(&deed.action) => {
+    match done.action {
+        _ if hands_out_numbers(&done.action) => {
             sentence += &format!(" [attempt {}, epoch {}]", first.attempt, written.epoch);
         }
-        Action::Lost if deed.is_for_all => sentence += &format!(" [epoch {}]", written.epoch),
+        Action::Lost if done.is_for_all => sentence += &format!(" [epoch {}]", written.epoch),
         _ => {}
     }
     sentence

@@ -82,25 +82,25 @@ pub fn show(live: LiveOverview) -> io::Result<()> {
     // Its own drop would only show the cursor, as the screen's does, and would panic if the terminal has gone.
     let mut terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(BufWriter::new(io::stdout())))?);
     let events = events();
-    let (mut sweep_at, mut draw_at) = (Instant::now(), Instant::now());
+    let (mut refresh_at, mut draw_at) = (Instant::now(), Instant::now());
     while !is_ended.load(Ordering::Relaxed) && !view.has_quit() {
         let began = Instant::now();
-        let is_sweeping = began >= sweep_at;
-        let has_changed = is_sweeping && view.refresh();
+        let is_refreshing = began >= refresh_at;
+        let has_changed = is_refreshing && view.refresh();
         if has_changed || began >= draw_at {
             terminal.draw(|frame| view.draw(frame))?;
             // Ages move on by themselves.
             draw_at = began + Duration::from_secs(1);
         }
-        if is_sweeping {
+        if is_refreshing {
             if view.has_news() {
                 io::stdout().write_all(b"\x07")?;
                 io::stdout().flush()?;
             }
-            sweep_at =
+            refresh_at =
                 Instant::now() + rest_after(if has_changed { Duration::ZERO } else { began.elapsed() });
         }
-        let wait = sweep_at.saturating_duration_since(Instant::now()).min(LONGEST_WAIT);
+        let wait = refresh_at.saturating_duration_since(Instant::now()).min(LONGEST_WAIT);
         for event in events.recv_timeout(wait).into_iter().chain(events.try_iter()) {
             if let Event::Key(key) = event?
                 && key.kind != KeyEventKind::Release

@@ -64,8 +64,8 @@ fn decode(body: &[u8]) -> Incoming {
             json!({"jsonrpc": "2.0", "id": id, "error": {"code": code as i32, "message": message}}),
         )
     };
-    let mended = || without_lone_surrogates(&String::from_utf8_lossy(body));
-    let value: Value = match serde_json::from_slice(body).or_else(|_| serde_json::from_str(&mended())) {
+    let repaired = || without_lone_surrogates(&String::from_utf8_lossy(body));
+    let value: Value = match serde_json::from_slice(body).or_else(|_| serde_json::from_str(&repaired())) {
         Ok(value) => value,
         Err(error) => return malformed(Value::Null, ErrorCode::ParseError, error.to_string()),
     };

@@ -16,7 +16,7 @@ use crate::command::Workspace;
 use crate::front::uri;
 
 const KEY: &str = "roots";
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The client's roots. In a version where a server sends no requests, the error is the reply that asks for them, and
 /// `responses` has them when the client repeats its call.
@@ -29,7 +29,7 @@ pub async fn of_client(
     }
     let listed: Option<ListRootsResult> = if context.protocol_version() < Some(ProtocolVersion::V_2026_07_28)
     {
-        tokio::time::timeout(PATIENCE, context.peer.list_roots()).await.ok().and_then(Result::ok)
+        tokio::time::timeout(TIMEOUT, context.peer.list_roots()).await.ok().and_then(Result::ok)
     } else {
         let request = || [(KEY.to_owned(), InputRequest::ListRoots(ListRootsRequest::default()))].into();
         let responses =

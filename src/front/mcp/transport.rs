@@ -25,8 +25,8 @@ pub struct Stdio {
 
 impl Stdio {
     pub fn new(ended: Ended) -> Self {
-        let (mended, input) = tokio::io::duplex(64 << 10);
-        tokio::spawn(mend_input(mended));
+        let (repaired, input) = tokio::io::duplex(64 << 10);
+        tokio::spawn(repair_input(repaired));
         let lines = AsyncRwTransport::new_server(input, tokio::io::stdout());
         Self { lines: lines.with_max_line_length(PAYLOAD_BYTES), ended, has_asked: false }
     }
@@ -34,7 +34,7 @@ impl Stdio {
 
 /// Copies standard input to `output` a line at a time, less what is not Unicode. A message with half an emoji would not parse,
 /// and its sender would wait for ever.
-async fn mend_input(mut output: DuplexStream) -> io::Result<()> {
+async fn repair_input(mut output: DuplexStream) -> io::Result<()> {
     let (mut input, mut line) = (BufReader::new(tokio::io::stdin()), Vec::new());
     while (&mut input).take(PAYLOAD_BYTES as u64 + 1).read_until(b'\n', &mut line).await? > 0 {
         let text = String::from_utf8_lossy(&line);

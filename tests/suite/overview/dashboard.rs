@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent};
-use famfile::testing::{Dashboard, Selection, Settings, WatchFamilies, Workspace};
+use famfile::testing::{Dashboard, Selection, WatchFamilies, Workspace, WorkspaceSettings};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
@@ -14,7 +14,7 @@ use super::scene::*;
 use crate::support::*;
 
 fn workspace(project: &Project) -> Workspace {
-    Workspace::current(Settings::default()).unwrap().around(&project.root).with_clock(now())
+    Workspace::current(WorkspaceSettings::default()).unwrap().around(&project.root).with_clock(now())
 }
 
 fn dashboard(project: &Project) -> Dashboard {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use famfile::testing::{Follow, Follower, Settings, Workspace};
+use famfile::testing::{Follow, Follower, Workspace, WorkspaceSettings};
 
 use super::scene::*;
 use crate::support::*;
@@ -23,7 +23,7 @@ fn changes(follower: &mut Follower) -> Vec<String> {
 fn every_step_is_told_once_however_quick_and_however_made() {
     let project = Project::new();
     at(&project, "t", "09:00", &["spawn old O", "close old Done", "spawn a A"]);
-    let workspace = Workspace::current(Settings::default()).unwrap().around(&project.root);
+    let workspace = Workspace::current(WorkspaceSettings::default()).unwrap().around(&project.root);
     let mut follower = workspace.run(Follow { everywhere: false }).unwrap();
     assert!(changes(&mut follower).is_empty());
 

@@ -13,12 +13,12 @@ use crate::host::notice::{Notice, Occasion};
 use crate::store::routes::{Cleared, Route};
 
 /// The new session starts within moments of the old one's end.
-const MOMENT: Duration = Duration::from_secs(60);
+const HANDOVER_TIME: Duration = Duration::from_secs(60);
 /// After this long, none of a cleared conversation's children will report.
 const WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Leaves word for the session that will take this one's place.
-pub fn leave_word(conversation: &Conversation, process: Option<String>) -> Result<()> {
+pub fn note_cleared(conversation: &Conversation, process: Option<String>) -> Result<()> {
     let store = &conversation.store;
     let has_open_work = store.has_queue()
         || (store.path().exists()
@@ -42,14 +42,16 @@ pub fn continued(new: Conversation, notice: &mut Notice, report: &mut HookReport
         .routes
         .cleared()
         .into_iter()
-        .partition(|cleared| cleared.age < if cleared.has_open_work { WEEK } else { MOMENT });
+        .partition(|cleared| cleared.age < if cleared.has_open_work { WEEK } else { HANDOVER_TIME });
     expired.iter().for_each(Cleared::forget);
     waiting.retain(|cleared| cleared.conversation != new.id);
-    let candidates: Vec<&Cleared> =
-        waiting.iter().filter(|cleared| cleared.process == notice.process && cleared.age < MOMENT).collect();
+    let candidates: Vec<&Cleared> = waiting
+        .iter()
+        .filter(|cleared| cleared.process == notice.process && cleared.age < HANDOVER_TIME)
+        .collect();
     if let ([only], true) = (candidates.as_slice(), follows_clear) {
         return if only.has_open_work {
-            go_on(&new, only)
+            continue_earlier(&new, only)
         } else {
             only.forget();
             Ok(new)
@@ -57,21 +59,22 @@ pub fn continued(new: Conversation, notice: &mut Notice, report: &mut HookReport
     }
     for cleared in waiting.iter().filter(|cleared| cleared.has_open_work) {
         let earlier = new.other(&cleared.conversation)?;
-        let is_earliers: Vec<bool> = earlier
+        let is_about_earlier: Vec<bool> = earlier
             .ask(
                 |notes| notice.facts.iter().filter_map(Fact::subject).for_each(|id| notes.for_host_id(id)),
                 |view| notice.facts.iter().map(|fact| is_about_own_child(view, fact)).collect(),
             )
             .unwrap_or_default();
-        if !is_earliers.contains(&true) {
+        if !is_about_earlier.contains(&true) {
             continue;
         }
         if !new.owns_family || !new.store.path().exists() {
-            return go_on(&new, cleared);
+            return continue_earlier(&new, cleared);
         }
         // The session has begun a family of its own meanwhile. The earlier children still keep their one row.
-        let mut is_earliers = is_earliers.into_iter();
-        earlier.record(notice.facts.extract_if(.., |_| is_earliers.next() == Some(true)).collect(), report);
+        let mut is_about_earlier = is_about_earlier.into_iter();
+        earlier
+            .record(notice.facts.extract_if(.., |_| is_about_earlier.next() == Some(true)).collect(), report);
     }
     Ok(new)
 }
@@ -80,7 +83,7 @@ fn is_about_own_child(view: View<'_>, fact: &Fact) -> bool {
     fact.subject().and_then(|id| view.by_id(id)).is_some_and(|child| view.is_own(&view.note(child)))
 }
 
-fn go_on(new: &Conversation, cleared: &Cleared) -> Result<Conversation> {
+fn continue_earlier(new: &Conversation, cleared: &Cleared) -> Result<Conversation> {
     let earlier = new.other(&cleared.conversation)?;
     earlier.store.add_route(&new.id, &Route { conversation: earlier.id.clone(), is_child: false })?;
     cleared.forget();

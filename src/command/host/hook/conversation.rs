@@ -46,8 +46,9 @@ impl Conversation {
         let nearest = folder.and_then(|folder| folder.ancestors().find(|folder| folder.is_dir()));
         let mut workspace = nearest.map_or_else(|| workspace.clone(), |folder| workspace.around(folder));
         // A host allows its last hook about a second and a half.
-        let patience = Duration::from_secs(if matches!(notice.occasion, Occasion::End(_)) { 1 } else { 3 });
-        workspace.settings.lock_timeout.get_or_insert(patience);
+        let lock_timeout =
+            Duration::from_secs(if matches!(notice.occasion, Occasion::End(_)) { 1 } else { 3 });
+        workspace.settings.lock_timeout.get_or_insert(lock_timeout);
         let mut conversation =
             Self::named(host, workspace, notice.conversation.clone()).map_err(|error| {
                 if notice.conversation.is_empty() {

@@ -144,7 +144,7 @@ impl Hook<'_> {
                 conversation.memo.remove();
                 conversation.side.remove_bookmarks();
                 if *ending == Ending::Cleared {
-                    clear::leave_word(&conversation, notice.process.clone())?;
+                    clear::note_cleared(&conversation, notice.process.clone())?;
                 }
             }
             _ => {}

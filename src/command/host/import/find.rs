@@ -141,7 +141,7 @@ impl Finder<'_> {
         if self.thread.is_some_and(|thread| thread != session.id && thread != conversation) {
             return Ok(());
         }
-        let (written, digest) = look_at(&session);
+        let (written, digest) = time_and_digest(&session);
         let store =
             family_of(self.workspace, &project, session.folder.as_ref().unwrap_or(&top), &conversation)?;
         self.found.sessions.push(SessionSource {
@@ -191,7 +191,7 @@ fn thread_id(workspace: &Workspace, name: &str) -> Result<String> {
 }
 
 /// When the last of the session's files was changed, and a digest of their names, lengths and times.
-fn look_at(session: &Session) -> (Option<Stamp>, String) {
+fn time_and_digest(session: &Session) -> (Option<Stamp>, String) {
     /// It is raised whenever famfile comes to read transcripts differently, so that each session is read again.
     const READER: u32 = 2;
     let mut written = None;

@@ -75,7 +75,7 @@ impl Reconciler<'_> {
         for ((child, row), last_sign) in
             account.children.iter().zip(rows).zip(self.last_signs(&account.children))
         {
-            let Some(untold) = self.untold(child, row) else {
+            let Some(missing) = self.missing_turns(child, row) else {
                 reconciled.host_ids.push(None);
                 continue;
             };
@@ -87,8 +87,8 @@ impl Reconciler<'_> {
                 Sighting { id: name(&child.sighting.id), parent, same_as: None, ..child.sighting.clone() };
             reconciled.host_ids.push(Some(sighting.id.clone()));
             let pair = RowReconciler { reconciler: self, child, sighting, row, last_sign };
-            reconciled.facts.extend(pair.descriptions(&untold));
-            reconciled.facts.extend(pair.steps(&untold));
+            reconciled.facts.extend(pair.descriptions(&missing));
+            reconciled.facts.extend(pair.steps(&missing));
         }
         reconciled
     }
@@ -113,9 +113,9 @@ impl Reconciler<'_> {
     }
 
     /// The turns of `child` that the family does not show yet. `None` if it is to have no row.
-    fn untold(&self, child: &AccountedChild, row: Option<Child<'_>>) -> Option<MissingTurns> {
+    fn missing_turns(&self, child: &AccountedChild, row: Option<Child<'_>>) -> Option<MissingTurns> {
         let seen = match (row, &self.mode) {
-            (Some(row), _) => return Some(turns::untold(self.view, child, row, self.author(row))),
+            (Some(row), _) => return Some(turns::missing_turns(self.view, child, row, self.author(row))),
             (None, ReconcileMode::Hook) => return None,
             (None, ReconcileMode::Import { seen, .. }) => seen,
         };

@@ -41,9 +41,9 @@ impl RowReconciler<'_> {
     }
 
     /// The facts that add the row, or fill in its brief and tell its note where the transcript is.
-    pub fn descriptions(&self, untold: &MissingTurns) -> Vec<(Stamp, Fact)> {
+    pub fn descriptions(&self, missing: &MissingTurns) -> Vec<(Stamp, Fact)> {
         let first_turn =
-            if let MissingTurns::From(first) = untold { self.child.turns.get(*first) } else { None };
+            if let MissingTurns::From(first) = missing { self.child.turns.get(*first) } else { None };
         let began = self.at(first_turn.or(self.child.turns.first()).and_then(|turn| turn.began));
         let sighting = self.sighting.clone();
         let Some(row) = self.row else { return vec![(began, Fact::Exists(sighting))] };
@@ -61,16 +61,16 @@ impl RowReconciler<'_> {
         unknown_files.map(|file| (began, fact(file))).collect()
     }
 
-    /// The facts that take the row through the `untold` turns.
-    pub fn steps(&self, untold: &MissingTurns) -> Vec<(Stamp, Fact)> {
+    /// The facts that take the row through the `missing` turns.
+    pub fn steps(&self, missing: &MissingTurns) -> Vec<(Stamp, Fact)> {
         let turns = &self.child.turns;
-        let (first, is_begun) = match *untold {
+        let (first, is_begun) = match *missing {
             MissingTurns::Nothing => return self.late_figures(),
             MissingTurns::From(first) => (first, true),
             MissingTurns::Resumed(first) => (first, false),
             MissingTurns::Correction => (turns.len().saturating_sub(1), true),
         };
-        let is_correction = matches!(untold, MissingTurns::Correction);
+        let is_correction = matches!(missing, MissingTurns::Correction);
         let mut attempt = self.row.map_or(1, Child::attempt);
         let mut has_ended =
             self.row.is_some_and(|row| !matches!(row.state(), State::Running | State::Indeterminate));

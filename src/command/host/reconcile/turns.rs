@@ -24,7 +24,7 @@ pub fn last_step(row: Child<'_>) -> Option<Stamp> {
     row.recollection().map(|past| past.latest.at)
 }
 
-pub fn untold(
+pub fn missing_turns(
     view: View<'_>,
     child: &AccountedChild,
     row: Child<'_>,

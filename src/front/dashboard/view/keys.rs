@@ -77,7 +77,7 @@ impl Dashboard {
             KeyCode::Esc => self.mode = InputMode::Quit,
             KeyCode::Char('J') => self.scroll(1),
             KeyCode::Char('K') => self.scroll(-1),
-            KeyCode::Char(letter @ ('n' | 'N')) => self.choose_needy(letter == 'N'),
+            KeyCode::Char(letter @ ('n' | 'N')) => self.choose_next_needing_action(letter == 'N'),
             KeyCode::Char(letter @ ('f' | 'F')) => {
                 self.filter = self.filter.turned(if letter == 'f' { 1 } else { -1 });
                 self.narrow();

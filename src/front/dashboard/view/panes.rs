@@ -5,7 +5,7 @@ use anstyle::Style;
 use crate::base::text::shorten;
 use crate::command::show::ShowReport;
 use crate::render::board::{flags, last_seen, time};
-use crate::render::family::{doubts, verdict_and_totals, whereabouts};
+use crate::render::family::{doubts, family_facts, verdict_and_totals};
 use crate::render::style::{
     ALERT, BAD, BOLD, DIM, GOOD, PLAIN, Styled, colour, elide, mark, mark_colour, pad,
 };
@@ -114,7 +114,7 @@ pub fn family_pane(family: &FamilyView, width: usize) -> Vec<Styled> {
     let mut pane = Pane::new(width);
     pane.text(BOLD, "", &family.name());
     pane.line(verdict_and_totals(family));
-    pane.text(DIM, "", &whereabouts(family).join(" · "));
+    pane.text(DIM, "", &family_facts(family).join(" · "));
     if family.is_in_doubt() {
         pane.heading("Doubts");
         for doubt in doubts(family).take(SHOWN_WARNINGS) {

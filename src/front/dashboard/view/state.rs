@@ -131,14 +131,14 @@ impl Dashboard {
     }
 
     /// Moves to the next line that needs a person, or with `is_backward` the one before, going round at the ends.
-    pub(super) fn choose_needy(&mut self, is_backward: bool) {
+    pub(super) fn choose_next_needing_action(&mut self, is_backward: bool) {
         let count = self.items.len();
-        let is_needy = |at: &usize| match self.child(&self.items[*at]) {
+        let needs_action = |at: &usize| match self.child(&self.items[*at]) {
             Some(child) => child.attention.needs_action(),
             None => self.watched(&self.items[*at]).family.is_in_doubt(),
         };
         let mut others = (1..count).map(|step| (self.chosen + step) % count);
-        if let Some(at) = if is_backward { others.rfind(is_needy) } else { others.find(is_needy) } {
+        if let Some(at) = if is_backward { others.rfind(needs_action) } else { others.find(needs_action) } {
             self.choose(at);
         }
     }
