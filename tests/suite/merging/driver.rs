@@ -62,8 +62,9 @@ fn a_driver_that_is_missing_fails_or_is_killed_leaves_both_sides_between_markers
 #[test]
 fn markers_around_rows_and_prose_have_the_size_that_git_asks_for() {
     let project = diverged(b"\nTheirs.\n");
-    project.write("subagents.md", project.text() + "\nOurs.\n");
-    commit(&project, &["spawn b Other"]);
+    // By hand, since the history knows `b` from the other branch and `spawn` would refuse the id.
+    project.write("subagents.md", project.text() + &open("b") + "\nOurs.\n");
+    commit(&project, &[]);
     project.git("merge side").exits(1);
     assert_eq!(
         project.text().lines().filter(|line| *line == "<<<<<<<<<<<< ours").count(),
