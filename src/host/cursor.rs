@@ -53,9 +53,11 @@ impl Adapter for Cursor {
     fn read(&self, call: &Call) -> Result<Option<Notice>> {
         let payload: Payload = call.parse()?;
         let is_of_a_child = call.event.starts_with("subagent");
-        let parent = payload.parent_conversation_id.as_ref().filter(|_| is_of_a_child);
-        let conversation = parent.or(payload.conversation_id.as_ref()).filter(|_| !call.event.is_empty());
-        let conversation = conversation.ok_or_else(|| foreign(self.name(), "it names none of its events"))?;
+        let parent = if is_of_a_child { payload.parent_conversation_id.as_ref() } else { None };
+        let conversation = match parent.or(payload.conversation_id.as_ref()) {
+            Some(conversation) if !call.event.is_empty() => conversation,
+            _ => return Err(foreign(self.name(), "it names none of its events")),
+        };
         let root = payload.workspace_roots.iter().flatten().next();
         let mut notice = Notice::of(conversation, root.map(|root| folder(root, cfg!(windows))));
         match call.event.as_str() {

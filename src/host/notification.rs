@@ -43,7 +43,8 @@ impl<'a> Notification<'a> {
     }
 
     pub fn change(&self) -> Option<ChildNews> {
-        let (result, summary) = (self.tag("result"), self.tag("summary"));
+        let result = self.tag("result");
+        let summary = self.tag("summary");
         let outcome = summary.as_deref().and_then(|summary| summary.rsplit('"').next()).unwrap_or_default();
         let news = match self.tag("status")?.as_str() {
             "completed" if outcome.contains("turn limit") => News::Partial(result.or(summary)?),

@@ -71,7 +71,8 @@ pub fn foreign(name: &str, why: &str) -> Error {
 
 /// Reads until a JSON object is whole, since a host may leave the pipe open, and at most just past the limit.
 pub fn receive(mut source: impl BufRead) -> Result<Vec<u8>> {
-    let (mut bytes, mut nesting) = (Vec::new(), Nesting::default());
+    let mut bytes = Vec::new();
+    let mut nesting = Nesting::default();
     while bytes.len() <= PAYLOAD_BYTES {
         let chunk = match source.fill_buf() {
             Ok([]) => break,
@@ -81,7 +82,8 @@ pub fn receive(mut source: impl BufRead) -> Result<Vec<u8>> {
                 return Err(Error::new(ErrorKind::Io, format!("cannot read standard input: {cause}")));
             }
         };
-        let (length, is_whole) = (chunk.len(), chunk.iter().any(|&byte| nesting.ends_with(byte)));
+        let length = chunk.len();
+        let is_whole = chunk.iter().any(|&byte| nesting.ends_with(byte));
         bytes.extend_from_slice(chunk);
         source.consume(length);
         // In UTF-16, which has zero bytes, any character can pass for a brace.

@@ -80,7 +80,8 @@ impl<'a> Artifacts<'a> {
 }
 
 fn digest(mut file: File) -> Result<String, String> {
-    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 64 << 10]);
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 64 << 10];
     loop {
         match file.read(&mut buffer).map_err(|cause| why(&cause))? {
             0 => return Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),

@@ -26,8 +26,8 @@ impl Store {
         name: &str,
     ) -> (Applied, Vec<PathBuf>) {
         let is_due = family.witnesses.queued > 0 && family.document.check_writable().is_ok();
-        let (mut reports, taken) =
-            if is_due { (side.queued(), side.taken(family.text())) } else { Default::default() };
+        let mut reports = if is_due { side.queued() } else { Vec::new() };
+        let taken = if is_due { side.taken(family.text()) } else { Vec::new() };
         // A writer was killed after it had saved these, and a second time they could end a later attempt.
         reports.retain(|report| !taken.contains(&report.path));
         family.witnesses.queued = family.witnesses.queued.saturating_sub(taken.len());
@@ -36,7 +36,8 @@ impl Store {
         }
         let mut warnings = Vec::new();
         while !reports.is_empty() {
-            let (mut ops, mut report_of_op) = (Vec::new(), Vec::new());
+            let mut ops = Vec::new();
+            let mut report_of_op = Vec::new();
             for (place, report) in reports.iter().enumerate() {
                 for observation in &report.observations {
                     ops.push((report.at, Op::Observe(observation.clone())));

@@ -141,8 +141,10 @@ fn linked_to(family: &Family, archive: &Path) -> Result<String> {
 /// Copies the family and its archive to `destination`, moves the history there, and puts `new` in the family's place.
 /// The caller holds the lock.
 fn file(old: &Loaded, destination: &Destination, new: &Family) -> Result<()> {
-    let (archive, filed_archive) = (archive_path(&old.real), archive_path(&destination.path));
-    let (history, filed_history) = (history::path(&old.real), history::path(&destination.path));
+    let archive = archive_path(&old.real);
+    let filed_archive = archive_path(&destination.path);
+    let history = history::path(&old.real);
+    let filed_history = history::path(&destination.path);
     let archive_text = old.family.archive.text();
     let staged = Staged::write(&old.real, new.text().as_bytes(), old.metadata.as_ref())?;
     ignore_like(

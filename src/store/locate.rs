@@ -94,7 +94,10 @@ impl Project {
 
     /// The main checkout, whose families a linked worktree shares unless `FAMFILE_ROOT` says where they are.
     pub fn main_project(&self) -> Option<Self> {
-        let top = self.main_checkout().filter(|_| variable("FAMFILE_ROOT").is_none())?;
+        if variable("FAMFILE_ROOT").is_some() {
+            return None;
+        }
+        let top = self.main_checkout()?;
         Some(Self { start: top.clone(), top })
     }
 
@@ -168,11 +171,15 @@ impl Project {
         let of_main = || self.outer_project().map(|outer| outer.root()).filter(holds_it);
         let root = Some(self.root()).filter(holds_it).or_else(of_main);
         // A hook may have exported a new session's path before it was known to go on with an earlier family.
-        let thread = self.thread_of(&path).filter(|_| path.ends_with(FILE_NAME) && !path.exists());
-        thread
-            .and_then(|thread| self.thread(&thread).ok())
-            .filter(|store| store.path.exists())
-            .unwrap_or(Store { root, ..Store::at(path) })
+        if let Some(thread) = self.thread_of(&path)
+            && path.ends_with(FILE_NAME)
+            && !path.exists()
+            && let Ok(store) = self.thread(&thread)
+            && store.path.exists()
+        {
+            return store;
+        }
+        Store { root, ..Store::at(path) }
     }
 
     /// The family file at the project's root, which need not exist.

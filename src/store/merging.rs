@@ -42,8 +42,8 @@ impl FileMerge<'_> {
             .zip(bytes)
             .map(|(text, raw)| text.as_ref().map_or(raw, String::as_bytes))
             .into_array();
-        let (before, both_sides) =
-            (String::from_utf8_lossy(ours).into_owned(), markers.around_files(ours, theirs));
+        let before = String::from_utf8_lossy(ours).into_owned();
+        let both_sides = markers.around_files(ours, theirs);
         let (merged, saved) = match self.merge(texts, bytes, markers) {
             Ok(merged) => (merged, None),
             Err(error) => {

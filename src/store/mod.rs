@@ -93,7 +93,8 @@ impl Loaded {
 
     /// Whether the file and its witnesses are still as they were loaded, so that a verdict may rest on this.
     pub fn is_current(&self) -> bool {
-        let (witnesses, side) = (&self.family.witnesses, Side::of(&self.real));
+        let witnesses = &self.family.witnesses;
+        let side = Side::of(&self.real);
         witnesses.queued == 0
             && side.queued_files().is_empty()
             && side.listed() == *witnesses.listed
@@ -183,7 +184,8 @@ impl Store {
 
     pub(crate) fn missing(&self) -> Error {
         let error = Error::new(ErrorKind::MissingFile, "there is no family file").in_file(&self.path);
-        let (name, threads) = (self.name(), self.root.iter().flat_map(std::fs::read_dir).flatten().flatten());
+        let name = self.name();
+        let threads = self.root.iter().flat_map(std::fs::read_dir).flatten().flatten();
         let mut longer = threads.map(|thread| thread.file_name()).filter(|thread| thread.len() > name.len());
         if longer.any(|thread| thread.to_string_lossy().starts_with(&name)) {
             return error.hint(format!("to name a thread by the start of its id, write `--thread @{name}`"));

@@ -73,7 +73,8 @@ pub fn from_state_folder(side: &Side, family: &mut Family, ids: impl IntoIterato
 pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &'a Op> + Clone) {
     Gatherer::new(side, family, None).for_ops(ops.clone());
     let view = View::new(family, None);
-    let (mut ids, mut wants_open_rows) = (HashSet::new(), false);
+    let mut ids = HashSet::new();
+    let mut wants_open_rows = false;
     let mut new_ids = Vec::new();
     for op in ops {
         if let Op::Spawn(new) | Op::Plan(new) = op
@@ -95,7 +96,9 @@ pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &
             let rows = View::new(family, conversation.as_deref()).rows(&news.who);
             ids.extend(rows.into_iter().map(|row| row.id().clone()));
         }
-        ids.extend(op.rows_to_put_back(family).into_iter().filter(|_| !matches!(op, Op::Observe(_))));
+        if !matches!(op, Op::Observe(_)) {
+            ids.extend(op.rows_to_put_back(family));
+        }
     }
     let remembered = side.remembered_open();
     ids.extend(new_ids.extract_if(.., |id| remembered.contains(id)));

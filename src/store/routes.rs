@@ -69,9 +69,10 @@ impl Routes {
 
 /// A writer removes files here, so a link in the folder's place is not followed.
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries =
-        std::fs::read_dir(folder).into_iter().filter(|_| !folder.ancestors().take(2).any(Path::is_symlink));
-    entries.flatten().flatten().map(|entry| entry.path()).collect()
+    if folder.ancestors().take(2).any(Path::is_symlink) {
+        return Vec::new();
+    }
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
 impl Cleared {

@@ -117,7 +117,8 @@ impl Store {
             Ok((folded, family, warnings)) => {
                 update.warnings.extend(warnings);
                 if folded > 0 {
-                    (update.family, update.folded) = (family, update.folded + folded);
+                    update.family = family;
+                    update.folded += folded;
                 }
             }
             Err(error) => update.warnings.push(Warning::Failed(Task::Fold, error)),

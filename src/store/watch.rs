@@ -33,8 +33,8 @@ impl Watch {
             |path: &PathBuf| path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
         let signature: Signature = self.paths.iter().map(of).collect();
         let has_changed = self.seen.as_ref() != Some(&signature);
-        self.seen = Some(signature)
-            .filter(|files| files.iter().flatten().all(|(_, modified)| is_past_its_tick(*modified)));
+        let is_settled = signature.iter().flatten().all(|(_, modified)| is_past_its_tick(*modified));
+        self.seen = is_settled.then_some(signature);
         has_changed
     }
 

@@ -73,7 +73,10 @@ pub fn running_teammate(conversation: &Path, name: &str) -> Option<String> {
     let opening = format!("a{name}-");
     let id = |file: std::fs::DirEntry| {
         let id = file.file_name().to_str()?.strip_prefix("agent-")?.strip_suffix(".meta.json")?.to_owned();
-        let meta: Meta = id.starts_with(&opening).then(|| sidecar(&file.path()))??;
+        if !id.starts_with(&opening) {
+            return None;
+        }
+        let meta: Meta = sidecar(&file.path())?;
         (!meta.finished && meta.teammate_name() == Some(name)).then_some(id)
     };
     let mut ids: Vec<String> = files.flatten().filter_map(id).collect();

@@ -47,7 +47,7 @@ impl Adapter for Claude {
     }
 
     fn read(&self, call: &Call) -> Result<Option<Notice>> {
-        (!call.is_from_vs_code()).then(|| read::read(call)).transpose()
+        if call.is_from_vs_code() { Ok(None) } else { read::read(call).map(Some) }
     }
 
     fn asks_account(&self, call: &Call, child: &OpenChild) -> bool {
@@ -60,17 +60,20 @@ impl Adapter for Claude {
 
     /// The host would give the model whatever a hook that it does not wait for says.
     fn reply(&self, event: &str, words: &Words) -> Option<Value> {
-        protocol::reply(event, words).filter(|_| event != read::CHILD_RUNNING)
+        if event == read::CHILD_RUNNING { None } else { protocol::reply(event, words) }
     }
 
     fn places(&self, site: &Site, reach: Reach) -> Result<Places> {
         let folder = site.folder(reach, ".claude", "CLAUDE_CONFIG_DIR")?;
         let is_personal = reach == Reach::Local;
-        let hooks = folder.join(if is_personal { "settings.local.json" } else { "settings.json" });
+        let mut hooks = folder.join(if is_personal { "settings.local.json" } else { "settings.json" });
         // A linked worktree has the main checkout's local settings, as well as any of its own.
-        let has_own = || fs::read_text(&hooks).is_ok_and(|text| text.contains("famfile hook"));
-        let of_main = site.main.as_ref().filter(|_| is_personal && !has_own());
-        let hooks = of_main.map_or(hooks.clone(), |main| main.join(".claude").join("settings.local.json"));
+        if is_personal
+            && let Some(main) = &site.main
+            && !fs::read_text(&hooks).is_ok_and(|text| text.contains("famfile hook"))
+        {
+            hooks = main.join(".claude").join("settings.local.json");
+        }
         Ok(Places { hooks, is_personal, skills: folder.join("skills") })
     }
 

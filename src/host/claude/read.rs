@@ -51,7 +51,9 @@ pub fn read(call: &Call) -> Result<Notice> {
         "PostToolUse" => {
             notice.facts.extend(event.tool_used().unwrap_or_default());
             let response = &event.json["tool_response"];
-            notice.spawned = text(&response["agentId"]).filter(|_| response["status"] != "completed");
+            if response["status"] != "completed" {
+                notice.spawned = text(&response["agentId"]);
+            }
         }
         "UserPromptSubmit" => {
             for notification in Notification::all_in(event.payload.prompt.unwrap_or_default()) {
@@ -101,7 +103,8 @@ impl Event<'_> {
 
     /// What the list of background tasks says. It leaves out foreground children, and can lag.
     fn listed(&self) -> Vec<Fact> {
-        let (mut rows, mut changes) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut changes = Vec::new();
         for task in self.tasks().into_iter().flatten() {
             let Some(id) = task["id"].as_str() else { continue };
             let child = match task["type"].as_str() {
@@ -139,7 +142,9 @@ impl Event<'_> {
     }
 
     fn notified(&self, notification: &Notification<'_>) -> Option<Vec<Fact>> {
-        let (id, change, task) = (notification.id()?, notification.change()?, notification.task());
+        let id = notification.id()?;
+        let change = notification.change()?;
+        let task = notification.task();
         let mut facts = match &task {
             Task::Agent(brief) => {
                 with_parent(Sighting { brief: Some(brief.clone()), ..self.sighting(&id, None) })

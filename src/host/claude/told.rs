@@ -130,7 +130,9 @@ fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Opti
     let started = |child: Sighting| Entry::Started { call: call.to_owned(), child };
     let told =
         |id: &str, news: News| Entry::Told(ChildNews { usage: usage_in(record), ..ChildNews::of(id, news) });
-    if let (Some(task), Some(run)) = (record["taskId"].as_str(), record["runId"].as_str()) {
+    if let Some(task) = record["taskId"].as_str()
+        && let Some(run) = record["runId"].as_str()
+    {
         let mut child =
             Sighting { brief: text(&record["summary"]).or(text(&record["workflowName"])), ..workflow(task) };
         child.aliases.push(run_alias(run));
@@ -155,7 +157,9 @@ fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Opti
     if let Some(id) = record["task"]["task_id"].as_str() {
         return Some(Vec::from_iter(task_output(&record["task"]).map(|news| told(id, news))));
     }
-    if let (Some(id), true) = (record["task_id"].as_str(), record["task_type"].is_string()) {
+    if let Some(id) = record["task_id"].as_str()
+        && record["task_type"].is_string()
+    {
         return Some(vec![told(id, stopped_by_its_parent())]);
     }
     let id = record["agentId"].as_str()?;

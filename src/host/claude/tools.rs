@@ -15,7 +15,8 @@ pub const TOOLS: &str = "Agent|Task|TaskStop|Skill|Workflow|SendMessage|Subagent
 
 impl Event<'_> {
     pub fn tool_used(&self) -> Option<Vec<Fact>> {
-        let (input, response) = (&self.json["tool_input"], &self.json["tool_response"]);
+        let input = &self.json["tool_input"];
+        let response = &self.json["tool_response"];
         match self.payload.tool_name? {
             "Agent" | "Task" => self.agent_returned(input, response),
             "Skill" if response["status"] == "forked" => {
@@ -119,7 +120,7 @@ pub fn usage_in(response: &Value) -> Usage {
 
 /// The id of a child that runs on another machine.
 pub fn remote_task(response: &Value) -> Option<&str> {
-    response["taskId"].as_str().filter(|_| response["status"] == "remote_launched")
+    if response["status"] == "remote_launched" { response["taskId"].as_str() } else { None }
 }
 
 pub fn brief_of_skill(input: &Value) -> Option<String> {

@@ -23,7 +23,8 @@ struct Event<'a> {
 
 pub fn read(call: &Call) -> Result<Notice> {
     let event = Event { payload: call.parse()?, json: &call.payload };
-    let (payload, input) = (&event.payload, &call.payload["tool_input"]);
+    let payload = &event.payload;
+    let input = &call.payload["tool_input"];
     let mut notice = payload.notice(HOST, call)?;
     let is_spawn = payload.tool_name.is_some_and(|tool| tool.ends_with("spawn_agent"));
     match call.event.as_str() {
@@ -38,13 +39,15 @@ pub fn read(call: &Call) -> Result<Notice> {
         }
         "PreToolUse" if is_spawn => {
             let task_name = input["task_name"].as_str().map(str::to_owned);
-            let brief = message(input).filter(|_| task_name.is_none());
+            let brief = if task_name.is_none() { message(input) } else { None };
             notice.occasion = Occasion::Spawning(Sighting { brief, task_name, ..Sighting::default() });
         }
         "PostToolUse" => {
             let response = event.response();
             notice.facts = event.tool_used(input, &response).unwrap_or_default();
-            notice.spawned = response["agent_id"].as_str().filter(|_| is_spawn).map(str::to_owned);
+            if is_spawn {
+                notice.spawned = response["agent_id"].as_str().map(str::to_owned);
+            }
         }
         _ => {}
     }
@@ -66,7 +69,7 @@ impl Event<'_> {
         let id = self.payload.agent(HOST)?;
         let origin = transcript.and_then(|transcript| Origin::of(Path::new(transcript)).ok()?);
         let origin = origin.filter(|origin| origin.id.as_deref().is_none_or(|own| own == id));
-        let own_transcript = transcript.filter(|_| origin.is_some()).map(str::to_owned);
+        let own_transcript = if origin.is_some() { transcript.map(str::to_owned) } else { None };
         let child = sighting(id, origin.unwrap_or_default(), self.payload.session_id);
         let child = Sighting {
             kind: self.payload.agent_type.map(str::to_owned),
@@ -93,7 +96,8 @@ impl Event<'_> {
     }
 
     fn tool_used(&self, input: &Value, response: &Value) -> Option<Vec<Fact>> {
-        let (tool, caller) = (self.payload.tool_name?, self.payload.agent_id);
+        let tool = self.payload.tool_name?;
+        let caller = self.payload.agent_id;
         let target = || input["target"].as_str().or(input["id"].as_str());
         if tool.ends_with("spawn_agent") {
             return Some(with_parent(Sighting {
@@ -190,7 +194,8 @@ fn mentioned(path: &str) -> Fact {
 /// What one entry of v2's `list_agents` says. The list shows a result to whoever asked, who need not be the parent.
 fn listed(agent: &Value) -> Option<Vec<Fact>> {
     let path = agent["agent_name"].as_str().filter(|path| *path != ROOT)?;
-    let (who, status) = (Who::Alias(path.to_owned()), &agent["agent_status"]);
+    let who = Who::Alias(path.to_owned());
+    let status = &agent["agent_status"];
     let change = match (status.as_str(), ending(status)) {
         (Some("running" | "pending_init"), _) => ChildNews::new(who, News::Alive),
         (Some("interrupted" | "shutdown"), _) => {

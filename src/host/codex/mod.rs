@@ -123,7 +123,9 @@ impl Adapter for Codex {
             let features = config.get("features")?;
             Some((features.get("hooks").or(features.get("codex_hooks"))?.as_bool()?, file))
         });
-        if let Some((false, file)) = switch.filter(|_| !set_up.is_empty()) {
+        if let Some((false, file)) = switch
+            && !set_up.is_empty()
+        {
             let remedy = format!("take `hooks = false` out of `[features]` in {}", file.display());
             faults.push(Fault::new("all hooks are turned off", remedy));
         }

@@ -41,9 +41,10 @@ impl Origin {
         Ok(first.map(|FirstLine { payload: mut origin }| {
             let spawn =
                 |name: &str| origin.source["subagent"]["thread_spawn"][name].as_str().map(str::to_owned);
-            let (parent, path) = (spawn("parent_thread_id"), spawn("agent_path"));
-            (origin.parent_thread_id, origin.agent_path) =
-                (origin.parent_thread_id.or(parent), origin.agent_path.or(path));
+            let parent = spawn("parent_thread_id");
+            let path = spawn("agent_path");
+            origin.parent_thread_id = origin.parent_thread_id.or(parent);
+            origin.agent_path = origin.agent_path.or(path);
             origin
         }))
     }

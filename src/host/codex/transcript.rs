@@ -371,7 +371,9 @@ fn text_of(content: Json<'_>) -> String {
 /// The owner's own words, a task from its parent, or the ending of one of its children.
 fn message(payload: &Payload<'_>) -> Option<Entry> {
     let text = text_of(payload.content);
-    if let Some((head, body)) = text.split_once("Payload:").filter(|_| payload.author.exists()) {
+    if payload.author.exists()
+        && let Some((head, body)) = text.split_once("Payload:")
+    {
         let body = body.trim_start_matches('\n');
         if head.starts_with("Message Type: FINAL_ANSWER") {
             let answer = || News::Delivered(Some(body.to_owned()).filter(|body| !body.is_empty()));

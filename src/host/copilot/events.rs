@@ -17,7 +17,8 @@ use crate::host::report::with_parent;
 pub const HOST: &str = "copilot";
 
 pub fn read(call: &Call) -> Result<Option<Notice>> {
-    let (payload, json) = (call.parse::<Payload<'_>>()?, &call.payload);
+    let payload = call.parse::<Payload<'_>>()?;
+    let json = &call.payload;
     if call.event.is_empty() {
         return Err(foreign(HOST, "no --event names its event"));
     }

@@ -74,7 +74,10 @@ impl<'a> Failure<'a> {
                 && child.aliases.contains(&self.alias)
                 && child.aliases.iter().any(|alias| alias == HAS_ERRED)
         });
-        let child = matching.next().filter(|_| matching.next().is_none())?;
+        let child = matching.next()?;
+        if matching.next().is_some() {
+            return None;
+        }
         Some(ChildNews::of(&child.id, News::Failed(self.why.to_owned())).into())
     }
 }

@@ -150,7 +150,10 @@ impl Adapter for Copilot {
     }
 
     fn faults(&self, site: &Site, set_up: &[PathBuf]) -> Vec<Fault> {
-        let Some(own) = own_folder(site).ok().filter(|_| !set_up.is_empty()) else { return Vec::new() };
+        if set_up.is_empty() {
+            return Vec::new();
+        }
+        let Ok(own) = own_folder(site) else { return Vec::new() };
         let mut faults = Vec::new();
         let project = site.top.join(".github").join("copilot");
         let files =

@@ -48,8 +48,10 @@ impl<'a> Payload<'a> {
 /// The root's id in the path `session-state/ID/events.jsonl`.
 pub fn root_of_transcript(path: &str) -> Option<&str> {
     let mut names = Path::new(path).iter().rev();
-    let (file, id, folder) = (names.next()?, names.next()?, names.next()?);
-    id.to_str().filter(|_| file == "events.jsonl" && folder == "session-state")
+    let file = names.next()?;
+    let id = names.next()?;
+    let folder = names.next()?;
+    if file == "events.jsonl" && folder == "session-state" { id.to_str() } else { None }
 }
 
 pub fn prompt_alias(prompt: &str) -> String {

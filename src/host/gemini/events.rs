@@ -19,7 +19,8 @@ use crate::host::protocol::Payload;
 pub const HOST: &str = "gemini";
 
 pub fn read(call: &Call) -> Result<Option<Notice>> {
-    let (payload, json) = (call.parse::<Payload<'_>>()?, &call.payload);
+    let payload = call.parse::<Payload<'_>>()?;
+    let json = &call.payload;
     let mut notice = payload.notice(HOST, call)?;
     let transcript = payload.transcript_path.map(Path::new);
     let is_of_a_child = payload.tool_name == Some(TOOL);

@@ -50,7 +50,8 @@ impl Adapter for Gemini {
     /// A tool is refused in the same words as a stop is held back.
     fn reply(&self, event: &str, words: &Words) -> Option<Value> {
         let block = words.refusal.clone().or_else(|| words.block.clone());
-        let (message, context) = (words.message.clone(), words.context.clone());
+        let message = words.message.clone();
+        let context = words.context.clone();
         protocol::reply(event, &Words { message, context, block, refusal: None })
     }
 
@@ -114,5 +115,8 @@ impl Adapter for Gemini {
 
 /// The folder that holds `.gemini`.
 fn base(site: &Site, reach: Reach) -> Result<PathBuf> {
-    variable("GEMINI_CLI_HOME").filter(|_| reach == Reach::User).map_or_else(|| site.base(reach), Ok)
+    match variable("GEMINI_CLI_HOME") {
+        Some(home) if reach == Reach::User => Ok(home),
+        _ => site.base(reach),
+    }
 }

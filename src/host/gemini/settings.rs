@@ -26,7 +26,9 @@ impl Settings<'_> {
         if self.site.start == self.site.top || set_up != [self.file(Reach::Project)?] {
             return None;
         }
-        let (name, title, top) = (self.host.name(), self.host.title(), self.site.top.display());
+        let name = self.host.name();
+        let title = self.host.title();
+        let top = self.site.top.display();
         Some(Fault::new(
             format!("started in this subfolder, {title} does not read the project's settings"),
             format!("start it in {top}, or run `famfile install {name} --user`"),
@@ -82,7 +84,8 @@ impl Settings<'_> {
 
 /// Of the rules that cover `folder`, the one with the longest path decides.
 fn is_trusted(list: &Path, folder: &Path) -> bool {
-    let (rules, folder) = (read_settings(list).unwrap_or_default(), canonical(folder));
+    let rules = read_settings(list).unwrap_or_default();
+    let folder = canonical(folder);
     let covering = rules.as_object().into_iter().flatten().filter(|(path, level)| {
         let path = Path::new(path);
         let covered = if *level == "TRUST_PARENT" { path.parent().unwrap_or(path) } else { path };

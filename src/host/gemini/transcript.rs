@@ -219,7 +219,7 @@ pub fn of_child(root: &Path, session: &str, event: &Value) -> Option<PathBuf> {
             find_last(path, tail, &["\"summary\""], |raw| raw.set?.summary.text()).as_deref() == Some(result)
         });
     }
-    matching.pop().filter(|_| matching.is_empty())
+    if matching.len() == 1 { matching.pop() } else { None }
 }
 
 /// A prompt, less the context that the host and its hooks have put before it.

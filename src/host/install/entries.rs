@@ -55,7 +55,8 @@ fn with_additions(entry: &Value, additions: &Additions) -> Value {
 /// Gives the hook in `entry` the timeout of that in `old`, if a user has made that one longer.
 fn keep_longer_timeout(entry: &mut Value, old: &Value) {
     for place in ["/timeout", "/hooks/0/timeout"] {
-        if let (Some(timeout), Some(old)) = (entry.pointer_mut(place), old.pointer(place))
+        if let Some(timeout) = entry.pointer_mut(place)
+            && let Some(old) = old.pointer(place)
             && old.as_f64() > timeout.as_f64()
         {
             timeout.clone_from(old);
@@ -129,7 +130,10 @@ fn update_event(hooks: &CstObject, event: &str, host: &str, missing: &mut Vec<&(
     for entry in list.elements() {
         let value = entry.to_serde_value().unwrap_or_default();
         let own = own_in_entry(event, 0, &value, host);
-        let Some(object) = entry.as_object().filter(|_| !own.is_empty()) else { continue };
+        if own.is_empty() {
+            continue;
+        }
+        let Some(object) = entry.as_object() else { continue };
         had_own = true;
         let group: Vec<CstNode> =
             object.array_value("hooks").map(|group| group.elements()).unwrap_or_default();

@@ -174,9 +174,10 @@ fn exclude_from_git(installation: &mut Installation, project: &Project, file: &P
     let inside = [Some(project.top.clone()), project.main_checkout()]
         .into_iter()
         .find_map(|top| file.strip_prefix(top?).ok());
-    let Some(inside) = inside.filter(|_| git_folder(&project.top).is_dir()) else {
+    let Some(inside) = inside else { return Ok(()) };
+    if !git_folder(&project.top).is_dir() {
         return Ok(());
-    };
+    }
     let pattern = exclude_rule(inside);
     installation.edit(&exclude_file(project), |text| {
         if text.lines().any(|line| line == pattern) {
@@ -189,7 +190,8 @@ fn exclude_from_git(installation: &mut Installation, project: &Project, file: &P
 
 /// Each of the host's files that has famfile's hooks, or an error for one that mentions famfile and cannot be read.
 pub fn set_ups(host: Host, site: &Site) -> Vec<Result<SetUp>> {
-    let (mut seen, mut found) = (Vec::new(), Vec::new());
+    let mut seen = Vec::new();
+    let mut found = Vec::new();
     for reach in Reach::ALL {
         let Ok(places) = host.places(site, reach) else { continue };
         if !seen.contains(&places.hooks) {

@@ -55,10 +55,11 @@ pub fn refuse_doubles(object: &CstObject, key: &str) -> Result<()> {
         .map(|name| format!("{key}.{name}"))
         .collect::<Vec<_>>();
     let mut seen = HashSet::new();
-    own.chain(inner).find(|name| !seen.insert(name.clone())).map_or(Ok(()), |name| {
-        Err(Error::usage(format!("`{name}` stands twice, and the host reads only the last"))
-            .hint("join the two, and run the command again"))
-    })
+    match own.chain(inner).find(|name| !seen.insert(name.clone())) {
+        Some(name) => Err(Error::usage(format!("`{name}` stands twice, and the host reads only the last"))
+            .hint("join the two, and run the command again")),
+        None => Ok(()),
+    }
 }
 
 /// The object under `key`, which is made if it is missing.

@@ -76,7 +76,7 @@ impl Event<'_> {
     fn own(&self, news: News) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
         let (child, meta) = self.child(id, self.payload.agent_type);
-        let turn = self.json["timestamp"].as_str().filter(|_| matches!(news, News::Started));
+        let turn = if matches!(news, News::Started) { self.json["timestamp"].as_str() } else { None };
         let usage = Usage { model: meta.model.or(meta.persisted_cli_flags.model), ..Usage::default() };
         let mut facts = with_parent(child);
         facts.push(ChildNews { usage, turn: turn.map(str::to_owned), ..ChildNews::of(id, news) }.into());
@@ -85,7 +85,8 @@ impl Event<'_> {
 
     /// What the list of tasks says. It has the foreground children too, and nothing else tells of a background failure.
     fn listed(&self) -> Vec<Fact> {
-        let (mut rows, mut changes) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut changes = Vec::new();
         for task in self.json["background_tasks"].as_array().into_iter().flatten() {
             let Some(id) = task["id"].as_str() else { continue };
             let (mut child, meta) = self.child(id, task["agent_type"].as_str());
@@ -130,7 +131,8 @@ impl Event<'_> {
     }
 
     fn returned(&self) -> Option<Vec<Fact>> {
-        let (id, display) = (self.child_of_call()?, &self.json["tool_response"]["returnDisplay"]);
+        let id = self.child_of_call()?;
+        let display = &self.json["tool_response"]["returnDisplay"];
         let news = transcript::displayed(display)?;
         let has_ended = !matches!(news, News::Unchanged);
         let child = Sighting { outlives_parent: !has_ended, ..self.called(&id) };
@@ -138,11 +140,10 @@ impl Event<'_> {
         let may_be_no_child = matches!(news, News::Failed(_)) && display["subagentSessionReady"] != true;
         let mut facts = if may_be_no_child { vec![Fact::Described(child)] } else { with_parent(child) };
         let summary = &display["executionSummary"];
+        let duration_of_call = if has_ended { self.json["duration_ms"].as_u64() } else { None };
         let usage = Usage {
             tokens: summary["totalTokens"].as_u64(),
-            duration_ms: summary["totalDurationMs"]
-                .as_u64()
-                .or(self.json["duration_ms"].as_u64().filter(|_| has_ended)),
+            duration_ms: summary["totalDurationMs"].as_u64().or(duration_of_call),
             tool_calls: summary["totalToolCalls"].as_u64(),
             model: None,
         };

@@ -148,8 +148,12 @@ impl Lines {
 
     /// What the host's record of a tool's result says, if the tool was `agent`.
     fn returned(&mut self, record: Json<'_>) -> Option<Entry> {
-        let record = (!self.pending.is_empty()).then(|| record.parse::<Value>())??;
-        let call = self.pending.remove(self.pending.iter().position(|call| record["callId"] == **call)?);
+        if self.pending.is_empty() {
+            return None;
+        }
+        let record = record.parse::<Value>()?;
+        let place = self.pending.iter().position(|call| record["callId"] == **call)?;
+        let call = self.pending.remove(place);
         let display = &record["resultDisplay"];
         Some(match displayed(display) {
             // A call can fail before it has started a child, as it does for an unknown type of agent.

@@ -49,7 +49,8 @@ impl<'a> Emit<'a> {
     pub fn record(&self, store: &Store) -> Outcome<Value> {
         let Self { run, event, .. } = self;
         let _lock = Lock::acquire(&run.path, store.lock_timeout())?;
-        let (mut contents, now) = (run.read()?, store.now());
+        let mut contents = run.read()?;
+        let now = store.now();
         let recorded = event.json(&run.id, &now.to_the_millisecond());
         let novelty = self.novelty(&contents.object, store)?;
         let is_repeat = matches!(novelty, Novelty::Repeat(_));

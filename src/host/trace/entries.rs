@@ -67,11 +67,13 @@ impl<'a> Recorded<'a> {
 
         // An entry that lists no spawn was spawned all the same if it has a role.
         let mut was_spawned = role.is_some() && !kinds.contains(&Kind::Spawned);
-        let (mut attempt, mut ended_by) = (1, None);
+        let mut attempt = 1;
+        let mut ended_by = None;
         for kind in kinds {
             match kind {
                 Kind::Spawned if was_spawned && ended_by.is_some() => {
-                    (attempt, ended_by) = (attempt + 1, None)
+                    attempt += 1;
+                    ended_by = None;
                 }
                 Kind::Spawned => was_spawned = true,
                 Kind::Progress => {}

@@ -44,7 +44,7 @@ impl<'a> Event<'a> {
 
     /// A flag's value, if this kind of event records that flag.
     pub fn text(&self, flag: &str) -> Option<&'a str> {
-        self.flags.get(flag).filter(|_| self.kind.flags().contains(&flag))
+        if self.kind.flags().contains(&flag) { self.flags.get(flag) } else { None }
     }
 
     /// A flag's value as a JSON number, or null. A whole number has no fraction, as in JavaScript.

@@ -40,7 +40,8 @@ pub struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub fn load(run: &'a Run, store: &Store, language: Option<&'a str>) -> Outcome<Self> {
-        let (object, family) = (run.read()?.object, store.load()?.family);
+        let object = run.read()?.object;
+        let family = store.load()?.family;
         let mut endings = HashMap::new();
         for child in entries::children(&object) {
             let ending = match row(&family, child.id) {
@@ -72,7 +73,8 @@ impl<'a> Listing<'a> {
         for at in 0..entries.len() {
             // An entry in a cycle, or past the limit of depth, is listed at the top so that it is not lost.
             let is_rooted = std::iter::successors(Some(at), |&at| parents[at]).nth(limits::DEPTH).is_none();
-            children.entry(parents[at].filter(|_| is_rooted)).or_default().push(at);
+            let parent = if is_rooted { parents[at] } else { None };
+            children.entry(parent).or_default().push(at);
         }
         let of_run = |key: &str| self.run.get(key).filter(|value| !value.is_null() && *value != "");
         let tree = json!({
@@ -87,7 +89,8 @@ impl<'a> Listing<'a> {
 
     /// For each of `entries`, the place among them of its nearest ancestor.
     fn parents(&self, entries: &[&Value]) -> Vec<Option<usize>> {
-        let (mut by_id, mut by_row) = (HashMap::new(), HashMap::new());
+        let mut by_id = HashMap::new();
+        let mut by_row = HashMap::new();
         for (at, entry) in entries.iter().enumerate() {
             let Some(id) = entry["subagent_id"].as_str() else { continue };
             by_id.entry(id).or_insert(at);

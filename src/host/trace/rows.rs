@@ -53,7 +53,8 @@ fn last_said<'a>(run: &'a Object, child: &Recorded<'_>, kind: Kind, key: &str) -
 
 /// The ops for one event. A late spawn, which comes after its own child's ending, only fills in the row.
 pub fn follow(event: &Event<'_>, is_late_spawn: bool) -> Vec<Op> {
-    let (role, parent) = (event.text("subagent-role"), event.text("parent-subagent-id"));
+    let role = event.text("subagent-role");
+    let parent = event.text("parent-subagent-id");
     let mut ops = exists(event.id, role, event.text("task-description"), parent);
     if let Some(ending) = event.ending {
         ops.push(end(event.id, ending, event.text("output-summary").or(event.text("reason"))));

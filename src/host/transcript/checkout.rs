@@ -98,8 +98,8 @@ pub fn resolved(folder: &str, path: &str) -> String {
 /// `file` from `checkout`, if it is in it. On a drive, letter case does not count.
 fn inside<'a>(checkout: &str, file: &'a str) -> Option<&'a str> {
     let (start, rest) = file.split_at_checked(checkout.len())?;
-    (start == checkout || (has_drive(checkout) && start.eq_ignore_ascii_case(checkout)))
-        .then(|| rest.strip_prefix('/'))?
+    let is_inside = start == checkout || (has_drive(checkout) && start.eq_ignore_ascii_case(checkout));
+    if is_inside { rest.strip_prefix('/') } else { None }
 }
 
 #[cfg(test)]

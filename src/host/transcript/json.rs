@@ -24,7 +24,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
 
 impl<'a> Json<'a> {
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
-        self.exists().then(|| serde_json::from_str(self.0).ok())?
+        if self.exists() { serde_json::from_str(self.0).ok() } else { None }
     }
 
     pub fn exists(self) -> bool {

@@ -113,6 +113,10 @@ fn scan_messages(path: &Path, mut visit: impl FnMut(&[u8]) -> bool) -> io::Resul
     }
     let text = fs::read_text(path).map_err(io::Error::other)?;
     let messages = Json(&text).parse::<Whole<'_>>().map(|whole| whole.messages).unwrap_or_default();
-    messages.into_iter().all(|message| visit(message.0.as_bytes()));
+    for message in messages {
+        if !visit(message.0.as_bytes()) {
+            break;
+        }
+    }
     Ok(())
 }

@@ -273,7 +273,9 @@ impl WorkLog {
 
     fn take_call(&mut self, id: String, tool: &str, work: Work) {
         if let Some(known) = self.calls.get_mut(&id) {
-            if let (Work::Edit(files), false) = (work, known.has_result) {
+            if let Work::Edit(files) = work
+                && !known.has_result
+            {
                 known.files = files;
             }
             return;

@@ -107,7 +107,8 @@ fn a_report_is_saved_or_queued_or_its_hook_is_told() {
 fn queued_reports_hold_the_gate_until_a_write_takes_them_in_and_count_once() {
     let life = life();
     // The child is closed when its second run is reported, so the queue alone holds the gate.
-    let (queued, expected) = (&life[3..], &life[4].1);
+    let queued = &life[3..];
+    let expected = &life[4].1;
     let with_queue = || {
         let (folder, store) = after(3);
         let _lock = Lock::acquire(store.path(), Duration::ZERO).unwrap();

@@ -160,7 +160,9 @@ fn recall(top: &Path) -> Option<Vec<PathBuf>> {
 }
 
 fn remember(top: &Path, families: &[PathBuf]) {
-    if let (Some(path), Ok(bytes)) = (cache_file(top), serde_json::to_vec(families)) {
+    if let Some(path) = cache_file(top)
+        && let Ok(bytes) = serde_json::to_vec(families)
+    {
         let _ = fs::create_private_folder(fs::folder_of(&path)).and_then(|()| std::fs::write(&path, bytes));
     }
 }

@@ -142,7 +142,8 @@ impl<'a> Gatherer<'a> {
         }
         let children: Vec<Child<'_>> = match rows {
             Rows::Open => {
-                let (open, mut seen) = (self.family.rows().filter(|child| child.is_open()), HashSet::new());
+                let open = self.family.rows().filter(|child| child.is_open());
+                let mut seen = HashSet::new();
                 open.flat_map(|child| child.ancestors().chain([child]))
                     .filter(|row| seen.insert(row.id()))
                     .collect()

@@ -82,8 +82,9 @@ impl Side {
     /// the next in its row.
     pub(super) fn is_kept_answer(&self, name: &str) -> bool {
         let check = || {
-            let mut parts = name.strip_suffix(".md").filter(|_| is_answer_file(name))?.split('.');
-            let (stem, attempt) = (parts.next()?, parts.next()?.parse::<u32>().ok()?);
+            let mut parts = name.strip_suffix(".md")?.split('.');
+            let stem = parts.next()?;
+            let attempt = parts.next()?.parse::<u32>().ok()?;
             let note: Note = last_line(&self.readable(&format!("{stem}{NOTE_ENDING}"))?)?;
             let follows_another = |number: u32| {
                 number == 1
@@ -92,7 +93,7 @@ impl Side {
             let is_in_its_row = parts.next().is_none_or(|number| number.parse().is_ok_and(follows_another));
             Some((1..=note.attempt.number.max(1)).contains(&attempt) && is_in_its_row)
         };
-        check() == Some(true)
+        is_answer_file(name) && check() == Some(true)
     }
 
     /// What is known of the row's present attempt.

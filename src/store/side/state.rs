@@ -116,7 +116,9 @@ impl MemoFile {
         let before = self.path.as_deref().and_then(last_line::<Memo>);
         let mut memo = before.clone().unwrap_or_else(|| self.empty.clone());
         change(&mut memo);
-        if let Some(path) = self.path.as_ref().filter(|_| before.as_ref() != Some(&memo)) {
+        if let Some(path) = &self.path
+            && before.as_ref() != Some(&memo)
+        {
             save(path, &memo);
         }
     }
