@@ -1,4 +1,6 @@
-//! What famfile needs to know of a host.
+//! The trait that each host implements: how to read its hook events, how to answer them, and where its settings are.
+//!
+//! An adapter only translates. It may read its host's own files, but never a family, and it writes nothing.
 
 use std::path::PathBuf;
 
@@ -13,9 +15,10 @@ use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::family::op::observe::Fact;
 
+/// One of the adapters in [`HOSTS`](super::HOSTS).
 pub type Host = &'static dyn Adapter;
 
-/// An adapter translates. It may read its host's own files, but never a family, and it writes nothing.
+/// All that famfile needs to know of one host.
 pub trait Adapter: Sync {
     /// Its name on the command line, which is also that of its program.
     fn name(&self) -> &'static str;
@@ -26,7 +29,8 @@ pub trait Adapter: Sync {
     /// The versions of the host with which famfile's hooks have been run. `docs/hosts.md` lists the same.
     fn tested_versions(&self) -> &'static [&'static str];
 
-    /// What an event says. `None` is an event that is of no concern, and an error one that cannot be read.
+    /// Translates the event in `call`. `None` means that famfile has no use for it, and an error that it cannot be
+    /// read.
     fn read(&self, call: &Call) -> Result<Option<Notice>>;
 
     /// Whether the transcripts should be asked about `child` at this event. It is called where [`Notice::looks_up`] is set.
@@ -44,20 +48,23 @@ pub trait Adapter: Sync {
         None
     }
 
-    /// What the hook prints. `event` is empty if it could not be told.
+    /// The JSON that the hook prints, with `words` where this host looks for them. `event` is empty if the payload
+    /// named none.
     fn reply(&self, event: &str, words: &Words) -> Option<Value>;
 
-    /// Whether this host sent a payload that reached another host's hook, which then leaves it alone.
+    /// Whether `call` came from this host. Some hosts also run the hooks in another's settings, and that other hook
+    /// must then ignore the payload.
     fn has_sent(&self, _call: &Call) -> bool {
         false
     }
 
-    /// Whether its children are sessions, whose events name themselves and not the conversation at the top.
+    /// Whether each child is a session of its own, whose events carry its own session id and not the root
+    /// conversation's.
     fn has_child_sessions(&self) -> bool {
         false
     }
 
-    /// Where the hooks and the skill go. An error refuses a reach that the host does not have.
+    /// Where the hooks and the skill are installed for `reach`. It fails if the host has no settings of that scope.
     fn places(&self, site: &Site, reach: Reach) -> Result<Places>;
 
     /// What it allows in its JSON settings.
@@ -65,7 +72,8 @@ pub trait Adapter: Sync {
         Syntax::WithTrailingCommas
     }
 
-    /// With `block`, they also hold back a stop and refuse an early spawn. An error refuses that.
+    /// The hooks to install. With `block`, they also hold back a stop and refuse an early spawn. It fails if the host
+    /// cannot do that.
     fn hooks(&self, block: bool) -> Result<Hooks>;
 
     /// How the MCP server is registered in the project.

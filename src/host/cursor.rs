@@ -1,4 +1,7 @@
-//! Cursor, as its documentation describes it.
+//! The adapter for Cursor. It follows Cursor's documentation, and has not been run against the program.
+//!
+//! A stop need not name its child, and a background child sends none, so children are also found by their task and by
+//! their own conversation's id. A stop that fits several children ends none.
 
 use std::path::PathBuf;
 
@@ -94,7 +97,8 @@ impl Adapter for Cursor {
         Ok(Some(notice))
     }
 
-    /// Cursor must be told to go on, even after a failure that hides which event it was.
+    /// Cursor waits for an explicit "allow" or "continue". If the event is unknown, as after a failure, the reply has
+    /// both.
     fn reply(&self, event: &str, words: &Words) -> Option<Value> {
         let texts = [
             ("systemMessage", &words.message),
@@ -157,6 +161,7 @@ impl Payload {
         self.conversation_id.as_deref().filter(|own| *own != parent)
     }
 
+    /// The child that the event is about, if it gives an id.
     fn sighting(&self) -> Option<Sighting> {
         let id = self.subagent_id.as_deref()?;
         let conversations = [id].into_iter().chain(self.own_conversation()).map(conversation_alias);
@@ -173,6 +178,7 @@ impl Payload {
         })
     }
 
+    /// How the child ended, by the event's `status`.
     fn news(&self) -> News {
         let why = || {
             self.error_message
@@ -199,7 +205,7 @@ impl Payload {
         }
     }
 
-    /// A stop need not say which child it is, and then only its task can tell.
+    /// The facts of a `subagentStop`. It need not give an id, and then only its task tells which child it is.
     fn ending(&self) -> Vec<Fact> {
         let by_task = || Who::Only(task_alias(self.task.as_deref()));
         let who = self.subagent_id.clone().map_or_else(by_task, Who::Id);
@@ -218,7 +224,7 @@ fn conversation_alias(id: &str) -> String {
     format!("<conversation {id}>")
 }
 
-/// On Windows a root comes as the path of a URL, such as `/c:/work`.
+/// The folder that a workspace `root` names. On Windows it comes as the path of a URL, such as `/c:/work`.
 fn folder(root: &str, is_windows: bool) -> PathBuf {
     match root.as_bytes() {
         [b'/', drive, b':', ..] if is_windows && drive.is_ascii_alphabetic() => root[1..].into(),

@@ -1,4 +1,7 @@
-//! Changes another program's JSON file, keeping its keys' order, its indentation and its line endings.
+//! Reads and rewrites JSON files that belong to another program.
+//!
+//! A rewrite keeps the order of keys, the indentation and the line endings. Settings that may have comments are only
+//! read here: `install/settings.rs` edits those.
 
 use std::path::Path;
 
@@ -18,7 +21,7 @@ pub type Object = Map<String, Value>;
 pub fn parse(text: &str) -> Result<Object> {
     let json = text.trim_start_matches(BOM).trim_end();
     let unread = |cause: serde_json::Error| {
-        Error::usage(format!("this is not a JSON object: {cause}")).hint("mend it, and run the command again")
+        Error::usage(format!("this is not a JSON object: {cause}")).hint("fix it, and run the command again")
     };
     if json.is_empty() { Ok(Object::new()) } else { serde_json::from_str(json).map_err(unread) }
 }
@@ -55,7 +58,7 @@ impl Syntax {
         };
         jsonc_parser::parse_to_value(text.trim_start_matches(BOM), &options).map(drop).map_err(|cause| {
             Error::usage(format!("{title} cannot read this as JSON, and would ignore all of it: {cause}"))
-                .hint("mend it, and run the command again")
+                .hint("fix it, and run the command again")
         })
     }
 }
@@ -66,7 +69,7 @@ pub fn read_settings(path: &Path) -> Option<Value> {
     CstRootNode::parse(text.trim_start_matches(BOM), &SETTINGS_SYNTAX).ok()?.to_serde_value()
 }
 
-/// `object` in the style of the text `like`.
+/// `object` as JSON, with the indentation, line endings and byte order mark of the text `like`.
 pub fn render(object: &Object, like: &str) -> String {
     let second_line = like.lines().nth(1).unwrap_or_default();
     let indent = &second_line[..second_line.len() - second_line.trim_start_matches([' ', '\t']).len()];
@@ -87,6 +90,7 @@ pub fn list<'a>(object: &'a mut Object, key: &str) -> Result<&'a mut Vec<Value>>
     slot.as_array_mut().ok_or_else(|| misshapen(key, "a list"))
 }
 
+/// The error for a `key` whose value is not of the expected `shape`, such as "a list".
 pub fn misshapen(key: &str, shape: &str) -> Error {
-    Error::usage(format!("`{key}` is not {shape}")).hint("mend it, and run the command again")
+    Error::usage(format!("`{key}` is not {shape}")).hint("fix it, and run the command again")
 }

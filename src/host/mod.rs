@@ -1,4 +1,8 @@
-//! Agent hosts. Each has one adapter, which holds all that is particular to it; the other files are what they share.
+//! Agent hosts: the programs, such as Claude Code, that run an agent and its sub-agents.
+//!
+//! Each host has one adapter, in the file or folder of its name, and all that is particular to the host is there. An
+//! adapter turns hook payloads and transcript lines into types that are the same for every host, so no other code asks
+//! which host it is dealing with.
 
 pub mod account;
 pub mod adapter;
@@ -34,6 +38,7 @@ pub const HOSTS: &[Host] = &[
     &qwen::Qwen,
 ];
 
+/// The host that is called `name` on the command line.
 pub fn named(name: &str) -> Option<Host> {
     HOSTS.iter().copied().find(|host| host.name() == name)
 }

@@ -1,4 +1,6 @@
-//! What passes between an adapter and the hook: what an event says, and what famfile has to say in return.
+//! What passes between a host's adapter and the `hook` command: the event, translated, and famfile's reply to it.
+//!
+//! These types are the same for every host. They hold only what the event itself says, and nothing from a family.
 
 use std::path::PathBuf;
 
@@ -7,7 +9,7 @@ use serde::Serialize;
 use crate::family::op::observe::{Fact, Sighting, Who};
 use crate::markdown::read::status::State;
 
-/// One event, in terms that are the same for every host.
+/// One hook event, in terms that are the same for every host.
 #[derive(Debug, Default, Serialize)]
 pub struct Notice {
     /// The id of the conversation, which names its family. It may be empty where the user has named the family.
@@ -16,10 +18,12 @@ pub struct Notice {
     pub folder: Option<PathBuf>,
     /// The host's process, if the host says it. It tells two terminals apart when both are cleared at once.
     pub process: Option<String>,
+    /// What has happened to the root conversation, if anything.
     pub occasion: Occasion,
-    /// They are applied in order, all or none.
+    /// What has happened to children. The facts are applied in order, all or none.
     pub facts: Vec<Fact>,
-    /// What the event says if its session proves to be a child's.
+    /// The facts to apply instead if the event's session turns out to be a child's, which the payload alone does not
+    /// tell.
     pub facts_if_child: Vec<Fact>,
     /// The sessions of children, where they have other ids than the children.
     pub child_sessions: Vec<String>,
@@ -34,7 +38,7 @@ pub struct Notice {
     pub spawned: Option<String>,
 }
 
-/// Where the root conversation stands.
+/// A step in the life of the root conversation.
 #[derive(Debug, Default, Serialize)]
 pub enum Occasion {
     /// The event is only about children.
@@ -48,7 +52,7 @@ pub enum Occasion {
     },
     /// The user has said this.
     Prompt(String),
-    /// This child is about to be started. If that is refused, the notice's facts are dropped.
+    /// This child is about to be started. If that is refused, the event's facts are dropped.
     Spawning(Sighting),
     /// The model's context is being compacted, and the start context is lost with it.
     Compaction,
@@ -61,6 +65,7 @@ pub enum Occasion {
     End(Ending),
 }
 
+/// How a conversation has ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub enum Ending {
     /// Running children become lost. It may be reported twice, and later news of a child still counts.
@@ -80,6 +85,7 @@ pub enum Context {
 }
 
 impl Notice {
+    /// An event of `conversation`, in `folder`, that says nothing yet.
     pub fn of(conversation: &str, folder: Option<PathBuf>) -> Self {
         Self { conversation: conversation.to_owned(), folder, ..Self::default() }
     }
@@ -96,7 +102,7 @@ pub struct OpenChild {
     pub aliases: Vec<String>,
 }
 
-/// What famfile has to say. The adapter puts each part where its host looks for it, or drops it.
+/// famfile's reply to an event. The adapter puts each part where its host looks for it, or drops it.
 #[derive(Debug, Default, Serialize)]
 pub struct Words {
     /// For the user. The model does not see it, so it costs no tokens.

@@ -1,4 +1,7 @@
 //! The prompt by which Claude Code, and hosts that follow it, tell a parent that a background task has ended.
+//!
+//! It is a run of XML-like tags, such as `<task-id>` and `<status>`. A notification with an unknown status says
+//! nothing, and leaves its row open.
 
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, News};
@@ -23,6 +26,7 @@ impl<'a> Notification<'a> {
         bodies.into_iter().flatten().map(Self).collect()
     }
 
+    /// The unescaped text of the first tag called `name`, unless that is empty.
     fn tag(&self, name: &str) -> Option<String> {
         let (_, rest) = self.0.split_once(&format!("<{name}>"))?;
         let text = rest.split_once(&format!("</{name}>"))?.0.trim();
@@ -30,11 +34,12 @@ impl<'a> Notification<'a> {
         (!text.is_empty()).then(|| quick_xml::escape::unescape(text).unwrap_or(text.into()).into_owned())
     }
 
+    /// The id of the task. For a sub-agent it is the agent's id.
     pub fn id(&self) -> Option<String> {
         self.tag("task-id")
     }
 
-    /// A summary reads `Agent "DESCRIPTION" finished`.
+    /// What kind of task it was. Only the summary tells, which reads like `Agent "DESCRIPTION" finished`.
     pub fn task(&self) -> Task {
         let summary = self.tag("summary").unwrap_or_default();
         let described = |opening: &str| Some(summary.strip_prefix(opening)?.rsplit_once("\" ")?.0.to_owned());
@@ -42,6 +47,7 @@ impl<'a> Notification<'a> {
         described("Agent \"").map(Task::Agent).or_else(workflow).unwrap_or(Task::Other)
     }
 
+    /// How the task ended, and what it cost. `None` if the status is not one that famfile knows.
     pub fn change(&self) -> Option<ChildNews> {
         let result = self.tag("result");
         let summary = self.tag("summary");

@@ -1,4 +1,6 @@
-//! Reads what a host sends, and the files that it keeps for itself.
+//! Reads the JSON payload that a host sends to a hook, and the small JSON files that a host keeps for itself.
+//!
+//! A hook must not stall its host, so reading stops at a size limit and never waits for a pipe to close.
 
 use std::fs::OpenOptions;
 use std::io::{self, BufRead, BufReader, Read};
@@ -15,7 +17,7 @@ use crate::base::limits::{self, PAYLOAD_BYTES};
 use crate::markdown::syntax::line::BOM;
 use crate::store::fs;
 
-/// One call of a hook.
+/// The input of one run of a hook: the event's name and its payload.
 #[derive(Debug)]
 pub struct Call {
     /// The event that `--event` names, or else the payload's `hook_event_name`. It is empty if there is neither.
@@ -25,6 +27,7 @@ pub struct Call {
 }
 
 impl Call {
+    /// Parses the payload in `bytes`. `event` is the value of `--event`, if that was given.
     pub fn new(event: Option<&str>, bytes: &[u8]) -> Result<Self> {
         if bytes.len() > PAYLOAD_BYTES {
             return Err(limits::payload_too_large());
@@ -63,13 +66,14 @@ fn unreadable(cause: serde_json::Error) -> Error {
     Error::usage(format!("the payload cannot be read: {cause}"))
 }
 
-/// The error for a payload that is not of the host `name`.
+/// The error for a payload that the host `name` cannot have sent. `why` says what is wrong with it.
 pub fn foreign(name: &str, why: &str) -> Error {
     Error::usage(format!("this is not a payload of {name}: {why}"))
         .hint("give each host its own hooks with `famfile install HOST`")
 }
 
-/// Reads until a JSON object is whole, since a host may leave the pipe open, and at most just past the limit.
+/// Reads `source` until one JSON object is whole, since a host may leave the pipe open. It stops just past the size
+/// limit.
 pub fn receive(mut source: impl BufRead) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut nesting = Nesting::default();
@@ -94,7 +98,7 @@ pub fn receive(mut source: impl BufRead) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// How far into its objects a JSON text is, so that each byte is looked at once.
+/// Follows the braces and quotes of a JSON text, byte by byte, to find where its outermost object ends.
 #[derive(Default)]
 struct Nesting {
     depth: usize,
@@ -120,7 +124,8 @@ impl Nesting {
     }
 }
 
-/// A host written in JavaScript sends half an emoji where it has cut a text short, and that is not valid Unicode.
+/// `json` without any escape that is half of a surrogate pair. A host written in JavaScript sends one where it has cut
+/// a text in the middle of an emoji, and no JSON parser in Rust accepts it.
 pub fn without_lone_surrogates(json: &str) -> String {
     static ESCAPES: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..").ok());

@@ -1,4 +1,7 @@
-//! The hook protocol that Claude Code began, and that other hosts follow in its outline.
+//! The form of hooks, payloads and replies that Claude Code introduced, and that Codex, Gemini CLI and Qwen Code
+//! share.
+//!
+//! Only what is common to them is here. Each adapter adds what its own host does differently.
 
 use std::path::PathBuf;
 
@@ -28,7 +31,8 @@ pub struct Payload<'a> {
 }
 
 impl<'a> Payload<'a> {
-    /// The notice of an event, with the occasion that its name tells and no facts.
+    /// Translates what the name of `call`'s event says of the root conversation. The caller adds the facts about
+    /// children. `host` is for an error message.
     pub fn notice(&self, host: &str, call: &Call) -> Result<Notice> {
         if call.event.is_empty() {
             return Err(foreign(host, "it names no event"));
@@ -49,13 +53,14 @@ impl<'a> Payload<'a> {
         Ok(notice)
     }
 
-    /// The sub-agent that an event of its own is about.
+    /// The id of the sub-agent that sent the event, or an error that names `host` if there is none.
     pub fn agent(&self, host: &str) -> Result<&'a str> {
         self.agent_id.ok_or_else(|| foreign(host, "it names no sub-agent"))
     }
 }
 
-/// An entry in an event's list of hooks. The unit of `timeout` is the host's.
+/// An entry for an event's list of hooks, which runs `command` for the tools that fit `matcher`. The unit of `timeout`
+/// is the host's.
 pub fn entry(matcher: Option<&str>, command: &str, timeout: u32) -> Value {
     let hooks = json!([{"type": "command", "command": command, "timeout": timeout}]);
     match matcher {
@@ -64,6 +69,7 @@ pub fn entry(matcher: Option<&str>, command: &str, timeout: u32) -> Value {
     }
 }
 
+/// The JSON that answers `event` with `words`. `None` if there is nothing to say.
 pub fn reply(event: &str, words: &Words) -> Option<Value> {
     let mut reply = Map::new();
     if let Some(message) = &words.message {

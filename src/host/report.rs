@@ -1,4 +1,7 @@
-//! Short ways to build the facts that hosts report most, and the ops of a program that is no conversation.
+//! Builders of the facts that hosts report most often.
+//!
+//! Adapters return plain facts. The functions that return an `Op` are for `trace`, whose children belong to no
+//! conversation.
 
 use crate::family::op::Op;
 pub use crate::family::op::observe::text::gist;
@@ -8,7 +11,7 @@ use crate::markdown::read::status::State;
 /// The result of a child whose turn ended with no text.
 pub const NO_ANSWER: &str = "it ended without an answer";
 
-/// That the child exists, and so does its parent if that is named by its id.
+/// The facts that `child` exists, and before it its parent, if that is named by its id.
 pub fn with_parent(mut child: Sighting) -> Vec<Fact> {
     child.parent.take_if(|parent| matches!(parent, Who::Id(id) if id.is_empty() || *id == child.id));
     match &child.parent {
@@ -17,7 +20,7 @@ pub fn with_parent(mut child: Sighting) -> Vec<Fact> {
     }
 }
 
-/// That the child `id` was stopped, and with it the descendants that do not outlive it.
+/// The facts that the child `id` was stopped, as `change` says, and with it the descendants that do not outlive it.
 pub fn stopped_with_descendants(id: &str, change: ChildNews) -> Vec<Fact> {
     let below =
         ChildNews::new(Who::Below(id.to_owned()), News::Cancelled("stopped with its parent".to_owned()));
@@ -36,7 +39,7 @@ fn op(fact: Fact) -> Op {
     Op::Observe(Observation::new(None, fact))
 }
 
-/// That the child `id` exists, and so does its parent.
+/// The ops that add the child `id`, and its parent, if they have no rows yet.
 pub fn exists(id: &str, kind: Option<&str>, brief: Option<&str>, parent: Option<&str>) -> Vec<Op> {
     let child = Sighting {
         kind: kind.map(str::to_owned),
@@ -47,11 +50,12 @@ pub fn exists(id: &str, kind: Option<&str>, brief: Option<&str>, parent: Option<
     with_parent(child).into_iter().map(op).collect()
 }
 
+/// The op that records `news` of the child `id`.
 pub fn did(id: &str, news: News) -> Op {
     op(ChildNews::of(id, news).into())
 }
 
-/// That the child `id` has come to the bad end `state`.
+/// The op that ends the child `id` as cancelled or partial if `state` says so, and otherwise as failed.
 pub fn stopped(id: &str, state: State, why: Option<&str>) -> Op {
     let why = why.unwrap_or_default().to_owned();
     did(

@@ -1,4 +1,6 @@
-//! How an adapter describes its host's settings, for `install` and `doctor`.
+//! The types in which an adapter describes its host's settings, for `install` and `doctor`.
+//!
+//! They only describe. `install/` makes the changes, so that every host's files are edited with the same care.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::store::env::variable;
 use crate::store::locate::Project;
 
-/// Whose settings take the hooks.
+/// Whose settings the hooks are installed in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Reach {
     /// This clone's, where the host has such settings; else the project's.
@@ -54,7 +56,8 @@ impl Site {
         }
     }
 
-    /// The home folder for the user's settings, and else the project's root.
+    /// The folder that holds the settings of `reach`: the home folder for the user's, and otherwise the project's
+    /// root.
     pub fn base(&self, reach: Reach) -> Result<PathBuf> {
         if reach != Reach::User {
             return Ok(self.top.clone());
@@ -62,7 +65,8 @@ impl Site {
         self.home.clone().ok_or_else(|| Error::usage("there is no home folder").hint("set HOME"))
     }
 
-    /// The host's folder `name` in the base. The user's one is where the variable `moved_by` says, if that is set.
+    /// The host's folder `name`, such as `.claude`, for `reach`. The environment variable `moved_by` can move the
+    /// user's.
     pub fn folder(&self, reach: Reach, name: &str, moved_by: &str) -> Result<PathBuf> {
         match variable(moved_by) {
             Some(folder) if reach == Reach::User => Ok(folder),
@@ -71,6 +75,7 @@ impl Site {
     }
 }
 
+/// Where one host keeps its hooks and its skills.
 #[derive(Debug)]
 pub struct Places {
     /// The file that holds the hooks.
@@ -81,6 +86,7 @@ pub struct Places {
     pub skills: PathBuf,
 }
 
+/// The hooks to install, in the form that the host takes them.
 #[derive(Debug)]
 pub enum Hooks {
     /// Entries in the `hooks` object of a JSON file that may also hold the user's own.
@@ -114,17 +120,17 @@ impl Mcp {
         self.file.extension().is_some_and(|extension| extension == "toml")
     }
 
-    /// The form that most hosts share.
+    /// The registration that most hosts take: an entry under `mcpServers` in `file`.
     pub fn usual(file: PathBuf, approval: &'static str) -> Self {
         Self { file, key: "mcpServers", entry: json!({"command": "famfile", "args": ["mcp"]}), approval }
     }
 }
 
-/// A reason why nothing would be recorded.
+/// Something that `doctor` has found wrong with the setup, and how to fix it.
 #[derive(Debug, Serialize)]
 pub struct Fault {
     pub problem: String,
-    /// The command or the step that mends it.
+    /// The command or the step that fixes it.
     pub remedy: String,
 }
 

@@ -1,4 +1,7 @@
-//! Opens artifacts, but only regular files inside the project or the family's folder: a cloned file could cite anything.
+//! Opens artifacts: the files that rows cite as their children's full results.
+//!
+//! A row in a cloned repository could cite any path, so only a regular file inside the project or the family's folder
+//! is opened. An error here is a phrase to follow the path in a sentence, such as "does not exist".
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
@@ -13,6 +16,7 @@ use crate::base::text::one_line;
 use crate::family::artifact::{Artifact, Files};
 use crate::store::fs;
 
+/// The artifacts of one family.
 pub struct Artifacts<'a> {
     /// The folder of the real family file.
     folder: &'a Path,
@@ -29,6 +33,7 @@ fn why(cause: &io::Error) -> String {
 }
 
 impl<'a> Artifacts<'a> {
+    /// Those of the family at `real`. Its rows cite them from its folder.
     pub fn beside(real: &'a Path) -> Self {
         Self { folder: fs::folder_of(real), caller_folder: None }
     }
@@ -42,6 +47,7 @@ impl<'a> Artifacts<'a> {
         self.caller_folder.map(Project::around).or_else(|| Project::current().ok())
     }
 
+    /// Opens `path` if it is in an allowed folder, and also gives it with its symlinks resolved.
     fn open(&self, path: &Path) -> Result<(File, PathBuf), String> {
         let real = path.canonicalize().map_err(|cause| why(&cause))?;
         let projects = self

@@ -1,4 +1,7 @@
-//! Applies the queued reports of hosts, as every write does before its own ops.
+//! Applies the hosts' reports that wait in a family's queue. Every write does this before its own ops.
+//!
+//! A report counts once, even if a writer is killed before it has removed the report's file. One that cannot be
+//! applied stays in the queue, where it keeps the gate from passing.
 
 use std::path::PathBuf;
 

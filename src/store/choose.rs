@@ -1,4 +1,7 @@
-//! The families that lie near the working directory, and how advice names a family.
+//! Finds the family that a command means when none is named: the nearest one at or above the working directory.
+//!
+//! The search never leaves the git repository. Outside git it takes only a file of the user's own, and stops at their
+//! home.
 
 use std::path::Path;
 

@@ -1,4 +1,6 @@
-//! The process's environment.
+//! The process's environment: its variables and the user's home folder.
+//!
+//! A variable that is set to nothing counts as unset.
 
 use std::env;
 use std::path::{Path, PathBuf};

@@ -1,6 +1,8 @@
-//! The history: a line for each change. It is only a witness, so it may be torn, deleted or merged by union.
+//! The history, `NAME.history.jsonl`: one line of JSON for each change to a row.
 //!
-//! [`timelines`] is the one pass over it. Whole events are then read by their places.
+//! It can raise a doubt but never closes a child, so it may be torn, deleted or merged, and a line that cannot be read
+//! is skipped. [`timelines`] makes one quick pass that notes each child's states and the offsets of its lines.
+//! [`for_each_event`] then parses in full only the lines that are needed.
 
 use std::borrow::Cow;
 use std::fs::{File, Metadata, OpenOptions};
@@ -14,6 +16,7 @@ use crate::family::timeline::{Move, Offset, Timeline, Timelines};
 use crate::markdown::read::id::Id;
 use crate::store::fs;
 
+/// The history of the family at `real`.
 pub fn path(real: &Path) -> PathBuf {
     super::beside(real, "history.jsonl")
 }
@@ -25,6 +28,7 @@ pub struct Appended {
 }
 
 impl Appended {
+    /// Takes the lines back. A failure is ignored, since it can at worst leave a doubt.
     pub fn undo(self) {
         // Windows cannot shorten a file through a handle that was opened to append, so this opens its own.
         // A failure is ignored, since a line too many is harmless to every verdict.
@@ -34,7 +38,8 @@ impl Appended {
     }
 }
 
-/// `like` gives a new history its mode and owner, since it holds the family's words.
+/// Appends `events` to the history of the family at `real`. A new history gets the mode and the owner of `like`, the
+/// family file, since it holds the same words.
 pub fn append<'a>(
     real: &Path,
     events: impl Iterator<Item = &'a Event>,
@@ -65,7 +70,7 @@ pub fn length(real: &Path) -> u64 {
     path(real).symlink_metadata().map_or(0, |metadata| metadata.len())
 }
 
-/// A part of the history.
+/// A part of the history, in bytes.
 pub type Range = std::ops::Range<Offset>;
 pub const WHOLE: Range = 0..Offset::MAX;
 
@@ -158,7 +163,8 @@ pub fn for_each_event<'a>(
     }
 }
 
-/// False only if no line has this id. It searches the bytes, which is many times quicker than reading the lines.
+/// Whether a line of the history may be about `id`. It only searches the bytes, which is many times quicker than
+/// parsing, so it can be true by chance but is never wrongly false.
 pub fn may_name(real: &Path, id: &Id) -> bool {
     const CHUNK: u64 = 64 << 10;
     let Some((mut file, _)) = open(real) else { return false };

@@ -1,4 +1,8 @@
-//! Which file a command means.
+//! The project around a folder, and the paths of the families in it.
+//!
+//! A project is a git checkout, or else a single folder. It may have a family at its root, and has one for each thread
+//! (a host's conversation) in `.famfile/THREAD/`. A linked worktree also sees the threads of its main checkout. Git's
+//! files are read directly, since running git would cost more than most commands.
 
 use std::env;
 use std::path::{Component, Path, PathBuf};
@@ -11,7 +15,7 @@ pub(super) use crate::base::names::ROOT_NAME;
 use crate::base::names::is_safe_name;
 use crate::base::text::shorten;
 
-/// The folders that a search for a family goes through.
+/// A project, and the folder in it from which families are looked for.
 #[derive(Debug, Clone)]
 pub struct Project {
     pub(super) start: PathBuf,
@@ -149,6 +153,7 @@ impl Project {
         [self.root()].into_iter().chain(self.outer_project().map(|outer| outer.root())).collect()
     }
 
+    /// The routes from hosts' sessions to this project's threads.
     pub fn routes(&self) -> Routes {
         Routes(self.roots().into_iter().map(|root| root.join(routes::FOLDER)).collect())
     }

@@ -1,4 +1,6 @@
-//! A child's events, for showing. Those of an earlier child that had the same id are left out.
+//! A child's events from the history, for `show` and the page.
+//!
+//! An id can be used again, so the events of an earlier child that had the same id are left out.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -16,6 +18,7 @@ use crate::markdown::read::stamp::Stamp;
 pub struct Log(Vec<(Stamp, Box<str>)>);
 
 impl Log {
+    /// The log of the child `id`. `real` is the file of `family`.
     pub fn of(real: &Path, family: &Family, id: &Id) -> Self {
         Self::of_each(real, family, [id]).remove(id).unwrap_or_default()
     }

@@ -1,4 +1,6 @@
-//! A merge of files on disk, as git asks a driver for it: three files, of which ours takes the result.
+//! Merges three versions of a family on disk, as git asks of a merge driver: the base, ours and theirs.
+//!
+//! The result replaces our file. Whatever goes wrong, it must never be our side alone, which could pass the gate.
 
 use std::path::Path;
 use std::time::Duration;
@@ -12,6 +14,7 @@ use crate::markdown::read::Document;
 use crate::markdown::source::Source;
 use crate::tidy::merge::{Companions, Markers, Merged, Three, merge};
 
+/// A merge of the files at `paths`.
 pub struct FileMerge<'a> {
     pub paths: Three<&'a Path>,
     /// The file's path in the repository, if git has said it.
@@ -61,6 +64,8 @@ impl FileMerge<'_> {
         Ok((before, merged))
     }
 
+    /// Merges the decoded `texts`. `bytes` are the files as git gave them, by which their commits, and so their
+    /// archives, are found.
     fn merge(&self, texts: Three<Result<String>>, bytes: Three<&[u8]>, markers: Markers) -> Result<Merged> {
         // Git's temporary names would tell the user nothing.
         let names = match self.tracked {

@@ -1,4 +1,10 @@
 //! A family on disk: where it is, how it is read, and the one way in which it is written.
+//!
+//! Writers take turns under a lock and replace whole files, so readers need no lock and never see half a write. The
+//! store decides no rule: `family` does that, in memory.
+//!
+//! Throughout this folder, `real` is the path of a family file with its symlinks resolved. The files that go with a
+//! family lie beside that path.
 
 pub mod artifacts;
 mod catch_up;
@@ -159,7 +165,7 @@ impl Store {
     ///
     /// # Errors
     ///
-    /// If the file is missing, unreadable, not UTF-8 or past a limit. A fault of the archive is a doubt instead.
+    /// If the file is missing, unreadable, not UTF-8 or past a limit. An error in the archive is a doubt instead.
     pub fn read(&self) -> Result<Family> {
         let loaded = self.load()?;
         if loaded.metadata.is_some() { Ok(loaded.family) } else { Err(self.missing()) }
@@ -182,6 +188,7 @@ impl Store {
         self.clock.unwrap_or_else(Stamp::now)
     }
 
+    /// The error for a family whose file does not exist, with advice on what may have been meant.
     pub(crate) fn missing(&self) -> Error {
         let error = Error::new(ErrorKind::MissingFile, "there is no family file").in_file(&self.path);
         let name = self.name();
@@ -308,6 +315,7 @@ fn await_save(real: &Path, length: u64) {
     }
 }
 
+/// The error for a file that another program changed each time that it was read.
 fn keeps_changing(path: &Path) -> Error {
     Error::new(ErrorKind::Io, "another program keeps changing the file")
         .in_file(path)
@@ -320,6 +328,7 @@ fn beside(real: &Path, suffix: &str) -> PathBuf {
     if is_markdown { real.with_extension(suffix) } else { real.with_added_extension(suffix) }
 }
 
+/// The archive of the family at `real`: `NAME.archive.md`.
 pub fn archive_path(real: &Path) -> PathBuf {
     beside(real, "archive.md")
 }

@@ -1,4 +1,7 @@
-//! Records what a host reports, or else leaves it for the next writer.
+//! Records what a host reports.
+//!
+//! A hook must not lose a report or keep its host waiting. If the family cannot be written at once, the report is
+//! queued beside it, and the gate cannot pass until a later write has applied it.
 
 use std::time::Duration;
 
@@ -9,6 +12,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::op::Op;
 use crate::family::op::observe::Observation;
 
+/// What became of a report.
 pub enum Observed {
     Saved(Box<Update>),
     /// With the reason why it could not be saved.

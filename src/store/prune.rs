@@ -1,4 +1,7 @@
-//! Removing a family that is old and finished.
+//! Removes a family with all that famfile keeps for it.
+//!
+//! Only famfile's own files go, and no link is followed. The family file goes after the others, so a removal that is
+//! cut short leaves a family for the next `prune` to find.
 
 use std::collections::HashSet;
 use std::io;
@@ -90,7 +93,7 @@ fn own_folders(path: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// What else is in those folders.
+/// The files in the family's folders that famfile did not make, and so leaves.
 fn others_files(path: &Path) -> Vec<PathBuf> {
     let folders = own_folders(path);
     let mut own: HashSet<PathBuf> = own_files(path).into_iter().collect();

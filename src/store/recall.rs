@@ -1,4 +1,7 @@
-//! Reads from the history what a verdict or an op needs of it. Where the history has been wiped, the state folder stands in.
+//! Loads into a family what a verdict or an op needs to know of its past.
+//!
+//! The history can be very long, so whole events are read only for the rows that need them. If it has been wiped, the
+//! state folder stands in for it.
 
 use std::cell::LazyCell;
 use std::cmp::Ordering;
@@ -22,14 +25,15 @@ use crate::markdown::read::stamp::Stamp;
 /// A row that is at work was mostly added within this many bytes of the history's end, and so much is quick to read.
 const RECENT: u64 = 32 << 10;
 
-/// What the whole events of `timelines` recall of their rows.
+/// The past of the rows that have these `timelines`, read from their whole events.
 pub fn read<'a>(real: &Path, timelines: impl IntoIterator<Item = &'a Timeline>) -> Past {
     let mut past = Past::default();
     history::for_each_event(real, timelines, |_, event| past.learn(&event));
     past
 }
 
-/// Gives `family` the timelines of its history up to `end`, and all that is recalled of each row on which the two disagree.
+/// Gives `family` the timelines of its history up to the offset `end`, and the whole past of each row on which the
+/// history and the file disagree.
 pub fn for_verdict(real: &Path, side: Option<&Side>, end: Offset, family: &mut Family) {
     let timelines = history::timelines(real, 0..end, |_| true);
     let disagrees = |(id, Timeline { latest, .. }): &(&Id, &Timeline)| match family.get(id) {
@@ -156,7 +160,7 @@ pub fn closings_by_hand(loaded: &Loaded, now: Stamp) -> Vec<Event> {
     family.closings_by_hand(now)
 }
 
-/// Gives `family` the timelines of its whole history, and all that is recalled of each of its rows.
+/// Gives `family` the timelines of its whole history, and the whole past of each of its rows.
 pub fn for_all_rows(real: &Path, family: &mut Family) {
     family.witnesses.timelines = Arc::new(history::timelines(real, WHOLE, |_| true));
     let ids = family.all_rows().map(|row| row.id().clone()).collect();
@@ -196,7 +200,8 @@ fn search(real: &Path, family: &Family, ids: &HashSet<Id>) -> Past {
     read(real, timelines.rows.values())
 }
 
-/// What the family recalls already stays, since it may include steps that are not saved yet.
+/// Adds `recalled` to the past of `family`. A row that it has already stays, since that may include steps which are
+/// not saved yet.
 fn keep(family: &mut Family, recalled: Past) {
     for (id, recollection) in recalled.rows {
         Arc::make_mut(&mut family.witnesses.past).rows.entry(id).or_insert(recollection);

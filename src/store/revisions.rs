@@ -1,7 +1,8 @@
-//! What git knows of a merge in progress, beyond the three files that it gives a driver.
+//! Finds in git the other half of a family that is being merged: the archive of a family file, or the family file of
+//! an archive. That other half is called its companion.
 //!
-//! Git does not say which commits the files come from. Each commit here is a guess, and counts only if it holds
-//! the very file that the driver was given.
+//! Git gives a merge driver three files, and does not say which commits they come from. So each commit here is a
+//! guess, and counts only if it holds the very file that the driver was given.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ fn git_lines<S: AsRef<OsStr>>(arguments: impl IntoIterator<Item = S>) -> Vec<Str
     String::from_utf8_lossy(&git(arguments).unwrap_or_default()).lines().map(str::to_owned).collect()
 }
 
-/// Their companion, and the base's if that is known too.
+/// The companion in their commit, and in the base if that is known too.
 struct Found {
     base: Option<Vec<u8>>,
     theirs: Vec<u8>,

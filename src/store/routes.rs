@@ -1,4 +1,8 @@
-//! Which conversation a host's session belongs to. A verdict depends on this, so it is kept beside the families.
+//! Routes: which conversation's family takes the events of a host's session.
+//!
+//! A session's id is not always its conversation's. A child may be a session of its own, and after `/clear` a
+//! conversation goes on under a new id. Each route is a small file named after the session. A verdict depends on them,
+//! so they are kept beside the families and not in the state folder.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -40,10 +44,12 @@ pub struct Cleared {
 pub struct Routes(pub Vec<PathBuf>);
 
 impl Routes {
+    /// The route of `session`, if it has one.
     pub fn of(&self, session: &str) -> Option<Route> {
         self.0.iter().find_map(|folder| last_line(&folder.join(file_stem(session))))
     }
 
+    /// The conversations that have been cleared and wait for their next session.
     pub fn cleared(&self) -> Vec<Cleared> {
         let read = |path: PathBuf| {
             let age = path.symlink_metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
@@ -67,7 +73,7 @@ impl Routes {
     }
 }
 
-/// A writer removes files here, so a link in the folder's place is not followed.
+/// The files in `folder`. There are none if it or its parent is a link, since a caller may remove them.
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     if folder.ancestors().take(2).any(Path::is_symlink) {
         return Vec::new();
@@ -80,6 +86,7 @@ impl Cleared {
         Self { conversation, process, has_open_work, age: Duration::ZERO, path: PathBuf::new() }
     }
 
+    /// Removes its file, and the folders that this leaves empty.
     pub fn forget(&self) {
         let _ = fs::remove_file(&self.path);
         let _ = self.path.ancestors().skip(1).take(2).try_for_each(std::fs::remove_dir);

@@ -1,4 +1,8 @@
-//! The one way to write: lock, read, decide, and save the files in an order that no crash can lose a row in.
+//! The one way to write a family: lock it, read it, decide, and save.
+//!
+//! The files are saved in an order in which no crash can lose a row. An editor takes no lock, so each file is compared
+//! with what was read just before it is replaced, and the write starts again if it has changed. Once the family file
+//! is replaced, a failure is only a warning.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -63,6 +67,7 @@ pub struct Rewrite {
 }
 
 impl Rewrite {
+    /// A rewrite that only saves `family`.
     pub fn to(family: Family) -> Self {
         Self {
             family,
@@ -75,6 +80,7 @@ impl Rewrite {
         }
     }
 
+    /// Whether the family file's text differs from what was `loaded`.
     fn changes(&self, loaded: &Loaded) -> bool {
         self.family.text() != loaded.family.text()
     }
@@ -84,10 +90,12 @@ impl Rewrite {
         self.before_unfolding.as_ref().unwrap_or(&self.family.archive)
     }
 
+    /// Whether rows go into the archive that was `loaded`.
     fn folds(&self, loaded: &Loaded) -> bool {
         !Arc::ptr_eq(self.fullest_archive(), &loaded.family.archive)
     }
 
+    /// The report of this rewrite of `loaded`.
     fn into_update(mut self, loaded: Loaded) -> Update {
         // While a row holds the gate no witness can make the verdict "closed", so most writes need not read the whole history.
         if !self.family.holds_the_gate() {
@@ -281,6 +289,8 @@ fn replace_archive(loaded: &Loaded, on_disk: Texts<'_>, new: &Archive) -> Result
     Ok(Saved::Yes)
 }
 
+/// Notes which queued reports `rewrite` is about to save, so that none is applied twice after a kill. `before` is the
+/// family's text, if that changes.
 fn note_taken(loaded: &Loaded, rewrite: &Rewrite, before: Option<&str>) -> Result<()> {
     if rewrite.dequeued.is_empty() {
         Ok(())
@@ -348,7 +358,8 @@ fn append_without_a_change(loaded: &Loaded, rewrite: &Rewrite) -> Result<()> {
     Ok(())
 }
 
-/// The history is no part of the truth, so a failure to write it is only a warning.
+/// Appends the events of `rewrite`, and one for each row that a person has closed since the last write. The history
+/// closes nothing, so a failure is only a warning.
 fn append_history(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp) -> Option<history::Appended> {
     let mut seen = recall::closings_by_hand(loaded, now);
     // The write's own event says where it leaves such a row.

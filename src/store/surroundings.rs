@@ -1,4 +1,6 @@
-//! What the disk says of a family besides its text.
+//! Finds what claims on files are compared by: the project's root, and whether its file system ignores case.
+//!
+//! `family` touches no disk, so the store fills these in for it.
 
 use std::path::Path;
 
@@ -7,7 +9,7 @@ use super::locate::{Project, git_folder, read_git_file};
 use crate::family::Surroundings;
 
 impl Surroundings {
-    /// Finds what claims are measured by, for the family file at `real`.
+    /// Fills them in for the family file at `real`, unless that has been done.
     pub(super) fn look_around(&mut self, real: &Path) {
         if self.root.is_none() {
             let top = Project::around(fs::folder_of(real)).top;

@@ -1,4 +1,6 @@
-//! The threads of a project, newest first, and the short names by which a person picks one.
+//! Choosing among a project's threads: the short names `@last` and `@PREFIX`, and the error when none is chosen.
+//!
+//! A name that fits several threads is refused, never guessed. A family that cannot be read counts as not closed.
 
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -17,6 +19,7 @@ struct Thread {
     saved: Option<Stamp>,
 }
 
+/// Each thread of `project` that has a family, the one that changed last first.
 fn newest_first(project: &Project) -> Vec<Thread> {
     let thread = |location: &Location| {
         let loaded = location.load()?.ok();

@@ -1,4 +1,6 @@
-//! Whether git would commit a family's archive along with it.
+//! Asks git what a commit would hold of a family's files.
+//!
+//! Nothing here changes the repository. Where git is missing or fails, the answer is that nothing is wrong.
 
 use std::path::Path;
 use std::process::{Command, Stdio};

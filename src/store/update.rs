@@ -1,4 +1,8 @@
-//! Writes: ops, and the folding and unfolding that follow them.
+//! The writes that the library offers: applying ops, folding and formatting.
+//!
+//! Each works out the new family in memory and has `save` write it. Folding moves closed rows to the archive when the
+//! file grows too long, and unfolding brings back one that an op has changed. If either fails, the ops are still
+//! saved.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -180,7 +184,8 @@ fn retime_copies(before: &Family, rewrite: &mut Rewrite) {
     change_archive_last(rewrite, retimed);
 }
 
-/// Takes in a change to the archive that is saved only after the family file.
+/// Puts `changed`, a family whose archive has lost or corrected rows, into `rewrite`. That archive is saved only after
+/// the family file, so that no row is ever in neither.
 fn change_archive_last(rewrite: &mut Rewrite, changed: Result<Option<Family>>) {
     match changed {
         Ok(None) => {}

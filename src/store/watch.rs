@@ -1,5 +1,7 @@
-//! Notices when someone else changes a family. It polls the files' metadata, which costs a few system calls. Unlike
-//! notifications, that works on network and container mounts, and through an editor's rename.
+//! Notices when another process changes a family.
+//!
+//! It polls the files' lengths and times, which costs a few system calls. Unlike notifications, that works on network
+//! and container mounts, and through an editor's rename. It may report a change where there was none, but misses none.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -9,6 +11,7 @@ use super::side::Side;
 /// Each file's length and time, or `None` if it is missing.
 type Signature = Vec<Option<(u64, SystemTime)>>;
 
+/// Watches some files for changes.
 #[derive(Debug)]
 pub struct Watch {
     paths: Vec<PathBuf>,
@@ -54,8 +57,9 @@ impl Watch {
     }
 }
 
-/// A second save within one tick of the file system's clock can keep both size and time. A clock that shows no
-/// fraction of a second may tick only every two seconds.
+/// Whether a file that was `modified` then is old enough that another save would change its time. Two saves within one
+/// tick of the file system's clock can have the same time and length, and a clock without fractions of a second may
+/// tick only every two seconds.
 fn is_past_its_tick(modified: SystemTime) -> bool {
     let is_coarse =
         modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() == 0);

@@ -1,4 +1,7 @@
-//! Pairs the two sides of an account: each child with the call that started it, and with what its parent was told of it.
+//! Pairs each child with the call that started it, and with the updates that its parent got about it.
+//!
+//! Ids are trusted first, then prompts, and names last. A call is given to one child at most, and a call that finds no
+//! child is returned to the caller, never dropped.
 
 use std::collections::{HashMap, HashSet};
 use std::iter::successors;
@@ -13,7 +16,7 @@ use crate::host::transcript::spawn::{Spawn, call_alias};
 use crate::host::transcript::work_log::WorkLog;
 use crate::markdown::read::stamp::Stamp;
 
-/// A child, with all that either side says of it.
+/// A child, with what its own transcript and its parent's say of it.
 pub struct Joined {
     pub sighting: Sighting,
     pub other_ids: Vec<String>,
@@ -58,6 +61,7 @@ impl Joined {
         self.told.extend(spawn.error.map(|(at, news)| Told::new(at, news)));
     }
 
+    /// All of its ids and aliases.
     pub fn names(&self) -> impl Iterator<Item = &String> {
         [&self.sighting.id].into_iter().chain(&self.other_ids).chain(&self.sighting.aliases)
     }
@@ -66,6 +70,7 @@ impl Joined {
         self.names().any(|own| own == name)
     }
 
+    /// When it was spawned, or else the time of its first line.
     fn began(&self) -> Option<Stamp> {
         let first_line = || Some(self.log.as_ref()?.turns.front()?.run?.from);
         self.spawned_at.or_else(first_line)
@@ -147,7 +152,7 @@ fn likely_spawn(child: &Joined, spawns: &[Spawn]) -> Option<usize> {
         .or_else(|| find(&|spawn| !spawn.has_started && is_same(&spawn.child.brief, &child.sighting.brief)))
 }
 
-/// `spawns`, which have no files, without those that `session` has only copied from another session.
+/// `spawns`, which have no transcripts, less those that `session` only copied when it was forked from another session.
 pub fn without_copies(mut spawns: Vec<Spawn>, session: &Session) -> Vec<Spawn> {
     spawns.retain(|spawn| !session.children_with_files.contains(&spawn.child.id));
     let calls: Vec<&str> =
@@ -167,7 +172,8 @@ pub fn without_copies(mut spawns: Vec<Spawn>, session: &Session) -> Vec<Spawn> {
     spawns
 }
 
-/// Gives each piece of news that a parent was `told` to the children that it is about.
+/// Adds each update in `told` to the `children` that it is about, in the order of time. An update names one child, all
+/// below a child, or a parent's children that have an alias.
 pub fn hand_out(told: Vec<(Option<Stamp>, ChildNews)>, children: &mut [Joined]) {
     let mut named: HashMap<String, Vec<usize>> = HashMap::new();
     for (place, child) in children.iter().enumerate() {

@@ -1,10 +1,11 @@
 //! The account of a conversation: which children it had, and how each of their turns ended.
 //!
-//! It is kept by double entry. On one side are the parents' calls that start children, and on the other the children's own
-//! transcripts. `join` pairs the two, and `outcome` decides each turn from what both sides say. `import` and the hooks ask
-//! this one account, so they cannot reach different conclusions.
+//! There are two sources. A parent's transcript has the calls that start children and the results that come back, and
+//! a child's own transcript has its work. `join` pairs the two, and `outcome` decides each turn from both. `import`
+//! and the hooks ask this one account, so they cannot reach different conclusions.
 //!
-//! Every call that the host did not refuse gives a child, and so does every transcript that is not the host's own.
+//! Every call that the host did not refuse gives a child, and so does every transcript that is not of one of the
+//! host's own helpers.
 
 mod join;
 mod outcome;
@@ -42,6 +43,7 @@ pub struct Account {
     pub errors: Vec<Error>,
 }
 
+/// One child of a conversation, with the outcome of each of its turns.
 pub struct AccountedChild {
     pub sighting: Sighting,
     /// The ids that its other files have.
@@ -113,7 +115,7 @@ impl Account {
     }
 }
 
-/// Both sides of an account, while they are being read.
+/// Collects what the parents' and the children's transcripts say, and then makes an [`Account`] of it.
 struct Sides<'a> {
     reader: Reader<'a>,
     account: Account,
@@ -138,6 +140,7 @@ impl<'a> Sides<'a> {
         }
     }
 
+    /// The `reading` of `files`. If that failed, the error is noted and the reading is empty.
     fn or_error(&mut self, reading: std::io::Result<Reading>, files: &[PathBuf]) -> Reading {
         reading.unwrap_or_else(|cause| {
             self.account.errors.extend(files.first().map(|file| unreadable(file, &cause)));
@@ -145,6 +148,7 @@ impl<'a> Sides<'a> {
         })
     }
 
+    /// Takes in the spawns and the results in the root's transcript, which is in `files`.
     fn read_parent(&mut self, files: &[PathBuf]) {
         let reading = self.reader.read_children(files);
         self.account.has_read_a_parent |= reading.is_ok();
@@ -182,7 +186,8 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// Takes out of `log` what it says of its owner's children. `owner` is `None` for the root.
+    /// Moves the spawns and the results out of `log`, which is that of the child `owner`, or of the root if that is
+    /// `None`.
     fn take_parents_side(&mut self, owner: Option<&str>, log: &mut WorkLog) {
         self.told.append(&mut log.told);
         for mut spawn in std::mem::take(&mut log.spawns) {
@@ -191,6 +196,7 @@ impl<'a> Sides<'a> {
         }
     }
 
+    /// Reads each child's own transcript. A child may be a parent too, so its spawns are taken in as well.
     fn read_children(&mut self, sources: Vec<ChildSource>) {
         for ChildSource { sighting, files, noted, other_ids, .. } in sources {
             let mut child = Joined { other_ids, bytes: transcript::length(&files), ..Joined::new(sighting) };
@@ -212,6 +218,8 @@ impl<'a> Sides<'a> {
         join::join(&mut self.children, spawns)
     }
 
+    /// Adds a child for each of `spawns` that was not refused, and for each log in a shared transcript that has none
+    /// yet.
     fn add_children_without_files(&mut self, spawns: Vec<Spawn>) {
         // Two calls can name one child, if the second resumed it.
         let mut places: HashMap<String, usize> = HashMap::new();
@@ -249,6 +257,7 @@ impl<'a> Sides<'a> {
     }
 }
 
+/// `child` with its turns decided. If no description was given, its prompt becomes its brief.
 fn accounted(child: Joined) -> AccountedChild {
     let Joined { mut sighting, other_ids, log, bytes, has_spawn, spawned_at, prompt_start, told } = child;
     let prompt = log.as_ref().and_then(|log| log.details.prompt.as_ref()).or(prompt_start.as_ref());

@@ -1,7 +1,7 @@
-//! Decides how each turn of a child ended, from its own transcript and from what its parent was told.
+//! Decides how each turn of a child ended, from its own transcript and from the updates that its parent got.
 //!
-//! A result counts as delivered only if the parent's transcript shows it. A failure in the child's own transcript outranks
-//! whatever its parent was told, and each piece of news belongs to one turn.
+//! A result counts as delivered only if the parent's transcript shows it. A failure in the child's own transcript
+//! outranks whatever its parent got, and each update belongs to one turn.
 
 use crate::family::note::Usage;
 use crate::family::op::observe::News;
@@ -11,7 +11,7 @@ use crate::host::transcript::Ending;
 use crate::host::transcript::work_log::{Turn, WorkLog};
 use crate::markdown::read::stamp::Stamp;
 
-/// One thing that a parent was told of a child.
+/// One update that a parent got about a child.
 ///
 /// [`News::Ended`] is an ending that the parent may not have read. [`News::Reported`] is a message from the child, which
 /// delivers its answer if it has one, but does not show that it has ended.
@@ -28,6 +28,7 @@ impl Told {
     }
 }
 
+/// How one turn of a child went.
 #[derive(Debug)]
 pub struct TurnOutcome {
     /// The host's id of the turn.
@@ -41,7 +42,7 @@ pub struct TurnOutcome {
     pub usage: Usage,
 }
 
-/// What both sides say of one turn.
+/// What the child's transcript and its parent's say of one turn.
 struct Evidence<'a> {
     /// `None` if the child's own transcript does not have the turn.
     own: Option<&'a Turn>,
@@ -49,7 +50,10 @@ struct Evidence<'a> {
     told: Vec<&'a Told>,
 }
 
-/// The outcome of each turn of a child that has `log`, was spawned at `spawned_at`, and of which its parent was `told`.
+/// The outcome of each turn of a child. `log` is its own transcript, and `told` has its parent's updates in the order
+/// of time.
+///
+/// A resume or a second result that the child's own transcript does not show adds a turn.
 pub fn of_turns(log: Option<&WorkLog>, spawned_at: Option<Stamp>, told: &[Told]) -> Vec<TurnOutcome> {
     let own_turns = log.into_iter().flat_map(|log| &log.turns);
     let mut turns: Vec<Evidence<'_>> = own_turns
@@ -132,6 +136,7 @@ impl Evidence<'_> {
         self.own.and_then(|turn| turn.answer.as_deref()).or_else(given)
     }
 
+    /// The turn's outcome. `last_words` are the last that the child said in any turn.
     fn outcome(&self, last_words: Option<&str>) -> TurnOutcome {
         let last_told = self.told.iter().filter_map(|told| told.at).max();
         TurnOutcome {
@@ -143,6 +148,10 @@ impl Evidence<'_> {
         }
     }
 
+    /// How the turn ended, or `None` if it has not.
+    ///
+    /// A failure or a stop in the child's own transcript decides first, then a failure that the parent got, and then
+    /// the child's answer. `last_words` go into the result of a turn that has no answer.
     fn ending(&self, last_words: Option<&str>) -> Option<News> {
         let all_told = || self.told.iter().map(|told| &told.news);
         let stop = all_told().find(|news| matches!(news, News::Cancelled(_))).cloned();

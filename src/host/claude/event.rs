@@ -1,4 +1,7 @@
-//! One of Claude Code's events, and the names by which famfile knows its children.
+//! One of Claude Code's events, and how a child is described from it and from the child's files.
+//!
+//! Hooks and transcripts must give a child the same aliases, so both build them here. An alias is in angle brackets,
+//! which no id has.
 
 use std::path::Path;
 
@@ -13,10 +16,12 @@ use crate::host::protocol::Payload;
 
 pub const HOST: &str = "claude";
 
-/// The aliases of every workflow, of every agent that one has started, and of every teammate.
+/// The alias that every workflow has.
 pub const WORKFLOW: &str = "<a workflow>";
+/// The alias that every agent of a workflow has.
 pub const WORKFLOW_AGENT: &str = "<a workflow's agent>";
 
+/// The alias of the workflow whose run has the id `run`.
 pub fn run_alias(run: &str) -> String {
     format!("<run {run}>")
 }
@@ -29,6 +34,7 @@ pub fn text(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
 }
 
+/// A payload, both as the fields that hosts share and as raw JSON.
 pub struct Event<'a> {
     pub payload: Payload<'a>,
     pub json: &'a Value,
@@ -39,6 +45,7 @@ impl<'a> Event<'a> {
         Ok(Self { payload: call.parse()?, json: &call.payload })
     }
 
+    /// The files of the child `id`, if the event says where the transcripts are.
     pub fn files(&self, id: &str) -> Option<ChildFiles> {
         ChildFiles::of(Path::new(self.payload.transcript_path?), id)
     }
@@ -53,6 +60,7 @@ impl<'a> Event<'a> {
     }
 }
 
+/// The child `id`, an agent of type `kind`, with the brief, parent and transcript that its `files` give.
 pub fn sighting_of(id: &str, kind: Option<&str>, files: Option<ChildFiles>) -> Sighting {
     let mut child = Sighting { kind: kind.map(str::to_owned), ..Sighting::of(id) };
     let (transcript, meta, run) = match files {
@@ -86,7 +94,8 @@ pub fn workflow(id: &str) -> Sighting {
     Sighting { kind: Some("workflow".to_owned()), aliases, outlives_parent: true, ..Sighting::of(id) }
 }
 
-/// That `id`, if it is a workflow, has had the results of its agents, which no event delivers.
+/// The fact that delivers the results of the agents of the workflow `id`. No event reports that. It changes nothing if
+/// `id` is no workflow.
 pub fn results_reached(id: &str) -> Fact {
     let agents = Who::Submitted { parent: Some(id.to_owned()), alias: Some(WORKFLOW_AGENT.to_owned()) };
     ChildNews::new(agents, News::Delivered(None)).into()

@@ -1,6 +1,7 @@
 //! The undocumented files that Claude Code keeps beside a conversation's transcript.
 //!
-//! They are the only source of a foreground child's brief and parent while it runs.
+//! They are the only source of a foreground child's brief and parent while it runs. Any of them may be missing or of
+//! another form, which only leaves those unknown.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use crate::host::transcript::json::{Json, structured_answer};
 use crate::host::transcript::lines::{self, Extent};
 use crate::host::transcript::search::name_of;
 
+/// A child's `agent-ID.meta.json`.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Meta {
@@ -40,6 +42,7 @@ impl Meta {
         self.request_shape.as_deref() == Some("background")
     }
 
+    /// Its name, if it is a teammate: a child that stays to be sent messages.
     pub fn teammate_name(&self) -> Option<&str> {
         match self.task_kind.as_deref() {
             Some("in_process_teammate") => self.name.as_deref().or(self.agent_type.as_deref()),
@@ -47,12 +50,14 @@ impl Meta {
         }
     }
 
-    /// Whether it is a question that the user asked aside. A fork that does work has a call or a name.
+    /// Whether it only answers a side question of the user, and so is no child. A fork that does work has a call or a
+    /// name.
     pub fn is_side_question(&self) -> bool {
         self.is_fork && self.tool_use_id.is_none() && self.name.is_none()
     }
 }
 
+/// The meta file beside a child's `transcript`.
 pub fn meta_of(transcript: &Path) -> Option<Meta> {
     sidecar(&transcript.with_extension("meta.json"))
 }
@@ -124,7 +129,7 @@ pub struct ChildFiles {
 }
 
 impl ChildFiles {
-    /// `conversation` is the root's transcript.
+    /// The files of the child `id`, in the usual folder or in a workflow's. `conversation` is the root's transcript.
     pub fn of(conversation: &Path, id: &str) -> Option<Self> {
         if id.contains(['/', '\\']) {
             return None;

@@ -1,4 +1,7 @@
-//! What Claude Code's own files say of the children that are open.
+//! Adds to a Claude Code event what the host's own files say of the children that are open.
+//!
+//! Events leave out a foreground child's brief and parent, and some deliveries. Only open children are looked up, so
+//! the cost does not grow with the family.
 
 use std::path::Path;
 
@@ -49,6 +52,7 @@ pub fn look_up(call: &Call, open: &[OpenChild]) -> Vec<Fact> {
 }
 
 impl Event<'_> {
+    /// The tokens, time and tool calls of the workflow's agent `id`, from its run's file.
     fn cost_in_workflow(&self, id: &str) -> Option<Fact> {
         let agents = run_agents(Path::new(self.payload.transcript_path?), &self.files(id)?.run?);
         let agent = agents.into_iter().find(|agent| agent.agent_id.as_deref() == Some(id))?;

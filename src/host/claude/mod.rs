@@ -1,4 +1,7 @@
-//! Claude Code.
+//! The adapter for Claude Code: its hooks and its settings.
+//!
+//! `read` and `tools` translate its events, and `look_up` adds what its files say. `sessions`, `transcript` and `told`
+//! read its transcripts.
 
 mod event;
 mod files;
@@ -58,7 +61,7 @@ impl Adapter for Claude {
         look_up::look_up(call, open)
     }
 
-    /// The host would give the model whatever a hook that it does not wait for says.
+    /// The hook that runs in the background says nothing, since the host would pass its output to the model.
     fn reply(&self, event: &str, words: &Words) -> Option<Value> {
         if event == read::CHILD_RUNNING { None } else { protocol::reply(event, words) }
     }

@@ -1,4 +1,7 @@
-//! What each of Claude Code's events says of its children.
+//! Translates each of Claude Code's hook events into facts about its children.
+//!
+//! Events can come twice, late or out of order. Each is translated by itself, and the rules in `family/op/observe`
+//! make repeats harmless.
 
 use std::path::Path;
 
@@ -19,6 +22,7 @@ use crate::store::env::variable;
 /// files that give a foreground child its brief, its parent and its planned row while it runs.
 pub const CHILD_RUNNING: &str = "SubagentRunning";
 
+/// Translates the event in `call`.
 pub fn read(call: &Call) -> Result<Notice> {
     let event = Event::of(call)?;
     let mut notice = event.payload.notice(HOST, call)?;
@@ -67,7 +71,7 @@ pub fn read(call: &Call) -> Result<Notice> {
 }
 
 impl Event<'_> {
-    /// An event that a sub-agent sends of itself.
+    /// The facts of the `event` that a sub-agent sends about itself: its start, its stop or its failure.
     fn own(&self, event: &str) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
         if is_helper(id) {
@@ -127,7 +131,8 @@ impl Event<'_> {
         [rows, changes].concat()
     }
 
-    /// A workflow's agents and a teammate are not listed under their own ids.
+    /// The children that the event lists as running, or `None` if it has no list. A workflow's agents and teammates
+    /// are not listed under their own ids, so an alias stands for them all.
     fn running(&self) -> Option<Vec<Who>> {
         let mut running = Vec::new();
         for task in self.tasks()?.iter().filter(|task| is_running(task)) {
@@ -141,6 +146,7 @@ impl Event<'_> {
         Some(running)
     }
 
+    /// The facts of a `notification` that a background task has ended.
     fn notified(&self, notification: &Notification<'_>) -> Option<Vec<Fact>> {
         let id = notification.id()?;
         let change = notification.change()?;
@@ -162,6 +168,7 @@ impl Event<'_> {
     }
 }
 
+/// Whether a listed `task` still runs. An unknown status counts as running.
 fn is_running(task: &Value) -> bool {
     let endings = ["completed", "failed", "error", "errored", "killed", "stopped", "cancelled"];
     task["status"].as_str().is_none_or(|status| !endings.contains(&status))

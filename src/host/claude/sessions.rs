@@ -1,4 +1,7 @@
 //! Where Claude Code keeps its sessions, and which of their files are children.
+//!
+//! A child belongs to one session, even where a fork has copied its files into another. The host's own helpers are no
+//! children.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};

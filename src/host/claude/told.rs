@@ -1,4 +1,8 @@
-//! What a line of a parent's transcript says of its children: the calls that start them, and what comes back.
+//! What a line of a Claude Code parent's transcript says of its children: the calls that start them, and what comes
+//! back.
+//!
+//! A result comes in two forms: the host's own JSON record, and the words that the model read. The record is used
+//! where there is one.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -38,7 +42,8 @@ pub enum PendingCall {
     },
 }
 
-/// What is to be remembered of the call `id` of `tool`, and its spawn if it is sure to be one.
+/// Reads the call `id` of `tool`. It gives what to remember until the call returns, and the spawn if the call is sure
+/// to start a child.
 pub fn call(id: &str, tool: &str, input: &Value) -> (PendingCall, Option<Spawn>) {
     if tool == "Skill" {
         return (PendingCall::Skill { brief: brief_of_skill(input) }, None);
@@ -93,6 +98,7 @@ pub fn result(
     }
 }
 
+/// The entries for a `call` of the `Agent` tool that failed with these `words`.
 fn after_error(call: &str, words: String) -> Vec<Entry> {
     let is_interrupted =
         ["[Request interrupted", "The user doesn't want"].iter().any(|opening| words.starts_with(opening));
@@ -103,7 +109,8 @@ fn after_error(call: &str, words: String) -> Vec<Entry> {
     started.into_iter().chain([Entry::SpawnError { call: call.to_owned(), news }]).collect()
 }
 
-/// A child's transcript, and that of an old version, has no record of a result. There are only the words that the model read.
+/// The entries for a result that is known only by the `words` that the model read, as in a child's transcript or an
+/// old version's.
 fn in_words(call: &str, is_background: bool, words: &str) -> Vec<Entry> {
     let id = words.lines().rev().find_map(|line| line.strip_prefix("agentId: ")?.split_whitespace().next());
     let mut entries =
@@ -126,6 +133,8 @@ fn without_trailer(words: &str) -> &str {
     }
 }
 
+/// The entries for the host's `record` of the result of `call`. The record does not name its tool, so that is told by
+/// its keys. `None` if it is about no child.
 fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Option<Vec<Entry>> {
     let started = |child: Sighting| Entry::Started { call: call.to_owned(), child };
     let told =
@@ -215,7 +224,7 @@ pub fn queued(content: &str) -> Vec<Entry> {
     notifications(content).iter().filter_map(Notification::change).map(unread).map(Entry::Told).collect()
 }
 
-/// The host may put words of its own before a notification.
+/// The notifications in `prompt`. The host may put words of its own before them.
 fn notifications(prompt: &str) -> Vec<Notification<'_>> {
     let start =
         if prompt.starts_with("[SYSTEM NOTIFICATION") { prompt.find("<task-notification>") } else { None };

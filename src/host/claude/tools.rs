@@ -1,4 +1,6 @@
 //! What the results of Claude Code's tools say of its children.
+//!
+//! A result is delivered only if its status is `completed`. Any other leaves the child open.
 
 use std::path::Path;
 
@@ -14,6 +16,7 @@ use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_
 pub const TOOLS: &str = "Agent|Task|TaskStop|Skill|Workflow|SendMessage|SubagentHandback|ListAgents";
 
 impl Event<'_> {
+    /// The facts of a `PostToolUse` event. `None` if the tool or its result says nothing of children.
     pub fn tool_used(&self) -> Option<Vec<Fact>> {
         let input = &self.json["tool_input"];
         let response = &self.json["tool_response"];
@@ -53,7 +56,8 @@ impl Event<'_> {
         }
     }
 
-    /// The tool also lists other sessions, and children that ended before a `/clear`.
+    /// The facts in the `response` of `ListAgents`. It also lists other sessions, and children that ended before a
+    /// `/clear`, so only a running child gets a row.
     fn agents_listed(&self, response: &Value) -> Vec<Fact> {
         let sections = response["sections"].as_array().into_iter().flatten();
         let rows = sections
@@ -79,12 +83,13 @@ impl Event<'_> {
         facts
     }
 
-    /// That the caller of this tool has started `child`.
+    /// The facts that the caller of this tool has started `child`, with `brief` if the call gave one.
     fn launched(&self, child: Sighting, brief: Option<String>) -> Vec<Fact> {
         let parent = self.payload.agent_id.map(Who::id).or(child.parent);
         with_parent(Sighting { brief: brief.or(child.brief), parent, ..child })
     }
 
+    /// The facts of a call of the `Agent` tool, which returns when its child has ended or has gone to the background.
     fn agent_returned(&self, input: &Value, response: &Value) -> Option<Vec<Fact>> {
         let id = response["agentId"].as_str().or(response["agent_id"].as_str()).or(remote_task(response))?;
         let teammate = match response["status"].as_str() {
@@ -123,6 +128,7 @@ pub fn remote_task(response: &Value) -> Option<&str> {
     if response["status"] == "remote_launched" { response["taskId"].as_str() } else { None }
 }
 
+/// The brief of a skill that runs as a child, from the `input` of its call.
 pub fn brief_of_skill(input: &Value) -> Option<String> {
     Some(["Skill", input["skill"].as_str()?, input["args"].as_str().unwrap_or_default()].join(" "))
 }

@@ -1,4 +1,7 @@
-//! The lines of Claude Code's transcripts.
+//! Translates the lines of Claude Code's transcripts into entries.
+//!
+//! A line must count once. A fork's transcript begins with copies of its source's lines, and a later file of one child
+//! can repeat an earlier one, so copies are skipped by their ids.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -25,6 +28,7 @@ const EDITORS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const NO_PROMPTS: &[&str] =
     &["<task-notification>", "[SYSTEM NOTIFICATION", "<local-command-", "Stop hook feedback"];
 
+/// The fields of a line that famfile uses.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Raw<'a> {
@@ -105,6 +109,7 @@ struct Attachment<'a> {
     prompt: Json<'a>,
 }
 
+/// Reads one transcript, and remembers what later lines need of earlier ones.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Lines {
     is_root: bool,
@@ -122,6 +127,7 @@ pub struct Lines {
 }
 
 impl Lines {
+    /// A reader for the transcript that is in `files`.
     pub fn of(files: &[PathBuf]) -> Self {
         let Some(first) = files.first() else { return Self::default() };
         Self {
@@ -156,6 +162,7 @@ impl Lines {
         is_copy
     }
 
+    /// Translates one line. `None` if it is not recognised.
     fn line(&mut self, raw: Raw<'_>) -> Option<Line> {
         let kind = raw.r#type.word();
         let title = |source, text: Json<'_>| {
@@ -223,6 +230,8 @@ impl Lines {
         entries
     }
 
+    /// The entries of a `block` that holds a tool's result. `result` is the host's record of it, and `ends_turn` says
+    /// that the tool ended the turn.
     fn tool_result(&mut self, block: &Block<'_>, result: Json<'_>, ends_turn: bool) -> Vec<Entry> {
         let id = block.tool_use_id.word();
         let failed = block.is_error.is_true();
@@ -238,6 +247,7 @@ impl Lines {
         entries
     }
 
+    /// The entries of one of the model's replies.
     fn assistant(&mut self, message: Message<'_>) -> Vec<Entry> {
         let mut entries = Vec::new();
         match message.content {
@@ -255,6 +265,7 @@ impl Lines {
         entries
     }
 
+    /// Adds the words or the tool call in one `block` of a reply to `entries`.
     fn block(&mut self, block: &Block<'_>, entries: &mut Vec<Entry>) {
         if !block.r#type.word().ends_with("tool_use") {
             return entries.extend(block.text.text().map(Entry::Words));
@@ -304,6 +315,7 @@ fn texts(content: Content<Block<'_>>) -> Vec<String> {
     }
 }
 
+/// Whether the transcript at `path` has the prompt with which a fork's own lines begin.
 fn has_fork_prompt(path: &Path) -> bool {
     let mut has_one = false;
     let _ = lines::for_each(path, Extent { words: &[FORK_PROMPT], ..Extent::WHOLE }, |line| {

@@ -1,4 +1,7 @@
-//! What each of Codex's events says of its children. v1 names a child by its id, and v2 by its path.
+//! Translates each of Codex's hook events into facts about its children.
+//!
+//! The v1 tools name a child by its id, and the v2 tools by its path, such as `/root/audit`. A child's stop only
+//! submits its answer. It is delivered when a tool hands it to the parent.
 
 use std::path::Path;
 
@@ -21,6 +24,7 @@ struct Event<'a> {
     json: &'a Value,
 }
 
+/// Translates the event in `call`.
 pub fn read(call: &Call) -> Result<Notice> {
     let event = Event { payload: call.parse()?, json: &call.payload };
     let payload = &event.payload;
@@ -64,7 +68,8 @@ fn handed_over(who: Who, status: &Value) -> Option<ChildNews> {
 }
 
 impl Event<'_> {
-    /// An event that a sub-agent sends of itself.
+    /// The facts of an event that a sub-agent sends about itself. The first line of its `transcript` gives its parent
+    /// and its path.
     fn own(&self, transcript: Option<&str>, news: News) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
         let origin = transcript.and_then(|transcript| Origin::of(Path::new(transcript)).ok()?);
@@ -87,7 +92,7 @@ impl Event<'_> {
         Ok([with_parent(child), vec![change.into()]].concat())
     }
 
-    /// A tool answers with JSON in a string, or with words if it has failed.
+    /// The tool's response. It is JSON in a string, or plain words if the tool has failed.
     fn response(&self) -> Value {
         match &self.json["tool_response"] {
             Value::String(text) => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
@@ -95,6 +100,8 @@ impl Event<'_> {
         }
     }
 
+    /// The facts of a `PostToolUse` event. Tools are matched by the ends of their names, since those may have a
+    /// prefix.
     fn tool_used(&self, input: &Value, response: &Value) -> Option<Vec<Fact>> {
         let tool = self.payload.tool_name?;
         let caller = self.payload.agent_id;
@@ -127,13 +134,15 @@ impl Event<'_> {
         None
     }
 
-    /// A v2 tool's target is a path, whole or from the caller's, or else an id.
+    /// The two ways in which a v2 tool's `target` may name a child: as a path, whole or from the caller's, and as an
+    /// id.
     fn named(&self, target: &str) -> [Who; 2] {
         let is_whole = target.starts_with('/');
         let alias = if is_whole { target.to_owned() } else { short_alias(self.payload.agent_id, target) };
         [Who::Alias(alias), Who::id(target)]
     }
 
+    /// The facts that the child `target` has been given more work. `is_by_id` is true for v1.
     fn followed_up(&self, target: &str, is_by_id: bool) -> Vec<Fact> {
         let turn = self.payload.tool_use_id.map(str::to_owned);
         let started = |who| ChildNews { turn: turn.clone(), ..ChildNews::new(who, News::Started) }.into();
@@ -144,7 +153,8 @@ impl Event<'_> {
         row.into_iter().chain(self.named(target).map(started)).collect()
     }
 
-    /// v1 names each child that has ended. v2 names none, and hands the caller all that its children have sent.
+    /// The facts in the `response` of `wait_agent`. v1 names each child that has ended. v2 names none, and hands the
+    /// caller all that its children have sent.
     fn waited(&self, response: &Value) -> Option<Vec<Fact>> {
         let Some(statuses) = response["status"].as_object() else {
             let children = Who::Submitted { parent: self.payload.agent_id.map(str::to_owned), alias: None };
@@ -157,7 +167,8 @@ impl Event<'_> {
         Some(facts.flatten().collect())
     }
 
-    /// Closing a child ends its descendants too. Interrupting it does not.
+    /// The facts that the child `target`, whose status was `previous`, has been closed or else interrupted. Only
+    /// closing ends its descendants too.
     fn stopped(&self, target: &str, previous: &Value, is_closed: bool) -> Vec<Fact> {
         let was_running = matches!(previous.as_str(), Some("running" | "pending_init"));
         let change = |who: Who| {
@@ -179,7 +190,7 @@ impl Event<'_> {
     }
 }
 
-/// That a child has the path `path`.
+/// The fact that there is a child at `path`, whose id is not known.
 fn mentioned(path: &str) -> Fact {
     let parent = path.rsplit_once('/').map(|(parent, _)| parent).filter(|parent| *parent != ROOT);
     Fact::Mentioned(Sighting {

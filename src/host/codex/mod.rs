@@ -1,4 +1,7 @@
-//! Codex, with both generations of its sub-agent tools.
+//! The adapter for Codex: its hooks and its settings.
+//!
+//! Codex has two generations of sub-agent tools, and both are supported. In v1 a child is named by its id, and in v2
+//! by a path such as `/root/audit`.
 
 mod events;
 mod origin;

@@ -1,4 +1,6 @@
 //! Whose child a thread is, as the first line of its transcript says.
+//!
+//! Codex also starts threads for its own ends, such as reviewing an approval. Those are neither roots nor children.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +13,7 @@ use crate::host::transcript::lines::{self, Extent};
 /// The path of the conversation itself, among those of its children.
 pub const ROOT: &str = "/root";
 
-/// From the first line of a transcript. In v2 it is the only source of a child's parent and path.
+/// The first line of a thread's transcript. In v2 it is the only source of a child's parent and path.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Origin {
@@ -28,6 +30,7 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// The origin of the transcript at `path`. `None` if its first line is not recognised.
     pub fn of(path: &Path) -> std::io::Result<Option<Self>> {
         #[derive(Deserialize)]
         struct FirstLine {
@@ -49,7 +52,7 @@ impl Origin {
         }))
     }
 
-    /// An approval review has a parent too, but only a thread that was spawned is a child.
+    /// Whether an agent spawned it. A review of an approval has a parent too, and is no child.
     pub fn is_child(&self) -> bool {
         self.source["subagent"]["thread_spawn"].is_object()
     }

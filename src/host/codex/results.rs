@@ -1,4 +1,7 @@
 //! How Codex's transcripts tell the end of a command or a patch.
+//!
+//! Newer versions give a status and an exit code. Older ones give only the text of the output, and a call whose text
+//! says neither has no outcome.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +10,7 @@ use serde::Deserialize;
 use crate::host::transcript::json::Json;
 use crate::host::transcript::{CallOutcome, Entry, Work};
 
-/// The outcome of a command or a patch that has this `status`.
+/// The outcome of a command or a patch that has this `status`. `has_failed` counts only if it was allowed to run.
 pub fn outcome(status: Json<'_>, has_failed: bool) -> CallOutcome {
     if status.word() == "declined" { CallOutcome::Refused } else { CallOutcome::of_run(has_failed) }
 }

@@ -1,4 +1,6 @@
 //! The files in which Codex keeps its threads, which it calls rollouts.
+//!
+//! One rollout can be on disk several times, and must be read once.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,7 +16,8 @@ pub fn id_in_name(path: &Path) -> Option<String> {
     after_time.split(['_', '.']).next().map(str::to_owned)
 }
 
-/// Each transcript once, the oldest first. One can be both live and archived, or both plain and compressed.
+/// Each rollout in Codex's `home`, the oldest first. Of one that is both live and archived, or both plain and
+/// compressed, the fullest copy is taken.
 pub fn rollouts(home: &Path, search: &mut Search) -> Vec<PathBuf> {
     /// Below `sessions` come the year, the month and the day.
     const LEVELS: usize = 4;

@@ -1,4 +1,6 @@
-//! The commands in a script of code mode. An older transcript has no other record of them.
+//! Finds the shell commands in a script of Codex's code mode, where the model calls its tools from JavaScript.
+//!
+//! An older transcript has no other record of them. The script is only searched, never run.
 
 use crate::host::transcript::{CallOutcome, Entry, Work};
 

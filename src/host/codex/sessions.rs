@@ -1,4 +1,6 @@
 //! Codex's past sessions. Each thread has files of its own, whose first line says whose child it is.
+//!
+//! A session is a root thread with all the threads below it. It is found even if only its children still have files.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;

@@ -1,4 +1,6 @@
-//! What a parent's raw calls, and the messages that it gets, say of its children.
+//! What a Codex parent's raw calls, and the messages that it gets, say of its children.
+//!
+//! A call's output does not repeat its tool or its target, so each call about children is remembered until it returns.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -24,7 +26,8 @@ pub fn message(input: &Value) -> Option<String> {
     input["message"].as_str().or(input["items"][0]["text"].as_str()).map(str::to_owned)
 }
 
-/// What is to be remembered of the call `id` of `tool`, if it is about children, and its spawn if it is one.
+/// Reads the call `id` of `tool`. If it is about children, this gives what to remember until it returns, and the spawn
+/// if it starts one.
 pub fn call(id: &str, tool: &str, arguments: Json<'_>) -> Option<(PendingCall, Option<Spawn>)> {
     let input = || Json(&arguments.text().unwrap_or_default()).parse::<Value>().unwrap_or_default();
     let target = || {
@@ -88,6 +91,7 @@ pub fn told(name: &str, news: News) -> Entry {
     Entry::Told(ChildNews::new(Who::Alias(name.to_owned()), news))
 }
 
+/// The entry that the descendants of `child` were stopped with it.
 pub fn stopped_below(child: &str) -> Entry {
     Entry::Told(ChildNews::new(
         Who::Below(child.to_owned()),

@@ -1,4 +1,7 @@
-//! The lines of Codex's transcripts. Newer ones tell of each edit and command in an item, and older ones only in raw calls.
+//! Translates the lines of Codex's transcripts into entries.
+//!
+//! Newer transcripts tell of each edit and command in an item, and older ones only in raw calls. Either way a call
+//! counts once, and the turns that a fork has copied from its source do not count.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
@@ -101,6 +104,7 @@ fn tokens(usage: Json<'_>) -> Option<Tokens> {
     Some(Tokens { input, output, cache_read, cache_write }.less_cache())
 }
 
+/// Reads one transcript, and remembers what later lines need of earlier ones.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Lines {
     own_file: PathBuf,
@@ -125,6 +129,7 @@ pub struct Lines {
     pending: HashMap<String, PendingCall>,
 }
 
+/// A thread that was forked from another.
 #[derive(Serialize, Deserialize)]
 struct Fork {
     id: String,
@@ -133,6 +138,7 @@ struct Fork {
     source: Option<Vec<PathBuf>>,
 }
 
+/// A call of `exec`, with the commands that stand in its script.
 #[derive(Serialize, Deserialize)]
 struct Script {
     call: String,
@@ -209,6 +215,7 @@ impl Lines {
         is_copy
     }
 
+    /// The entries of a line of type `kind`.
     fn entries(&mut self, kind: &str, payload: &Payload<'_>) -> Vec<Entry> {
         let id = || payload.call_id.word().to_owned();
         let entry = match kind {
@@ -265,6 +272,7 @@ impl Lines {
         Vec::from_iter(entry)
     }
 
+    /// The entries for the `output` of the raw call `id`.
     fn output(&mut self, id: String, output: Json<'_>) -> Vec<Entry> {
         if let Some(script) = self.bare_script.take_if(|script| script.call == id) {
             return script::calls(&id, script.commands, output.0);
@@ -275,7 +283,8 @@ impl Lines {
         entries
     }
 
-    /// What a running total has grown by.
+    /// The usage by which the running total in `info` has grown. `None` if the thread has a record of each request,
+    /// which would count twice.
     fn more_tokens(&mut self, info: Json<'_>) -> Option<Entry> {
         let info = info.parse::<BTreeMap<&str, Json<'_>>>()?;
         let total = tokens(*info.get("total_token_usage")?)?;
@@ -288,6 +297,7 @@ impl Lines {
         (!self.has_records).then(|| Entry::Usage { reply: None, tokens: more, model: self.model.clone() })
     }
 
+    /// The entries of a completed `item`, which holds both a call and its result.
     fn item(&mut self, item: &Item<'_>) -> Vec<Entry> {
         let id = item.id.word().to_owned();
         let failed =
@@ -344,6 +354,7 @@ fn completion(payload: &Payload<'_>) -> Ending {
     }
 }
 
+/// The entry of a raw tool call on a line of type `kind`. A shell command that applies a patch is an edit.
 fn raw_call(kind: &str, payload: &Payload<'_>) -> Entry {
     let tool = if kind == "local_shell_call" {
         "shell"

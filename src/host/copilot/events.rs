@@ -16,6 +16,7 @@ use crate::host::report::with_parent;
 
 pub const HOST: &str = "copilot";
 
+/// Translates the event in `call`. `None` if famfile has no use for it.
 pub fn read(call: &Call) -> Result<Option<Notice>> {
     let payload = call.parse::<Payload<'_>>()?;
     let json = &call.payload;
@@ -89,13 +90,14 @@ fn sighting(payload: &Payload<'_>, id: &str) -> Sighting {
     }
 }
 
-/// The event's time tells a follow-up from the same start sent twice.
+/// The fact that the child `id` has begun a turn. The time of the `event` tells a follow-up from the same start sent
+/// twice.
 fn started(id: &str, event: &Value) -> Fact {
     ChildNews { turn: event.get("timestamp").map(Value::to_string), ..ChildNews::of(id, News::Started) }
         .into()
 }
 
-/// `text` is what the tool has told the model.
+/// The facts of a `postToolUse` event. `text` is the result that the model got.
 fn tool_used(payload: &Payload<'_>, text: &str) -> Option<Vec<Fact>> {
     match payload.tool_name? {
         "task" => Some(match launched(payload, text) {
@@ -130,7 +132,8 @@ fn launched(payload: &Payload<'_>, text: &str) -> Option<Sighting> {
     })
 }
 
-/// That the caller has the result of each child that has ended and has this call's name or its prompt.
+/// The facts that a call of `task` has returned. They deliver the result of each child that has ended and has this
+/// call's name or prompt.
 fn returned(payload: &Payload<'_>) -> Vec<Fact> {
     let name = payload.argument("name").as_deref().map(name_alias);
     let prompt = payload.argument("prompt").as_deref().map(prompt_alias);

@@ -1,4 +1,6 @@
-//! What Copilot's events say of open children that its transcript does not have yet: their descriptions and their failures.
+//! Gives Copilot's open children the descriptions and the failures that its transcript does not have yet.
+//!
+//! The events that bring those name no child. A failure is recorded only if exactly one child fits it.
 
 use super::payload::{HAS_ERRED, Payload, name_alias, prompt_alias};
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting};
@@ -7,6 +9,7 @@ use crate::host::notice::OpenChild;
 use crate::host::payload::Call;
 use crate::markdown::read::status::State;
 
+/// The facts that the event in `call` adds about the `open` children, beyond what the `account` of the transcript has.
 pub fn look_up(call: &Call, open: &[OpenChild], account: &Account) -> Vec<Fact> {
     let Ok(payload) = call.parse::<Payload<'_>>() else { return Vec::new() };
     let is_transcribed = |child: &&OpenChild| {
@@ -48,6 +51,7 @@ struct Failure<'a> {
 }
 
 impl<'a> Failure<'a> {
+    /// The failure that `call` announces, if it does.
     fn announced(call: &'a Call, payload: &Payload<'_>) -> Option<Self> {
         if call.event == "postToolUseFailure" {
             return Some(Self {
@@ -67,7 +71,7 @@ impl<'a> Failure<'a> {
         has_failed && self.name.as_ref().is_none_or(|name| child.sighting.aliases.contains(name))
     }
 
-    /// It counts if just one of `suspects` has its alias and has had an error.
+    /// The fact that one of `suspects` has failed, if just one has the alias and has reported an error.
     fn of_one(&self, suspects: &[&OpenChild]) -> Option<Fact> {
         let mut matching = suspects.iter().filter(|child| {
             child.state != State::Submitted

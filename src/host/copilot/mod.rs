@@ -1,4 +1,7 @@
-//! GitHub Copilot CLI.
+//! The adapter for GitHub Copilot CLI: its hooks and its settings.
+//!
+//! Its hooks are a whole file of famfile's own. Its payloads do not name their events, so each command line has
+//! `--event`.
 
 mod events;
 mod look_up;
@@ -174,10 +177,12 @@ impl Adapter for Copilot {
     }
 }
 
+/// Copilot's folder of the user's settings and sessions.
 fn own_folder(site: &Site) -> Result<PathBuf> {
     site.folder(Reach::User, ".copilot", "COPILOT_HOME")
 }
 
+/// Whether the settings in `own_folder` trust `folder`, or one above it.
 fn is_trusted(own_folder: &Path, folder: &Path) -> bool {
     let config = read_settings(&own_folder.join("config.json")).unwrap_or_default();
     let mut trusted = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);

@@ -1,4 +1,7 @@
-//! Copilot's payload, and the aliases by which its events without an id are joined to a child.
+//! Copilot's payload, and the texts of its tools' results.
+//!
+//! Some events do not give the id of their child. They are matched to it by an alias that is made of its prompt or its
+//! name.
 
 use std::path::{Path, PathBuf};
 
@@ -54,11 +57,12 @@ pub fn root_of_transcript(path: &str) -> Option<&str> {
     if file == "events.jsonl" && folder == "session-state" { id.to_str() } else { None }
 }
 
+/// The alias of the child that was given `prompt`. It holds only a digest of the prompt.
 pub fn prompt_alias(prompt: &str) -> String {
     format!("<prompt {}>", fingerprint(prompt.trim()))
 }
 
-/// A name is the model's choice, and need not be unique.
+/// The alias of the child called `name`. The model chooses that, so it need not be unique.
 pub fn name_alias(name: &str) -> String {
     format!("<name {name}>")
 }

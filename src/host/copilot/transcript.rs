@@ -1,4 +1,6 @@
 //! Copilot CLI's transcripts. The root and all of its descendants share one, in which a child's lines have its id.
+//!
+//! A call's result does not repeat its tool, so each call about children is remembered until it returns.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -78,6 +80,7 @@ struct Inner {
     cache_write_tokens: u64,
 }
 
+/// Reads one transcript, and remembers what later lines need of earlier ones.
 #[derive(Default, Serialize, Deserialize)]
 struct Lines {
     /// The calls about children that have not returned, by their ids.
@@ -148,6 +151,7 @@ impl Dialect for Lines {
 }
 
 impl Lines {
+    /// The entries for the start of the tool call `id`.
     fn call(&mut self, id: String, data: &Data<'_>) -> Vec<Entry> {
         let tool = data.tool_name.word();
         let mut entries = Vec::new();
@@ -173,6 +177,7 @@ impl Lines {
         entries
     }
 
+    /// The entries for the end of the tool call `id`.
     fn result(&mut self, id: String, data: &Data<'_>) -> Vec<Entry> {
         let mut entries = Vec::from_iter(self.pending.remove(&id).and_then(|call| call.returned(&id, data)));
         if let Some(edits) = data.file_edits.parse::<Vec<Inner>>() {

@@ -18,6 +18,7 @@ use crate::host::protocol::Payload;
 
 pub const HOST: &str = "gemini";
 
+/// Translates the event in `call`. `None` if famfile has no use for it.
 pub fn read(call: &Call) -> Result<Option<Notice>> {
     let payload = call.parse::<Payload<'_>>()?;
     let json = &call.payload;
@@ -63,7 +64,8 @@ pub fn read(call: &Call) -> Result<Option<Notice>> {
     Ok(Some(notice))
 }
 
-/// The child of a tool's event. Its id is that of this event, and its alias is the same for all calls with its input.
+/// The child that a tool's `event` is about. The host gives it no id, so one is made from the event. Its alias is the
+/// same for all calls with the same input, which is how its end finds its start.
 fn sighting(event: &Value) -> Sighting {
     let input = &event["tool_input"];
     let kind = input["agent_name"].as_str().unwrap_or("agent");
@@ -77,6 +79,7 @@ fn sighting(event: &Value) -> Sighting {
     }
 }
 
+/// How the child ended, by the tool's `response`.
 fn ending(response: &Value) -> News {
     let content = &response["llmContent"];
     match response["error"]["message"].as_str() {

@@ -1,4 +1,6 @@
-//! Gemini CLI.
+//! The adapter for Gemini CLI: its hooks and its settings.
+//!
+//! It has no events for sub-agents. A child is a call of the tool `invoke_agent`, so the hooks watch that tool.
 
 mod events;
 pub mod parts;
@@ -47,7 +49,8 @@ impl Adapter for Gemini {
         events::read(call)
     }
 
-    /// A tool is refused in the same words as a stop is held back.
+    /// Gemini CLI has one form of reply for refusing a tool and for holding back a stop, so a refusal is sent as a
+    /// block.
     fn reply(&self, event: &str, words: &Words) -> Option<Value> {
         let block = words.refusal.clone().or_else(|| words.block.clone());
         let message = words.message.clone();

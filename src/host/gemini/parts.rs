@@ -1,4 +1,6 @@
 //! The parts of a message, which Gemini CLI and its fork Qwen Code write alike.
+//!
+//! A part is text, a tool call or a tool's result. The model's thoughts are never taken for its words.
 
 use serde::Deserialize;
 
@@ -33,6 +35,7 @@ struct Response<'a> {
     error: Json<'a>,
 }
 
+/// The entry for the call `id` of the tool `name`.
 pub fn call(id: Json<'_>, name: Json<'_>, arguments: Json<'_>) -> Entry {
     let work = arguments.parse::<Arguments<'_>>().unwrap_or_default().work(name.word(), SHELLS, EDITORS);
     Entry::Call { id: id.word().to_owned(), tool: name.word().to_owned(), work }

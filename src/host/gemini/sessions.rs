@@ -1,4 +1,7 @@
 //! Where Gemini CLI keeps its sessions.
+//!
+//! A project's `chats` folder has a file for each root conversation, and a folder with the same session's children.
+//! Either may be missing.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,6 @@
-//! What in the settings of Gemini CLI, or of its fork Qwen Code, keeps hooks from running.
+//! Finds what in the settings of Gemini CLI, or of its fork Qwen Code, keeps hooks from running.
+//!
+//! Each check gives `doctor` one problem with its fix. Nothing is changed here.
 
 use std::path::{Path, PathBuf};
 
@@ -17,11 +19,13 @@ impl Settings<'_> {
         Some(self.host.places(self.site, reach).ok()?.hooks)
     }
 
+    /// The boolean at the JSON `pointer` in the settings of `reach`.
     fn switch(&self, reach: Reach, pointer: &str) -> Option<bool> {
         read_settings(&self.file(reach)?)?.pointer(pointer)?.as_bool()
     }
 
-    /// The host looks for a project's settings only in the folder in which it is started.
+    /// The problem of being in a subfolder while the only hooks, in `set_up`, are the project's. The host looks for a
+    /// project's settings only in the folder in which it is started.
     pub fn subfolder_fault(&self, set_up: &[PathBuf]) -> Option<Fault> {
         if self.site.start == self.site.top || set_up != [self.file(Reach::Project)?] {
             return None;
@@ -35,7 +39,8 @@ impl Settings<'_> {
         ))
     }
 
-    /// The switch at `pointer` turns all hooks off when it has the value `off`. The project has the last word on it.
+    /// The problem that the switch at `pointer` has the value `off`, which turns all hooks off. The project's settings
+    /// override the user's.
     pub fn switch_fault(&self, pointer: &str, off: bool) -> Option<Fault> {
         let mut reaches = [Reach::Project, Reach::User].into_iter();
         let (reach, value) = reaches.find_map(|reach| Some((reach, self.switch(reach, pointer)?)))?;
@@ -44,7 +49,8 @@ impl Settings<'_> {
         (value == off).then(|| Fault::new("all hooks are turned off", remedy))
     }
 
-    /// Single hooks are turned off by name, and one that has no name goes by its command. The lists of all files count.
+    /// The problem that a settings file lists one of famfile's hooks as disabled. A hook without a name is listed by
+    /// its command.
     pub fn disabled_fault(&self) -> Option<Fault> {
         let own = format!("famfile hook {}", self.host.name());
         let disables_one = |file: &PathBuf| {
@@ -62,7 +68,8 @@ impl Settings<'_> {
         ))
     }
 
-    /// `moved_to` is where a variable has put the list of trusted folders.
+    /// The problem that the host does not trust this folder. `moved_to` is where a variable has put the list of
+    /// trusted folders, and `asks_by_default` says whether the host checks trust unless told not to.
     pub fn trust_fault(&self, moved_to: Option<PathBuf>, asks_by_default: bool) -> Option<Fault> {
         if !self.switch(Reach::User, "/security/folderTrust/enabled").unwrap_or(asks_by_default) {
             return None;
@@ -82,7 +89,7 @@ impl Settings<'_> {
     }
 }
 
-/// Of the rules that cover `folder`, the one with the longest path decides.
+/// Whether the rules in the file `list` trust `folder`. Of those that cover it, the one with the longest path decides.
 fn is_trusted(list: &Path, folder: &Path) -> bool {
     let rules = read_settings(list).unwrap_or_default();
     let folder = canonical(folder);

@@ -1,4 +1,7 @@
 //! The tool that runs a child, which events and transcripts describe alike.
+//!
+//! A hook's event and a transcript's line must give one call the same alias, or `import` would add a second row for
+//! it.
 
 use serde_json::Value;
 
@@ -8,10 +11,12 @@ use crate::host::transcript::json::structured_answer;
 
 pub const TOOL: &str = "invoke_agent";
 
+/// A digest of the agent and the prompt in a call's `input`.
 pub fn call_digest(input: &Value) -> String {
     fingerprint(format!("{} {}", input["agent_name"].as_str().unwrap_or("agent"), input["prompt"]))
 }
 
+/// The alias of every child that was started with this `input`.
 pub fn call_alias(input: &Value) -> String {
     format!("<call {}>", call_digest(input))
 }

@@ -1,4 +1,7 @@
-//! Gemini CLI's transcripts. A message is written again, whole, each time that it changes.
+//! Translates the lines of Gemini CLI's transcripts into entries, and answers the hooks' questions about a transcript.
+//!
+//! A message is written again, whole, each time that it changes. Calls and usage carry their ids, so that a repeat
+//! counts once.
 
 use std::path::{Path, PathBuf};
 
@@ -62,6 +65,7 @@ struct ToolCall<'a> {
     result_display: Json<'a>,
 }
 
+/// Reads a transcript. Each line stands alone, so it remembers nothing.
 #[derive(Serialize, Deserialize)]
 pub struct Lines;
 
@@ -103,6 +107,7 @@ impl Dialect for Lines {
 }
 
 impl ToolCall<'_> {
+    /// The entries of this call, and of its result if it has one.
     fn entries(&self) -> Vec<Entry> {
         let arguments = || self.args.parse::<Value>().unwrap_or_default();
         // This call only hands in the result.
@@ -167,7 +172,8 @@ pub fn session_id(path: &Path) -> Option<String> {
     id
 }
 
-/// What `find` makes of the last line that it makes anything of, among those that hold one of `words`.
+/// Calls `find` with each line that holds one of `words`, within the `last_bytes` of the transcript at `path`, and
+/// gives its last result that is not `None`.
 fn find_last<T>(
     path: &Path,
     last_bytes: u64,

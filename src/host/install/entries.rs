@@ -1,4 +1,7 @@
 //! famfile's entries among the hooks in a host's JSON settings.
+//!
+//! The user's own hooks stay, even in an entry that they share with famfile's, and so does what the user has added to
+//! famfile's.
 
 use jsonc_parser::cst::{CstNode, CstObject};
 use serde_json::{Value, json};
@@ -24,7 +27,8 @@ pub struct OwnHook {
 }
 
 impl OwnHook {
-    /// Whether both are called on the same occasions and told the same. A timeout or the program's path may differ.
+    /// Whether both run on the same event and tools, with the same arguments. A timeout or the path of the program may
+    /// differ.
     pub fn does_the_work_of(&self, other: &Self) -> bool {
         (&self.event, &self.matcher, &self.arguments) == (&other.event, &other.matcher, &other.arguments)
     }

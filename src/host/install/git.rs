@@ -1,4 +1,7 @@
-//! The merge driver, in the repository's config and its `.gitattributes`.
+//! Sets up famfile as git's merge driver for families, in the repository's config and its `.gitattributes`.
+//!
+//! A merge must never end with our side alone in the file, since that could pass the gate. The driver's command line
+//! falls back on conflict markers.
 
 use std::process::{Command, Output};
 
@@ -31,6 +34,7 @@ pub enum Driver {
     Current,
 }
 
+/// How far the clone of `project` is set up.
 pub fn driver(project: &Project) -> Result<Driver> {
     if !project.top.join(".git").exists() {
         return Ok(Driver::Missing);
@@ -45,6 +49,7 @@ pub fn driver(project: &Project) -> Result<Driver> {
     Ok(if is_current { Driver::Current } else { Driver::Outdated })
 }
 
+/// Adds to `installation` the changes that set up the driver, or with `remove` those that take it out.
 pub fn plan(installation: &mut Installation, project: &Project, remove: bool) -> Result<()> {
     if !project.top.join(".git").exists() {
         return Err(Error::usage("this is not a git repository")
@@ -67,6 +72,7 @@ pub fn plan(installation: &mut Installation, project: &Project, remove: bool) ->
     Ok(())
 }
 
+/// The `text` of `.gitattributes` with famfile's lines added, or with `remove` taken out.
 fn attributes(text: &str, remove: bool) -> String {
     let is = |line: &str, attribute: &str| line.split_whitespace().eq(attribute.split(' '));
     if remove {
@@ -94,6 +100,7 @@ fn config(project: &Project, arguments: &[&str]) -> Result<Output> {
     })
 }
 
+/// Runs `git config --local` with `arguments`.
 pub fn configure(project: &Project, arguments: &[&str]) -> Result<()> {
     let output = config(project, arguments)?;
     if output.status.success() {

@@ -1,4 +1,7 @@
 //! Sets up one host as its adapter describes it, and tells how far it is set up.
+//!
+//! Installing again keeps the user's choices, such as `--block`. Removing leaves a skill or a server that another host
+//! still uses.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +17,7 @@ use crate::store::privacy::{exclude_file, exclude_rule};
 
 const SKILL: &str = include_str!("../../../SKILL.md");
 
+/// The flags of `install`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
     pub reach: Reach,
@@ -34,11 +38,13 @@ pub struct SetUp {
     additions: Additions,
 }
 
-/// Whether hooks that call famfile by name will find it.
+/// Where hooks, which call famfile by name, will find it.
 pub fn program_on_path() -> Option<PathBuf> {
     which::which("famfile").ok()
 }
 
+/// Adds to `installation` the changes that set up `host` in `project`, or that remove it: the hooks, the skill and the
+/// MCP server.
 pub fn plan(installation: &mut Installation, project: &Project, host: Host, options: Options) -> Result<()> {
     let site = Site::of(project);
     let places = host.places(&site, options.reach)?;
@@ -91,14 +97,16 @@ pub fn plan(installation: &mut Installation, project: &Project, host: Host, opti
     Ok(())
 }
 
-/// What a host's first hooks in one file take from its `others`. A host runs the hooks of all its files, so a set that
-/// kept receipts would undo the choice to keep none.
+/// The additions for a host's first hooks in a file, given its `others` elsewhere. Only `FAMFILE_RECEIPTS` carries
+/// over: a host runs the hooks of all its files, so a set that kept receipts would undo the choice to keep none.
 fn inherited_additions(others: &[SetUp]) -> Additions {
     let mut variables = others.iter().map(|set_up| &set_up.additions.variables);
     let variables = variables.find(|variables| variables.contains("FAMFILE_RECEIPTS"));
     Additions { variables: variables.cloned().unwrap_or_default(), ..Additions::default() }
 }
 
+/// Plans to put `hooks` into the file at `path`, or with `remove` to take famfile's out. A whole file that is not
+/// famfile's is never replaced.
 fn plan_hooks(
     installation: &mut Installation,
     path: &Path,
@@ -155,6 +163,7 @@ fn uses_skills(installation: &Installation, host: Host, site: &Site, skills: &Pa
     })
 }
 
+/// Whether `installation` changes the file of `set_up`.
 fn is_edited(installation: &Installation, set_up: &SetUp) -> bool {
     installation.files.iter().any(|file| file.path == set_up.file)
 }
@@ -203,6 +212,7 @@ pub fn set_ups(host: Host, site: &Site) -> Vec<Result<SetUp>> {
     found
 }
 
+/// famfile's hooks in `file`, which has `host`'s settings for `reach`. `None` if it has none.
 fn set_up(host: Host, file: &Path, reach: Reach) -> Result<Option<SetUp>> {
     let text = text_of(file)?;
     if !text.contains("famfile") {

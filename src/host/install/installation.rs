@@ -1,4 +1,7 @@
-//! The changes that an installation comes to. Nothing is written until all of them have been worked out.
+//! The changes that `install` has planned, and the saving of them.
+//!
+//! Nothing is written until every change has been worked out, and no file is written over if it has changed since it
+//! was read.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,6 +19,7 @@ pub struct FileChange {
     pub after: String,
 }
 
+/// All that one run of `install` is to do.
 #[derive(Default)]
 pub struct Installation {
     pub files: Vec<FileChange>,

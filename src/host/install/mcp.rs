@@ -1,4 +1,6 @@
-//! The MCP server's entry in a host's settings.
+//! Adds famfile's MCP server to a host's JSON or TOML settings, and removes it.
+//!
+//! All else in the file stays as it is. Another server that is called `famfile` is never replaced or removed.
 
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
@@ -27,6 +29,7 @@ fn is_own(entry: &str) -> bool {
     words.contains(&"mcp") && words.iter().any(|word| word.trim_end_matches(".exe").ends_with(NAME))
 }
 
+/// The error for settings in which another server has the name.
 fn taken() -> Error {
     Error::usage("another MCP server is registered as `famfile`").hint("rename it, and run the command again")
 }
@@ -52,7 +55,7 @@ fn edited_json(text: &str, mcp: &Mcp, remove: bool) -> Result<String> {
 fn edited_toml(text: &str, mcp: &Mcp, remove: bool) -> Result<String> {
     let mut document: DocumentMut = text.parse().map_err(|cause: toml_edit::TomlError| {
         Error::usage(format!("this is not TOML: {}", cause.message()))
-            .hint("mend it, and run the command again")
+            .hint("fix it, and run the command again")
     })?;
     let present =
         document.get(mcp.key).and_then(|servers| servers.get(NAME)).map(|entry| is_own(&entry.to_string()));
@@ -76,7 +79,7 @@ fn edited_toml(text: &str, mcp: &Mcp, remove: bool) -> Result<String> {
     Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
 }
 
-/// An entry holds only texts and lists of them.
+/// `value` in TOML. An entry holds only strings and lists of them.
 fn toml_value(value: &Value) -> toml_edit::Value {
     match value {
         Value::Array(items) => items.iter().map(toml_value).collect(),

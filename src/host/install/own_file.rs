@@ -1,4 +1,6 @@
 //! Tells a skill or a plugin as famfile wrote it from one that a person has changed.
+//!
+//! An edited file is never replaced or removed. A file from an earlier release is known by its digest.
 
 use std::path::Path;
 
@@ -18,6 +20,7 @@ const RELEASED: [&str; 8] = [
     "d194a9cb0c6d", // The same with --block
 ];
 
+/// How a file stands to what famfile would write.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Condition {
     Missing,
@@ -28,7 +31,8 @@ pub enum Condition {
 }
 
 impl Condition {
-    /// `current` holds each form that this release may write. Git or an editor may have changed the line endings.
+    /// The condition of a file with `text`. `current` holds each form that this release may write. Line endings do not
+    /// count, since git or an editor may have changed them.
     pub fn of(text: &str, current: &[impl AsRef<str>]) -> Self {
         let plain = |text: &str| text.trim_start_matches('\u{feff}').trim_end().replace("\r\n", "\n") + "\n";
         if text.is_empty() {

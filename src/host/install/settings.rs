@@ -9,22 +9,23 @@ use crate::base::error::{Error, Result};
 use crate::host::json_file::{SETTINGS_SYNTAX, misshapen};
 use crate::markdown::syntax::line::start_of_text;
 
+/// A settings file, parsed for editing.
 pub struct Settings<'a> {
     original: &'a str,
     root: CstRootNode,
-    /// The file as it was parsed, so that no change can be told from one.
+    /// The parsed file written out again before any edit. If it is the same afterwards, nothing was edited.
     unchanged: String,
     pub object: CstObject,
 }
 
 impl<'a> Settings<'a> {
-    /// A blank text is an empty object.
+    /// Parses `text`. A blank one is an empty object.
     pub fn parse(text: &'a str) -> Result<Self> {
         let json = &text[start_of_text(text)..];
         let json = if json.trim().is_empty() { "{}\n" } else { json };
         let unread = |cause: String| {
             Error::usage(format!("this is not a JSON object{cause}"))
-                .hint("mend it, and run the command again")
+                .hint("fix it, and run the command again")
         };
         let root =
             CstRootNode::parse(json, &SETTINGS_SYNTAX).map_err(|cause| unread(format!(": {cause}")))?;
@@ -32,6 +33,7 @@ impl<'a> Settings<'a> {
         Ok(Self { original: text, unchanged: root.to_string(), root, object })
     }
 
+    /// The text with the edits, or the very same text if there were none.
     pub fn into_text(self) -> String {
         let json = self.root.to_string();
         if json == self.unchanged {
@@ -84,6 +86,7 @@ pub fn remove_if_empty(object: &CstObject, key: &str) {
     }
 }
 
+/// `value` in the form that the editor inserts.
 pub fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,

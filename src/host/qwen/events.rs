@@ -1,4 +1,7 @@
-//! What each of Qwen Code's events says of its children. A child's id is `TYPE-CALL`, from the call that started it.
+//! Translates each of Qwen Code's hook events into facts about its children.
+//!
+//! A child's id is `TYPE-CALL`: its type of agent, and the id of the call that started it. So the events of a call can
+//! name its child.
 
 use serde_json::Value;
 
@@ -22,6 +25,7 @@ struct Event<'a> {
     json: &'a Value,
 }
 
+/// Translates the event in `call`.
 pub fn read(call: &Call) -> Result<Notice> {
     let event = Event { payload: call.parse()?, json: &call.payload };
     let mut notice = event.payload.notice(HOST, call)?;
@@ -72,7 +76,8 @@ impl Event<'_> {
         (child, meta)
     }
 
-    /// An event that a child sends of itself. A start's time tells a follow-up from the same start sent twice.
+    /// The facts of an event in which a child sends `news` of itself. A start's time tells a follow-up from the same
+    /// start sent twice.
     fn own(&self, news: News) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
         let (child, meta) = self.child(id, self.payload.agent_type);
@@ -108,6 +113,7 @@ impl Event<'_> {
         [rows, changes].concat()
     }
 
+    /// The children that the event lists as running, or `None` if it has no list.
     fn running(&self) -> Option<Vec<Who>> {
         let running = self.json["background_tasks"].as_array()?.iter().filter(|task| is_running(task));
         Some(running.filter_map(|task| task["id"].as_str()).map(Who::id).collect())
@@ -130,6 +136,7 @@ impl Event<'_> {
         }
     }
 
+    /// The facts of a call of `agent` that has returned.
     fn returned(&self) -> Option<Vec<Fact>> {
         let id = self.child_of_call()?;
         let display = &self.json["tool_response"]["returnDisplay"];
@@ -151,6 +158,7 @@ impl Event<'_> {
         Some(facts)
     }
 
+    /// The facts of a call of `agent` that has failed or was interrupted.
     fn broke_off(&self) -> Option<Vec<Fact>> {
         let id = self.child_of_call()?;
         let mut facts = vec![Fact::Described(self.called(&id))];
@@ -165,7 +173,7 @@ impl Event<'_> {
     }
 }
 
-/// A paused child was cut off with its session, and nobody works on it.
+/// Whether a listed `task` still runs. A paused one was cut off with its session, and nobody works on it.
 fn is_running(task: &Value) -> bool {
     !matches!(task["status"].as_str(), Some("completed" | "failed" | "cancelled" | "paused"))
 }

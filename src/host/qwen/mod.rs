@@ -1,4 +1,7 @@
-//! Qwen Code. It has the settings of Gemini CLI, of which it is a fork, and hooks in the form of Claude Code's.
+//! The adapter for Qwen Code: its hooks and its settings.
+//!
+//! It is a fork of Gemini CLI and has that host's settings, while its hooks have the form of Claude Code's. Both parts
+//! reuse their code.
 
 mod events;
 mod transcript;

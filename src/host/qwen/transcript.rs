@@ -1,4 +1,7 @@
 //! Qwen Code's transcripts, and the file that it keeps beside each child's.
+//!
+//! A child's transcript has no line for its ending, so that comes from the file beside it, or from the parent's
+//! transcript.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,7 +23,7 @@ use crate::host::transcript::spawn::{Spawn, call_alias};
 use crate::host::transcript::{Dialect, Ending, Entry, Line, Transcripts, find_beginning};
 use crate::store::env::variable;
 
-/// It is the only source of a foreground child's brief and parent while it runs.
+/// A child's `agent-ID.meta.json`. It is the only source of a foreground child's brief and parent while it runs.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Meta {
@@ -53,7 +56,7 @@ impl Meta {
         }
     }
 
-    /// A child's transcript has no line for its ending.
+    /// How the child ended, by its status. `None` if it has not.
     fn ending(&self) -> Option<News> {
         let why = |status: &str| {
             self.last_error.as_deref().map_or_else(|| format!("the host lists it as {status}"), one_line)
@@ -79,6 +82,7 @@ pub fn transcript(root: &str, id: &str) -> Option<PathBuf> {
     )
 }
 
+/// The meta file beside a child's `transcript`.
 pub fn meta(transcript: &Path) -> Option<Meta> {
     sidecar(&transcript.with_extension("meta.json"))
 }
@@ -126,6 +130,7 @@ struct Usage {
     cached_content_token_count: u64,
 }
 
+/// Reads one transcript, and remembers what later lines need of earlier ones.
 #[derive(Default, Serialize, Deserialize)]
 struct Lines {
     /// Whether a reply without a call ends the work. A workflow's agent has no file beside its transcript to say so.

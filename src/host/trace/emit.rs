@@ -1,4 +1,6 @@
-//! `trace emit`: one event, into the family and then into the run file.
+//! `trace emit`: records one event, first in the family and then in the run file of the `subagent-trace` script.
+//!
+//! An event that is sent twice counts once, so a command that was cut off between the two saves can be run again.
 
 use serde_json::{Value, json};
 
@@ -35,7 +37,7 @@ enum Novelty {
 }
 
 impl<'a> Emit<'a> {
-    /// Checks the flags in the script's order, so that a call with two faults fails with the same code.
+    /// Checks `flags` in the script's order, so that a call with two mistakes fails with the same code as there.
     pub fn new(flags: &'a Flags<'a>) -> Outcome<Self> {
         if !matches!(flags.get("gate"), Some("agent" | "user" | "mission")) {
             return Err(Failure::new("workflow_gate_required", "emit needs --gate agent, user or mission"));
@@ -59,7 +61,7 @@ impl<'a> Emit<'a> {
                 .map_err(|error| run.invalid(error))?;
         }
 
-        // The family is saved first and takes an event twice without harm, so running the command again mends
+        // The family is saved first and takes an event twice without harm, so running the command again repairs
         // a crash between the two saves.
         let update = store.update(|family| {
             let mut ops = Vec::new();
@@ -92,6 +94,7 @@ impl<'a> Emit<'a> {
         Ok(reply)
     }
 
+    /// How the event stands to what the `run` file, and the family in `store`, have of its child.
     fn novelty(&self, run: &Object, store: &Store) -> Outcome<Novelty> {
         let Event { id, kind, .. } = self.event;
         let Some(child) = entries::children(run).into_iter().find(|child| child.id == id) else {
@@ -115,6 +118,7 @@ impl<'a> Emit<'a> {
         })
     }
 
+    /// The state of the event's child in `family`, if it has a row.
     fn state_in(&self, family: &Family) -> Option<State> {
         Some(rows::row(family, self.event.id)?.state())
     }

@@ -1,4 +1,6 @@
 //! The entries under a run's `subagent_fanout`: what they say of each child, and how an event changes them.
+//!
+//! The `subagent-trace` script reads and writes the same entries, so their form must stay as it has them.
 
 use std::collections::HashMap;
 
@@ -15,6 +17,7 @@ const KEPT_EVENTS: usize = 200;
 /// The script's role for a child that was heard of before its spawn. Programs that read the run file may match it.
 pub const UNKNOWN_ROLE: &str = "(unknown — spawned event was not emitted)";
 
+/// The entries of `run`.
 pub fn of(run: &Object) -> impl Iterator<Item = &Value> {
     items(run.get(KEY)).iter().filter(|entry| entry.is_object())
 }

@@ -1,4 +1,6 @@
-//! The event that `emit`'s flags describe.
+//! The event that the flags of `trace emit` describe.
+//!
+//! It requires and records the same flags as the `subagent-trace` script does for that kind of event.
 
 use serde_json::{Value, json};
 
@@ -14,6 +16,7 @@ pub struct Event<'a> {
 }
 
 impl<'a> Event<'a> {
+    /// The event of `kind` in `flags`. It fails if one that this kind requires is missing.
     pub fn new(kind: Kind, flags: &'a Flags<'a>) -> Outcome<Self> {
         let required = |name: &str| {
             flags.get(name).ok_or_else(|| {
@@ -56,6 +59,7 @@ impl<'a> Event<'a> {
         }
     }
 
+    /// The paths in `--output-artifact-refs`.
     pub fn artifacts(&self) -> Vec<&'a str> {
         let paths = self.text("output-artifact-refs").unwrap_or_default().split(',');
         paths.map(str::trim).filter(|path| !path.is_empty()).collect()

@@ -1,4 +1,5 @@
-//! A refusal in the script's form.
+//! The errors of `trace`. Each has a code that callers of the `subagent-trace` script may match, so a code must not
+//! change.
 
 use crate::base::error::Error;
 

@@ -1,5 +1,6 @@
-//! The script's way with flags: the word after a flag is its value, the first of a repeated flag wins, and
-//! a flag that it does not know is ignored.
+//! Parses the flags of `trace` as the `subagent-trace` script does, and not as clap would.
+//!
+//! The word after a flag is its value, the first of a repeated flag wins, and an unknown flag is ignored.
 
 use super::kind::Kind;
 

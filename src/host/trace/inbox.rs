@@ -1,4 +1,6 @@
 //! The message that `--notify-on-fail` leaves in `.agent/inbox`.
+//!
+//! It has the form that the `subagent-trace` script gives it, and never replaces another message.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -21,7 +23,8 @@ pub struct Message {
     pub path: PathBuf,
 }
 
-/// Writes the message. Failures in one second get a suffix each.
+/// Writes the message that the child of `event` has failed in the run `run_id`. Several in one second get a suffix
+/// each.
 pub fn notify(run_id: &str, run: &Object, event: &Event<'_>, now: Stamp) -> Result<Message> {
     let folder = std::path::absolute(FOLDER)
         .map_err(|cause| Error::io("find the inbox", Path::new(FOLDER), &cause))?;

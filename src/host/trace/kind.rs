@@ -1,4 +1,6 @@
-//! The script's kinds of event, and its words for how a child ends.
+//! The kinds of event that the `subagent-trace` script has, and its words for how a child ends.
+//!
+//! These names stand in run files that other programs read, so they must not change.
 
 use strum::IntoStaticStr;
 

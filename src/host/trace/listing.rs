@@ -1,4 +1,6 @@
 //! `trace list` and `trace tree`: the run file's entries, with statuses and parents from the family, so that hand edits show.
+//!
+//! The replies have the form that the `subagent-trace` script gives them.
 
 use std::collections::HashMap;
 
@@ -28,6 +30,7 @@ const CHINESE: [(&str, &str); 11] = [
     ("researcher", "调研"),
 ];
 
+/// A run file and its family, ready to be listed.
 pub struct Listing<'a> {
     id: &'a str,
     run: Object,
@@ -105,6 +108,8 @@ impl<'a> Listing<'a> {
         entries.iter().map(parent).collect()
     }
 
+    /// The items of the `entries` whose parent is at the place `parent`, each with its own below it. `children` has
+    /// the places under each parent.
     fn branches(
         &self,
         entries: &[&Value],
@@ -120,6 +125,7 @@ impl<'a> Listing<'a> {
         items
     }
 
+    /// The item that stands for `entry` in a reply.
     fn describe(&self, entry: &Value) -> Value {
         let ending = entry["subagent_id"].as_str().and_then(|id| self.endings.get(id));
         let status = ending.map_or("running", |ending| ending.word());

@@ -1,4 +1,6 @@
-//! `trace match`: does a prompt ask for a fan-out?
+//! `trace match`: whether a prompt asks for work to be fanned out to sub-agents.
+//!
+//! The keywords and their order are those of the `subagent-trace` script, so that both give the same answer.
 
 use regex::Regex;
 use serde_json::{Value, json};

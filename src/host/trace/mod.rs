@@ -1,4 +1,7 @@
-//! A replacement for the `subagent-trace` script of cortex-agent. It keeps a family beside the script's run file.
+//! A replacement for `subagent-trace`, a script of cortex-agent. In this folder, "the script" means that one.
+//!
+//! The script records sub-agents in a run file, `.agent/runs/ID.json`. famfile takes the same flags, gives the same
+//! replies and writes the same file, so that its callers keep working. It also keeps a family for each run.
 
 mod emit;
 mod entries;

@@ -1,4 +1,6 @@
-//! What a run's entries and events mean for the rows of its family.
+//! Turns the entries and events of a `subagent-trace` run file into ops on the run's family.
+//!
+//! The run file only adds what the family lacks. It never undoes an edit that a person has made to a row.
 
 use super::entries::{self, Recorded};
 use super::event::Event;
@@ -67,6 +69,7 @@ pub fn follow(event: &Event<'_>, is_late_spawn: bool) -> Vec<Op> {
     ops
 }
 
+/// The op that ends the child `id` with `ending`, and with `words` as its result.
 fn end(id: &str, ending: Ending, words: Option<&str>) -> Op {
     let words = words.or(Some(ending.word()));
     match ending {

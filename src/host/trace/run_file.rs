@@ -1,4 +1,6 @@
-//! `.agent/runs/ID.json`: finding it, reading it and saving it.
+//! The run file of the `subagent-trace` script, `.agent/runs/ID.json`: finding it, reading it and saving it.
+//!
+//! The script takes no lock, so a save is refused if the file has changed since it was read.
 
 use std::path::{Path, PathBuf};
 
@@ -36,7 +38,7 @@ impl Run {
         }
     }
 
-    /// Any name of a file in the folder of runs will do, but a path will not.
+    /// The run `id`, if its file exists. Any name of a file in the folder of runs will do, but a path will not.
     fn named(id: &str) -> Option<Self> {
         let name = format!("{id}.json");
         if Path::new(&name).file_name()? != name.as_str() {
@@ -71,6 +73,7 @@ impl Run {
         if is_safe_name(&self.id) { self.id.clone() } else { plain_name(&self.id) }
     }
 
+    /// `error` as the failure for a run file that cannot be used.
     pub fn invalid(&self, error: Error) -> Failure {
         Failure::new("invalid_run_file", error.in_file(&self.path).to_string())
     }
@@ -82,7 +85,7 @@ impl Run {
         Ok(Contents { object: json_file::parse(&text).map_err(|error| self.invalid(error))?, text })
     }
 
-    /// The caller holds the lock.
+    /// Writes `contents` back. The caller holds the lock.
     pub fn save(&self, contents: &Contents) -> Outcome<()> {
         let text = json_file::render(&contents.object, &contents.text);
         let is_saved = save::replace(&self.path, text.as_bytes(), || {

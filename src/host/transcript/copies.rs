@@ -1,4 +1,7 @@
-//! Tells the lines that a fork has copied from its own, by the ids that the source of the fork has.
+//! Tells which lines a fork has copied from its source.
+//!
+//! A forked agent's transcript can begin with a copy of its parent's. Those lines keep their ids, so a line is a copy
+//! if its id is in the source. They must not count as the fork's own work.
 
 use std::cell::RefCell;
 use std::collections::HashSet;

@@ -1,4 +1,7 @@
-//! Parts of a line that are parsed only when they are asked for, so that a field of an unexpected type costs only itself.
+//! Lenient reading of the JSON in transcripts, and of the tool arguments that hosts have in common.
+//!
+//! A field is kept as raw text and parsed only when it is asked for. So a field of an unexpected type loses only
+//! itself, and not its whole line.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -27,10 +30,12 @@ impl<'a> Json<'a> {
         if self.exists() { serde_json::from_str(self.0).ok() } else { None }
     }
 
+    /// Whether the value is there and is not `null`.
     pub fn exists(self) -> bool {
         !matches!(self.0, "" | "null")
     }
 
+    /// The value, if it is a string.
     pub fn text(self) -> Option<String> {
         let json = Some(self.0).filter(|json| json.starts_with('"'))?;
         serde_json::from_str(json).or_else(|_| serde_json::from_str(&without_lone_surrogates(json))).ok()
@@ -45,6 +50,7 @@ impl<'a> Json<'a> {
         self.0 == "true"
     }
 
+    /// The value as a whole number, or 0 if it is none.
     pub fn count(self) -> u64 {
         self.0.parse().unwrap_or(0)
     }
@@ -108,7 +114,7 @@ pub struct Arguments<'a> {
 }
 
 impl Arguments<'_> {
-    /// A command may be a list such as `["bash", "-lc", "cargo test"]`.
+    /// The command that the call runs. It may be given as a list, such as `["bash", "-lc", "cargo test"]`.
     pub fn command(&self) -> String {
         self.cmd.text().unwrap_or_else(|| command_in(self.command))
     }
@@ -151,8 +157,8 @@ pub fn files_in_patch(patch: &str) -> Vec<String> {
     patch.lines().filter_map(file).collect()
 }
 
-/// An agent with a schema for its output answers in JSON. A lone text in it is the answer. Other JSON is put on one
-/// line, since a first line of `{` would say nothing in the table.
+/// An agent's `result` as text. One with a schema for its output answers in JSON: if that has a single text field, the
+/// text is the answer. Other JSON is put on one line, since a first line of `{` would say nothing in the table.
 pub fn structured_answer(result: &str) -> String {
     let Ok(Value::Object(fields)) = serde_json::from_str(result) else { return result.to_owned() };
     match fields.values().next() {

@@ -1,4 +1,7 @@
-//! A transcript's lines, of which only one is in memory at a time.
+//! Reads a transcript line by line, whether it is plain, compressed with zstd, or one JSON value.
+//!
+//! Only one line of a JSON Lines file is in memory at a time. The host may still be writing, so a last line without a
+//! line break is kept apart.
 
 use std::borrow::Cow;
 use std::fs::OpenOptions;
@@ -45,6 +48,7 @@ pub fn is_appended_to(path: &Path) -> bool {
     !has_extension(path, "json") && !has_extension(path, "zst")
 }
 
+/// `line` as text, without a byte order mark. Invalid bytes are replaced.
 pub fn text_of(line: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode_with_bom_removal(line).0
 }

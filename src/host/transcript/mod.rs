@@ -104,6 +104,7 @@ impl<T: Serialize + DeserializeOwned> Resumable for T {
     }
 }
 
+/// What one line of a transcript says.
 #[derive(Debug, Default)]
 pub struct Line {
     pub at: Option<Stamp>,
@@ -121,6 +122,7 @@ pub enum Entry {
     Prompt(String),
     /// A turn begins, in a host that says so apart from the prompt. It has the host's id of the turn.
     Turn(Option<String>),
+    /// What the owner said. The last words of a turn are its answer.
     Words(String),
     /// The owner's report, which its parting words do not replace.
     Report(String),
@@ -159,7 +161,7 @@ pub enum Entry {
         call: String,
         news: News,
     },
-    /// What the owner was told of one of its children.
+    /// An update that the owner got about one of its children.
     Told(ChildNews),
     /// A line of a child's that lies in its parent's transcript and does not say which child's it is.
     UnattributedLine,
@@ -188,6 +190,7 @@ pub struct Title {
     pub text: String,
 }
 
+/// Who made a title, from the least trusted to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TitleSource {
     Summary,
@@ -205,6 +208,7 @@ pub enum Work {
     Other(Option<String>),
 }
 
+/// How a turn ended, by the owner's own transcript.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     /// With the answer, if that is more than the last words.
@@ -218,7 +222,8 @@ pub enum Ending {
     Aborted,
 }
 
-/// The first thing that `find` makes of one of the first lines of the file at `path`.
+/// Calls `find` with each of the first lines of the transcript at `path`, and gives its first result that is not
+/// `None`.
 pub fn find_in_head<T>(
     host: &dyn Transcripts,
     path: &Path,

@@ -22,6 +22,7 @@ use crate::store::side::Side;
 /// Reading this many new bytes costs more than saving a bookmark does.
 const WORTH_A_BOOKMARK: u64 = 64 << 10;
 
+/// Reads one host's transcripts.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub host: &'a dyn Transcripts,
@@ -63,6 +64,8 @@ impl Reader<'_> {
         self.read(files, self.host.signs_of_children())
     }
 
+    /// Reads the transcript in `files`, from its bookmark if that still fits, and saves a new bookmark if much was
+    /// read. If there are `signs`, only lines with one of those words are parsed.
     fn read(self, files: &[PathBuf], signs: &'static [&'static str]) -> io::Result<Reading> {
         let mut pass =
             Pass { dialect: self.host.dialect(files), reading: Reading::default(), signs, finder: None };
@@ -117,6 +120,7 @@ struct Pass {
 }
 
 impl Pass {
+    /// Takes in the whole lines of `file` from the offset `start`.
     fn scan(&mut self, file: &Path, start: u64) -> io::Result<lines::ScanEnd> {
         let end = lines::scan(file, start, |line| {
             if !self.take(line) {
@@ -128,6 +132,7 @@ impl Pass {
         Ok(end)
     }
 
+    /// Takes in a last `line` that has no line break. False if it is there and cannot be read.
     fn take_unfinished(&mut self, line: &[u8]) -> bool {
         line.is_empty() || self.take(line)
     }
@@ -146,6 +151,7 @@ impl Pass {
         true
     }
 
+    /// Whether `line` has one of the `signs`, or there are none.
     fn has_sign(&mut self, line: &[u8]) -> bool {
         if self.finder.is_none() && !self.signs.is_empty() {
             self.finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(self.signs).ok();
@@ -153,6 +159,7 @@ impl Pass {
         self.finder.as_ref().is_none_or(|finder| finder.is_match(line))
     }
 
+    /// A bookmark of this reading, which has come to `offsets` in `files`.
     fn bookmark(&self, files: &[PathBuf], offsets: &[u64]) -> Option<Bookmark> {
         let place = |(file, &offset): (&PathBuf, &u64)| Some((offset, digest_before(file, offset).ok()?));
         let mut reading = self.reading.clone();
@@ -186,6 +193,7 @@ impl Pass {
 }
 
 impl Reading {
+    /// Adds `line` to the log of the agent whose line it is.
     fn take(&mut self, mut line: Line) {
         match line.owner.take().or_else(|| self.caller_of_started(&line)) {
             Some(owner) => {

@@ -1,4 +1,7 @@
-//! Remembers what came lately under each id, in bounded memory. A host repeats a reply or a call only soon after its first line.
+//! A map that keeps only its latest entries, so that its memory is bounded.
+//!
+//! It holds replies and tool calls by their ids. That is enough to spot repeats, since a host repeats one only soon
+//! after its first line.
 
 use std::collections::HashMap;
 
@@ -24,7 +27,7 @@ impl<T> Recent<T> {
         self.newer.get_mut(id).or_else(|| self.older.get_mut(id))
     }
 
-    /// Gives what `id` had before.
+    /// Sets the value of `id`, and gives the one that it had before.
     pub fn insert(&mut self, id: String, value: T) -> Option<T> {
         if let Some(known) = self.get_mut(&id) {
             return Some(std::mem::replace(known, value));

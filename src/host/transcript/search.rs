@@ -1,4 +1,6 @@
 //! The search of a host's folders for its past sessions, and the files that each session has.
+//!
+//! A folder that cannot be listed becomes an error of the search, so that it is not taken for one without sessions.
 
 use std::collections::HashSet;
 use std::io;
@@ -52,6 +54,7 @@ impl Session {
     }
 }
 
+/// What a search for sessions has found so far.
 #[derive(Default)]
 pub struct Search {
     pub sessions: Vec<Session>,
@@ -82,6 +85,7 @@ impl Search {
     }
 }
 
+/// The error for a transcript that cannot be read.
 pub fn unreadable(path: &Path, cause: &io::Error) -> Error {
     Error::io("read the transcript", path, cause)
 }
@@ -91,7 +95,7 @@ pub fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-/// The child's side of a conversation's account: a child as its own files describe it.
+/// A child as its own files describe it, before its transcript is read.
 #[derive(Default)]
 pub struct ChildSource {
     pub sighting: Sighting,
@@ -103,7 +107,8 @@ pub struct ChildSource {
     pub teammate: Option<Teammate>,
 }
 
-/// Says that a file is a teammate's. A teammate can get a new file, with a new id, for each of its turns.
+/// Marks a file as a teammate's: a child that stays to be sent messages. It can get a new file, with a new id, for
+/// each turn.
 pub struct Teammate {
     /// The alias that its spawn has too.
     pub alias: String,

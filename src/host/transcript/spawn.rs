@@ -1,4 +1,7 @@
-//! A parent's call that starts a child: the parent's side of a conversation's account.
+//! A parent's call that starts a child, as the parent's transcript shows it.
+//!
+//! A call is known before its child is, so it keeps what is needed to find the child later: an id if the host gives
+//! one, and otherwise the start and the digest of the prompt.
 
 use serde::{Deserialize, Serialize};
 

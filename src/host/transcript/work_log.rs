@@ -1,4 +1,6 @@
 //! Adds up the entries of one agent's transcript: its turns, its calls, its cost, and what it says of its children.
+//!
+//! Its size is bounded whatever the transcript holds, and it can be saved in a bookmark and carried on.
 
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
@@ -37,6 +39,7 @@ pub struct Turn {
     pub ending: Option<Ending>,
 }
 
+/// What is remembered of a tool call until its result comes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Call {
     /// The place of its command among all of the child's commands.
@@ -63,12 +66,13 @@ impl Refusals {
     }
 }
 
+/// All that one agent's transcript says, as far as it has been read.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct WorkLog {
     /// There are none if nothing in the transcript was recognised.
     pub turns: VecDeque<Turn>,
     pub spawns: Vec<Spawn>,
-    /// What it was told of its children, and when.
+    /// The updates that it got about its children, each with its time.
     pub told: Vec<(Option<Stamp>, ChildNews)>,
     pub title: Option<Title>,
     pub has_unattributed_lines: bool,
@@ -107,6 +111,7 @@ fn within(mut text: String, bytes: usize) -> String {
 }
 
 impl WorkLog {
+    /// Adds the next `line` of the transcript.
     pub fn take(&mut self, line: Line) {
         self.last_line = self.last_line.max(line.at);
         for entry in line.entries {
@@ -244,6 +249,7 @@ impl WorkLog {
         self.turns.push_back(Turn::default());
     }
 
+    /// The latest turn. One is begun if there is none.
     fn turn(&mut self) -> &mut Turn {
         if self.turns.is_empty() {
             self.turns.push_back(Turn::default());
@@ -252,7 +258,8 @@ impl WorkLog {
         &mut self.turns[last]
     }
 
-    /// The latest turn, which has not ended after all: a child can be woken by its own background work.
+    /// The latest turn, marked as not ended. Work can follow an ending, since a child can be woken by its own
+    /// background task.
     fn turn_at_work(&mut self) -> &mut Turn {
         self.receipt.has_replied = true;
         let turn = self.turn();
@@ -260,6 +267,7 @@ impl WorkLog {
         turn
     }
 
+    /// Makes `words` the turn's answer, unless it has sent a report.
     fn take_words(&mut self, words: String) {
         if words.trim().is_empty() {
             return;
@@ -271,6 +279,8 @@ impl WorkLog {
         }
     }
 
+    /// Counts the call `id` of `tool`. Words before a call are no answer, so they are dropped. If the call is known
+    /// already, only its files are updated.
     fn take_call(&mut self, id: String, tool: &str, work: Work) {
         if let Some(known) = self.calls.get_mut(&id) {
             if let Work::Edit(files) = work
@@ -310,7 +320,7 @@ impl WorkLog {
         self.calls.insert(id, call);
     }
 
-    /// Gives its place among all the commands.
+    /// Adds a command, dropping the oldest past the limit, and gives its place among all of the child's commands.
     fn add_command(&mut self, text: String) -> u64 {
         if self.commands.len() == MOST_COMMANDS {
             self.commands.pop_front();
@@ -320,6 +330,7 @@ impl WorkLog {
         self.details.commands_left_out + self.commands.len() as u64 - 1
     }
 
+    /// Notes the `outcome` of the call `id`. An edit's files count as changed only once it has succeeded.
     fn take_result(&mut self, id: &str, outcome: CallOutcome) {
         let Some(call) = self.calls.get_mut(id).filter(|call| !call.has_result) else { return };
         call.has_result = true;

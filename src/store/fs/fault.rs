@@ -1,4 +1,7 @@
-//! Points at which a test can make a save fail. Outside tests they are nothing.
+//! Fault injection: named points at which a test can make a write fail.
+//!
+//! Code calls [`point`] before each step that changes the disk, and passes on its error as that step's. Outside tests
+//! the call does nothing.
 
 #[cfg(test)]
 pub use self::injection::{inject, point};

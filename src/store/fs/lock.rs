@@ -1,4 +1,8 @@
-//! The writers' lock: a file beside the real one, since a save replaces the real one.
+//! The lock that makes a family's writers take turns.
+//!
+//! It is on a file of its own, `.NAME.md.lock`, because a save replaces the family file and a lock on that would go
+//! with the old one. The holder removes the lock file before it lets go, so a writer checks after locking that its
+//! file still has that name.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io;
@@ -10,6 +14,7 @@ use same_file::Handle;
 use super::{fault, hidden_beside, open_now, platform};
 use crate::base::error::{Error, ErrorKind, Result};
 
+/// A lock that is held until this is dropped.
 pub struct Lock {
     path: PathBuf,
     _held: Handle,
@@ -45,6 +50,7 @@ impl Lock {
     }
 }
 
+/// What to do about the lock file at `path`, which could not be taken in time.
 fn timeout_hint(path: &Path) -> String {
     match open_now(path, OpenOptions::new().read(true)) {
         Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
@@ -82,6 +88,7 @@ fn open_lock_file(path: &Path) -> io::Result<Option<File>> {
     }
 }
 
+/// Takes the lock at `path` without waiting. `None` if another writer has it.
 fn try_lock(path: &Path) -> io::Result<Option<Handle>> {
     fault::point("lock")?;
     let Some(file) = open_lock_file(path)? else { return Ok(None) };

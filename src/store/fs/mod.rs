@@ -1,4 +1,7 @@
-//! The file system: bounded reads, the lock, and the atomic save.
+//! Careful use of the file system: bounded reads, the lock, and the atomic save.
+//!
+//! A family may come from a cloned repository, so a read never follows a symlink, waits on a pipe or goes past a size
+//! limit, unless its function says so.
 
 pub mod fault;
 pub mod lock;
@@ -33,7 +36,7 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
     fs::canonicalize(path).map_err(|cause| match cause.kind() {
         io::ErrorKind::NotFound => Error::new(ErrorKind::Io, "this is a link to a file that does not exist")
             .in_file(path)
-            .hint("mend or remove the link"),
+            .hint("fix or remove the link"),
         _ => Error::io("follow the link", path, &cause),
     })
 }
@@ -143,6 +146,7 @@ pub fn make_like(file: &File, like: &Metadata) -> io::Result<()> {
     file.set_permissions(like.permissions())
 }
 
+/// The folder that holds `path`, which is `.` for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -1,4 +1,4 @@
-//! What differs between Unix and Windows.
+//! What differs between Unix and Windows in the file system. Both versions have the same functions.
 
 pub use imp::*;
 
@@ -13,7 +13,7 @@ mod imp {
         options.custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
     }
 
-    /// Only root may give a file away, and only root would otherwise take one over, so a failure is no fault.
+    /// Only root may give a file away, and only root would otherwise take one over, so a failure is no error.
     pub fn keep_owner(file: &File, original: &Metadata) {
         let _ = fchown(file, Some(original.uid()), Some(original.gid()));
     }
@@ -31,7 +31,7 @@ mod imp {
         options.mode(0o600)
     }
 
-    /// Whether others had any right in `folder`. A file system that has no modes refuses the change, which is no fault.
+    /// Whether others had any right in `folder`. A file system that has no modes refuses the change, which is no error.
     pub fn keep_others_out(folder: &Path, metadata: &Metadata) -> bool {
         let is_open = metadata.mode() & 0o077 != 0;
         if is_open {

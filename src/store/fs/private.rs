@@ -1,4 +1,7 @@
-//! Folders that hold prompts and whole answers. Other users cannot read them, and git ignores them.
+//! Folders and files that only their owner can read, and that git ignores.
+//!
+//! They hold what children were asked and what they answered. A folder makes git ignore it with a `.gitignore` of its
+//! own, so no file of the user's has to change.
 
 use std::fs::{File, OpenOptions};
 use std::io;

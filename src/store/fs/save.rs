@@ -1,4 +1,7 @@
-//! The atomic, durable replacement of a file. The caller holds its lock.
+//! Replaces a file so that a reader, or a crash, sees either all of the old contents or all of the new.
+//!
+//! The new contents are written to a temporary file, synced, and renamed over the target. The caller holds the
+//! target's lock.
 
 use std::fs::{File, Metadata, OpenOptions};
 use std::io::Write;
@@ -16,7 +19,8 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// `like` gives the mode and the owner. The temporary file has a fixed name, so that kills leave at most one.
+    /// Writes `bytes` beside `target`, with the mode and the owner of `like`. The temporary file has a fixed name, so
+    /// that kills leave at most one.
     pub fn write(target: &Path, bytes: &[u8], like: Option<&Metadata>) -> Result<Self> {
         if like.is_some_and(|like| like.permissions().readonly()) {
             return Err(Error::new(ErrorKind::Io, "the file is read-only")
@@ -49,6 +53,7 @@ impl Staged {
     }
 }
 
+/// Syncs the folder that holds `file`, so that its rename outlasts a power cut.
 pub fn sync_folder(file: &Path) -> Result<()> {
     fault::point("sync folder")
         .and_then(|()| platform::sync_folder(folder_of(file)))
@@ -66,6 +71,7 @@ pub fn replace(target: &Path, bytes: &[u8], is_as_read: impl FnOnce() -> bool) -
     sync_folder(target).map(|()| true)
 }
 
+/// The error for a file that [`replace`] has found changed.
 pub fn changed_meanwhile(path: &Path) -> Error {
     Error::new(ErrorKind::Io, "another program has changed the file meanwhile")
         .in_file(path)

@@ -126,7 +126,7 @@ fn only_family_files() -> Result<Override, ignore::Error> {
     names.build()
 }
 
-/// The path of the family that `entry` is a file of, and whether it is the table itself.
+/// The path of the family that `entry` is a file of, and whether `entry` is the table itself.
 fn family_of(entry: &DirEntry) -> Option<(PathBuf, bool)> {
     let (stem, ending) = entry.file_name().to_str()?.split_at_checked(STEM.len())?;
     let place = ENDINGS.iter().position(|known| ending.eq_ignore_ascii_case(known))?;
@@ -150,6 +150,7 @@ fn cache_file(top: &Path) -> Option<PathBuf> {
     Some(cache()?.join(fingerprint(top.as_os_str().as_encoded_bytes())))
 }
 
+/// The families that a search of `top` found within the last minute.
 fn recall(top: &Path) -> Option<Vec<PathBuf>> {
     const KEPT_FOR: Duration = Duration::from_secs(60);
     let file = fs::read(&cache_file(top)?).ok()??;
@@ -159,6 +160,7 @@ fn recall(top: &Path) -> Option<Vec<PathBuf>> {
     serde_json::from_slice(&file.bytes).ok()
 }
 
+/// Caches the `families` that a search of `top` has found.
 fn remember(top: &Path, families: &[PathBuf]) {
     if let Some(path) = cache_file(top)
         && let Ok(bytes) = serde_json::to_vec(families)

@@ -1,4 +1,6 @@
 //! The other checkouts of a project's repository, and which of their families are only old copies of its own.
+//!
+//! A worktree's family is left out of the index only if git shows that it is such a copy.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,7 @@
-//! What is known of a family as a whole.
+//! What is known of a family as a whole: which host writes it, and whether its title was made of a prompt.
+//!
+//! A title that is the start of a prompt is left out of what is made for other people. Only a digest of it is kept
+//! here.
 
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +39,7 @@ impl About {
     }
 }
 
-/// A formatter may respell a title's punctuation, which does not make it a person's.
+/// A digest of the letters of `title`. A formatter may change its punctuation, which does not make it a person's.
 fn digest(title: &str) -> String {
     fingerprint(letters_of(title))
 }

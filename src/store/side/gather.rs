@@ -1,4 +1,8 @@
-//! Loads the notes that hosts' facts need, and no others, so that a hook's time does not follow the family's size.
+//! Loads the notes that a host's facts need.
+//!
+//! Each child that a host reported has a note in a file of its own, with its ids and aliases. Ops work in memory, so
+//! every note that one may ask for must be loaded first. No others are, so that a hook's time does not grow with the
+//! family.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -21,6 +25,7 @@ pub struct Gatherer<'a> {
     announced: HashSet<String>,
 }
 
+/// A group of rows: the open ones with their ancestors, all in the family file, or those and the archive too.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Rows {
     Open,
@@ -41,6 +46,7 @@ impl<'a> Gatherer<'a> {
         }
     }
 
+    /// Loads the notes that the facts in `ops` need.
     pub fn for_ops<'o>(&mut self, ops: impl Iterator<Item = &'o Op>) {
         for op in ops {
             if let Op::Observe(observation) = op {
@@ -72,6 +78,7 @@ impl<'a> Gatherer<'a> {
         }
     }
 
+    /// Loads the notes by which `child` can be matched to a row: its own, a planned row's and its parent's.
     pub fn for_sighting(&mut self, child: &Sighting) {
         for host_id in [&child.id].into_iter().chain(child.aliases.first()) {
             self.for_host_id(host_id);
@@ -88,6 +95,7 @@ impl<'a> Gatherer<'a> {
         self.announced.extend(child.aliases.iter().cloned());
     }
 
+    /// Loads the notes of the rows that `who` may mean.
     fn for_who(&mut self, who: &Who) {
         match who {
             Who::Id(host_id) => self.for_host_id(host_id),
@@ -100,7 +108,7 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    /// The notes of the child's own row, and of the planned row that it may have taken.
+    /// Loads the notes of the row of the child `host_id`, and of the planned row that it may have taken.
     pub fn for_host_id(&mut self, host_id: &str) {
         let id = row_id(host_id);
         self.load(&id);
@@ -115,7 +123,8 @@ impl<'a> Gatherer<'a> {
         ids.iter().for_each(|id| self.load(id));
     }
 
-    /// The notes of a long archive are read only if no live row has the alias.
+    /// Loads the notes among which `alias` is looked for. Those of the archive are read only if no row in the family
+    /// file has it.
     fn for_alias(&mut self, alias: &str) {
         self.for_rows(Rows::Live);
         if !self.announced.contains(alias) && self.view().by_alias(alias).is_none() {
@@ -136,6 +145,7 @@ impl<'a> Gatherer<'a> {
         self.for_rows(Rows::All);
     }
 
+    /// Loads the notes of a group of `rows`, and indexes those rows by their briefs and task names.
     fn for_rows(&mut self, rows: Rows) {
         if !self.done.insert(rows) {
             return;
@@ -176,6 +186,7 @@ impl<'a> Gatherer<'a> {
         }
     }
 
+    /// The family as the conversation sees it, with the notes that are loaded.
     pub fn view(&self) -> View<'_> {
         View::new(self.family, self.conversation.as_deref())
     }

@@ -1,4 +1,6 @@
-//! What `import` last read of a session. It is written last, so an import that was cut off is done again.
+//! What `import` last read of a session, so that the next one can skip it if nothing has changed.
+//!
+//! It is written after the rows and the receipts, so an import that was cut off is done again.
 
 use std::collections::BTreeSet;
 

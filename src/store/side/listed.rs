@@ -1,4 +1,7 @@
-//! The children that hosts last listed as running. They are in one file, so that the verdict need not read every note.
+//! The children that hosts last listed as running.
+//!
+//! One of them whose row is closed or gone is a doubt. They are all in one file, so that a verdict need not read every
+//! note.
 
 use std::io::Write;
 
@@ -12,12 +15,13 @@ use crate::store::fs::replacement::{Access, Replacement};
 pub const FILE: &str = "listed.json";
 
 impl Side {
+    /// The saved list. It is empty if the file is missing or cannot be read.
     pub fn listed(&self) -> RunningInHosts {
         let read = || serde_json::from_slice(&fs::read(&self.readable(FILE)?).ok()??.bytes).ok();
         read().unwrap_or_default()
     }
 
-    /// The caller holds the family's lock.
+    /// Replaces the saved list with `listed`. The caller holds the family's lock.
     pub fn save_listed(&self, listed: &RunningInHosts) -> Result<()> {
         self.create()?;
         let path = self.folder.join(FILE);

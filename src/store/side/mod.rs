@@ -33,7 +33,7 @@ use self::private_folder::PrivateFolders;
 use crate::base::error::{Error, Result};
 use crate::store::fs::{self, private};
 
-/// `NAME.kept/` beside `NAME.md`.
+/// The files that are kept for one family, in both places.
 #[derive(Debug, Clone)]
 pub struct Side {
     folder: PathBuf,
@@ -87,12 +87,14 @@ impl Side {
         self.queue_folder().try_exists().is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied)
     }
 
-    /// The path of a file to read, unless the folder is a link.
+    /// The path of the file `name` beside the family, to be read. `None` if the folder is a link, which is not
+    /// followed.
     fn readable(&self, name: &str) -> Option<PathBuf> {
         (!self.folder.is_symlink()).then(|| self.folder.join(name))
     }
 
-    /// The files in the folder that famfile has made. Answers come first, since it is their notes that show them to be famfile's.
+    /// The files in the folder beside the family that famfile has made, in an order in which they can be removed.
+    /// Answers come first, since an answer is known for famfile's only while its note is there.
     pub fn own_files(&self) -> Vec<PathBuf> {
         let entries = self.readable("").and_then(|folder| std::fs::read_dir(folder).ok());
         let files = entries.into_iter().flatten().flatten().filter(|entry| {

@@ -37,6 +37,7 @@ pub fn is_own_file(name: &str) -> bool {
             .any(|ending| name.ends_with(ending))
 }
 
+/// Whether `name` has the form `ID.ATTEMPT.md` or `ID.ATTEMPT.NUMBER.md`, and so is no path.
 fn is_answer_file(name: &str) -> bool {
     let parts = name.strip_suffix(".md").and_then(|rest| rest.split_once('.'));
     parts.is_some_and(|(stem, numbers)| {
@@ -60,6 +61,7 @@ fn note_file(id: &Id) -> String {
 }
 
 impl Side {
+    /// The latest version of the note that is beside the family for `id`.
     pub(super) fn saved_note(&self, id: &Id) -> Option<Note> {
         Some(self.with_present_paths(last_line(&self.readable(&note_file(id))?)?))
     }
@@ -78,8 +80,9 @@ impl Side {
         note
     }
 
-    /// Whether `name` is that of an answer which was kept: a child with a note has had that attempt, and a further number is
-    /// the next in its row.
+    /// Whether the file `name` beside the family is an answer that famfile kept, and not a person's file with a like
+    /// name. Its child must have a note and have had that attempt. If it has a further number, the one before must
+    /// exist too.
     pub(super) fn is_kept_answer(&self, name: &str) -> bool {
         let check = || {
             let mut parts = name.strip_suffix(".md")?.split('.');
@@ -121,7 +124,8 @@ impl Side {
         self.read_answer(&answer_file(id, attempt))
     }
 
-    /// The name comes from a file that a cloned repository could hold, so it must be no path.
+    /// The answer in the file called `file`. That name comes from a note, which a cloned repository could hold, so a
+    /// path is refused.
     fn read_answer(&self, file: &str) -> Option<String> {
         if !is_answer_file(file) {
             return None;

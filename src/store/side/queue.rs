@@ -1,4 +1,7 @@
-//! The reports of hosts that could not be saved. Each waits in a file of its own, which needs no lock, for the next writer.
+//! The queue of hosts' reports that could not be saved at once, as when another writer held the lock.
+//!
+//! Each report is a file of its own, so adding one needs no lock. Any file there, even a damaged one, keeps the gate
+//! from passing. The next writer applies the reports and removes their files.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -33,6 +36,7 @@ pub struct Queued {
     pub observations: Vec<Observation>,
 }
 
+/// A report as its file has it.
 #[derive(Serialize, Deserialize)]
 struct Stored<O> {
     at: String,
@@ -72,7 +76,8 @@ impl Side {
         self.folder.is_symlink() || self.queue_folder().is_symlink()
     }
 
-    /// The file is made before it is filled, so that even a full disk leaves a mark.
+    /// Queues `observations`, which were made `at` that time. The file is made before it is filled, so that even a
+    /// full disk leaves a mark.
     pub fn enqueue(&self, observations: &[Observation], at: Stamp) -> Result<()> {
         self.create()?;
         let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
@@ -107,7 +112,8 @@ impl Side {
             .map_err(|cause| Error::io("write the file", &path, &cause))
     }
 
-    /// The files of the reports that are in the family already, whose text is `text`.
+    /// The files of the queued reports that an earlier write has saved already. `text` is the family file's, and shows
+    /// whether that write landed.
     pub fn taken(&self, text: &str) -> Vec<PathBuf> {
         let taken: Taken = self.readable(TAKEN).and_then(|path| last_line(&path)).unwrap_or_default();
         if taken.before == Some(fingerprint(text)) || self.has_linked_queue() {
@@ -118,7 +124,7 @@ impl Side {
         files
     }
 
-    /// Takes applied reports out.
+    /// Removes the files of the `applied` reports.
     pub fn dequeue(&self, applied: &[PathBuf]) {
         for path in applied {
             let _ = fault::point("dequeue").and_then(|()| std::fs::remove_file(path));

@@ -53,12 +53,12 @@ fn files(name: &str) -> Vec<PathBuf> {
     entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
-/// The folder is the user's alone, since a title is the start of a prompt.
+/// Appends `value` to the file at `path`, in a folder that only the user can read.
 fn save(path: &Path, value: &impl Serialize) {
     let _ = fs::create_private_folder(fs::folder_of(path)).and_then(|()| append_line(path, value));
 }
 
-/// The folder, if it cannot be written.
+/// famfile's part of the state folder, if it cannot be written.
 pub fn unwritable() -> Option<PathBuf> {
     let folder = folder(CONVERSATIONS)?;
     let nearest = folder.ancestors().find(|folder| folder.exists())?;
@@ -101,6 +101,7 @@ pub struct MemoFile {
 }
 
 impl MemoFile {
+    /// The memo of `conversation`, which runs in `host` in the project at `top`.
     pub fn of(host: &str, top: &Path, conversation: &str) -> Self {
         let project = top.to_string_lossy().into_owned();
         let name = format!("{}.{}", fingerprint(format!("{host} {project}")), file_stem(conversation));
@@ -112,6 +113,7 @@ impl MemoFile {
         self.path.as_deref().and_then(last_line).unwrap_or_else(|| self.empty.clone())
     }
 
+    /// Applies `change` to the memo, and saves it if it is new or differs.
     pub fn change(&self, change: impl FnOnce(&mut Memo)) {
         let before = self.path.as_deref().and_then(last_line::<Memo>);
         let mut memo = before.clone().unwrap_or_else(|| self.empty.clone());
