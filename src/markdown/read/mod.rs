@@ -182,7 +182,8 @@ impl Document {
     pub fn lines_of_summary(&self) -> impl Iterator<Item = Line> {
         let is_generated = |line: &Line| {
             self.summary.as_ref().is_some_and(|summary| {
-                summary.line == *line || summary.lists.iter().any(|list| list.lines.contains(line))
+                [summary.line, summary.link_line].contains(line)
+                    || summary.lists.iter().any(|list| list.lines.contains(line))
             })
         };
         let sections = self.sections.iter().filter(|section| section.topic == Topic::Summary);

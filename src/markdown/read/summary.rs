@@ -59,6 +59,8 @@ impl fmt::Display for Totals {
 #[derive(Debug)]
 pub struct Summary {
     pub line: Line,
+    /// The line with the link. It is the next one if a formatter has wrapped the line of totals.
+    pub link_line: Line,
     /// The totals and the link, without anything that a person added to their line.
     pub span: Span,
     pub totals: Totals,
@@ -82,16 +84,20 @@ impl Summary {
     pub fn read(text: &str, line: Line) -> Option<Self> {
         let content = line.span.trimmed(text);
         let (totals, rest) = Totals::split(content.of(text))?;
-        let (name, target) = rest.trim_start().strip_prefix("Full rows: [")?.split_once("](")?;
+        let rest = rest.trim_start().strip_prefix("Full rows:")?;
+        let link_line = if rest.is_empty() { line.following(text)? } else { line };
+        let link = if rest.is_empty() { link_line.trimmed(text) } else { rest.trim_start() };
+        let (name, target) = link.strip_prefix('[')?.split_once("](")?;
         let (_, after) = target.split_once(')')?;
-        let below = std::iter::successors(line.following(text), |line| line.following(text));
+        let below = std::iter::successors(link_line.following(text), |line| line.following(text));
         let list = below
             .take_while(|line| line.is_blank(text) || line.indent(text) > 0 || item(text, *line).is_some());
         let bullets = list.clone().filter_map(|line| Bullet::read(text, line)).collect();
         let lists = list.filter_map(|line| OutcomeList::read(text, line)).collect();
         Some(Self {
             line,
-            span: Span::new(content.start(), content.end() - after.len()),
+            link_line,
+            span: Span::new(content.start(), link_line.span.trimmed(text).end() - after.len()),
             totals,
             archive_name: unescape(name).into_owned(),
             bullets,

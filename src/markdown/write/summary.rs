@@ -51,10 +51,10 @@ pub fn write(document: &Document, totals_line: String, items: &[String], replace
         old.bullets.iter().map(|bullet| bullet.line).chain(old.lists.iter().map(|list| list.lines[0]));
     let Some(top) = first_lines.min_by_key(|line| line.start()) else {
         if !items.is_empty() {
-            let gap_below = old.line.touches_next(text).then(String::new);
+            let gap_below = old.link_line.touches_next(text).then(String::new);
             edits.push(insert_below(
                 document,
-                old.line,
+                old.link_line,
                 [String::new()].into_iter().chain(items).chain(gap_below),
             ));
         }

@@ -76,7 +76,10 @@ impl Structure {
             structure.headings.insert(heading.line.number);
         }
         if let Some(summary) = &document.summary {
-            structure.spans.insert(summary.line.number, summary.span);
+            for line in [summary.line, summary.link_line] {
+                let start = summary.span.start().max(line.start());
+                structure.spans.insert(line.number, Span::new(start, summary.span.end().min(line.end())));
+            }
             structure.tokens.insert(summary.line.number, Token::Totals);
             structure.add(summary.bullets.iter().map(|bullet| bullet.line));
             structure.add(summary.lists.iter().flat_map(|list| &list.lines).copied());

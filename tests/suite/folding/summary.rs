@@ -50,8 +50,8 @@ fn a_long_job_keeps_the_owed_and_the_newest_within_the_limits() {
 fn a_list_that_a_formatter_has_wrapped_is_still_written_over() {
     let project = folded_job(30);
     let plain = folded_job(30);
-    project
-        .write("subagents.md", project.text().replace(", port_1", ",\n  port\\_1").replace("\n- ", "\n* "));
+    let wrapped = project.text().replace(", port_1", ",\n  port\\_1").replace("rows: [", "rows:\n[");
+    project.write("subagents.md", wrapped.replace("\n- ", "\n* "));
     for project in [&project, &plain] {
         project.all(&["lint --strict", "spawn last Last", "close last ok", "fold"]);
     }
@@ -71,6 +71,7 @@ fn two_branches_that_each_fold_merge_into_one_summary() {
     let project = Project::in_git();
     project.write("subagents.md", family(&numbered(12, closed)));
     project.all(&["install git", "spawn bad Bad", "close bad broke --failed", "fold"]);
+    project.write("subagents.md", project.text().replace("rows: [", "rows:\n["));
     let commit = || ["add -A", "commit -qm work"].map(|words| project.git(words).exits(0));
     commit();
     project.git("checkout -qb other").exits(0);
