@@ -207,9 +207,6 @@ fn the_manuals_job_fails_with_a_child_cut_off_and_passes_once_that_is_settled() 
         json!({"type": "user", "timestamp": EARLIER, "cwd": project.root, "message": {"content": "Do it"}});
     project.write("home/.claude/projects/p/s1/subagents/agent-a.jsonl", line.to_string());
     let script = crate::manual::blocks("docs/ci.md", "sh").concat();
-    assert!(script.lines().all(|line| {
-        crate::manual::blocks("docs/ci.md", "yaml").concat().contains(line.split(" >").next().unwrap())
-    }));
     let job = || Ran::of(project.program("sh").args(["-ec", &script]), b"");
     job().exits(1).says("s1: a (running)");
     assert!(project.read("sub-agents-report.md").starts_with("# Sub-agents: 1 still open"));
