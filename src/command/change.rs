@@ -6,7 +6,7 @@
 use clap::{ArgMatches, Args};
 
 use super::input::{TextSource, column_and_text};
-use super::invocation::{CommandEntry, Usage, parse};
+use super::invocation::{CommandEntry, CommandUsage, parse};
 use super::workspace::Purpose;
 use super::written::{OpResult, WriteReport};
 use super::{Request, Workspace};
@@ -32,7 +32,7 @@ pub const fn change<C: Change>() -> CommandEntry {
         parse::<C>(matches)?.op(texts)
     }
     CommandEntry {
-        usage: Usage::writing(C::EXAMPLE),
+        usage: CommandUsage::writing(C::EXAMPLE),
         arguments: C::augment_args,
         respond: |matches, cli| cli.respond(Apply(op::<C>(matches, TextSource::OnCommandLine)?)),
         op: Some(op::<C>),
@@ -51,8 +51,8 @@ impl Request for Apply {
         let store = workspace.family(Purpose::of_write(Some(&op)))?;
         let plan = |_: &Family| Ok(vec![op.clone()]);
         let update = if op.starts_a_new_job() { store.start_next_job(plan)? } else { store.update(plan)? };
-        let done = OpResult::of(&op, update.own_events(), &update, Side::existing(&update.real).as_ref());
-        Ok(WriteReport::of(workspace, &store, update, vec![done]))
+        let applied = OpResult::of(&op, update.own_events(), &update, Side::existing(&update.real).as_ref());
+        Ok(WriteReport::of(workspace, &store, update, vec![applied]))
     }
 }
 

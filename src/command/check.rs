@@ -6,7 +6,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::input::ids;
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::overview::scope;
 use super::since::Since;
 use super::workspace::Purpose;
@@ -33,7 +33,7 @@ use crate::view::snapshot::Snapshot;
 
 /// Are all children closed? Exit 0 yes, 1 no, 2 cannot tell
 #[derive(Debug, Default, Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// Ask only about this child's descendants
     pub id: Option<Id>,
     /// Also exit 1 for failed, blocked and detached children
@@ -53,8 +53,8 @@ pub struct Check {
     pub since: Option<Since>,
 }
 
-impl Command for Check {
-    const USAGE: Usage = Usage::reading("check --expect perf,docs");
+impl Command for CheckArgs {
+    const USAGE: CommandUsage = CommandUsage::reading("check --expect perf,docs");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         if self.all { cli.respond(CheckAll(self)) } else { cli.respond(self) }
@@ -87,7 +87,7 @@ pub struct CheckReport {
     pub is_strict: bool,
 }
 
-impl Request for Check {
+impl Request for CheckArgs {
     type Report = CheckReport;
 
     fn run(self, workspace: &Workspace) -> Result<CheckReport> {
@@ -193,7 +193,7 @@ fn refusal(gate: Gate, is_strict: bool) -> String {
 }
 
 /// `check --all`: one gate over every family of the project.
-struct CheckAll(Check);
+struct CheckAll(CheckArgs);
 
 #[derive(Debug, Serialize)]
 struct CheckAllReport {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::{Report, Request, Workspace};
 use crate::base::error::Result;
 use crate::base::json;
@@ -14,7 +14,7 @@ use crate::markdown::read::status::State;
 use crate::render::{Output, Render, Terminal};
 use crate::view::attention::Attention;
 use crate::view::child::{ChildView, Detail, by_urgency};
-use crate::view::gate::{Owed, Totals};
+use crate::view::gate::{Owed, StatusTotals};
 use crate::view::snapshot::Snapshot;
 
 const BYTES: usize = 1500;
@@ -24,10 +24,10 @@ const FOOTER: usize = 72;
 
 /// What belongs in a context-compaction summary, in 1,500 bytes
 #[derive(Debug, Args)]
-pub struct Digest;
+pub struct DigestArgs;
 
-impl Command for Digest {
-    const USAGE: Usage = Usage::reading("digest");
+impl Command for DigestArgs {
+    const USAGE: CommandUsage = CommandUsage::reading("digest");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)
@@ -43,7 +43,7 @@ pub struct DigestReport {
     pub left_out: usize,
 }
 
-impl Request for Digest {
+impl Request for DigestArgs {
     type Report = DigestReport;
 
     fn run(self, workspace: &Workspace) -> Result<DigestReport> {
@@ -100,7 +100,7 @@ fn opening(snapshot: &Snapshot) -> String {
     let path = snapshot.path().to_string_lossy();
     // Only a path near the system's own limit is cut, and at its start, which says least.
     let path = &path[path.ceil_char_boundary(path.len().saturating_sub(BYTES - 400))..];
-    let mut text = format!("Sub-agents are tracked in {}\n{}", printable(path), Totals::of(family));
+    let mut text = format!("Sub-agents are tracked in {}\n{}", printable(path), StatusTotals::of(family));
     let gate = snapshot.gate();
     if gate.is_closed() {
         text += &format!(": {gate}");

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::workspace::Purpose;
 use super::written::WriteReport;
 use super::{Request, Workspace};
@@ -13,8 +13,10 @@ use crate::base::error::Result;
 pub struct FoldArgs;
 
 impl Command for FoldArgs {
-    const USAGE: Usage =
-        Usage { example: "fold --dry-run", honours: &["file", "thread", "json", "dry_run", "lock_timeout"] };
+    const USAGE: CommandUsage = CommandUsage {
+        example: "fold --dry-run",
+        honours: &["file", "thread", "json", "dry_run", "lock_timeout"],
+    };
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde::Serialize;
 
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::{Exit, Report, Request, Workspace, diff};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::json;
@@ -17,7 +17,7 @@ use crate::render::{Output, Render, Terminal};
 
 /// Rewrite the tables in the flat form that GitHub renders
 #[derive(Debug, Args)]
-pub struct Format {
+pub struct FormatArgs {
     /// Files, or folders to search [default: the file in use]
     pub paths: Vec<PathBuf>,
     /// Pad the cells, as prettier does
@@ -31,9 +31,11 @@ pub struct Format {
     pub check: bool,
 }
 
-impl Command for Format {
-    const USAGE: Usage =
-        Usage { example: "fmt --align", honours: &["file", "thread", "json", "dry_run", "lock_timeout"] };
+impl Command for FormatArgs {
+    const USAGE: CommandUsage = CommandUsage {
+        example: "fmt --align",
+        honours: &["file", "thread", "json", "dry_run", "lock_timeout"],
+    };
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)
@@ -41,7 +43,7 @@ impl Command for Format {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Formatted {
+pub struct FormatReport {
     /// The first of the errors.
     #[serde(flatten)]
     failure: Option<ErrorReport>,
@@ -59,12 +61,12 @@ pub struct Formatted {
     errors: Vec<Error>,
 }
 
-impl Request for Format {
-    type Report = Formatted;
+impl Request for FormatArgs {
+    type Report = FormatReport;
 
-    fn run(self, workspace: &Workspace) -> Result<Formatted> {
+    fn run(self, workspace: &Workspace) -> Result<FormatReport> {
         let mut report =
-            Formatted { is_dry: self.check || workspace.settings.dry_run, ..Formatted::default() };
+            FormatReport { is_dry: self.check || workspace.settings.dry_run, ..FormatReport::default() };
         // With neither flag, each table stays compact or padded as it is.
         let style = match (self.align, self.compact) {
             (true, _) => Some(Style::Padded),
@@ -103,7 +105,7 @@ impl Request for Format {
     }
 }
 
-impl Report for Formatted {
+impl Report for FormatReport {
     fn exit(&self) -> Exit {
         self.exit
     }
@@ -121,7 +123,7 @@ impl Report for Formatted {
     }
 }
 
-impl Render for Formatted {
+impl Render for FormatReport {
     fn render(&self, _: Terminal) -> Output {
         if let Some(diff) = &self.diff {
             return Output::text(diff.clone());

@@ -16,21 +16,21 @@ use crate::render::{Output, Render};
 
 /// The arguments of a command. Their doc comments are its help.
 pub trait Command: Args {
-    const USAGE: Usage;
+    const USAGE: CommandUsage;
 
     /// Most commands are a [`Request`] too, and only call `cli.respond(self)`.
     fn respond(self, cli: &Invocation<'_>) -> Result<Response>;
 }
 
 /// What a command's help says beyond its arguments.
-pub struct Usage {
+pub struct CommandUsage {
     /// A command line without the program's name. Its first word is the command.
     pub example: &'static str,
     /// The shared options that it honours. It accepts the others too, but its help leaves them out.
     pub honours: &'static [&'static str],
 }
 
-impl Usage {
+impl CommandUsage {
     pub const fn reading(example: &'static str) -> Self {
         Self { example, honours: &["file", "thread", "json"] }
     }
@@ -42,7 +42,7 @@ impl Usage {
 
 /// A command in the list of all commands.
 pub struct CommandEntry {
-    pub usage: Usage,
+    pub usage: CommandUsage,
     pub arguments: fn(clap::Command) -> clap::Command,
     pub respond: fn(&mut ArgMatches, &Invocation<'_>) -> Result<Response>,
     /// Only a command that changes rows has one, and only such a command may stand in a batch.

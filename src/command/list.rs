@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::columns::NamedColumn;
 use super::input::{column_and_text, named_with_aliases};
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::{Report, Request, Workspace};
 use crate::base::error::{Error, Result};
 use crate::base::json;
@@ -56,7 +56,7 @@ pub struct ListArgs {
 }
 
 impl Command for ListArgs {
-    const USAGE: Usage = Usage::reading("list --status open --under perf");
+    const USAGE: CommandUsage = CommandUsage::reading("list --status open --under perf");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::overview::filter::{FamilyFilter, Filtered, Selection};
 use super::overview::scope;
 use super::overview::scope::is_narrowed;
-use super::show::{Show, ShowReport};
+use super::show::{ShowArgs, ShowReport};
 use super::{Request, Workspace};
 use crate::base::error::{Error, Result};
 use crate::base::parallel::in_parallel;
@@ -99,7 +99,7 @@ impl LiveOverview {
         let mut workspace = self.workspace.clone();
         workspace.settings.file = Some(watched.family.path.clone());
         workspace.settings.thread = None;
-        workspace.run(Show { id: id.clone(), result: true, handover: false })
+        workspace.run(ShowArgs { id: id.clone(), result: true, handover: false })
     }
 
     /// Reads again each family whose files have changed. To keep ages current, it also reads those `in_view` and a few others.

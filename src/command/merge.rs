@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::{Exit, Report, Request, Workspace, diff};
 use crate::base::error::Result;
 use crate::base::json;
@@ -33,7 +33,7 @@ pub struct MergeArgs {
 }
 
 impl Command for MergeArgs {
-    const USAGE: Usage = Usage {
+    const USAGE: CommandUsage = CommandUsage {
         example: "merge base.md subagents.md theirs.md",
         honours: &["json", "dry_run", "lock_timeout"],
     };

@@ -70,13 +70,13 @@ pub const GROUPS: &[Group] = &[
     (
         "Look",
         &[
-            command::<show::Show>(),
+            command::<show::ShowArgs>(),
             command::<list::ListArgs>(),
             command::<tree::TreeArgs>(),
             command::<usage::UsageArgs>(),
             command::<report::ReportArgs>(),
-            command::<digest::Digest>(),
-            command::<wait::Wait>(),
+            command::<digest::DigestArgs>(),
+            command::<wait::WaitArgs>(),
             command::<path::PathArgs>(),
         ],
     ),
@@ -103,8 +103,8 @@ pub const GROUPS: &[Group] = &[
     (
         "Tidy",
         &[
-            command::<lint::Lint>(),
-            command::<format::Format>(),
+            command::<lint::LintArgs>(),
+            command::<format::FormatArgs>(),
             command::<fold::FoldArgs>(),
             command::<merge::MergeArgs>(),
             command::<prune::PruneArgs>(),
@@ -128,8 +128,8 @@ pub const EVERYDAY: &[CommandEntry] = &[
     change::<spawn::SpawnArgs>(),
     change::<close::CloseArgs>(),
     command::<batch::BatchArgs>(),
-    command::<check::Check>(),
-    command::<status::Status>(),
+    command::<check::CheckArgs>(),
+    command::<status::StatusArgs>(),
 ];
 
 fn commands() -> impl Iterator<Item = &'static CommandEntry> {

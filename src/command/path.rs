@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::workspace::Purpose;
 use super::{Report, Request, Workspace};
 use crate::base::error::Result;
@@ -17,7 +17,7 @@ use crate::render::{Output, Render, Terminal};
 pub struct PathArgs;
 
 impl Command for PathArgs {
-    const USAGE: Usage = Usage::reading("path --thread thread-7f");
+    const USAGE: CommandUsage = CommandUsage::reading("path --thread thread-7f");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)

@@ -7,7 +7,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::host::import::pruned::PrunedSessions;
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::overview::scope;
 use super::overview::scope::is_narrowed;
 use super::{Report, Request, Workspace};
@@ -39,7 +39,7 @@ pub struct PruneArgs {
 }
 
 impl Command for PruneArgs {
-    const USAGE: Usage = Usage {
+    const USAGE: CommandUsage = CommandUsage {
         example: "prune --older-than 30d --dry-run",
         honours: &["thread", "json", "dry_run", "lock_timeout"],
     };

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde::{Serialize, Serializer};
 
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::live::WatchFamilies;
 use super::overview::filter::{FamilyFilter, Filtered, Selection};
 use super::overview::follow::Follow;
@@ -49,7 +49,7 @@ pub struct PsArgs {
 }
 
 impl Command for PsArgs {
-    const USAGE: Usage = Usage::reading("ps --all --since 7d --grep refund");
+    const USAGE: CommandUsage = CommandUsage::reading("ps --all --since 7d --grep refund");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         if self.follow {

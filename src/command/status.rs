@@ -8,7 +8,7 @@ use clap::Args;
 use serde::{Serialize, Serializer};
 
 use super::input::duration;
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::overview::scope;
 use super::{Report, Request, Workspace};
 use crate::base::error::Result;
@@ -28,7 +28,7 @@ use crate::view::outdated::{Outdated, outdated};
 
 /// The totals, and each open child
 #[derive(Debug, Default, Args)]
-pub struct Status {
+pub struct StatusArgs {
     /// A running child is stale after this long with no sign of life [default: 1h]
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub stale_after: Option<Duration>,
@@ -37,8 +37,8 @@ pub struct Status {
     pub families: bool,
 }
 
-impl Command for Status {
-    const USAGE: Usage = Usage::reading("status --stale-after 30m");
+impl Command for StatusArgs {
+    const USAGE: CommandUsage = CommandUsage::reading("status --stale-after 30m");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         if self.families { cli.respond(ListThreads) } else { cli.respond(self) }
@@ -61,7 +61,7 @@ fn serialize_grouped<S: Serializer>(family: &FamilyView, serializer: S) -> Resul
     grouped(family).serialize(serializer)
 }
 
-impl Request for Status {
+impl Request for StatusArgs {
     type Report = StatusReport;
 
     fn run(self, workspace: &Workspace) -> Result<StatusReport> {

@@ -4,7 +4,7 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::workspace::Purpose;
 use super::{Exit, Report, Request, Workspace};
 use crate::base::error::Result;
@@ -21,7 +21,7 @@ pub struct TraceArgs {
 }
 
 impl Command for TraceArgs {
-    const USAGE: Usage = Usage {
+    const USAGE: CommandUsage = CommandUsage {
         example: "trace tree --run-id R-1",
         honours: &["file", "thread", "dry_run", "lock_timeout", "max_lines"],
     };

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 
 use super::Workspace;
 use super::input::duration;
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::list::ListArgs;
 use super::live::WatchFamilies;
 use super::overview::filter::Selection;
@@ -47,7 +47,7 @@ enum TreeFormat {
 }
 
 impl Command for TreeArgs {
-    const USAGE: Usage = Usage::reading("tree --format html > family.html");
+    const USAGE: CommandUsage = CommandUsage::reading("tree --format html > family.html");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         if cli.wants_json {

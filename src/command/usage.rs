@@ -3,7 +3,7 @@
 use clap::Args;
 use serde::Serialize;
 
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::overview::filter::Selection;
 use super::ps::PsArgs;
 use super::since::Since;
@@ -29,7 +29,7 @@ pub struct UsageArgs {
 }
 
 impl Command for UsageArgs {
-    const USAGE: Usage = Usage::reading("usage --by week --since 30d");
+    const USAGE: CommandUsage = CommandUsage::reading("usage --by week --since 30d");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)

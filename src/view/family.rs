@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::child::ChildView;
-use super::gate::{PlacedDoubt, Totals};
+use super::gate::{PlacedDoubt, StatusTotals};
 use super::snapshot::Snapshot;
 use crate::base::advice::Voice;
 use crate::base::error::Error;
@@ -35,7 +35,7 @@ pub struct FamilyView {
     #[serde(rename = "age_seconds", serialize_with = "json::seconds")]
     pub age: Option<Duration>,
     pub verdict: Gate,
-    pub totals: Totals,
+    pub totals: StatusTotals,
     /// The tokens of all its children. That takes every receipt, so only a command that shows them fills this in.
     pub tokens: Option<u64>,
     /// Whether `tokens` lacks a part, since a child that has started has no full count.
@@ -65,7 +65,7 @@ impl FamilyView {
             title: family.title().map(String::from),
             host: snapshot.host().map(String::from),
             verdict: snapshot.gate(),
-            totals: Totals::of(family),
+            totals: StatusTotals::of(family),
             doubts: snapshot.doubts(),
             children,
             parent_thread: family.thread().map(String::from),

@@ -17,7 +17,7 @@ use crate::markdown::read::status::Status;
 
 /// How many rows have each status, folded ones included.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
-pub struct Totals {
+pub struct StatusTotals {
     pub open: usize,
     pub closed: usize,
     pub failed: usize,
@@ -25,7 +25,7 @@ pub struct Totals {
     pub folded: usize,
 }
 
-impl Totals {
+impl StatusTotals {
     pub fn of(family: &Family) -> Self {
         let unlisted = family.unlisted();
         let mut totals = Self {
@@ -60,7 +60,7 @@ impl Totals {
     }
 }
 
-impl fmt::Display for Totals {
+impl fmt::Display for StatusTotals {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} open, {} closed", self.open, self.closed)?;
         for (number, word) in [(self.failed, "closed-failed"), (self.unknown, "unknown")] {

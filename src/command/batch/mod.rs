@@ -9,7 +9,9 @@ use std::collections::{HashMap, HashSet};
 use clap::Args;
 
 use super::input::TextSource;
-use super::invocation::{Command, CommandEntry, Invocation, Response, SharedOptions, Usage, usage_error};
+use super::invocation::{
+    Command, CommandEntry, CommandUsage, Invocation, Response, SharedOptions, usage_error,
+};
 use super::workspace::Purpose;
 use super::written::{OpResult, WriteReport};
 use super::{Request, Workspace, input};
@@ -30,7 +32,7 @@ use crate::view::gate::SHOWN_WARNINGS;
 pub struct BatchArgs;
 
 impl Command for BatchArgs {
-    const USAGE: Usage = Usage::writing("batch < plan.txt");
+    const USAGE: CommandUsage = CommandUsage::writing("batch < plan.txt");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(parse(&input::whole_stdin()?)?)

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::buffer::{Buffer, Diagnostic, Reading};
+use super::buffer::{Buffer, Diagnostic, ParsedBuffer};
 use super::choices::choices;
 use super::completion::{NEW_BRIEF, free_id};
-use super::spot::Spot;
+use super::spot::CursorPosition;
 use crate::base::error::Result;
 use crate::base::text::{count, shorten};
 use crate::family::Child;
@@ -37,21 +37,21 @@ pub enum ActionKind {
 }
 
 #[derive(Debug)]
-pub struct Action<'a> {
+pub struct EditorAction<'a> {
     pub kind: ActionKind,
     pub title: String,
-    pub mends: Option<Diagnostic<'a>>,
+    pub diagnostic: Option<Diagnostic<'a>>,
     /// In order, and not overlapping.
     pub edits: Vec<Edit>,
 }
 
 impl Buffer {
     /// The actions of the kinds that are wanted, for the lines that `span` touches.
-    pub fn actions(&self, span: Span, is_wanted: impl Fn(ActionKind) -> bool) -> Vec<Action<'_>> {
+    pub fn actions(&self, span: Span, is_wanted: impl Fn(ActionKind) -> bool) -> Vec<EditorAction<'_>> {
         let Some(reading) = self.reading() else { return Vec::new() };
         let (first, last) = (
-            Spot::at(&reading.family.document, span.start()),
-            Spot::at(&reading.family.document, span.end()),
+            CursorPosition::at(&reading.family.document, span.start()),
+            CursorPosition::at(&reading.family.document, span.end()),
         );
         let mut actions = Vec::new();
         if is_wanted(ActionKind::Fix) {
@@ -61,7 +61,7 @@ impl Buffer {
                 .iter()
                 .filter(|finding| finding.place == LintedFile::File && lines.contains(&finding.line()));
             for finding in here.take(MOST_FINDINGS) {
-                actions.extend(self.mendings(reading, finding));
+                actions.extend(self.fixes_for(reading, finding));
             }
         }
         if is_wanted(ActionKind::Step)
@@ -77,11 +77,11 @@ impl Buffer {
         actions
     }
 
-    fn mendings<'a>(&self, reading: &'a Reading, finding: &Finding) -> Vec<Action<'a>> {
-        let action = |kind, title, edits| Action {
+    fn fixes_for<'a>(&self, reading: &'a ParsedBuffer, finding: &Finding) -> Vec<EditorAction<'a>> {
+        let action = |kind, title, edits| EditorAction {
             kind,
             title,
-            mends: Some(self.diagnostic(reading, finding)),
+            diagnostic: Some(self.diagnostic(reading, finding)),
             edits,
         };
         let options = Options::default();
@@ -100,7 +100,7 @@ impl Buffer {
         actions
     }
 
-    fn fix_all(&self, reading: &Reading) -> Option<Action<'_>> {
+    fn fix_all(&self, reading: &ParsedBuffer) -> Option<EditorAction<'_>> {
         if !reading.findings.iter().any(Finding::is_fixable) {
             return None;
         }
@@ -108,20 +108,25 @@ impl Buffer {
         let fixed = fix(&reading.family, &without_folding, Some(&reading.site), self.workspace.now());
         let edits = edit::between(self.text(), fixed.family.text());
         let title = format!("Fix all that is certain ({})", count(fixed.count, "finding"));
-        (!edits.is_empty()).then_some(Action { kind: ActionKind::FixAll, title, mends: None, edits })
+        (!edits.is_empty()).then_some(EditorAction {
+            kind: ActionKind::FixAll,
+            title,
+            diagnostic: None,
+            edits,
+        })
     }
 
     /// The ops on `child` that their guards allow, and that need no change to the archive.
-    fn steps(&self, child: Child<'_>) -> Vec<Action<'_>> {
+    fn steps(&self, child: Child<'_>) -> Vec<EditorAction<'_>> {
         let mut actions = Vec::new();
         for (title, op) in ops(child).unwrap_or_default() {
             if let Ok(after) = child.family.apply(&op, self.workspace.now())
                 && Arc::ptr_eq(&after.archive, &child.family.archive)
             {
-                actions.push(Action {
+                actions.push(EditorAction {
                     kind: ActionKind::Step,
                     title,
-                    mends: None,
+                    diagnostic: None,
                     edits: edit::between(self.text(), after.text()),
                 });
             }

@@ -10,7 +10,7 @@ use crate::markdown::source::Source;
 use crate::store::watch::Watch;
 use crate::store::{archive_path, fs, history, recall};
 
-pub struct Beside {
+pub struct SidecarFiles {
     /// The family file, with its symlinks resolved. `None` for a text that has no place on disk.
     pub real: Option<PathBuf>,
     pub archive: Arc<Archive>,
@@ -20,7 +20,7 @@ pub struct Beside {
     watch: Watch,
 }
 
-impl Beside {
+impl SidecarFiles {
     pub fn read(path: Option<&Path>) -> Self {
         let Some(real) = path.map(|path| fs::resolve(path).unwrap_or_else(|_| path.to_owned())) else {
             let archive = Arc::new(Archive::new(archive::USUAL_NAME, None));

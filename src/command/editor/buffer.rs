@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::beside::Beside;
+use super::beside::SidecarFiles;
 use crate::base::error::Result;
 use crate::command::Workspace;
 use crate::family::Family;
@@ -26,12 +26,12 @@ pub struct Buffer {
     pub(super) store: Option<Store>,
     text: Arc<String>,
     /// Read only once the text has turned out to be a family.
-    beside: OnceCell<Beside>,
-    reading: OnceCell<Result<Option<Reading>>>,
+    beside: OnceCell<SidecarFiles>,
+    reading: OnceCell<Result<Option<ParsedBuffer>>>,
 }
 
 /// One version of a text that is a family.
-pub(super) struct Reading {
+pub(super) struct ParsedBuffer {
     pub family: Family,
     pub site: Site,
     pub findings: Vec<Finding>,
@@ -46,12 +46,12 @@ pub struct Diagnostic<'a> {
     /// The cause and the remedy.
     pub message: String,
     /// Where the fault is, if that is in the archive.
-    pub source: Option<Elsewhere<'a>>,
+    pub source: Option<ArchiveLocation<'a>>,
 }
 
 /// A place in the archive.
 #[derive(Debug)]
-pub struct Elsewhere<'a> {
+pub struct ArchiveLocation<'a> {
     pub path: PathBuf,
     pub text: &'a str,
     pub span: Span,
@@ -79,7 +79,7 @@ impl Buffer {
         let Some(old) = self.beside.get_mut().and_then(|beside| beside.is_stale().then_some(beside)) else {
             return false;
         };
-        let new = Beside::read(self.store.as_ref().map(Store::path));
+        let new = SidecarFiles::read(self.store.as_ref().map(Store::path));
         let has_changed = !new.is_like(old);
         *old = new;
         if has_changed {
@@ -111,15 +111,15 @@ impl Buffer {
         Ok(edit::between(&self.text, format(&reading.family, None)?.text()))
     }
 
-    pub(super) fn reading(&self) -> Option<&Reading> {
+    pub(super) fn reading(&self) -> Option<&ParsedBuffer> {
         self.reading.get_or_init(|| self.read()).as_ref().ok()?.as_ref()
     }
 
-    pub(super) fn beside(&self) -> &Beside {
-        self.beside.get_or_init(|| Beside::read(self.store.as_ref().map(Store::path)))
+    pub(super) fn beside(&self) -> &SidecarFiles {
+        self.beside.get_or_init(|| SidecarFiles::read(self.store.as_ref().map(Store::path)))
     }
 
-    pub(super) fn diagnostic<'a>(&self, reading: &'a Reading, finding: &Finding) -> Diagnostic<'a> {
+    pub(super) fn diagnostic<'a>(&self, reading: &'a ParsedBuffer, finding: &Finding) -> Diagnostic<'a> {
         let (rule, severity) = (finding.rule(), finding.severity());
         let message = format!("{}; {}", finding.message(), finding.remedy());
         if finding.place == LintedFile::File {
@@ -136,15 +136,15 @@ impl Buffer {
         }
     }
 
-    pub(super) fn in_archive<'a>(&self, family: &'a Family, span: Span) -> Option<Elsewhere<'a>> {
-        Some(Elsewhere {
+    pub(super) fn in_archive<'a>(&self, family: &'a Family, span: Span) -> Option<ArchiveLocation<'a>> {
+        Some(ArchiveLocation {
             path: archive_path(self.beside().real.as_ref()?),
             text: family.archive.text()?,
             span,
         })
     }
 
-    fn read(&self) -> Result<Option<Reading>> {
+    fn read(&self) -> Result<Option<ParsedBuffer>> {
         let document = Document::parse(Arc::clone(&self.text))?;
         // An editor opens every kind of Markdown, so a table alone does not make a family here.
         let says_so = document.title.is_some() || document.fields.get(Label::Parent).is_some();
@@ -157,7 +157,7 @@ impl Buffer {
         family.witnesses.past = Arc::clone(&self.beside().past);
         let site = self.site();
         let findings = Input::new(&family, &Options::default(), Some(&site), self.workspace.now()).findings();
-        Ok(Some(Reading { family, site, findings }))
+        Ok(Some(ParsedBuffer { family, site, findings }))
     }
 
     fn site(&self) -> Site {

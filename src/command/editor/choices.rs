@@ -1,6 +1,6 @@
 //! Mendings that only a person can choose between, and that `lint --fix` therefore leaves alone.
 
-use super::spot::Spot;
+use super::spot::CursorPosition;
 use crate::base::text::closest;
 use crate::family::{Child, Family};
 use crate::markdown::edit::{self, Edit};
@@ -22,7 +22,7 @@ pub struct Choice {
 
 /// The choices for a finding in the family file, likeliest first.
 pub fn choices(family: &Family, finding: &Finding) -> Vec<Choice> {
-    let spot = Spot::at(&family.document, finding.span.start());
+    let spot = CursorPosition::at(&family.document, finding.span.start());
     let cause = Cause::ALL.into_iter().find(|cause| cause.rule() == finding.rule());
     match (cause, spot.row().map(|row| family.child(row))) {
         (Some(Cause::UnknownStatus), Some(child)) => statuses(child),
@@ -61,7 +61,7 @@ fn nearest_parent(child: Child<'_>) -> Option<Choice> {
         let words = document.sections[document.tables[child.row.table].section].heading?.words;
         let id_start =
             words.start() + words.of(document.text()).to_ascii_lowercase().find(" of ")? + " of ".len();
-        Spot::at(document, id_start).heading_id()?
+        CursorPosition::at(document, id_start).heading_id()?
     };
     Some(Choice {
         title: format!("Change the parent to `{meant}`"),

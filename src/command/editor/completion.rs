@@ -1,7 +1,7 @@
 //! What can be typed at the cursor: a status, an id, or a whole new row.
 
 use super::buffer::Buffer;
-use super::spot::Spot;
+use super::spot::CursorPosition;
 use crate::base::text::shorten;
 use crate::family::Family;
 use crate::markdown::read::column::Column;
@@ -45,7 +45,7 @@ const STATUSES: [(Status, &str); 3] = [
 impl Buffer {
     pub fn completions(&self, offset: usize) -> Vec<Completion> {
         let Some(family) = self.reading().map(|reading| &reading.family) else { return Vec::new() };
-        let spot = Spot::at(&family.document, offset);
+        let spot = CursorPosition::at(&family.document, offset);
         if let Some(span) = spot.heading_id() {
             return ids(family, span, None);
         }
@@ -64,7 +64,7 @@ impl Buffer {
     }
 
     /// A whole row, on a line of a table or just below one that has no more than a pipe and the start of an id.
-    fn new_row(&self, family: &Family, spot: &Spot<'_>) -> Option<Completion> {
+    fn new_row(&self, family: &Family, spot: &CursorPosition<'_>) -> Option<Completion> {
         let content = spot.line.span.trimmed(self.text());
         let typed = content.of(self.text());
         let typed_id = if typed.is_empty() { "" } else { typed.strip_prefix('|')?.trim_start() };

@@ -11,7 +11,7 @@ mod navigation;
 mod spot;
 
 pub use self::actions::ActionKind;
-pub use self::buffer::{Buffer, Diagnostic, Elsewhere};
+pub use self::buffer::{ArchiveLocation, Buffer, Diagnostic};
 pub use self::completion::{CompletionKind, SnippetPart};
 pub use self::navigation::{Definition, HoverInfo, Symbol};
 pub use crate::markdown::edit::Edit;

@@ -1,7 +1,7 @@
 //! Finding one's way in a family: what a row is, where an id's row stands, and the whole tree.
 
-use super::buffer::{Buffer, Elsewhere};
-use super::spot::Spot;
+use super::buffer::{ArchiveLocation, Buffer};
+use super::spot::CursorPosition;
 use crate::family::event::Event;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
@@ -29,7 +29,7 @@ pub struct HoverInfo<'a> {
 #[derive(Debug)]
 pub enum Definition<'a> {
     Here(Span),
-    Folded(Elsewhere<'a>),
+    Folded(ArchiveLocation<'a>),
 }
 
 /// A live row in the outline.
@@ -44,7 +44,7 @@ impl Buffer {
     /// The facts of the child whose id is at `offset`, or else of the row there.
     pub fn facts(&self, offset: usize) -> Option<HoverInfo<'_>> {
         let family = &self.reading()?.family;
-        let spot = Spot::at(&family.document, offset);
+        let spot = CursorPosition::at(&family.document, offset);
         let own_row = spot.row().map(|row| family.child(row));
         // In a row only its cells of ids name another child, since any word of a brief may happen to be an id.
         let names_another =
@@ -72,7 +72,7 @@ impl Buffer {
 
     pub fn definition(&self, offset: usize) -> Option<Definition<'_>> {
         let family = &self.reading()?.family;
-        let (child, _) = named_at(family, &Spot::at(&family.document, offset))?;
+        let (child, _) = named_at(family, &CursorPosition::at(&family.document, offset))?;
         let span = child.document.cell_span(child.row, &Column::Id);
         if child.is_archived() {
             self.in_archive(family, span).map(Definition::Folded)
@@ -93,7 +93,7 @@ impl Buffer {
     }
 }
 
-fn named_at<'a>(family: &'a Family, spot: &Spot<'_>) -> Option<(Child<'a>, Span)> {
+fn named_at<'a>(family: &'a Family, spot: &CursorPosition<'_>) -> Option<(Child<'a>, Span)> {
     let (id, span) = spot.id()?;
     Some((family.get(&id)?, span))
 }

@@ -11,13 +11,13 @@ use crate::markdown::syntax::heading::Heading;
 use crate::markdown::syntax::line::{Line, lines};
 use crate::markdown::syntax::{cells, strip_word};
 
-pub struct Spot<'a> {
+pub struct CursorPosition<'a> {
     document: &'a Document,
     pub offset: usize,
     pub line: Line,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> CursorPosition<'a> {
     /// `offset` is in the document's text, and at the boundary of a character.
     pub fn at(document: &'a Document, offset: usize) -> Self {
         let text = document.text();

@@ -13,7 +13,7 @@ use crate::base::json;
 use crate::base::parallel::by_turns;
 use crate::base::shell::quote;
 use crate::base::text::count;
-use crate::command::invocation::{Command, Invocation, Response, Usage};
+use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 
 use crate::command::workspace::Purpose;
 use crate::command::{Exit, Report, Request, Workspace};
@@ -36,7 +36,7 @@ pub use crate::host::setup::Fault;
 pub struct DoctorArgs;
 
 impl Command for DoctorArgs {
-    const USAGE: Usage = Usage { example: "doctor", honours: &["json"] };
+    const USAGE: CommandUsage = CommandUsage { example: "doctor", honours: &["json"] };
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)

@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::shell::quote;
 use crate::command::input::named;
-use crate::command::invocation::{Command, Invocation, Response, Usage};
+use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::{Report, Request, Workspace, diff};
 use crate::host::install::hosts::Options;
 use crate::host::install::{FileChange, Installation, git, hosts};
@@ -54,7 +54,8 @@ pub struct InstallArgs {
 }
 
 impl Command for InstallArgs {
-    const USAGE: Usage = Usage { example: "install claude --block", honours: &["json", "dry_run"] };
+    const USAGE: CommandUsage =
+        CommandUsage { example: "install claude --block", honours: &["json", "dry_run"] };
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)

@@ -10,10 +10,10 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use self::checklist::Outcome;
-use self::run::{Linted, Run};
+use self::checklist::PointOutcome;
+use self::run::{LintRun, LintedFamily};
 use super::input::duration;
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::workspace::Purpose;
 use super::{Exit, Report, Request, Workspace, diff, input};
 use crate::base::advice::FamilyName;
@@ -31,7 +31,7 @@ use crate::tidy::lint::{Options, rules};
 
 /// Check family files against the convention's checklist
 #[derive(Debug, Args)]
-pub struct Lint {
+pub struct LintArgs {
     /// Files, folders to search, or - for standard input [default: the file in use]
     paths: Vec<PathBuf>,
     /// Fix what is certain
@@ -77,8 +77,8 @@ enum LintFormat {
     Json,
 }
 
-impl Command for Lint {
-    const USAGE: Usage = Usage::writing("lint --fix .");
+impl Command for LintArgs {
+    const USAGE: CommandUsage = CommandUsage::writing("lint --fix .");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         if let Some(rule) = self.explain {
@@ -101,7 +101,7 @@ pub struct LintReport {
     /// Files that are someone else's.
     #[serde(serialize_with = "json::paths")]
     pub skipped: Vec<PathBuf>,
-    #[serde(serialize_with = "as_faults")]
+    #[serde(serialize_with = "as_errors")]
     errors: Vec<Error>,
     pub diff: Option<String>,
     #[serde(skip)]
@@ -113,7 +113,7 @@ pub struct LintReport {
 #[derive(Debug, Serialize)]
 pub struct Point {
     pub point: usize,
-    pub outcome: Outcome,
+    pub outcome: PointOutcome,
     #[serde(skip)]
     pub name: &'static str,
 }
@@ -142,11 +142,11 @@ impl Serialize for PlacedFinding {
     }
 }
 
-fn as_faults<S: serde::Serializer>(errors: &[Error], serializer: S) -> std::result::Result<S::Ok, S::Error> {
+fn as_errors<S: serde::Serializer>(errors: &[Error], serializer: S) -> std::result::Result<S::Ok, S::Error> {
     serializer.collect_seq(errors.iter().map(JsonError::from))
 }
 
-impl Request for Lint {
+impl Request for LintArgs {
     type Report = LintReport;
 
     fn run(self, workspace: &Workspace) -> Result<LintReport> {
@@ -171,7 +171,7 @@ impl Request for Lint {
         if is_preview {
             stores = stores.into_iter().map(|store| store.map(Store::dry_run)).collect();
         }
-        let mut run = Run::of(&workspace.project, stores, &options, fixes);
+        let mut run = LintRun::of(&workspace.project, stores, &options, fixes);
         if has_stdin {
             run.add_text(workspace, Path::new("-"), input::stdin(FILE_BYTES)?, &options);
         }
@@ -200,7 +200,7 @@ fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-impl Lint {
+impl LintArgs {
     /// What the rules need to know of the flags.
     fn options(&self, workspace: &Workspace) -> Result<Options> {
         let read_summary =
@@ -218,7 +218,7 @@ impl Lint {
     }
 
     /// The report of `run`. If it `is_preview`, the fixes are given as a diff.
-    fn report(&self, run: Run, options: &Options, is_preview: bool) -> LintReport {
+    fn report(&self, run: LintRun, options: &Options, is_preview: bool) -> LintReport {
         let point = |(point, name)| Point { point, name, outcome: checklist::outcome(point, &run, options) };
         let mut report = LintReport {
             files: run.files.len(),
@@ -233,14 +233,14 @@ impl Lint {
             self.add_file(&mut report, file);
         }
         let fails = |placed: &PlacedFinding| self.strict || placed.finding.severity() == Severity::Error;
-        let has_failed_point = report.checklist.iter().any(|point| point.outcome == Outcome::Failed);
+        let has_failed_point = report.checklist.iter().any(|point| point.outcome == PointOutcome::Failed);
         if report.findings.iter().any(fails) || (self.checklist && has_failed_point) {
             report.exit = Exit::No;
         }
         LintReport { skipped: run.skipped, errors: run.errors, ..report }
     }
 
-    fn add_file(&self, report: &mut LintReport, file: Linted) {
+    fn add_file(&self, report: &mut LintReport, file: LintedFamily) {
         let archive = || {
             fs::resolve(&file.path).unwrap_or_else(|_| file.path.clone()).with_file_name(&file.archive_name)
         };

@@ -27,7 +27,7 @@ use crate::view::life::Liveness;
 pub const SUMMARY_POINT: usize = 7;
 
 /// One file that was read.
-pub struct Linted {
+pub struct LintedFamily {
     pub path: PathBuf,
     pub archive_name: String,
     pub findings: Vec<Finding>,
@@ -42,16 +42,16 @@ pub struct Linted {
 }
 
 #[derive(Default)]
-pub struct Run {
-    pub files: Vec<Linted>,
+pub struct LintRun {
+    pub files: Vec<LintedFamily>,
     /// Files that are someone else's.
     pub skipped: Vec<PathBuf>,
     /// Files that could not be read or saved.
     pub errors: Vec<Error>,
 }
 
-impl Run {
-    pub fn findings(&self) -> impl Iterator<Item = (&Linted, &Finding)> {
+impl LintRun {
+    pub fn findings(&self) -> impl Iterator<Item = (&LintedFamily, &Finding)> {
         self.files.iter().flat_map(|file| file.findings.iter().map(move |finding| (file, finding)))
     }
 
@@ -94,7 +94,7 @@ impl Run {
         let citation = in_use.as_ref().map(|store| citation(project, &project.absolute(store.path())));
         let lint = |family: Family| {
             let linted = lint_family(path, &family, options, None, workspace.now())?;
-            Some(Linted {
+            Some(LintedFamily {
                 is_summary_checked: is_summary_checked(&family, options, citation.as_deref()),
                 ..linted
             })
@@ -102,7 +102,7 @@ impl Run {
         self.add(path, parse().map(lint).map_err(|error| error.in_file(path)));
     }
 
-    fn add(&mut self, path: &Path, linted: Result<Option<Linted>>) {
+    fn add(&mut self, path: &Path, linted: Result<Option<LintedFamily>>) {
         match linted {
             Ok(Some(linted)) => self.files.push(linted),
             Ok(None) => self.skipped.push(path.to_owned()),
@@ -117,13 +117,13 @@ fn lint_family(
     options: &Options,
     site: Option<&Site>,
     now: Stamp,
-) -> Option<Linted> {
+) -> Option<LintedFamily> {
     if family.document.is_someone_elses(&path.file_name().unwrap_or_default().to_string_lossy()) {
         return None;
     }
     let input = Input::new(family, options, site, now);
     let hit = input.at_parent(String::new()).filter(|_| !input.is_silenced(&DUPLICATE_FAMILY));
-    Some(Linted {
+    Some(LintedFamily {
         path: path.to_owned(),
         archive_name: family.archive.name.clone(),
         findings: input.findings(),
@@ -152,7 +152,12 @@ fn is_summary_checked(family: &Family, options: &Options, citation: Option<&str>
     ALL.iter().filter(|rule| rule.point == SUMMARY_POINT).all(|rule| (rule.check)(&input).is_empty())
 }
 
-fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) -> Result<Option<Linted>> {
+fn lint_store(
+    project: &Project,
+    store: &Store,
+    options: &Options,
+    fixes: bool,
+) -> Result<Option<LintedFamily>> {
     let (path, now) = (store.path(), store.now());
     let mut loaded = store.load()?;
     loaded.family.witnesses.unclosed_threads.clone_from(&options.unclosed_threads);
@@ -192,5 +197,5 @@ fn lint_store(project: &Project, store: &Store, options: &Options, fixes: bool) 
         site.archive_left_out = archive_left_out(&loaded.real, &update.family);
         lint_family(path, &update.family, options, Some(&site), now)
     };
-    Ok(remaining.map(|linted| Linted { fixed: Some((count, update)), ..linted }))
+    Ok(remaining.map(|linted| LintedFamily { fixed: Some((count, update)), ..linted }))
 }

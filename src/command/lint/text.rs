@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::checklist::Outcome;
+use super::checklist::PointOutcome;
 use super::{LintFormat, LintReport, PlacedFinding};
 use crate::base::advice::Part;
 use crate::base::text::{count, printable};
@@ -28,7 +28,7 @@ pub(super) fn lint(report: &LintReport, format: LintFormat, with_checklist: bool
     if with_checklist {
         for point in &report.checklist {
             let outcome = match point.outcome {
-                Outcome::NotChecked(reason) => format!("not checked ({reason})"),
+                PointOutcome::NotChecked(reason) => format!("not checked ({reason})"),
                 outcome => outcome.name().to_owned(),
             };
             output.line(format!("{}. {}: {outcome}", point.point, point.name));

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use clap::Args;
 use serde::{Serialize, Serializer};
 
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::overview::scope;
 use super::since::Since;
 use super::{Report, Request, Workspace};
@@ -42,7 +42,7 @@ pub struct ReportArgs {
 }
 
 impl Command for ReportArgs {
-    const USAGE: Usage = Usage::reading("report --all --since 1d");
+    const USAGE: CommandUsage = CommandUsage::reading("report --all --since 1d");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use self::handover::Handover;
 use self::search::ShowAnywhere;
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::workspace::Purpose;
 use super::{Report, Request, Workspace};
 use crate::base::error::Result;
@@ -40,7 +40,7 @@ use crate::wording::next::unresolved;
 
 /// One child in full
 #[derive(Debug, Clone, Args)]
-pub struct Show {
+pub struct ShowArgs {
     /// The child, in any thread; the first four characters of its id may do
     pub id: Id,
     /// Print only its result
@@ -51,8 +51,8 @@ pub struct Show {
     pub handover: bool,
 }
 
-impl Command for Show {
-    const USAGE: Usage = Usage::reading("show perf --result");
+impl Command for ShowArgs {
+    const USAGE: CommandUsage = CommandUsage::reading("show perf --result");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         // A program that asks for a result or for JSON must never be given another child's.
@@ -100,7 +100,7 @@ pub struct WholeResult {
     pub answer: Option<String>,
 }
 
-impl Request for Show {
+impl Request for ShowArgs {
     type Report = ShowReport;
 
     fn run(self, workspace: &Workspace) -> Result<ShowReport> {
@@ -108,7 +108,7 @@ impl Request for Show {
     }
 }
 
-impl Show {
+impl ShowArgs {
     pub fn in_family(self, workspace: &Workspace, store: &Store) -> Result<ShowReport> {
         let (snapshot, parent_in_history) = match workspace.snapshot_of(store) {
             Ok(snapshot) if snapshot.family.get(&self.id).is_some() => (snapshot, None),

@@ -1,6 +1,6 @@
 //! `show` for a person, who may know neither the child's thread nor all of its id. Only this read looks around; no write does.
 
-use super::{Show, ShowReport};
+use super::{ShowArgs, ShowReport};
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::parallel::in_parallel;
@@ -19,7 +19,7 @@ use crate::view::short_id::is_short_for;
 const SHORTEST_PREFIX: usize = 4;
 
 pub struct ShowAnywhere {
-    pub show: Show,
+    pub show: ShowArgs,
     /// Whether any start of an id will do. The one that lists show for a long id always does.
     pub takes_prefix: bool,
 }
@@ -68,7 +68,8 @@ impl Request for ShowAnywhere {
                 _ => Err(error),
             },
             [(location, id)] => {
-                let mut shown = Show { id: id.clone(), ..self.show }.in_family(workspace, &location.store)?;
+                let mut shown =
+                    ShowArgs { id: id.clone(), ..self.show }.in_family(workspace, &location.store)?;
                 let is_in_use = is_narrowed(workspace)
                     || workspace.family(Purpose::Use).is_ok_and(|store| store.path() == location.path());
                 let advice = Advice::from(Call::on("show", id, "")).voiced(&workspace.voice(&location.store));

@@ -19,7 +19,7 @@ use self::cursor::WaitCursor;
 use self::failures::EarlierFailure;
 use self::results::{ChildResult, results};
 use super::input::duration;
-use super::invocation::{Command, Invocation, Response, Usage};
+use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::workspace::Purpose;
 use super::{Exit, Report, Request, Workspace, written};
 use crate::base::advice::Advice;
@@ -48,7 +48,7 @@ const LIFE_PERIOD: Duration = Duration::from_secs(1);
 
 /// Wait until a child is submitted, lost or closed; exit 1 on a time-out or a stuck plan
 #[derive(Debug, Default, Args)]
-pub struct Wait {
+pub struct WaitArgs {
     /// The children [default: the attached open ones]
     #[arg(value_name = "ID")]
     pub ids: Vec<Id>,
@@ -72,8 +72,8 @@ pub struct Wait {
     pub is_cancelled: Arc<AtomicBool>,
 }
 
-impl Command for Wait {
-    const USAGE: Usage = Usage::reading("wait --every --timeout 10m");
+impl Command for WaitArgs {
+    const USAGE: CommandUsage = CommandUsage::reading("wait --every --timeout 10m");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         cli.respond(self)
@@ -123,7 +123,7 @@ pub struct WaitReport {
     warnings: Vec<Warning>,
 }
 
-impl Request for Wait {
+impl Request for WaitArgs {
     type Report = WaitReport;
 
     fn run(self, workspace: &Workspace) -> Result<WaitReport> {
@@ -201,7 +201,7 @@ enum WaitEnd {
     Stale,
 }
 
-impl Wait {
+impl WaitArgs {
     fn watched(&self, family: &Family) -> Result<Vec<Id>> {
         let verdict = family.verdict();
         if let Some(doubt) = verdict.doubts.iter().find(|doubt| verdict.open.is_empty() || hides_a_row(doubt))

@@ -129,8 +129,12 @@ impl WriteReport {
         let update = &update;
         let (family, path) = (&update.family, store.path());
         let mut seen: HashSet<&Id> = HashSet::new();
-        let rows: Vec<Row> =
-            results.iter().flat_map(|done| &done.rows).filter(|row| seen.insert(&row.id)).cloned().collect();
+        let rows: Vec<Row> = results
+            .iter()
+            .flat_map(|applied| &applied.rows)
+            .filter(|row| seen.insert(&row.id))
+            .cloned()
+            .collect();
         let created = update.changed && update.before.document.is_blank();
         let closing_phrase = closed_the_last(update);
         let ready = ready(family, &update.real);
@@ -149,9 +153,9 @@ impl WriteReport {
         // A write that leaves nothing open must say why it does not call the family closed.
         let doubts = if family.holds_the_gate() { family.live_doubts() } else { family.doubts() };
         warnings.extend(doubt_warnings(&doubts, family, path, &voice));
-        let starts_all = results.iter().any(|done| done.action == Action::Start && done.is_for_all);
+        let starts_all = results.iter().any(|applied| applied.action == Action::Start && applied.is_for_all);
         let running = family.rows().filter(|child| child.state() == State::Running).count();
-        let cap = results.iter().rev().find_map(|done| done.max_running);
+        let cap = results.iter().rev().find_map(|applied| applied.max_running);
         Self {
             is_at_cap: !ready.is_empty() && cap.is_some_and(|cap| running >= cap),
             added_columns: if created { Vec::new() } else { added_columns(update) },

@@ -1,4 +1,4 @@
-//! What a write says: a line for each done, or a diff for a dry run.
+//! What a write says: a line for each applied, or a diff for a dry run.
 
 use super::{OpResult, WriteReport};
 use crate::base::text::{count, shorten, some_of};
@@ -60,7 +60,7 @@ impl Render for WriteReport {
     }
 }
 
-/// A line for each done, and for each row that `start --ready` has started.
+/// A line for each applied, and for each row that `start --ready` has started.
 fn result_lines(written: &WriteReport) -> Vec<String> {
     // The caller of a batch knows what it wrote, so results of one kind share a line, unless they hand out numbers.
     let shares_a_line = |one: &OpResult, next: &OpResult| {
@@ -70,13 +70,15 @@ fn result_lines(written: &WriteReport) -> Vec<String> {
     let mut lines = Vec::new();
     for results in written.results.chunk_by(shares_a_line) {
         match results {
-            [done] if assigns(done) => {
-                let rows = done.rows.iter().zip(&done.inputs);
+            [applied] if assigns(applied) => {
+                let rows = applied.rows.iter().zip(&applied.inputs);
                 lines.extend(
-                    rows.map(|(row, inputs)| assignment(done, &after(done, row), inputs, written.epoch)),
+                    rows.map(|(row, inputs)| {
+                        assignment(applied, &after(applied, row), inputs, written.epoch)
+                    }),
                 );
             }
-            [done] => lines.push(sentence(done, written)),
+            [applied] => lines.push(sentence(applied, written)),
             [first, ..] => {
                 let ids: Vec<_> = results.iter().flat_map(ids_of).collect();
                 lines.push(format!("{} {}", verb(first), some_of(&ids)));
@@ -87,8 +89,8 @@ fn result_lines(written: &WriteReport) -> Vec<String> {
     lines
 }
 
-fn ids_of(done: &OpResult) -> impl Iterator<Item = &Id> {
-    done.rows.iter().map(|row| &row.id).chain(&done.rowless)
+fn ids_of(applied: &OpResult) -> impl Iterator<Item = &Id> {
+    applied.rows.iter().map(|row| &row.id).chain(&applied.rowless)
 }
 
 fn hands_out_numbers(action: &Action) -> bool {
@@ -96,23 +98,23 @@ fn hands_out_numbers(action: &Action) -> bool {
 }
 
 /// Whether its lines are to be handed to workers.
-fn assigns(done: &OpResult) -> bool {
-    let starts_all = done.action == Action::Start && done.is_for_all;
-    (starts_all || matches!(done.action, Action::Retry | Action::Revise)) && !done.rows.is_empty()
+fn assigns(applied: &OpResult) -> bool {
+    let starts_all = applied.action == Action::Start && applied.is_for_all;
+    (starts_all || matches!(applied.action, Action::Retry | Action::Revise)) && !applied.rows.is_empty()
 }
 
 /// `row` as `done` left it.
-fn after(done: &OpResult, row: &Row) -> Row {
-    let Some(step) = done.steps.get(&row.id) else { return row.clone() };
+fn after(applied: &OpResult, row: &Row) -> Row {
+    let Some(step) = applied.steps.get(&row.id) else { return row.clone() };
     let result = step.detail("text").map(str::to_owned).or(row.result.clone());
     Row { state: step.to, attempt: step.attempt, result, ..row.clone() }
 }
 
 /// All that the worker of an attempt that has just begun needs to be told.
-fn assignment(done: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String {
+fn assignment(applied: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String {
     let mut line =
-        format!("{} {}: {} [attempt {}, epoch {epoch}]", verb(done), row.id, row.brief, row.attempt);
-    if let Some(feedback) = row.result.as_ref().filter(|_| done.action != Action::Start) {
+        format!("{} {}: {} [attempt {}, epoch {epoch}]", verb(applied), row.id, row.brief, row.attempt);
+    if let Some(feedback) = row.result.as_ref().filter(|_| applied.action != Action::Start) {
         line += &format!("; feedback: {feedback}");
     }
     if let Some(role) = &row.role {
@@ -138,8 +140,8 @@ fn assignment(done: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String 
     line
 }
 
-fn verb(done: &OpResult) -> String {
-    format!("{}{}", if done.is_repeat { "already " } else { "" }, past_tense(&done.action))
+fn verb(applied: &OpResult) -> String {
+    format!("{}{}", if applied.is_repeat { "already " } else { "" }, past_tense(&applied.action))
 }
 
 fn past_tense(action: &Action) -> &'static str {
@@ -165,20 +167,20 @@ fn past_tense(action: &Action) -> &'static str {
     }
 }
 
-fn sentence(done: &OpResult, written: &WriteReport) -> String {
-    let verb = verb(done);
-    let Some(first) = done.rows.first().map(|row| after(done, row)) else {
-        return match done.action {
+fn sentence(applied: &OpResult, written: &WriteReport) -> String {
+    let verb = verb(applied);
+    let Some(first) = applied.rows.first().map(|row| after(applied, row)) else {
+        return match applied.action {
             Action::Init => format!("{verb} {}", written.path.display()),
             Action::Start if written.is_at_cap => "started none".to_owned(),
             Action::Start => "no planned row can start".to_owned(),
-            Action::Dismiss => format!("{verb} {} and wrote no row", some_of(&done.rowless)),
+            Action::Dismiss => format!("{verb} {} and wrote no row", some_of(&applied.rowless)),
             _ => "no child is running".to_owned(),
         };
     };
-    let ids: Vec<_> = ids_of(done).collect();
+    let ids: Vec<_> = ids_of(applied).collect();
     let mut sentence = format!("{verb} {}", some_of(&ids));
-    match (&done.action, first.percent) {
+    match (&applied.action, first.percent) {
         (Action::Close | Action::Reconcile, _) if first.state != State::Accepted => {
             sentence += &format!(" as {}", first.state);
         }
@@ -188,7 +190,7 @@ fn sentence(done: &OpResult, written: &WriteReport) -> String {
         (Action::Progress, Some(percent)) => sentence += &format!(" at {percent}%"),
         _ => {}
     }
-    let words = match done.action {
+    let words = match applied.action {
         Action::Dismiss => None,
         Action::Accept if ids.len() > 1 => None,
         Action::Spawn | Action::Plan | Action::Update | Action::Start | Action::Detach | Action::Release => {
@@ -199,11 +201,11 @@ fn sentence(done: &OpResult, written: &WriteReport) -> String {
     if let Some(words) = words {
         sentence += &format!(": {}", shorten(words, 80));
     }
-    match done.action {
-        _ if hands_out_numbers(&done.action) => {
+    match applied.action {
+        _ if hands_out_numbers(&applied.action) => {
             sentence += &format!(" [attempt {}, epoch {}]", first.attempt, written.epoch);
         }
-        Action::Lost if done.is_for_all => sentence += &format!(" [epoch {}]", written.epoch),
+        Action::Lost if applied.is_for_all => sentence += &format!(" [epoch {}]", written.epoch),
         _ => {}
     }
     sentence

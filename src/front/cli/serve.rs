@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::base::error::Result;
-use crate::command::invocation::{Command, Invocation, Response, Usage};
+use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::front::{lsp, mcp};
 use crate::render::Output;
 
@@ -12,7 +12,7 @@ use crate::render::Output;
 pub struct McpArgs;
 
 impl Command for McpArgs {
-    const USAGE: Usage = Usage::writing("mcp");
+    const USAGE: CommandUsage = CommandUsage::writing("mcp");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         mcp::serve(cli.workspace.clone(), cli.wants_json)?;
@@ -29,7 +29,7 @@ pub struct LspArgs {
 }
 
 impl Command for LspArgs {
-    const USAGE: Usage = Usage { example: "lsp", honours: &[] };
+    const USAGE: CommandUsage = CommandUsage { example: "lsp", honours: &[] };
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         Ok(Response { exit: lsp::serve(cli.workspace.clone()), ..Response::default() })
@@ -44,7 +44,7 @@ pub struct CompletionsArgs {
 }
 
 impl Command for CompletionsArgs {
-    const USAGE: Usage = Usage { example: "completions bash > famfile.bash", honours: &[] };
+    const USAGE: CommandUsage = CommandUsage { example: "completions bash > famfile.bash", honours: &[] };
 
     fn respond(self, _: &Invocation<'_>) -> Result<Response> {
         let mut script = Vec::new();

@@ -7,7 +7,7 @@ use super::positions::Positions;
 use crate::base::text::{printable, shorten};
 use crate::command::editor;
 use crate::command::editor::{
-    ActionKind, Buffer, CompletionKind, Definition, Elsewhere, HoverInfo, SnippetPart, Symbol,
+    ActionKind, ArchiveLocation, Buffer, CompletionKind, Definition, HoverInfo, SnippetPart, Symbol,
 };
 use crate::front::uri;
 use crate::render::words::{event_line, short_age};
@@ -71,7 +71,7 @@ impl<'a> DocumentHandler<'a> {
             self.buffer.actions(self.positions.span(range), is_wanted).into_iter().map(|action| CodeAction {
                 title: printable(&action.title).into_owned(),
                 kind: Some(action_kind(action.kind).1),
-                diagnostics: action.mends.map(|mended| vec![self.diagnostic(mended, None)]),
+                diagnostics: action.diagnostic.map(|found| vec![self.diagnostic(found, None)]),
                 is_preferred: (action.kind == ActionKind::Fix).then_some(true),
                 edit: Some(WorkspaceEdit {
                     changes: Some(HashMap::from([(self.uri.clone(), self.positions.edits(action.edits))])),
@@ -174,7 +174,7 @@ impl<'a> DocumentHandler<'a> {
     }
 }
 
-fn location(place: &Elsewhere<'_>, positions: &Positions<'_>) -> Option<Location> {
+fn location(place: &ArchiveLocation<'_>, positions: &Positions<'_>) -> Option<Location> {
     Some(Location { uri: uri::of_path(&place.path)?.into(), range: positions.range(place.span) })
 }
 

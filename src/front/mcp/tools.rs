@@ -13,11 +13,11 @@ use crate::base::error::{Error, ErrorKind};
 use crate::base::json::ErrorReport;
 use crate::base::text::printable;
 use crate::command::change::Apply;
-use crate::command::check::Check;
-use crate::command::digest::Digest;
-use crate::command::show::Show;
-use crate::command::status::Status;
-use crate::command::wait::Wait;
+use crate::command::check::CheckArgs;
+use crate::command::digest::DigestArgs;
+use crate::command::show::ShowArgs;
+use crate::command::status::StatusArgs;
+use crate::command::wait::WaitArgs;
 use crate::command::{Report, Request, Workspace, batch, input};
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Closing, Outcome};
@@ -158,16 +158,16 @@ impl Caller {
                 closing.fence.attempt = attempt;
                 self.answer(Apply(Op::Close(id.as_str().into(), closing)), None)
             }
-            ToolCall::Check { part } => self.answer(Check::default(), part.or(Some(1))),
-            ToolCall::Status { part } => self.answer(Status::default(), part.or(Some(1))),
-            ToolCall::Digest {} => self.answer(Digest, None),
+            ToolCall::Check { part } => self.answer(CheckArgs::default(), part.or(Some(1))),
+            ToolCall::Status { part } => self.answer(StatusArgs::default(), part.or(Some(1))),
+            ToolCall::Digest {} => self.answer(DigestArgs, None),
             ToolCall::Show { id, result, handover, part } => {
                 let handover = handover == Some(true);
                 let result = result == Some(true) && !handover;
-                self.answer(Show { id: id.as_str().into(), result, handover }, part.or(Some(1)))
+                self.answer(ShowArgs { id: id.as_str().into(), result, handover }, part.or(Some(1)))
             }
             ToolCall::Wait { timeout, every, since, stale_after } => {
-                let wait = Wait {
+                let wait = WaitArgs {
                     ids: Vec::new(),
                     every: every == Some(true),
                     timeout: timeout.map_or(Ok(USUAL_TIMEOUT), duration)?,

@@ -4,7 +4,7 @@ use super::text;
 use super::text::{sentence, words};
 use crate::base::text::count;
 use crate::family::warning::Warning;
-use crate::view::gate::Totals;
+use crate::view::gate::StatusTotals;
 use crate::view::page::Page;
 
 pub fn header(page: &Page) -> String {
@@ -28,7 +28,7 @@ pub fn header(page: &Page) -> String {
 /// The sum, and a sentence for each reason why it differs from the verdict or from the list of rows.
 /// The sum of tokens says how many rows it covers, since a host need not give a figure.
 fn totals(page: &Page) -> String {
-    let Totals { open, closed, failed, unknown, folded } = page.family.totals;
+    let StatusTotals { open, closed, failed, unknown, folded } = page.family.totals;
     let unlisted = page.unlisted;
     let detached = page.family.children.iter().filter(|child| child.row.detached).count();
     let mut parts = vec![format!("{open} open"), format!("{closed} closed")];

@@ -17,7 +17,7 @@ use self::conversation::Conversation;
 use self::report::DuplicateBrief;
 pub use self::report::HookReport;
 use crate::base::error::{Error, Result};
-use crate::command::invocation::{Command, Invocation, Response, Usage};
+use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::{Request, Workspace, input};
 use crate::family::op::observe::Fact;
 use crate::family::op::observe::text::title_of;
@@ -44,7 +44,7 @@ pub struct HookArgs {
 }
 
 impl Command for HookArgs {
-    const USAGE: Usage = Usage {
+    const USAGE: CommandUsage = CommandUsage {
         example: "hook claude < payload.json",
         honours: &["file", "thread", "dry_run", "lock_timeout", "max_lines"],
     };

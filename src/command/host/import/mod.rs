@@ -19,7 +19,7 @@ use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::parallel::by_turns;
 use crate::base::text::{count, some_of};
-use crate::command::invocation::{Command, Invocation, Response, Usage};
+use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::since::Since;
 use crate::command::{Report, Request, Workspace, input};
 use crate::family::warning::Warning;
@@ -49,7 +49,7 @@ pub struct ImportArgs<'a> {
 }
 
 impl Command for ImportArgs<'_> {
-    const USAGE: Usage = Usage::writing("import claude --since 7d");
+    const USAGE: CommandUsage = CommandUsage::writing("import claude --since 7d");
 
     fn respond(self, cli: &Invocation<'_>) -> Result<Response> {
         let imported =
