@@ -52,31 +52,40 @@ impl<'a> SharedAdvice<'a> {
         Self(steps)
     }
 
-    /// Whether the next step of `child` is given by [`Self::lines`].
+    /// Whether the next step of `child` is among [`Self::steps`].
     pub fn covers(&self, child: &'a ChildView) -> bool {
         StepKey::of(child).is_some_and(|key| self.0.contains_key(&key))
     }
 
-    /// A line for each shared step, the most urgent first.
-    pub fn lines(&self, terminal: Terminal) -> String {
-        let mut text = String::new();
+    /// Each shared step, the most urgent first, with words for the children that it is for, such as "3 lost".
+    pub fn steps(&self) -> Vec<(String, String)> {
+        let mut steps = Vec::new();
         for (key, children) in &self.0 {
             // The shortest form has no flag that only some of the children need.
-            let forms =
-                children.iter().filter_map(|child| Some(child.next.as_ref()?.for_any_row().to_string()));
+            let forms = children.iter().filter_map(|child| child.next.as_ref());
+            let forms = forms.map(|next| next.for_any_row().to_string());
             let step = forms.min_by_key(String::len).unwrap_or_default();
-            let state = children.first().map(|child| child.row.state.to_string()).unwrap_or_default();
-            let word = if matches!(key.attention, Attention::Stale | Attention::Stuck) {
-                key.attention.need().unwrap_or_default()
-            } else {
-                &state
+            let word = match key.attention {
+                Attention::Stale => "stale".to_owned(),
+                Attention::Stuck => "stuck".to_owned(),
+                Attention::Flagged => "flagged".to_owned(),
+                _ => children.first().map(|child| child.row.state.to_string()).unwrap_or_default(),
             };
-            let lead = Styled::default().and(BOLD, format!("next, for {} {word}: ", children.len()));
-            text += &terminal.wrapped(lead, "  ", PLAIN, &step);
+            steps.push((format!("{} {word}", children.len()), step));
+        }
+        steps
+    }
+
+    /// The shared steps as lines for `terminal`.
+    pub fn lines(&self, terminal: Terminal) -> String {
+        let mut text = String::new();
+        for (children, step) in self.steps() {
+            text += &Styled::default().and(BOLD, format!("next, for {children}:")).cut(terminal.width).line();
+            text += &terminal.wrapped(Styled::default().and(PLAIN, "  "), "  ", PLAIN, &step);
         }
         if self.0.keys().any(|key| key.command.is_some()) {
             let hint = "`famfile show ID` gives a child's step with its whole id and its flags";
-            text += &terminal.wrapped(Styled::default(), "  ", DIM, hint);
+            text += &terminal.wrapped(Styled::default(), "", DIM, hint);
         }
         text
     }

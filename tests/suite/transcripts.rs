@@ -9,6 +9,7 @@ mod one_result;
 mod opencode;
 mod placing;
 mod receipts;
+mod usage;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};

@@ -2,6 +2,7 @@
 
 use super::{JobReport, lines};
 use crate::base::text::count;
+use crate::render::shared_advice::SharedAdvice;
 use crate::render::{Output, Render, Terminal, receipt};
 use crate::view::attention::Attention;
 use crate::view::child::ChildView;
@@ -75,14 +76,9 @@ impl Render for JobReport {
     fn render(&self, _: Terminal) -> Output {
         let mut text = opening(self);
         let mut room = Room(self.max_bytes.saturating_sub(text.len() + RESERVED_BYTES));
-        let mut concerns: Vec<_> = self
-            .families
-            .iter()
-            .flat_map(|family| lines::concerns(family, self.families.len() == 1))
-            .collect();
-        concerns.sort_by_key(|(concern, _)| *concern);
+        let concerns = concerns(&self.families);
         let all_concerns = concerns.len();
-        concerns.retain(|(_, line)| room.takes(line.len()));
+        let concerns: Vec<String> = concerns.into_iter().take_while(|line| room.takes(line.len())).collect();
         let mut sections: Vec<Section<'_>> = self.families.iter().map(Section::of).collect();
         sections.sort_by_key(|section| section.family.children.iter().all(is_success));
         let mut left_out = vec![(all_concerns - concerns.len(), "item", " for a person")];
@@ -114,13 +110,25 @@ impl Render for JobReport {
         }
         if !concerns.is_empty() {
             text += "\n## Needs a person\n\n";
-            text.extend(concerns.into_iter().map(|(_, line)| line));
+            text.extend(concerns);
         }
         for Section { head, rows, answers, .. } in sections {
             text.extend([head].into_iter().chain(rows).chain(answers).flatten());
         }
         Output::text(text)
     }
+}
+
+/// The list of what needs a person, the most urgent first, and after that the next steps that many children share.
+fn concerns(families: &[FamilyView]) -> Vec<String> {
+    let children = families.iter().flat_map(|family| &family.children);
+    let shared = SharedAdvice::among(children.filter(|child| !is_success(child)));
+    let mut items = Vec::new();
+    for family in families {
+        items.extend(lines::concerns(family, families.len() == 1, &shared));
+    }
+    items.sort_by_key(|(urgency, _)| *urgency);
+    items.into_iter().map(|(_, line)| line).chain(lines::shared_steps(&shared)).collect()
 }
 
 /// The verdict, and the totals.

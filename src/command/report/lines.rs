@@ -7,6 +7,7 @@ use crate::markdown::read::status::{State, Status};
 use crate::render::board::type_and_model;
 use crate::render::markdown::{block, inline};
 use crate::render::receipt;
+use crate::render::shared_advice::SharedAdvice;
 use crate::render::style::mark;
 use crate::render::words::long_duration;
 use crate::view::attention::Attention;
@@ -29,20 +30,24 @@ fn untitled_name(family: &FamilyView) -> String {
 /// A list item for each thing in the family that needs a person. `is_alone` where the report has no other family.
 ///
 /// Each comes with its urgency. A doubt has `None`, which sorts before any child.
-pub fn concerns(family: &FamilyView, is_alone: bool) -> Vec<(Option<Attention>, String)> {
+pub fn concerns<'a>(
+    family: &'a FamilyView,
+    is_alone: bool,
+    shared: &SharedAdvice<'a>,
+) -> Vec<(Option<Attention>, String)> {
     let place = if is_alone { String::new() } else { format!(" in {}", words(&untitled_name(family))) };
     let mut items = Vec::new();
     for doubt in &family.doubts {
         items.push((None, format!("- **Cannot tell**{place}: {}\n", inline(&doubt.to_string()))));
     }
     for child in &family.children {
-        items.extend(concern(child, &place).map(|item| (Some(child.attention), item)));
+        items.extend(concern(child, &place, !shared.covers(child)).map(|item| (Some(child.attention), item)));
     }
     items
 }
 
 /// The list item for `child`, if it needs one. `place` names its family, or is empty.
-fn concern(child: &ChildView, place: &str) -> Option<String> {
+fn concern(child: &ChildView, place: &str, with_step: bool) -> Option<String> {
     let row = &child.row;
     let label = match child.attention {
         // An unknown status has a doubt, which is listed.
@@ -64,16 +69,20 @@ fn concern(child: &ChildView, place: &str) -> Option<String> {
     let reasons = row.remark.iter().chain(result).chain(&flags);
     let reason: String = reasons.map(|text| format!(" — {}", words(text))).collect();
     let detached = if row.detached { ", detached" } else { "" };
-    let next = child
-        .next
-        .as_ref()
-        .map(|next| format!("\n  - Next: {}", inline(&next.to_string())))
-        .unwrap_or_default();
+    let next = match &child.next {
+        Some(next) if with_step => format!("\n  - Next: {}", inline(&next.to_string())),
+        _ => String::new(),
+    };
     Some(format!(
         "- **{label}{detached}**: {} ({}{place}){reason}{next}\n",
         words(&row.brief),
         words(&child.short_id)
     ))
+}
+
+/// A list item for each next step that many children share.
+pub fn shared_steps(shared: &SharedAdvice<'_>) -> impl Iterator<Item = String> {
+    shared.steps().into_iter().map(|(children, step)| format!("- Next, for {children}: {}\n", inline(&step)))
 }
 
 /// A family's heading, its totals, and the head of its table.
