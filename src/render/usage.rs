@@ -6,7 +6,7 @@ use clap::ValueEnum;
 
 use super::Terminal;
 use super::receipt::{rounded, tokens};
-use super::style::{BAD, BOLD, DIM, PLAIN, Styled, colour, glyph};
+use super::style::{BAD, BOLD, DIM, PLAIN, Styled, colour, mark, mark_colour};
 use super::words::{long_duration, short_age};
 use crate::family::receipt::Tokens;
 use crate::markdown::read::status::State;
@@ -105,7 +105,8 @@ pub fn largest(summary: &UsageSummary, width: usize) -> String {
         return String::new();
     }
     let cell = |text: &str, most: usize| Styled::default().and(PLAIN, text).cut(Some(most));
-    let ids: Vec<Styled> = summary.largest.iter().map(|child| cell(&child.short_id, WIDEST_ID)).collect();
+    let ids: Vec<Styled> =
+        summary.largest.iter().map(|child| cell(&child.view.short_id, WIDEST_ID)).collect();
     let types: Vec<Styled> = summary
         .largest
         .iter()
@@ -119,7 +120,7 @@ pub fn largest(summary: &UsageSummary, width: usize) -> String {
     for ((child, id), kind) in summary.largest.iter().zip(ids).zip(types) {
         let time = short_age(Duration::from_millis(child.duration_ms));
         let line = Styled::default()
-            .and(colour(child.state), format!("  {} ", glyph(child.state)))
+            .and(mark_colour(&child.view), format!("  {} ", mark(&child.view)))
             .then(id.padded(id_width))
             .and(PLAIN, format!(" {:>7}", rounded(child.tokens.total())))
             .and(DIM, format!(" {time:>4}  "))

@@ -98,18 +98,17 @@ impl UsageGroup {
 #[derive(Debug, Clone, Serialize)]
 pub struct LargeChild {
     pub id: Id,
-    #[serde(skip)]
-    pub short_id: String,
     /// Its thread, or else the path of its family.
     pub conversation: String,
     pub brief: String,
-    #[serde(skip)]
-    pub state: State,
     #[serde(rename = "type")]
     pub kind: Option<String>,
     pub model: Option<String>,
     pub duration_ms: u64,
     pub tokens: Tokens,
+    /// For its mark and its short id.
+    #[serde(skip)]
+    pub view: ChildView,
 }
 
 impl LargeChild {
@@ -117,14 +116,13 @@ impl LargeChild {
         let UsageGroup { duration_ms, tokens, .. } = UsageGroup::of_child(child);
         Self {
             id: child.row.id.clone(),
-            short_id: child.short_id.clone(),
             conversation: family.label(),
             brief: child.row.brief.clone(),
-            state: child.row.state,
             kind: child.row.kind.clone(),
             model: child.row.usage.model.clone(),
             duration_ms,
             tokens,
+            view: child.clone(),
         }
     }
 }

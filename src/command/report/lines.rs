@@ -101,7 +101,7 @@ pub fn head(family: &FamilyView) -> String {
     let time =
         if work.as_secs() > 0 { format!(" · {} of work", long_duration(work)) } else { String::new() };
     format!(
-        "\n## {name}\n\n{}{time}{tokens}\n\n| Child | Type | Brief | State | Time | Tokens | Files edited | Result |\n|---|---|---|---|--:|--:|---|---|\n",
+        "\n## {name}\n\n{}{time}{tokens}\n\n| Child | Brief | State | Time | Tokens | Files edited | Result |\n|---|---|---|--:|--:|---|---|\n",
         family.totals
     )
 }
@@ -109,9 +109,12 @@ pub fn head(family: &FamilyView) -> String {
 pub fn table_row(child: &ChildView) -> String {
     let Row { depth, brief, status, usage, result, .. } = &child.row;
     let standing = format!("{}\u{a0}{}", mark(child), words(&child.standing()));
+    let name = match type_and_model(child) {
+        agent if agent.is_empty() => child.short_id.clone(),
+        agent => format!("{} ({agent})", child.short_id),
+    };
     let cells = [
-        format!("{}{}", "↳\u{a0}".repeat(depth.saturating_sub(1).min(4)), words(&child.short_id)),
-        words(&type_and_model(child)),
+        format!("{}{}", "↳\u{a0}".repeat(depth.saturating_sub(1).min(4)), words(&name)),
         words(brief),
         if *status == Status::Closed { standing } else { format!("**{standing}**") },
         child.duration.map(long_duration).unwrap_or_default(),

@@ -238,7 +238,7 @@ impl Importer<'_> {
         for &row in &rows {
             counts.children += 1;
             counts.open += usize::from(row.is_open());
-            counts.failed += usize::from(row.state() == State::Failed);
+            counts.failed += usize::from(matches!(row.state(), State::Failed | State::Partial));
             counts.flagged += usize::from(!receipts.flags(row, true).is_empty());
         }
         ImportedConversation {
