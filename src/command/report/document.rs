@@ -12,9 +12,9 @@ use crate::view::family::FamilyView;
 const RESERVED_BYTES: usize = 320;
 
 /// The bytes that are left.
-struct Room(usize);
+struct ByteBudget(usize);
 
-impl Room {
+impl ByteBudget {
     fn takes(&mut self, bytes: usize) -> bool {
         self.0.checked_sub(bytes).map(|left| self.0 = left).is_some()
     }
@@ -39,7 +39,7 @@ impl<'a> Section<'a> {
     }
 
     /// Adds the rows that are successes, or those that are not. It gives the number that found no room.
-    fn add_rows(&mut self, successes: bool, room: &mut Room) -> usize {
+    fn add_rows(&mut self, successes: bool, room: &mut ByteBudget) -> usize {
         let (head, mut left_out) = (lines::head(self.family), 0);
         for (row, place) in
             self.family.children.iter().zip(&mut self.rows).filter(|(row, _)| is_success(row) == successes)
@@ -56,7 +56,7 @@ impl<'a> Section<'a> {
     }
 
     /// The same for their answers. One whose row was left out is left out too.
-    fn add_answers(&mut self, successes: bool, room: &mut Room) -> usize {
+    fn add_answers(&mut self, successes: bool, room: &mut ByteBudget) -> usize {
         let mut left_out = 0;
         for (at, row) in
             self.family.children.iter().enumerate().filter(|(_, row)| is_success(row) == successes)
@@ -75,7 +75,7 @@ impl<'a> Section<'a> {
 impl Render for JobReport {
     fn render(&self, _: Terminal) -> Output {
         let mut text = opening(self);
-        let mut room = Room(self.max_bytes.saturating_sub(text.len() + RESERVED_BYTES));
+        let mut room = ByteBudget(self.max_bytes.saturating_sub(text.len() + RESERVED_BYTES));
         let concerns = concerns(&self.families);
         let all_concerns = concerns.len();
         let concerns: Vec<String> = concerns.into_iter().take_while(|line| room.takes(line.len())).collect();
@@ -85,7 +85,7 @@ impl Render for JobReport {
         for (successes, whose) in [(false, " of children that need a look"), (true, " of successes")] {
             // A short success must not take the room that a longer row of a failure did not find.
             if successes && left_out.iter().any(|(number, noun, _)| *number > 0 && *noun != "answer") {
-                room = Room(0);
+                room = ByteBudget(0);
             }
             left_out.push((
                 sections.iter_mut().map(|section| section.add_rows(successes, &mut room)).sum(),
