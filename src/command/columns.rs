@@ -48,7 +48,8 @@ impl NamedColumn {
     /// Whether the cell is `value`, or a list with it among its items. Letter case and emphasis do not count.
     pub fn holds(&self, child: Child<'_>, value: &str) -> bool {
         let plain = |text: &str| text.trim().trim_matches(['*', '_', '`']).to_lowercase();
-        let (cell, value) = (self.cell(child), plain(value));
+        let cell = self.cell(child);
+        let value = plain(value);
         plain(&cell) == value || (!value.is_empty() && cell.split(',').any(|item| plain(item) == value))
     }
 }

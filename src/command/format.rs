@@ -75,7 +75,8 @@ impl Request for FormatArgs {
         };
         for store in workspace.families_at(&self.paths, false)? {
             let store = store.map(|store| if self.check { store.dry_run() } else { store });
-            let (update, store) = match store.and_then(|store| Ok((store.format(style)?, store))) {
+            let formatted = store.and_then(|store| Ok((store.format(style)?, store)));
+            let (update, store) = match formatted {
                 Ok(formatted) => formatted,
                 Err(error) if error.kind() == ErrorKind::ForeignFile => {
                     report

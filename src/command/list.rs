@@ -124,13 +124,8 @@ impl Request for ListArgs {
             self.rows(family)?.into_iter().partition(|child| with_folded || !child.is_archived());
         let is_whole = is_tree && self.under.is_none() && self.depth.is_none();
         let mut columns: Vec<(String, Vec<String>)> = Vec::new();
-        for name in self
-            .conditions
-            .iter()
-            .map(|(name, _)| name)
-            .chain(&self.columns)
-            .filter(|name| !name.trim().is_empty())
-        {
+        let compared = self.conditions.iter().map(|(name, _)| name);
+        for name in compared.chain(&self.columns).filter(|name| !name.trim().is_empty()) {
             let column = NamedColumn::of(family, name)?;
             if columns.iter().all(|(other, _)| *other != column.name) {
                 columns.push((
@@ -202,10 +197,9 @@ impl Render for ListReport {
         let mut cells = vec![String::new(); self.rows.len()];
         for (name, column) in &self.columns {
             let width = column_width(column);
-            cells
-                .iter_mut()
-                .zip(column)
-                .for_each(|(line, cell)| *line += &format!("{name}={}  ", pad(cell, width)));
+            for (line, cell) in cells.iter_mut().zip(column) {
+                *line += &format!("{name}={}  ", pad(cell, width));
+            }
         }
         for ((row, id), cells) in self.rows.iter().zip(&ids).zip(cells) {
             let result = row.result.as_ref().map(|result| format!(" → {result}")).unwrap_or_default();

@@ -206,7 +206,8 @@ impl LiveOverview {
             self.families.extend(old);
             return false;
         }
-        let (had, has) = (concerns(old.as_ref()), concerns(new.as_ref()));
+        let had = concerns(old.as_ref());
+        let has = concerns(new.as_ref());
         let has_changed =
             changed.contains(path) || had != has || outline(old.as_ref()) != outline(new.as_ref());
         for concern in had.difference(&has) {

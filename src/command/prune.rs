@@ -270,7 +270,9 @@ impl Render for PruneReport {
         for kept in &self.kept {
             output.line(one_line(&format!("kept {}: {}", describe(&kept.family), why(kept.reason))));
         }
-        let (removed, kept, younger) = (self.removed.len(), self.kept.len(), self.younger);
+        let removed = self.removed.len();
+        let kept = self.kept.len();
+        let younger = self.younger;
         output.line(format!("{verb} {removed}, kept {kept}, {younger} not old enough"));
         output
     }

@@ -55,9 +55,12 @@ impl Command for PsArgs {
         if self.follow {
             return follow(cli, self.selection.everywhere);
         }
-        let respond = || match self.line {
-            true => cli.respond_with(self.clone(), |overview| Output::text(overview.tally_line().line())),
-            false => cli.respond(self.clone()),
+        let respond = || {
+            if self.line {
+                cli.respond_with(self.clone(), |report| Output::text(report.tally_line().line()))
+            } else {
+                cli.respond(self.clone())
+            }
         };
         if !self.watch {
             return respond();
@@ -108,7 +111,7 @@ fn serialize_grouped<S: Serializer>(families: &[FamilyView], serializer: S) -> R
     serializer.collect_seq(families.iter().map(grouped))
 }
 
-/// What one location adds to an [`PsReport`].
+/// What one location adds to a [`PsReport`].
 #[derive(Default)]
 struct Contribution {
     family: Option<Box<FamilyView>>,
@@ -243,12 +246,13 @@ impl Render for PsReport {
         let failures = Styled::default()
             .and(BAD, format!("{} failed in the past day", self.recently_failed))
             .and(DIM, way);
-        Output::text(
-            match terminal.width.is_none_or(|width| footer.width() + failures.width() + 3 <= width) {
-                true => text + &footer.and(DIM, " · ").then(failures).line(),
-                false => text + &footer.cut(terminal.width).line() + &failures.cut(terminal.width).line(),
-            },
-        )
+        if terminal.width.is_none_or(|width| footer.width() + failures.width() + 3 <= width) {
+            text += &footer.and(DIM, " · ").then(failures).line();
+        } else {
+            text += &footer.cut(terminal.width).line();
+            text += &failures.cut(terminal.width).line();
+        }
+        Output::text(text)
     }
 }
 

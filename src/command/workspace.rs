@@ -164,7 +164,8 @@ impl Workspace {
 
     /// The family that the settings or else the environment name, if they name one.
     pub(crate) fn named(&self, purpose: Purpose<'_>) -> Option<Result<Store>> {
-        let (project, is_hook) = (&self.project, matches!(purpose, Purpose::Hook(_)));
+        let project = &self.project;
+        let is_hook = matches!(purpose, Purpose::Hook(_));
         // A host that is started from an agent's shell inherits the path that was exported for that agent.
         let is_inherited = |path: &PathBuf| {
             is_hook && variable(EXPORTED_FOR).is_some_and(|thread| fs::folder_of(path).ends_with(thread))

@@ -24,7 +24,15 @@ pub fn to_path(uri: &str) -> Option<PathBuf> {
 
 pub fn of_path(path: &Path) -> Option<String> {
     let path = with_slashes(path.to_str()?.trim_start_matches(r"\\?\"));
-    let lead = ["///", "//", ""][path.bytes().take(2).take_while(|&byte| byte == b'/').count()];
+    let lead = if path.starts_with("//") {
+        // A Windows share, whose server is the URI's host.
+        ""
+    } else if path.starts_with('/') {
+        "//"
+    } else {
+        // A Windows drive.
+        "///"
+    };
     Some(format!("file:{lead}{}", utf8_percent_encode(&path, ESCAPED)))
 }
 

@@ -4,7 +4,8 @@ use crate::base::text::{one_line, printable};
 
 /// `text` on one line. A simple code span stays one.
 pub fn inline(text: &str) -> String {
-    let (text, mut markdown) = (one_line(&printable(text)), String::new());
+    let text = one_line(&printable(text));
+    let mut markdown = String::new();
     let mut rest = text.as_str();
     while let Some(first) = rest.chars().next() {
         let span = rest.strip_prefix('`').and_then(|inner| inner.split_once('`'));

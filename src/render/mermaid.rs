@@ -73,7 +73,8 @@ fn nodes(children: &[ChildView]) -> Vec<Node<'_>> {
 fn statement(place: NodeNumber, node: &Node<'_>) -> String {
     let row = &node.child.row;
     let parent = node.parent.map_or("root".to_owned(), |parent| format!("n{parent}"));
-    let (id, brief) = (label(&shorten(row.id.as_str(), 128)), label(&shorten(&row.brief, 60)));
+    let id = label(&shorten(row.id.as_str(), 128));
+    let brief = label(&shorten(&row.brief, 60));
     let arrow = if node.child.is_marked_detached { "-.->" } else { "-->" };
     format!(
         "  {parent} {arrow} n{place}[\"{} <b>{id}</b><br>{brief}<br><i>{}</i>\"]\n  class n{place} {}\n",
@@ -90,7 +91,8 @@ fn fitting(nodes: &[Node<'_>]) -> HashSet<NodeNumber> {
         let child = nodes[place].child;
         (child.row.status.is_closed(), child.attention)
     });
-    let (mut kept, mut characters) = (HashSet::new(), 0);
+    let mut kept = HashSet::new();
+    let mut characters = 0;
     for place in by_urgency {
         let lineage = std::iter::successors(Some(place), |&place| nodes[place].parent);
         let new: Vec<NodeNumber> = lineage.take_while(|place| !kept.contains(place)).collect();

@@ -95,10 +95,14 @@ pub fn elide(text: &str, width: usize) -> String {
 
 /// `text` in lines of at most `width` columns, broken at spaces where there are any.
 pub fn wrap(text: &str, width: Option<usize>) -> Vec<&str> {
-    let (mut lines, mut rest) = (Vec::new(), text);
-    while let Some(fits) =
-        width.map(|width| head(rest, width)).filter(|fits| !fits.is_empty() && fits.len() < rest.len())
-    {
+    let mut lines = Vec::new();
+    let mut rest = text;
+    let Some(width) = width else { return vec![text] };
+    loop {
+        let fits = head(rest, width);
+        if fits.is_empty() || fits.len() == rest.len() {
+            break;
+        }
         let end = if rest[fits.len()..].starts_with(' ') {
             fits.len()
         } else {

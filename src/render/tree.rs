@@ -29,26 +29,24 @@ pub fn branched<'a>(
     rows: impl DoubleEndedIterator<Item = &'a ChildView>,
     levels: usize,
 ) -> Vec<BoardRow<'a>> {
-    let line = |runs: &bool| if *runs { "│  " } else { "   " };
-    // Read from the bottom, a line runs at each depth that has had a row since the last shallower one.
-    let mut runs: Vec<bool> = Vec::new();
+    let line = |continues: bool| if continues { "│  " } else { "   " };
+    // The rows are read from the bottom up. For each depth, this says whether a later sibling needs a line down to it.
+    let mut continues: Vec<bool> = Vec::new();
     let mut children = Vec::new();
     for child in rows.rev() {
-        let has_children = runs.get(child.row.depth).copied().unwrap_or(false);
-        runs.resize(child.row.depth, false);
-        let Some((has_sibling, above)) = runs.split_last_mut() else { continue };
-        let hidden = above.len().saturating_sub(levels);
-        let left: String = above
-            .iter()
-            .enumerate()
-            .skip(hidden)
-            .map(|(at, runs)| if hidden > 0 && at == hidden { "⋯  " } else { line(runs) })
-            .collect();
+        let has_children = continues.get(child.row.depth).copied().unwrap_or(false);
+        continues.resize(child.row.depth, false);
+        let Some((has_sibling, ancestors)) = continues.split_last_mut() else { continue };
+        let hidden_levels = ancestors.len().saturating_sub(levels);
+        let mut left = String::new();
+        for (level, &continues) in ancestors.iter().enumerate().skip(hidden_levels) {
+            left += if hidden_levels > 0 && level == hidden_levels { "⋯  " } else { line(continues) };
+        }
         let branch = [left.as_str(), if *has_sibling { "├─ " } else { "└─ " }].concat();
-        let stem = [left.as_str(), line(has_sibling), if has_children { "│ " } else { "  " }].concat();
+        let stem = [left.as_str(), line(*has_sibling), if has_children { "│ " } else { "  " }].concat();
         // A picture gives advice only where it would otherwise show a wait that cannot end.
         let is_dead_end = child.is_awaited || child.attention == Attention::Stuck;
-        let footnotes = Vec::from_iter(next_step(child).filter(|_| is_dead_end));
+        let footnotes = if is_dead_end { Vec::from_iter(next_step(child)) } else { Vec::new() };
         children.push(BoardRow { child, has_short_id: false, branch, stem, footnotes });
         *has_sibling = true;
     }

@@ -217,15 +217,20 @@ impl Receipts {
 
     /// The tokens of `children`, which come in tree order, with no request counted twice. `None` if no row has a figure.
     pub fn total_tokens<'a>(&self, children: impl Iterator<Item = Child<'a>>) -> Option<u64> {
-        let (mut total, mut counted_below) = (None, None);
+        let mut total = None;
+        let mut counted_below = None;
         for child in children {
-            counted_below = counted_below.filter(|&depth| child.depth() > depth);
+            // `counted_below` is the depth of an ancestor whose figure already includes this child.
+            if counted_below.is_some_and(|depth| child.depth() > depth) {
+                continue;
+            }
+            counted_below = None;
             let own =
                 self.of(child).and_then(|receipt| receipt.tokens).map(Tokens::total).filter(|&own| own > 0);
             let note = self.side.note_of(child);
             // Where all share one transcript, the host's own figure for a child includes those of its descendants.
             let are_figures_nested = self.host_of(&note).is_some_and(Transcripts::is_shared);
-            let Some(tokens) = own.or(note.usage().tokens).filter(|_| counted_below.is_none()) else {
+            let Some(tokens) = own.or(note.usage().tokens) else {
                 continue;
             };
             total = Some(tokens.saturating_add(total.unwrap_or(0)));

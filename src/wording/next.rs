@@ -97,7 +97,9 @@ fn restore(child: Child<'_>, recollection: &Recollection) -> Advice {
         Some(if recollection.text.is_empty() { state.to_string() } else { recollection.text.clone() });
     if step.name != CANCEL.name {
         let cell = unescape(recollection.cell(&Column::Artifact));
-        call.artifact = Some(Artifact::parse(&cell).path.into()).filter(|_| !cell.is_empty());
+        if !cell.is_empty() {
+            call.artifact = Some(Artifact::parse(&cell).path.into());
+        }
     }
     if step.name == SUBMIT.name
         && (recollection.evidence.is_some() || child.family.document.requires_review())
@@ -114,7 +116,8 @@ fn restore(child: Child<'_>, recollection: &Recollection) -> Advice {
 
 /// The flags with which `step` must say which run it is from.
 fn numbers(step: &Step, child: Child<'_>) -> String {
-    let (is_submit, epoch) = (step.name == SUBMIT.name, child.family.document.epoch());
+    let is_submit = step.name == SUBMIT.name;
+    let epoch = child.family.document.epoch();
     let mut flags = String::new();
     if (is_submit || [CLOSE.name, LOST.name].contains(&step.name)) && child.attempt() > 1 {
         flags += &format!(" --attempt {}", child.attempt());

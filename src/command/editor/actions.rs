@@ -49,10 +49,8 @@ impl Buffer {
     /// The actions of the kinds that are wanted, for the lines that `span` touches.
     pub fn actions(&self, span: Span, is_wanted: impl Fn(ActionKind) -> bool) -> Vec<EditorAction<'_>> {
         let Some(reading) = self.reading() else { return Vec::new() };
-        let (first, last) = (
-            CursorPosition::at(&reading.family.document, span.start()),
-            CursorPosition::at(&reading.family.document, span.end()),
-        );
+        let first = CursorPosition::at(&reading.family.document, span.start());
+        let last = CursorPosition::at(&reading.family.document, span.end());
         let mut actions = Vec::new();
         if is_wanted(ActionKind::Fix) {
             let lines = first.line.number..=last.line.number;

@@ -120,7 +120,8 @@ impl Buffer {
     }
 
     pub(super) fn diagnostic<'a>(&self, reading: &'a ParsedBuffer, finding: &Finding) -> Diagnostic<'a> {
-        let (rule, severity) = (finding.rule(), finding.severity());
+        let rule = finding.rule();
+        let severity = finding.severity();
         let message = format!("{}; {}", finding.message(), finding.remedy());
         if finding.place == LintedFile::File {
             return Diagnostic { span: finding.span, rule, severity, message, source: None };

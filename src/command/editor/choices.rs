@@ -52,7 +52,8 @@ fn statuses(child: Child<'_>) -> Vec<Choice> {
 
 /// Corrects a misspelt parent where it is written: in the row's `parent` cell, or else in its section's heading.
 fn nearest_parent(child: Child<'_>) -> Option<Choice> {
-    let (document, written) = (child.document, child.row.parent.as_ref()?);
+    let document = child.document;
+    let written = child.row.parent.as_ref()?;
     let others = child.family.all_rows().filter(|other| *other != child);
     let meant = closest(written.as_str(), others.map(|other| other.id().as_str()))?;
     let span = if child.optional(&Column::Parent).is_some() {

@@ -52,7 +52,8 @@ impl<'a> CursorPosition<'a> {
 
     /// The column of the cell, and the value in it: the whole cell or, in a list of ids, the one between commas.
     pub fn value(&self) -> Option<(&'a Column, Span)> {
-        let (text, table) = (self.document.text(), self.table()?);
+        let text = self.document.text();
+        let table = self.table()?;
         let cells = self.document.body(table).find(|cells| cells.line.number == self.line.number)?;
         let content = cells::extent(text, cells.line);
         // A line that ends in a pipe has one more cell, which is yet to be typed.

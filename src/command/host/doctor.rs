@@ -90,7 +90,8 @@ impl Request for DoctorArgs {
     type Report = DoctorReport;
 
     fn run(self, workspace: &Workspace) -> Result<DoctorReport> {
-        let (project, site) = (&workspace.project, Site::of(&workspace.project));
+        let project = &workspace.project;
+        let site = Site::of(&workspace.project);
         let mut families: Vec<Store> = project
             .threads()
             .into_iter()
@@ -257,7 +258,8 @@ fn queued_events(families: &[Store], faults: &mut Vec<Fault>) -> usize {
     let mut total = 0;
     for store in families {
         let Ok(side) = fs::resolve(store.path()).map(|real| Side::of(&real)) else { continue };
-        let (files, readable) = (side.queued_files(), side.queued());
+        let files = side.queued_files();
+        let readable = side.queued();
         total += files.len();
         if !readable.is_empty() {
             let path = store.path().to_string_lossy();

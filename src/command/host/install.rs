@@ -108,7 +108,8 @@ impl Request for InstallArgs {
     fn run(self, workspace: &Workspace) -> Result<InstallReport> {
         /// A plan is made again if another install, the host or a person has changed a file meanwhile.
         const TRIES: usize = 50;
-        let (project, is_dry) = (&workspace.project, workspace.settings.dry_run);
+        let project = &workspace.project;
+        let is_dry = workspace.settings.dry_run;
         let lock_timeout = workspace.settings.lock_timeout.unwrap_or(Duration::from_secs(10));
         let mut changed = PathBuf::new();
         for _ in 0..TRIES {
@@ -180,7 +181,11 @@ impl InstallArgs {
             files: files.into_iter().map(ChangedFile::from).collect(),
             commands: git_config.iter().map(|arguments| git_command(arguments)).collect(),
             next,
-            found: chosen.iter().filter(|_| self.target.is_none()).map(|host| host.title()).collect(),
+            found: if self.target.is_none() {
+                chosen.iter().map(|host| host.title()).collect()
+            } else {
+                Vec::new()
+            },
         }
     }
 }

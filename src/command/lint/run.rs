@@ -85,7 +85,8 @@ impl LintRun {
         let parse = || {
             let document = Document::parse(Source::decode(bytes)?.text)?;
             // Only a text that tells of folded rows has an archive; any other may be a different family altogether.
-            match in_use.as_ref().filter(|_| document.summary.is_some()).and_then(|store| store.load().ok()) {
+            let in_use = if document.summary.is_some() { in_use.as_ref() } else { None };
+            match in_use.and_then(|store| store.load().ok()) {
                 Some(loaded) => Family::new(document, loaded.family.archive),
                 None => Family::without_archive(document),
             }
@@ -122,7 +123,7 @@ fn lint_family(
         return None;
     }
     let input = Input::new(family, options, site, now);
-    let hit = input.at_parent(String::new()).filter(|_| !input.is_silenced(&DUPLICATE_FAMILY));
+    let hit = if input.is_silenced(&DUPLICATE_FAMILY) { None } else { input.at_parent(String::new()) };
     Some(LintedFamily {
         path: path.to_owned(),
         archive_name: family.archive.name.clone(),
@@ -158,7 +159,8 @@ fn lint_store(
     options: &Options,
     fixes: bool,
 ) -> Result<Option<LintedFamily>> {
-    let (path, now) = (store.path(), store.now());
+    let path = store.path();
+    let now = store.now();
     let mut loaded = store.load()?;
     loaded.family.witnesses.unclosed_threads.clone_from(&options.unclosed_threads);
     if loaded.metadata.is_none() {

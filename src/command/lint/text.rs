@@ -42,15 +42,19 @@ pub(super) fn lint(report: &LintReport, format: LintFormat, with_checklist: bool
 }
 
 fn concise(path: &str, finding: &Finding) -> String {
-    let (line, column, rule, severity) =
-        (finding.line(), finding.column(), finding.rule(), finding.severity().name());
+    let line = finding.line();
+    let column = finding.column();
+    let rule = finding.rule();
+    let severity = finding.severity().name();
     let mark = if finding.is_fixable() { " [*]" } else { "" };
     format!("{path}:{line}:{column}: {severity}[{rule}]{mark} {}; {}", finding.message(), finding.remedy())
 }
 
 fn github(path: &str, finding: &Finding) -> String {
-    let (line, column, rule, severity) =
-        (finding.line(), finding.column(), finding.rule(), finding.severity().name());
+    let line = finding.line();
+    let column = finding.column();
+    let rule = finding.rule();
+    let severity = finding.severity().name();
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let file = data(path).replace(':', "%3A").replace(',', "%2C");
     let words = data(&format!("{}; {}", finding.message(), finding.remedy()));
@@ -78,7 +82,8 @@ fn tally(report: &LintReport) -> String {
 
 fn pretty(path: &str, finding: &Finding) -> String {
     let (excerpt, marked) = &finding.excerpt;
-    let (before, inside) = (printable(&excerpt[..marked.start]), printable(&excerpt[marked.clone()]));
+    let before = printable(&excerpt[..marked.start]);
+    let inside = printable(&excerpt[marked.clone()]);
     let source = format!("{before}{inside}{}", printable(&excerpt[marked.end..]));
     let snippet = Snippet::source(source).line_start(finding.line()).path(printable(path));
     let level = if finding.severity() == Severity::Error { Level::ERROR } else { Level::WARNING };

@@ -202,7 +202,8 @@ impl FollowedFamily {
                 Ok(_) => snapshot.and_then(|snapshot| snapshot.warnings().first().map(ToString::to_string)),
                 Err(error) => Some(error.to_string()),
             };
-            let (from, to) = (self.answer.map(Answer::name), answer.map(Answer::name));
+            let from = self.answer.map(Answer::name);
+            let to = answer.map(Answer::name);
             changes.push(Transition { from, to, result: why, ..self.of_family(snapshot, now) });
         }
         self.answer = answer;

@@ -40,7 +40,8 @@ impl<'a> Section<'a> {
 
     /// Adds the rows that are successes, or those that are not. It gives the number that found no room.
     fn add_rows(&mut self, successes: bool, room: &mut ByteBudget) -> usize {
-        let (head, mut left_out) = (lines::head(self.family), 0);
+        let head = lines::head(self.family);
+        let mut left_out = 0;
         for (row, place) in
             self.family.children.iter().zip(&mut self.rows).filter(|(row, _)| is_success(row) == successes)
         {
@@ -140,11 +141,9 @@ fn opening(report: &JobReport) -> String {
         );
     }
     let sum = |of: fn(&FamilyView) -> usize| report.families.iter().map(of).sum::<usize>();
-    let (open, closed, failed) = (
-        sum(|family| family.totals.open),
-        sum(|family| family.totals.closed),
-        sum(|family| family.totals.failed),
-    );
+    let open = sum(|family| family.totals.open);
+    let closed = sum(|family| family.totals.closed);
+    let failed = sum(|family| family.totals.failed);
     let flagged = sum(|family| family.children.iter().filter(|row| !row.flags().is_empty()).count());
     let flags = if flagged > 0 { format!(", {flagged} flagged") } else { String::new() };
     let tokens = receipt::total_tokens(&report.families);

@@ -56,7 +56,8 @@ fn fitting(lines: impl Iterator<Item = String>, mut bytes: usize) -> Vec<String>
 
 /// Each part has a share of 8 KB, apart from the prompt, which is given whole.
 pub fn render(shown: &ShowReport, handover: &Handover) -> Output {
-    let (row, mut output) = (&shown.child.row, Output::default());
+    let row = &shown.child.row;
+    let mut output = Output::default();
     output.line(cut(&format!("{}: {}", row.id, row.brief), 400));
     let why = handover
         .error

@@ -17,6 +17,7 @@ use crate::base::error::Result;
 use crate::base::text::{count, some_of};
 use crate::family::artifact::{Artifact, candidate};
 use crate::family::claims::Claims;
+use crate::family::event::Event;
 use crate::family::op::next::waits_for;
 use crate::family::op::observe::answer::substance;
 use crate::family::warning::Warning;
@@ -193,7 +194,8 @@ fn from_history(workspace: &Workspace, store: &Store, id: &Id) -> Option<(Snapsh
 
 /// The text of the row's artifact. It warns if that cannot be read, or has changed since it was submitted.
 fn artifact_contents(snapshot: &Snapshot, child: Child<'_>, warnings: &mut Vec<Warning>) -> Option<String> {
-    let (artifact, files) = (Artifact::of(child)?, Artifacts::beside(&snapshot.real));
+    let artifact = Artifact::of(child)?;
+    let files = Artifacts::beside(&snapshot.real);
     match files.contents(&artifact.path) {
         Ok(contents) => {
             if let Some(fault) = artifact.fault(&files) {
@@ -255,15 +257,13 @@ fn result(shown: &ShowReport, whole_result: &WholeResult) -> Output {
         let gap = if output.output.is_empty() { "" } else { "\n" };
         output.line(format!("{gap}{}", answer.trim_end()));
     }
-    if let Some(path) = shown
-        .history
-        .events()
-        .rev()
-        .find_map(|event| event.details.get("transcript")?.as_str().map(str::to_owned))
-    {
+    let transcript_of = |event: Event| event.detail("transcript").map(str::to_owned);
+    if let Some(path) = shown.history.events().rev().find_map(transcript_of) {
         output.line(format!("transcript: {path}"));
     }
-    if let Some(contents) = artifact_contents.as_ref().filter(|_| artifact_contents != answer) {
+    if artifact_contents != answer
+        && let Some(contents) = artifact_contents
+    {
         output.line(format!("\n{}", contents.trim_end()));
     }
     output

@@ -77,11 +77,15 @@ impl FromStr for WaitCursor {
 
     fn from_str(text: &str) -> Result<Self> {
         let read = || {
-            let (length, marks) =
-                text.trim().split_once('.').filter(|(_, marks)| marks.len() % MARK_DIGITS == 0)?;
-            let mark =
-                |start| Some(IdHash(u32::from_str_radix(marks.get(start..start + MARK_DIGITS)?, 16).ok()?));
-            let pending = (0..marks.len()).step_by(MARK_DIGITS).map(mark).collect::<Option<_>>()?;
+            let (length, digits) = text.trim().split_once('.')?;
+            if digits.len() % MARK_DIGITS != 0 {
+                return None;
+            }
+            let mut pending = BTreeSet::new();
+            for start in (0..digits.len()).step_by(MARK_DIGITS) {
+                let hash = digits.get(start..start + MARK_DIGITS)?;
+                pending.insert(IdHash(u32::from_str_radix(hash, 16).ok()?));
+            }
             Some(Self { history_length: length.parse().ok()?, pending })
         };
         read().ok_or_else(|| {

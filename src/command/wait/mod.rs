@@ -127,7 +127,8 @@ impl Request for WaitArgs {
     type Report = WaitReport;
 
     fn run(self, workspace: &Workspace) -> Result<WaitReport> {
-        let (store, began) = (workspace.family(Purpose::Use)?, Instant::now());
+        let store = workspace.family(Purpose::Use)?;
+        let began = Instant::now();
         let real = fs::resolve(store.path())?;
         let mut watch = Watch::new([real.clone(), archive_path(&real), Side::of(&real).queue_folder()]);
         let mut family = store.read()?;
@@ -241,10 +242,17 @@ impl WaitArgs {
             watched.iter().map(|id| family.get(id).map_or(State::Unknown, Child::state)).collect();
         let pending = states.iter().filter(|&&state| is_pending(state)).count();
         let is_idle = !states.iter().any(|state| matches!(state, State::Running | State::Unknown));
-        let (is_stuck, has_news) = (stuck.ids().count() == pending, pending < watched.len());
-        let is_met =
-            pending == 0 || (has_news && !self.every) || (self.results && is_idle && (has_news || !is_stuck));
-        is_met.then_some(WaitEnd::Met).or(is_stuck.then_some(WaitEnd::Stuck))
+        let is_stuck = stuck.ids().count() == pending;
+        let has_news = pending < watched.len();
+        // With `--results`, the parent must act once nothing runs: it has results to review, or planned rows to start.
+        let needs_parent = self.results && is_idle && (has_news || !is_stuck);
+        if pending == 0 || (has_news && !self.every) || needs_parent {
+            Some(WaitEnd::Met)
+        } else if is_stuck {
+            Some(WaitEnd::Stuck)
+        } else {
+            None
+        }
     }
 
     fn report(&self, family: &Family, real: &Path, watched: Vec<Id>) -> WaitReport {

@@ -127,7 +127,8 @@ impl WriteReport {
     pub fn of(workspace: &Workspace, store: &Store, mut update: Update, results: Vec<OpResult>) -> Self {
         workspace.add_unclosed_threads(&mut update.family);
         let update = &update;
-        let (family, path) = (&update.family, store.path());
+        let family = &update.family;
+        let path = store.path();
         let mut seen: HashSet<&Id> = HashSet::new();
         let rows: Vec<Row> = results
             .iter()

@@ -114,7 +114,9 @@ fn after(applied: &OpResult, row: &Row) -> Row {
 fn assignment(applied: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String {
     let mut line =
         format!("{} {}: {} [attempt {}, epoch {epoch}]", verb(applied), row.id, row.brief, row.attempt);
-    if let Some(feedback) = row.result.as_ref().filter(|_| applied.action != Action::Start) {
+    if applied.action != Action::Start
+        && let Some(feedback) = &row.result
+    {
         line += &format!("; feedback: {feedback}");
     }
     if let Some(role) = &row.role {

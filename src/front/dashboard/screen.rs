@@ -82,7 +82,8 @@ pub fn show(live: LiveOverview) -> io::Result<()> {
     // Its own drop would only show the cursor, as the screen's does, and would panic if the terminal has gone.
     let mut terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(BufWriter::new(io::stdout())))?);
     let events = events();
-    let (mut refresh_at, mut draw_at) = (Instant::now(), Instant::now());
+    let mut refresh_at = Instant::now();
+    let mut draw_at = Instant::now();
     while !is_ended.load(Ordering::Relaxed) && !view.has_quit() {
         let began = Instant::now();
         let is_refreshing = began >= refresh_at;

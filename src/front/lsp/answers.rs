@@ -192,7 +192,8 @@ fn plain(parts: &[SnippetPart]) -> String {
 
 fn snippet(parts: &[SnippetPart]) -> String {
     let escaped = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}");
-    let (mut snippet, mut blanks) = (String::new(), 0);
+    let mut snippet = String::new();
+    let mut blanks = 0;
     for part in parts {
         match part {
             SnippetPart::Text(text) => snippet += &escaped(text),

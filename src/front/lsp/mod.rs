@@ -33,8 +33,11 @@ fn run(server: &mut LanguageServer, incoming: &Receiver<Incoming>) -> io::Result
     loop {
         // Changes that are already waiting go in first, so that fast typing costs one lint and not one for each key.
         let waiting = incoming.try_recv().ok();
-        if !matches!(&waiting, Some(Incoming::Message(Message::Notification(next))) if next.method == "textDocument/didChange")
-        {
+        let is_another_change = matches!(
+            &waiting,
+            Some(Incoming::Message(Message::Notification(next))) if next.method == "textDocument/didChange"
+        );
+        if !is_another_change {
             publish(server)?;
         }
         match waiting.map_or_else(|| incoming.recv_timeout(PERIOD), Ok) {

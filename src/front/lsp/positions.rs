@@ -104,7 +104,8 @@ mod tests {
     fn a_character_is_counted_in_the_agreed_unit() {
         let offset = TEXT.find('x').unwrap();
         for (encoding, character) in [(Encoding::Utf8, 7), (Encoding::Utf16, 3), (Encoding::Utf32, 2)] {
-            let (positions, position) = (Positions::new(TEXT, encoding), Position { line: 1, character });
+            let positions = Positions::new(TEXT, encoding);
+            let position = Position { line: 1, character };
             assert_eq!((positions.position(offset), positions.offset(position)), (position, offset));
         }
     }

@@ -48,7 +48,9 @@ fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
         // What is left of a message with a wrong length stands before the next header, on its line.
         if let Some((_, number)) = line.rsplit_once("content-length:") {
             length = number.trim().parse::<u64>().ok();
-        } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
+        } else if line.trim().is_empty()
+            && let Some(length) = length
+        {
             let mut body = Vec::new();
             if length <= MESSAGE_BYTES {
                 input.take(length).read_to_end(&mut body)?;
@@ -88,7 +90,8 @@ pub fn send(message: impl Into<Message>) -> io::Result<()> {
 
 /// Sends a reply that lsp-server has no type for, since its id may be null.
 pub fn send_json(reply: &Value) -> io::Result<()> {
-    let (body, mut output) = (reply.to_string(), io::stdout().lock());
+    let body = reply.to_string();
+    let mut output = io::stdout().lock();
     write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
     output.flush()
 }

@@ -17,7 +17,8 @@ fn end_of_piece(text: &str, most: usize) -> usize {
 
 /// The part `number`, from 1, of a reply that can be asked for again. Each part has the `warnings`.
 pub fn part(text: &str, warnings: &str, number: usize) -> Result<String, Error> {
-    let (mut parts, mut rest) = (Vec::new(), text);
+    let mut parts = Vec::new();
+    let mut rest = text;
     while parts.is_empty() || !rest.is_empty() {
         let (piece, after) = rest.split_at(end_of_piece(rest, PART_BYTES));
         parts.push(piece);

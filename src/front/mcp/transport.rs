@@ -35,7 +35,8 @@ impl Stdio {
 /// Copies standard input to `output` a line at a time, less what is not Unicode. A message with half an emoji would not parse,
 /// and its sender would wait for ever.
 async fn repair_input(mut output: DuplexStream) -> io::Result<()> {
-    let (mut input, mut line) = (BufReader::new(tokio::io::stdin()), Vec::new());
+    let mut input = BufReader::new(tokio::io::stdin());
+    let mut line = Vec::new();
     while (&mut input).take(PAYLOAD_BYTES as u64 + 1).read_until(b'\n', &mut line).await? > 0 {
         let text = String::from_utf8_lossy(&line);
         // Leaving a line that is too long as it is lets the reader refuse it.

@@ -17,7 +17,8 @@ pub fn section(markdown: &str) -> String {
 
 /// Makes text of raw HTML and of unsafe links, and a link of an image, which would otherwise be fetched.
 fn harmless<'a>(events: impl Iterator<Item = Event<'a>>) -> Vec<Event<'a>> {
-    let (mut kept, mut html_block) = (Vec::new(), String::new());
+    let mut kept = Vec::new();
+    let mut html_block = String::new();
     // What ends each link or image that has begun.
     let mut endings = Vec::new();
     for event in events {

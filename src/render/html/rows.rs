@@ -133,8 +133,11 @@ fn kinds(child: &ChildView) -> Vec<&'static str> {
 /// A doubt anywhere in the family could hide an open row below this one.
 fn tree_item(at: usize, child: &ChildView, details: &RowDetails, is_in_doubt: bool) -> String {
     let row = &child.row;
-    let (mut toggle, mut tags) = ("<span></span>".to_owned(), standing(child));
-    if let Some(parent) = row.parent.as_ref().filter(|_| row.depth > DEEPEST_ON_A_PHONE) {
+    let mut toggle = "<span></span>".to_owned();
+    let mut tags = standing(child);
+    if row.depth > DEEPEST_ON_A_PHONE
+        && let Some(parent) = &row.parent
+    {
         let class = if row.depth > DEEPEST_ON_A_DESKTOP { "parent" } else { "parent indented" };
         tags += &format!(
             " <span class=\"tag {class}\">under <span dir=\"auto\">{}</span></span>",

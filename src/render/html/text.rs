@@ -68,8 +68,10 @@ pub fn state(state: State) -> String {
 /// `number` and its noun, with commas between the thousands.
 pub fn amount(number: u64, noun: &str) -> String {
     let mut digits = number.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
+    let mut group_start = digits.len();
+    while group_start > 3 {
+        group_start -= 3;
+        digits.insert(group_start, ',');
     }
     format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
 }

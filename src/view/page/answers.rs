@@ -27,7 +27,8 @@ impl<'a> AnswerLoader<'a> {
 
     /// The answers of `child`, the latest first, less one that its row holds whole.
     pub fn of(&mut self, child: Child<'_>) -> Vec<PageAnswer> {
-        let (latest, result) = (child.attempt(), child.result().unwrap_or_default());
+        let latest = child.attempt();
+        let result = child.result().unwrap_or_default();
         let mut answers = Vec::new();
         if let Some(text) = self.side.answer(child).filter(|text| text.trim() != result) {
             answers.push(self.fit(latest, text));

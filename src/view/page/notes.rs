@@ -9,7 +9,8 @@ use crate::markdown::syntax::line::lines;
 
 /// The file's text, with a blank line in place of each line that the page shows in another way.
 pub fn markdown(document: &Document) -> String {
-    let (text, shown) = (document.text(), shown_lines(document));
+    let text = document.text();
+    let shown = shown_lines(document);
     let mut markdown = String::new();
     for line in lines(text).filter(|line| line.start() >= document.body_start) {
         if !shown.contains(&line.number) {

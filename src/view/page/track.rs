@@ -46,7 +46,9 @@ impl StateSpan {
 pub fn attempts(child: Child<'_>, events: &[Event], now: Stamp) -> Vec<AttemptLane> {
     let mut track = LaneBuilder::default();
     for event in events {
-        let (at, to, number) = (event.at, event.to, event.attempt.max(1));
+        let at = event.at;
+        let to = event.to;
+        let number = event.attempt.max(1);
         match (event.from, track.latest()) {
             // The event added the row, so any earlier events are of a deleted row that had the same id.
             (None, _) => track = LaneBuilder::default(),

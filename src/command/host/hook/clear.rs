@@ -49,7 +49,7 @@ pub fn continued(new: Conversation, notice: &mut Notice, report: &mut HookReport
         .iter()
         .filter(|cleared| cleared.process == notice.process && cleared.age < HANDOVER_TIME)
         .collect();
-    if let ([only], true) = (candidates.as_slice(), follows_clear) {
+    if follows_clear && let [only] = candidates.as_slice() {
         return if only.has_open_work {
             continue_earlier(&new, only)
         } else {

@@ -77,9 +77,10 @@ impl Conversation {
     }
 
     fn named(host: Host, workspace: Workspace, id: String) -> Result<Self> {
-        let (store, owns_family) =
-            (workspace.family(Purpose::Hook(&id))?, workspace.named(Purpose::Hook(&id)).is_none());
-        let (side, top) = (Side::of(&fs::resolve(store.path())?), top(&workspace));
+        let store = workspace.family(Purpose::Hook(&id))?;
+        let owns_family = workspace.named(Purpose::Hook(&id)).is_none();
+        let side = Side::of(&fs::resolve(store.path())?);
+        let top = top(&workspace);
         let memo = MemoFile::of(host.name(), &top, &id);
         let routes =
             if owns_family { workspace.project.routes() } else { Routes(vec![store.routes_folder()]) };
@@ -122,7 +123,7 @@ impl Conversation {
         if facts.is_empty() && !has_queue {
             return;
         }
-        let title = self.memo.read().title.filter(|_| self.store.is_under_root());
+        let title = if self.store.is_under_root() { self.memo.read().title } else { None };
         facts.extend(title.clone().map(Fact::Titled));
         let observed = |fact| Observation {
             host: Some(self.host.name().to_owned()),

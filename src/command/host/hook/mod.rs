@@ -115,7 +115,9 @@ impl Hook<'_> {
             Some(loaded) => look_up::facts(&conversation, loaded, &call, &notice),
             None => Vec::new(),
         };
-        if let (Occasion::Spawning(child), true) = (&notice.occasion, self.block) {
+        if self.block
+            && let Occasion::Spawning(child) = &notice.occasion
+        {
             // A child that is at work may not have taken its planned row yet.
             conversation.record(std::mem::take(&mut found), report);
             report.refusal = conversation.objection_to(child);

@@ -111,7 +111,8 @@ impl HookReport {
             self.created = Some((update.real.display().to_string(), family.text().to_owned()));
         }
         if update.changed {
-            (self.open, self.closing_phrase) = (open_count(family), closed_the_last(update));
+            self.open = open_count(family);
+            self.closing_phrase = closed_the_last(update);
             let doubts = doubt_warnings(&family.live_doubts(), family, &update.real, voice);
             self.warnings.extend(doubts.into_iter().take(1));
         }

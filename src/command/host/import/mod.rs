@@ -150,7 +150,8 @@ impl Request for ImportArgs<'_> {
         for (place, session) in sessions.into_iter().enumerate() {
             families.entry(session.store.path().to_owned()).or_default().push((place, session));
         }
-        let (families, done) = (Vec::from_iter(families.into_values()), AtomicUsize::new(0));
+        let families = Vec::from_iter(families.into_values());
+        let done = AtomicUsize::new(0);
         let import = |(place, source): &(usize, find::SessionSource)| {
             let outcome = session::import(source, workspace);
             (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, total);

@@ -222,7 +222,8 @@ impl Importer<'_> {
     /// Counts the session's rows: those `known`, and those whose notes say so.
     fn describe(&self, family: &Family, known: &HashSet<&Id>) -> ImportedConversation {
         let SessionSource { host, store, conversation, session, .. } = self.source;
-        let (receipts, mut counts) = (Receipts::in_folder(self.side.clone()), ImportCounts::default());
+        let receipts = Receipts::in_folder(self.side.clone());
+        let mut counts = ImportCounts::default();
         let seen = self.side.last_import(&session.id).children;
         let is_its_own = |row: &Child<'_>| {
             let note = || self.side.note_of(*row);

@@ -111,7 +111,10 @@ impl RowReconciler<'_> {
     /// The ending of the turn that the row is at, less what the row knows better from the child's own hooks.
     fn present_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<News> {
         let news = turn.news.clone()?;
-        let (Some(row), false) = (self.row, is_correction) else { return Some(news) };
+        let Some(row) = self.row else { return Some(news) };
+        if is_correction {
+            return Some(news);
+        }
         let attempt = self.reconciler.view.note(row).attempt;
         let has_answered = row.state() == State::Submitted && attempt.answer.is_some();
         Some(match news {

@@ -128,7 +128,8 @@ impl Dashboard {
     }
 
     fn draw_details(&mut self, frame: &mut Frame<'_>, area: Rect) {
-        let (width, height) = (usize::from(area.width), usize::from(area.height));
+        let width = usize::from(area.width);
+        let height = usize::from(area.height);
         let Some(item) = self.items.get(self.chosen) else { return };
         let watched = &self.live.families[item.family];
         let upper = match item.row.and_then(|row| watched.family.children.get(row)) {

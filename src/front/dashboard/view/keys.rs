@@ -71,7 +71,8 @@ impl Dashboard {
                 self.mode = InputMode::Details
             }
             KeyCode::Esc if is_narrowed => {
-                (self.filter, self.search) = (Filter::Any, String::new());
+                self.filter = Filter::Any;
+                self.search = String::new();
                 self.narrow();
             }
             KeyCode::Esc => self.mode = InputMode::Quit,
@@ -97,7 +98,10 @@ impl Dashboard {
             KeyCode::Char('u') if has_control => self.search.clear(),
             KeyCode::Char(letter) if !has_control => self.search.push(letter),
             KeyCode::Backspace => drop(self.search.pop()),
-            KeyCode::Esc => (self.mode, self.search) = (InputMode::List, String::new()),
+            KeyCode::Esc => {
+                self.mode = InputMode::List;
+                self.search.clear();
+            }
             KeyCode::Enter | KeyCode::Up | KeyCode::Down => self.mode = InputMode::List,
             _ => {}
         }

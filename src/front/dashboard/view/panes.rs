@@ -150,7 +150,8 @@ fn title(child: &ChildView) -> Styled {
 
 /// The upper part of a child's pane, which changes as time passes.
 pub fn child_pane(child: &ChildView, width: usize) -> Vec<Styled> {
-    let (row, mut pane) = (&child.row, Pane::new(width));
+    let row = &child.row;
+    let mut pane = Pane::new(width);
     pane.line(title(child));
     pane.text(PLAIN, "", &row.brief);
     for flag in child.flags() {

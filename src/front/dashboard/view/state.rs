@@ -105,7 +105,9 @@ impl Dashboard {
         let id = self.child(item).map(|child| child.row.id.clone());
         let choice = Some((self.watched(item).family.path.clone(), id));
         if choice != self.choice {
-            (self.choice, self.scrolled, self.record) = (choice, 0, None);
+            self.choice = choice;
+            self.scrolled = 0;
+            self.record = None;
         }
     }
 
