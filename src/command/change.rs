@@ -23,6 +23,7 @@ pub trait Change: Args {
     /// A command line without the program's name. Its first word is the command's name.
     const EXAMPLE: &str;
 
+    /// The op that these arguments ask for. `texts` says what `-` stands for.
     fn op(self, texts: TextSource) -> Result<Op>;
 }
 
@@ -39,7 +40,7 @@ pub const fn change<C: Change>() -> CommandEntry {
     }
 }
 
-/// One op, such as `spawn` or `close`.
+/// The request to apply one op, such as `spawn` or `close`, to the family in use.
 #[derive(Debug)]
 pub struct Apply(pub Op);
 
@@ -80,6 +81,7 @@ pub struct NewChild {
 }
 
 impl NewChild {
+    /// The new row that these arguments describe.
     pub fn assignment(self, texts: TextSource) -> Result<Assignment> {
         Ok(Assignment {
             parent: self.parent,
@@ -108,7 +110,7 @@ impl From<FenceArgs> for Fence {
     }
 }
 
-/// The next attempt, as `revise` and `retry` ask for it.
+/// The arguments of another attempt, for `revise` and `retry`. Without `max_attempts`, the usual limit holds.
 pub fn rerun(reason: Text, worker: Option<Text>, max_attempts: Option<u32>) -> Rerun {
     let usual = Rerun::new(reason);
     Rerun { worker, max_attempts: max_attempts.unwrap_or(usual.max_attempts), ..usual }

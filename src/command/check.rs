@@ -1,4 +1,6 @@
 //! `check`: are all children closed, in one family or in all of the project's?
+//!
+//! The answer is the gate's, in `family::verdict`. This file only chooses the families and the rows to ask about.
 
 use std::path::{Path, PathBuf};
 
@@ -115,7 +117,7 @@ impl Request for CheckArgs {
 }
 
 impl CheckReport {
-    /// `verdict` is that of `family`, which is at `path`.
+    /// The report of `verdict`, which is that of `family` at `path`. Advice in its doubts is spelt in `voice`.
     pub fn of(verdict: &Verdict<'_>, family: &Family, path: &Path, voice: &Voice, is_strict: bool) -> Self {
         let rows = |children: &[Child<'_>]| children.iter().copied().map(Row::from).collect();
         Self {
@@ -184,7 +186,7 @@ impl Render for CheckReport {
     }
 }
 
-/// Why `--strict` refuses a gate that is closed, to follow its answer.
+/// The words to add to a closed verdict that `--strict` refuses. They are empty otherwise.
 fn refusal(gate: Gate, is_strict: bool) -> String {
     match gate.strict_objections() {
         Some(objections) if is_strict && gate.is_closed() => format!(", but --strict refuses {objections}"),
@@ -241,6 +243,7 @@ impl Request for CheckAll {
 }
 
 impl CheckAll {
+    /// The check of the family at `location`. `None` if there is none there, or if it is older than `--since`.
     fn one(&self, workspace: &Workspace, location: &Location) -> Option<FamilyCheck> {
         let (checked, holding) = match scope::read(workspace, location, self.0.since)? {
             Ok(mut snapshot) => {
@@ -259,6 +262,7 @@ impl CheckAll {
         })
     }
 
+    /// The report for one family, and the views of the rows that keep it from passing.
     fn judge(&self, snapshot: &Snapshot) -> (CheckReport, Vec<ChildView>) {
         let verdict = snapshot.family.verdict();
         let checked =

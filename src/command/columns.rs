@@ -1,4 +1,4 @@
-//! A column that a person names to `list`, however the tables spell it.
+//! Finds the column that a person names in `list --where` or `list --columns`, however each table spells its heading.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -16,7 +16,8 @@ pub struct NamedColumn {
 }
 
 impl NamedColumn {
-    /// A name that no table has is refused, since an empty list would pass for an answer.
+    /// The column of `family` that is called `name`. An unknown name is an error, since an empty list would look like
+    /// an answer.
     pub fn of(family: &Family, name: &str) -> Result<Self> {
         let tables = family
             .all_rows()
@@ -35,6 +36,7 @@ impl NamedColumn {
         Ok(Self { name: name.trim().to_owned(), columns })
     }
 
+    /// The text of `child` in this column, which is empty if it has none.
     pub fn cell<'a>(&self, child: Child<'a>) -> Cow<'a, str> {
         let text = |column: &Column| match column {
             Column::Parent => child.parent_id().map(|id| id.as_str().into()),

@@ -11,6 +11,7 @@ use crate::markdown::read::Document;
 use crate::store::archive_path;
 use crate::store::update::Update;
 
+/// The diff from `old` to `new`, under the name `path` and without control characters.
 pub fn unified(path: &Path, old: &str, new: &str) -> String {
     // Past this time the diff is still right, but may be longer than it need be.
     const TIMEOUT: Duration = Duration::from_millis(500);

@@ -1,4 +1,6 @@
 //! `digest`: what an agent needs in order to resume after its context has been compacted.
+//!
+//! The text stays within [`BYTES`]. It names open children in the order of urgency, and counts those that do not fit.
 
 use std::path::PathBuf;
 
@@ -141,6 +143,7 @@ fn child_lines(children: &[&ChildView], brief_length: usize) -> Vec<String> {
     lines
 }
 
+/// One child's line, with its brief cut at `brief_length` characters. It ends in the next step only `with_next`.
 fn child_line(child: &ChildView, brief_length: usize, with_next: bool) -> String {
     const LONGEST_NAME: usize = 40;
     let row = &child.row;

@@ -1,4 +1,6 @@
 //! `fmt`: rewrites the tables of each family in the flat form.
+//!
+//! A file that cannot be formatted is reported and left as it is, and the other files are still done.
 
 use std::path::{Path, PathBuf};
 

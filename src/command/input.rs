@@ -13,12 +13,13 @@ use crate::markdown::read::id::Id;
 use crate::markdown::source::Source;
 use crate::store::fs::read_past;
 
-/// Standard input, up to one byte past `limit`, so that its reader can tell that it is too long.
+/// Reads standard input, but at most `limit` bytes and one more. That byte tells the caller that the input is too long.
 pub fn stdin(limit: usize) -> Result<Vec<u8>, Error> {
     read_past(io::stdin().lock(), 0, limit)
         .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot read standard input: {cause}")))
 }
 
+/// All of standard input as text.
 pub fn whole_stdin() -> Result<String, Error> {
     Ok(Source::decode(stdin(FILE_BYTES)?)?.text)
 }
@@ -33,6 +34,7 @@ pub enum TextSource {
 }
 
 impl TextSource {
+    /// The text that `argument` stands for: itself, or standard input if it is `-`.
     pub fn read(self, argument: &str) -> Result<Text, Error> {
         match self {
             _ if argument != "-" => argument.parse(),
@@ -69,6 +71,7 @@ pub fn ids(items: &[String]) -> Vec<Id> {
     items.iter().map(|item| item.trim()).filter(|item| !item.is_empty()).map(Id::from).collect()
 }
 
+/// Parses a `COLUMN=TEXT` argument.
 pub fn column_and_text(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=')
         .map(|(column, text)| (column.to_owned(), text.to_owned()))

@@ -31,10 +31,12 @@ pub struct CommandUsage {
 }
 
 impl CommandUsage {
+    /// For a command that only reads one family.
     pub const fn reading(example: &'static str) -> Self {
         Self { example, honours: &["file", "thread", "json"] }
     }
 
+    /// For a command that writes to one family.
     pub const fn writing(example: &'static str) -> Self {
         Self { example, honours: &["file", "thread", "json", "dry_run", "lock_timeout", "max_lines"] }
     }
@@ -62,6 +64,7 @@ pub const fn command<C: Command>() -> CommandEntry {
 }
 
 impl CommandEntry {
+    /// The command's name, which is the first word of its example.
     pub fn name(&self) -> &'static str {
         self.usage.example.split(' ').next().unwrap_or_default()
     }
@@ -72,6 +75,7 @@ impl CommandEntry {
     }
 }
 
+/// The arguments of type `A` in `matches`.
 pub fn parse<A: FromArgMatches>(matches: &mut ArgMatches) -> Result<A> {
     A::from_arg_matches_mut(matches).map_err(|error| usage_error(&error))
 }
@@ -118,7 +122,7 @@ impl SharedOptions {
         }
     }
 
-    /// The shared option that `word` is, with or without its value.
+    /// The shared option that `word` names, as in `--json` or `--file=PATH`.
     pub fn named(word: &str) -> Option<clap::Arg> {
         let name = word.strip_prefix("--")?.split('=').next();
         let options = Self::augment_args(clap::Command::new(""));
@@ -164,7 +168,7 @@ pub struct Response {
 }
 
 impl Response {
-    /// `output` is a form of `report`.
+    /// The response that prints `output`, with the warnings, errors and exit code of `report`.
     pub fn of(output: Output, report: &impl Report) -> Self {
         Self {
             output,

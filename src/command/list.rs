@@ -1,4 +1,6 @@
 //! `list`: rows, each parent before its children.
+//!
+//! It lists the rows' own cells in the order of the tree, and reads no transcript.
 
 use std::path::PathBuf;
 

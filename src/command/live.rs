@@ -1,4 +1,7 @@
-//! What the dashboard shows: families with their trees, kept up to date at little cost.
+//! The families that the dashboard shows, kept up to date by polling.
+//!
+//! A family is read again only when its files have changed, or when the ages shown for it need to move on. A family
+//! that looks empty for one reading is not believed at once, since an editor may be in the middle of saving it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -27,12 +30,14 @@ enum Alert {
     Doubt,
 }
 
+/// One family as it was last read.
 pub struct WatchedFamily {
     pub family: FamilyView,
     location: Location,
     read_at: Instant,
 }
 
+/// The watched families, and what is needed to notice changes to them.
 pub struct LiveOverview {
     workspace: Workspace,
     filter: FamilyFilter,
@@ -79,7 +84,7 @@ impl LiveOverview {
         live
     }
 
-    /// The same overview, with finished families and folded rows if this one lacks them, and else without.
+    /// The same overview with `--all` switched on or off, read anew.
     pub fn with_all_toggled(&self) -> Self {
         let mut filter = self.filter.clone();
         filter.selection.all = !filter.selection.all;
@@ -157,7 +162,8 @@ impl LiveOverview {
         self.families.sort_by_key(|watched| std::cmp::Reverse(watched.family.updated));
     }
 
-    /// The families to read though their files are the same: those in view, and a few of the rest in turn.
+    /// The families to read again although their files have not changed, so that their ages move on: those `in_view`,
+    /// and a few of the others in turn.
     fn aged(&self, in_view: &[PathBuf]) -> Vec<Location> {
         const IN_TURN: usize = 8;
         let now = Instant::now();
@@ -172,6 +178,7 @@ impl LiveOverview {
         aged.into_iter().map(|watched| watched.location.clone()).collect()
     }
 
+    /// Reads the family at `location`. A finished one is left out, unless `keeps_finished`.
     fn read(&self, location: &Location, keeps_finished: bool) -> Option<WatchedFamily> {
         let unreadable = |error: &Error| FamilyView::unreadable(location, error, self.workspace.now());
         let family = match self.filter.apply(&self.workspace, location) {
@@ -191,7 +198,11 @@ impl LiveOverview {
         Some(WatchedFamily { family, location: location.clone(), read_at: Instant::now() })
     }
 
-    /// Puts `new` in place of `old` as the family at `path`. True if its files are among the `changed`, or its rows or their needs differ.
+    /// Puts the `new` reading of the family at `path` in place of the `old` one, and notes what has come to need a
+    /// person.
+    ///
+    /// Returns whether the list must be made again: the family's files are among the `changed`, or its rows or alerts
+    /// differ.
     fn replace(
         &mut self,
         path: &Path,
@@ -221,10 +232,12 @@ impl LiveOverview {
     }
 }
 
+/// The ids of a family's listed rows, by which two readings are compared.
 fn outline(watched: Option<&WatchedFamily>) -> Option<Vec<&Id>> {
     Some(watched?.family.children.iter().map(|child| &child.row.id).collect())
 }
 
+/// All that needs a person in a family.
 fn concerns(watched: Option<&WatchedFamily>) -> HashSet<Alert> {
     let mut concerns = HashSet::new();
     let Some(WatchedFamily { family, .. }) = watched else { return concerns };

@@ -1,4 +1,8 @@
-//! The use cases. Each is a [`Request`] that runs in a [`Workspace`] and gives a [`Report`]. Nothing here prints.
+//! The commands, one to a file or folder.
+//!
+//! A command's clap struct holds its arguments and is usually its [`Request`] too. Running it in a [`Workspace`] gives
+//! a [`Report`], which is plain data: its serialisation is the JSON, and its `Render` is the text. Nothing here prints,
+//! so every front can run the same request. A command exists once it is listed in [`GROUPS`].
 
 mod accept;
 pub mod batch;
@@ -132,12 +136,14 @@ pub const EVERYDAY: &[CommandEntry] = &[
     command::<status::StatusArgs>(),
 ];
 
+/// Every command, in the order of the help.
 fn commands() -> impl Iterator<Item = &'static CommandEntry> {
     GROUPS.iter().flat_map(|(_, commands)| *commands)
 }
 
 /// What a command may ask of the terminal, since it prints nothing itself.
 pub trait Console {
+    /// What is known of the place where text is printed, such as its width.
     fn terminal(&self) -> Terminal;
 
     /// Prints `output` at once, for a command that goes on running.
@@ -156,7 +162,7 @@ pub trait Console {
     fn progress(&self, noun: &'static str) -> ProgressCallback;
 }
 
-/// It takes the number of things that are done, and the number of all.
+/// A function that is called with the number of things that are done, and the number of all.
 pub type ProgressCallback = Box<dyn Fn(usize, usize) + Sync>;
 
 /// What a front asks for.
@@ -200,7 +206,7 @@ pub enum Exit {
 }
 
 impl Exit {
-    /// That of a command whose answer is the gate's.
+    /// The exit code for the gate's answer. With `is_strict`, a closed family that `--strict` refuses exits 1.
     pub fn of_gate(gate: Gate, is_strict: bool) -> Self {
         match gate.answer() {
             Answer::Unknown => Self::CannotTell,

@@ -1,4 +1,7 @@
 //! `prune`: removes threads' families that are old and finished.
+//!
+//! It never removes a family that is in doubt, cannot be read or lies behind a symlink, even with `--force`. Each
+//! family is judged again under its lock, just before it goes.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -166,7 +169,8 @@ impl PruneArgs {
         }
     }
 
-    /// Removes the family of `thread`, which is at `location`, or adds to `pruned` why it stays.
+    /// Removes the family of `thread` if it is old and nothing speaks against that, and notes the outcome in the
+    /// report.
     fn consider(
         self,
         workspace: &Workspace,
@@ -212,6 +216,7 @@ impl PruneArgs {
         updated.is_some_and(|updated| updated.age(now) >= self.older_than)
     }
 
+    /// Why the `loaded` family must be kept, if it must.
     fn objection(self, loaded: &Loaded, now: Stamp) -> Option<KeepReason> {
         let family = &loaded.family;
         let (of_children, others): (Vec<Doubt>, Vec<Doubt>) = family

@@ -1,4 +1,4 @@
-//! The value of `--since`.
+//! The value of `--since`: a duration before now, or a date.
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -27,7 +27,7 @@ impl FromStr for Since {
 }
 
 impl Since {
-    /// Whether `time` is recent enough. One that is unknown is.
+    /// Whether `time` is recent enough. An unknown time counts as recent, so that nothing is hidden for lack of one.
     pub fn includes(self, time: Option<Stamp>, now: Stamp) -> bool {
         time.is_none_or(|time| match self {
             Self::Ago(duration) => time.age(now) <= duration,

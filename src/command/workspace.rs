@@ -1,4 +1,7 @@
-//! The door through which every front runs a request, and the one place that decides which family is meant.
+//! The project, the settings and the clock with which every request runs.
+//!
+//! This is the only place that decides which family a command means: the flags first, then the environment, then the
+//! nearest file. Where several could be meant it gives an error and does not guess.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -18,7 +21,7 @@ use crate::view::snapshot::Snapshot;
 /// The variable that names the conversation for which a hook has exported `FAMFILE_PATH`.
 pub(crate) const EXPORTED_FOR: &str = "FAMFILE_CONVERSATION";
 
-/// What a front was told that holds for any request.
+/// The options that apply to every request, from the shared flags or from a server's start.
 #[derive(Debug, Clone, Default)]
 pub struct WorkspaceSettings {
     pub file: Option<PathBuf>,
@@ -45,7 +48,7 @@ pub enum Purpose<'a> {
 }
 
 impl Purpose<'_> {
-    /// The purpose of a write that starts with `first`.
+    /// The purpose of a write whose first op is `first`.
     pub fn of_write(first: Option<&Op>) -> Self {
         match first {
             Some(Op::Init(_)) => Self::Own,
@@ -89,6 +92,7 @@ impl Workspace {
         Self { caller_folder: Some(folder.to_owned()), ..self }
     }
 
+    /// Runs `request`. Any advice in its error is spelt for this front and this family.
     pub fn run<R: Request>(&self, request: R) -> Result<R::Report> {
         request.run(self).map_err(|error| self.voiced(error))
     }

@@ -1,4 +1,6 @@
-//! The ways in. Each front turns its input into requests and reports into its output, and holds no rule.
+//! The four ways in: the command line, the MCP server, the language server and the dashboard.
+//!
+//! Each turns its input into requests and their reports into its output. None holds a rule of its own.
 
 pub mod cli;
 pub mod dashboard;

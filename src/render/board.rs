@@ -33,9 +33,9 @@ pub struct BoardRow<'a> {
     pub child: &'a ChildView,
     /// Whether a long id is shortened in a pipe too, where an agent may want to pass it to a command.
     pub has_short_id: bool,
-    /// What stands to the left of it.
+    /// The tree lines or the indentation before its first line.
     pub branch: String,
-    /// What stands to the left of any further line of its own.
+    /// The same before each of its later lines.
     pub stem: String,
     /// The lines to stand below it.
     pub footnotes: Vec<(anstyle::Style, String)>,
@@ -78,11 +78,13 @@ pub fn type_and_model(child: &ChildView) -> String {
 }
 
 impl Terminal {
-    /// `text` over as many lines as it needs, after `first` and then after `others`.
+    /// `text` in `style`, wrapped to the terminal's width. The first line starts with `first`, and each later one with
+    /// `others`.
     pub fn wrapped(self, first: Styled, others: &str, style: anstyle::Style, text: &str) -> String {
         self.wrapped_lines(first, others, style, text).into_iter().map(Styled::line).collect()
     }
 
+    /// As [`Self::wrapped`], but as separate lines.
     pub fn wrapped_lines(
         self,
         first: Styled,
@@ -146,6 +148,7 @@ impl Terminal {
         text
     }
 
+    /// The state column: the state, any progress, and the words beside it.
     fn state(self, child: &ChildView) -> Styled {
         const BAR: usize = 8;
         let style = colour(child.row.state);
@@ -169,6 +172,7 @@ impl Terminal {
         state
     }
 
+    /// The last column: the remark, the brief and the result.
     fn words(self, child: &ChildView) -> Styled {
         let most = self.width.unwrap_or(80);
         let result = child

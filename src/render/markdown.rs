@@ -1,8 +1,10 @@
-//! Anyone's text as Markdown in which it stays text: no HTML, link, image, heading, mention or further cell can come of it.
+//! Escapes text for Markdown that GitHub will render.
+//!
+//! Whatever the text holds, it stays text: it makes no HTML, link, image, heading, mention or extra table cell.
 
 use crate::base::text::{one_line, printable};
 
-/// `text` on one line. A simple code span stays one.
+/// `text` on one line, fit for a table's cell. A simple code span stays a code span.
 pub fn inline(text: &str) -> String {
     let text = one_line(&printable(text));
     let mut markdown = String::new();

@@ -1,4 +1,7 @@
 //! `tree --format mermaid`: a flowchart for a pull request or an issue.
+//!
+//! Text from the file cannot leave its label. A family that is too large for Mermaid loses its least urgent rows, and a
+//! note says so.
 
 use std::collections::HashSet;
 
@@ -40,6 +43,7 @@ fn label(text: &str) -> String {
         .collect()
 }
 
+/// The name of the diagram's style for `state`.
 fn class(state: State) -> &'static str {
     match state {
         State::Accepted => "good",
@@ -58,7 +62,8 @@ struct Node<'a> {
     parent: Option<NodeNumber>,
 }
 
-/// `children` come in tree order, so the parent of each is the nearest one above it that is less deep.
+/// A node for each of `children`. They come in tree order, so the parent of each is the nearest one above it that is
+/// less deep.
 fn nodes(children: &[ChildView]) -> Vec<Node<'_>> {
     let mut ancestors: Vec<NodeNumber> = Vec::new();
     let mut nodes = Vec::new();
@@ -70,6 +75,7 @@ fn nodes(children: &[ChildView]) -> Vec<Node<'_>> {
     nodes
 }
 
+/// The lines of the diagram that draw `node` and the arrow from its parent.
 fn statement(place: NodeNumber, node: &Node<'_>) -> String {
     let row = &node.child.row;
     let parent = node.parent.map_or("root".to_owned(), |parent| format!("n{parent}"));

@@ -1,4 +1,4 @@
-//! A receipt in words.
+//! Words for what a receipt holds: files, commands, flags and tokens.
 
 use crate::base::text::{count, shorten, some_of};
 use crate::family::receipt::{Command, Flag};
@@ -19,7 +19,7 @@ pub fn flag(flag: &Flag) -> String {
     }
 }
 
-/// `None` if there are none.
+/// All of `flags` on one line. `None` if there are none.
 pub fn flags(flags: &[Flag]) -> Option<String> {
     (!flags.is_empty()).then(|| flags.iter().map(flag).collect::<Vec<_>>().join("; "))
 }
@@ -49,6 +49,7 @@ pub fn total_tokens(families: &[FamilyView]) -> Option<String> {
     Some(format!("{bound}{}", tokens(total)))
 }
 
+/// `number` in at most one decimal place, as in `48.2k`.
 pub fn rounded(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
@@ -58,6 +59,7 @@ pub fn rounded(number: u64) -> String {
     }
 }
 
+/// A command's text, cut at `most` characters, and whether it failed or was refused.
 pub fn command(command: &Command, most: usize) -> String {
     let outcome = match command {
         Command { refused: true, .. } => "  (refused)",
@@ -67,7 +69,7 @@ pub fn command(command: &Command, most: usize) -> String {
     format!("{}{outcome}", shorten(&command.text, most))
 }
 
-/// The lines of `show`, each with its name.
+/// The lines that `show` gives for `receipt`, each with its label.
 pub fn facts(receipt: &FullReceipt) -> Vec<(&'static str, String)> {
     const COMMANDS: usize = 5;
     let mut facts = Vec::from_iter(flags(&receipt.summary.flags).map(|flags| ("flags", flags)));

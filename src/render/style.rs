@@ -67,6 +67,7 @@ pub fn column_width<T: AsRef<str>>(cells: impl IntoIterator<Item = T>) -> usize 
     widest(cells.into_iter().map(|cell| cell.as_ref().width()))
 }
 
+/// The largest of `widths`, leaving out any that is too wide for a column.
 pub fn widest(widths: impl Iterator<Item = usize>) -> usize {
     const WIDEST: usize = 48;
     widths.filter(|&width| width <= WIDEST).max().unwrap_or(0)
@@ -82,7 +83,7 @@ fn head(text: &str, width: usize) -> &str {
     &text[..text.grapheme_indices(true).find(overflows).map_or(text.len(), |(at, _)| at)]
 }
 
-/// `text` in `width` columns, less its middle. Hosts' ids can differ at either end.
+/// `text` in `width` columns, with an ellipsis in its middle if need be. Hosts' ids can differ at either end.
 pub fn elide(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.to_owned();
@@ -124,6 +125,7 @@ pub struct Styled {
 }
 
 impl Styled {
+    /// Appends `text` in `style`, without its control characters.
     #[must_use]
     pub fn and(mut self, style: Style, text: impl AsRef<str>) -> Self {
         let text = text.as_ref();
@@ -148,6 +150,7 @@ impl Styled {
         self.text.push_str(text);
     }
 
+    /// Appends all of `other`.
     #[must_use]
     pub fn then(mut self, other: Self) -> Self {
         for (style, text) in other.parts() {
@@ -171,7 +174,7 @@ impl Styled {
         self.and(PLAIN, " ".repeat(spare))
     }
 
-    /// Without padding at its end, and with an ellipsis in place of what does not fit.
+    /// Trims the line's end, and replaces what does not fit in `width` by an ellipsis.
     #[must_use]
     pub fn cut(mut self, width: Option<usize>) -> Self {
         self.truncate(self.text.trim_end().len());
@@ -185,7 +188,7 @@ impl Styled {
         self.parts.retain(|(_, start)| *start < length);
     }
 
-    /// With colour codes and a line ending.
+    /// The line as it is printed, with colour codes and a line ending.
     pub fn line(self) -> String {
         let mut line = String::with_capacity(2 * self.text.len());
         for (style, text) in self.parts() {

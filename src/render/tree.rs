@@ -1,4 +1,4 @@
-//! `tree`: the family as a picture in text.
+//! Draws a family as a tree in text.
 
 use super::board::{BoardRow, next_step};
 use super::family::{heading, no_children, verdict_and_totals};
@@ -24,7 +24,8 @@ pub fn tree(family: &FamilyView, terminal: Terminal) -> Output {
     Output::text(text)
 }
 
-/// `rows` come in tree order. Only the last `levels` of lines are drawn beside a deep one.
+/// A board row for each of `rows`, which come in tree order, with its tree lines. A deep row gets only its last
+/// `levels` of lines.
 pub fn branched<'a>(
     rows: impl DoubleEndedIterator<Item = &'a ChildView>,
     levels: usize,

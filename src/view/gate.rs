@@ -1,4 +1,4 @@
-//! What stands beside the gate's answer in a report: the totals, what is owed, and the doubts with their places.
+//! What a report gives beside the gate's answer: the totals by status, and the doubts with their files and lines.
 
 use std::fmt;
 use std::path::Path;

@@ -17,7 +17,7 @@ pub struct Outdated {
 }
 
 /// The live rows of `family`, which is at `real`, that have started on an input which has since changed or been run again.
-/// A planned row is among them only for a fault that its next step does not name already.
+/// A planned row is among them only for a problem that its next step does not name already.
 pub fn outdated(family: &Family, real: &Path) -> Vec<Outdated> {
     let files = Artifacts::beside(real);
     let inputs = Inputs::new(&files);

@@ -22,6 +22,7 @@ use crate::store::side::receipts::{Part, are_on};
 /// The rows that changed each file of each checkout, with the times at which they ran.
 type EditorsByFile = HashMap<(String, String), Vec<(Id, Vec<Run>)>>;
 
+/// Reads the receipts of one family, each at most once.
 pub struct Receipts {
     side: Side,
     /// The host that last wrote the family, for rows whose notes do not name theirs.
@@ -150,11 +151,13 @@ impl Receipts {
         (parts, Some(details))
     }
 
+    /// The receipt of `child` over all its attempts, if it has one.
     pub fn of(&self, child: Child<'_>) -> Option<Receipt> {
         let read = || self.parts(child).0.into_iter().map(|part| part.receipt).reduce(Receipt::and);
         self.read.borrow_mut().entry(child.id().clone()).or_insert_with(read).clone()
     }
 
+    /// The same with its commands, prompt and last words, which are read anew each time.
     pub fn with_details(&self, child: Child<'_>) -> Option<(Receipt, Details)> {
         let (parts, latest) = self.parts(child);
         let replaced = latest.as_ref().and(parts.last()).map(|part| part.host_id.clone());

@@ -39,6 +39,7 @@ fn a_row_has_every_field_of_the_contract() {
         "detached": false, "brief": "Work on a2", "result": "broke", "spawned_at": EARLIER, "line": 18, "archived": false,
         "remark": null, "role": null, "worker": null, "after": [], "owns": [], "artifact": null, "assigned_reviewer": null, "outdated_by": [],
         "usage": {"tokens": null, "duration_ms": null, "tool_calls": null, "model": null}, "extra": {}, "type": null,
+        "dismissed": false, "redone_by": null, "dismissal": null,
     });
     assert_eq!(row, &expected);
 }

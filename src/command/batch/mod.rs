@@ -39,6 +39,7 @@ impl Command for BatchArgs {
     }
 }
 
+/// The ops of a batch, in the order of its lines.
 #[derive(Debug)]
 pub struct Batch(Vec<Line>);
 
@@ -49,11 +50,12 @@ struct Line {
     op: Op,
 }
 
-/// `error`, as that of the line `number`.
+/// `error`, with the number of the batch's line that caused it.
 fn on_line(number: usize, error: Error) -> Error {
     error.within(&format!("line {number} of the batch"))
 }
 
+/// Reads each line of `text` as a command. The first line that is not one is an error.
 pub fn parse(text: &str) -> Result<Batch> {
     let text = text.trim_start_matches('\u{feff}');
     if line::lines(text).nth(BATCH_LINES).is_some() {
@@ -153,8 +155,10 @@ impl Request for Batch {
 }
 
 impl Batch {
-    /// The lines in their order, except that one which adds a row comes before the first line to name that row
-    /// as a parent or an input.
+    /// The lines in the order in which to apply them.
+    ///
+    /// That is their own order, except that a line which adds a row is moved before the first line that names that row
+    /// as a parent or an input. It is a depth-first topological sort, and a cycle is an error.
     fn in_working_order(&self, family: &Family) -> Result<Vec<&Line>> {
         #[derive(Clone, Copy, PartialEq)]
         enum Progress {
@@ -199,7 +203,7 @@ impl Batch {
     }
 }
 
-/// The rows that `op` names as a parent or an input, the last first.
+/// The rows that `op` names as a parent or an input, in reverse order, so that they can be popped in order.
 fn needed_rows(op: &Op) -> Vec<&Id> {
     match op {
         Op::Plan(assignment) | Op::Spawn(assignment) => {

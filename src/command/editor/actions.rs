@@ -28,7 +28,7 @@ const MOST_FINDINGS: usize = 12;
 pub enum ActionKind {
     /// What `lint --fix` would do about one finding.
     Fix,
-    /// One of several ways to mend a finding.
+    /// One of several ways to fix a finding, between which a person must choose.
     Choice,
     /// All that `lint --fix` would do, short of folding.
     FixAll,
@@ -75,6 +75,7 @@ impl Buffer {
         actions
     }
 
+    /// The actions for one `finding`: its certain fix if it has one, and then the choices.
     fn fixes_for<'a>(&self, reading: &'a ParsedBuffer, finding: &Finding) -> Vec<EditorAction<'a>> {
         let action = |kind, title, edits| EditorAction {
             kind,

@@ -21,6 +21,7 @@ pub struct SidecarFiles {
 }
 
 impl SidecarFiles {
+    /// Reads the archive and the history of the family at `path`. A text that was never saved has neither.
     pub fn read(path: Option<&Path>) -> Self {
         let Some(real) = path.map(|path| fs::resolve(path).unwrap_or_else(|_| path.to_owned())) else {
             let archive = Arc::new(Archive::new(archive::USUAL_NAME, None));
@@ -54,7 +55,7 @@ impl SidecarFiles {
         self.real.is_some() && self.watch.has_changed()
     }
 
-    /// Whether the family would read the same with `other` beside it.
+    /// Whether `other` has the same contents, so that the diagnostics cannot have changed.
     pub fn is_like(&self, other: &Self) -> bool {
         (self.archive.exists(), self.archive.text(), self.timelines.end, &self.past)
             == (other.archive.exists(), other.archive.text(), other.timelines.end, &other.past)

@@ -45,7 +45,7 @@ pub struct Diagnostic<'a> {
     pub severity: Severity,
     /// The cause and the remedy.
     pub message: String,
-    /// Where the fault is, if that is in the archive.
+    /// Where the problem is, if that is in the archive.
     pub source: Option<ArchiveLocation<'a>>,
 }
 
@@ -126,7 +126,7 @@ impl Buffer {
         if finding.place == LintedFile::File {
             return Diagnostic { span: finding.span, rule, severity, message, source: None };
         }
-        // A fault of the archive is shown on the line that links to it.
+        // A problem in the archive is shown on the line that links to it.
         let summary = reading.family.document.summary.as_ref();
         Diagnostic {
             span: summary.map_or_else(|| self.first_line(), |summary| summary.span),
@@ -145,6 +145,7 @@ impl Buffer {
         })
     }
 
+    /// Parses and lints the text. `None` if it is Markdown about something else.
     fn read(&self) -> Result<Option<ParsedBuffer>> {
         let document = Document::parse(Arc::clone(&self.text))?;
         // An editor opens every kind of Markdown, so a table alone does not make a family here.
@@ -161,6 +162,7 @@ impl Buffer {
         Ok(Some(ParsedBuffer { family, site, findings }))
     }
 
+    /// What lint needs to know of where the file is saved.
     fn site(&self) -> Site {
         let Some(store) = &self.store else {
             return Site { name: "untitled".to_owned(), ..Site::default() };

@@ -1,4 +1,4 @@
-//! Mendings that only a person can choose between, and that `lint --fix` therefore leaves alone.
+//! Fixes that only a person can choose between, and that `lint --fix` therefore leaves alone.
 
 use super::spot::CursorPosition;
 use crate::base::text::closest;
@@ -32,6 +32,7 @@ pub fn choices(family: &Family, finding: &Finding) -> Vec<Choice> {
     }
 }
 
+/// A choice for each valid status, with the one that is closest to the misspelt cell first.
 fn statuses(child: Child<'_>) -> Vec<Choice> {
     let guess = closest(child.markdown(&Column::Status), Status::KNOWN.map(Status::name));
     let mut statuses = Status::KNOWN;

@@ -1,4 +1,4 @@
-//! Finding one's way in a family: what a row is, where an id's row stands, and the whole tree.
+//! Hover, go to definition and the outline of a family that is being edited.
 
 use super::buffer::{ArchiveLocation, Buffer};
 use super::spot::CursorPosition;

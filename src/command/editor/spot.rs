@@ -1,4 +1,4 @@
-//! What stands at the cursor, also in a line that is only half typed.
+//! What is at the editor's cursor: a row, a cell or an id. It must work in a line that is only half typed.
 
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
@@ -32,6 +32,7 @@ impl<'a> CursorPosition<'a> {
         Self { document, offset, line: last.filter(|last| offset <= last.end()).unwrap_or(empty) }
     }
 
+    /// The row on the cursor's line, if that line is one.
     pub fn row(&self) -> Option<RowIndex> {
         self.document.rows.binary_search_by_key(&self.line.number, |row| row.line().number).ok()
     }
@@ -72,7 +73,7 @@ impl<'a> CursorPosition<'a> {
         Some((column, self.trimmed(slot)))
     }
 
-    /// Where the id stands, or is to stand, in a `Children of` heading that has the cursor after those two words.
+    /// The span of the id in a `Children of ID` heading, if the cursor is on it. The id may be empty so far.
     pub fn heading_id(&self) -> Option<Span> {
         let text = self.document.text();
         let words = Heading::hashed(text, self.line)?.words;
@@ -94,6 +95,7 @@ impl<'a> CursorPosition<'a> {
         Some((Id::from_cell(span.content(self.document.text()))?, span))
     }
 
+    /// The word around the cursor, without the punctuation that ends a sentence.
     fn word(&self) -> Span {
         let word = self.around(self.line.span, |c| c.is_whitespace() || "|,;()[]`*，（）".contains(c));
         let without_stop = word.of(self.document.text()).trim_end_matches(['.', ':', '!', '?', '。', '：']);

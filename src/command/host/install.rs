@@ -1,4 +1,7 @@
 //! `install`: sets up hosts, or git's merge driver.
+//!
+//! The changes are planned first and then written. If a file changes in between, the plan is made again, so that no one
+//! else's edit is lost.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -133,7 +136,7 @@ impl Request for InstallArgs {
 }
 
 impl InstallArgs {
-    /// It also gives the hosts that it deals with.
+    /// Works out all the changes without making any. It returns them with the hosts that they are for.
     fn plan(&self, project: &Project) -> Result<(Installation, Vec<Host>)> {
         let reach = match (self.user, self.project) {
             (true, _) => Reach::User,
@@ -190,6 +193,7 @@ impl InstallArgs {
     }
 }
 
+/// The hosts that are in use on this machine or in this project. To find none is an error, except when removing.
 fn found_hosts(site: &Site, options: Options) -> Result<Vec<Host>> {
     let is_found = |host: &Host| {
         host.places(site, options.reach).is_ok()

@@ -1,4 +1,4 @@
-//! The use cases that connect famfile to an agent host.
+//! The commands that connect famfile to an agent host: `install`, `hook`, `import` and `doctor`.
 
 pub mod doctor;
 pub mod hook;

@@ -1,4 +1,6 @@
-//! The convention's eight-point checklist.
+//! Works out which of the eight points of the convention's checklist a run of lint has passed.
+//!
+//! A point passes only if lint had what it needs to see it fail. Otherwise it is not checked, with the reason.
 
 use strum::IntoStaticStr;
 
@@ -38,7 +40,7 @@ pub fn outcome(point: usize, run: &LintRun, options: &Options) -> PointOutcome {
         3 if options.expected.is_none() => PointOutcome::NotChecked("needs --expect"),
         SUMMARY_POINT if options.summary.is_none() => PointOutcome::NotChecked("needs --summary"),
         SUMMARY_POINT if run.files.iter().any(|file| !file.is_summary_checked) => PointOutcome::NotChecked(
-            "a silenced rule, or a text without a path, hides a fault of the summary",
+            "a silenced rule, or a text without a path, hides an error in the summary",
         ),
         8 if !options.is_final => PointOutcome::NotChecked("needs --final"),
         8 if run.files.iter().any(|file| !file.is_closed) => {

@@ -1,4 +1,6 @@
 //! `lint`: findings for files and texts, and the checklist that they come to.
+//!
+//! The rules are in `tidy::lint`. This folder chooses the files, saves the fixes and words the findings.
 
 pub mod checklist;
 mod run;

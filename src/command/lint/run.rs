@@ -41,6 +41,7 @@ pub struct LintedFamily {
     claim: Option<(String, Finding)>,
 }
 
+/// What lint has found in all the files that it was given.
 #[derive(Default)]
 pub struct LintRun {
     pub files: Vec<LintedFamily>,
@@ -79,7 +80,8 @@ impl LintRun {
         run
     }
 
-    /// Lints a text that is not on disk, under the name `path`. `in_use` is the family that it is taken to be a version of.
+    /// Lints `bytes`, which are not on disk, under the name `path`. They are taken to be a version of the family in
+    /// use.
     pub fn add_text(&mut self, workspace: &Workspace, path: &Path, bytes: Vec<u8>, options: &Options) {
         let in_use = workspace.family(Purpose::Use).ok();
         let parse = || {
@@ -112,6 +114,7 @@ impl LintRun {
     }
 }
 
+/// The findings of `family`. `None` if its file is about something else.
 fn lint_family(
     path: &Path,
     family: &Family,
@@ -153,6 +156,7 @@ fn is_summary_checked(family: &Family, options: &Options, citation: Option<&str>
     ALL.iter().filter(|rule| rule.point == SUMMARY_POINT).all(|rule| (rule.check)(&input).is_empty())
 }
 
+/// Lints the family in `store`. If `fixes`, it also saves what can be fixed, and gives the findings that remain.
 fn lint_store(
     project: &Project,
     store: &Store,

@@ -41,6 +41,7 @@ pub(super) fn lint(report: &LintReport, format: LintFormat, with_checklist: bool
     output
 }
 
+/// A finding on one line, in the form that editors can jump to.
 fn concise(path: &str, finding: &Finding) -> String {
     let line = finding.line();
     let column = finding.column();
@@ -50,6 +51,7 @@ fn concise(path: &str, finding: &Finding) -> String {
     format!("{path}:{line}:{column}: {severity}[{rule}]{mark} {}; {}", finding.message(), finding.remedy())
 }
 
+/// A finding as an annotation for GitHub Actions.
 fn github(path: &str, finding: &Finding) -> String {
     let line = finding.line();
     let column = finding.column();
@@ -61,6 +63,7 @@ fn github(path: &str, finding: &Finding) -> String {
     format!("::{severity} file={file},line={line},col={column},title=famfile ({rule})::{words}")
 }
 
+/// The last line: how many files were read, and how many findings were fixed and remain.
 fn tally(report: &LintReport) -> String {
     let findings = || report.findings.iter().map(|placed| &placed.finding);
     let errors = findings().filter(|finding| finding.severity() == Severity::Error).count();
@@ -80,6 +83,7 @@ fn tally(report: &LintReport) -> String {
     line
 }
 
+/// A finding with its line of the file, underlined as a compiler would.
 fn pretty(path: &str, finding: &Finding) -> String {
     let (excerpt, marked) = &finding.excerpt;
     let before = printable(&excerpt[..marked.start]);

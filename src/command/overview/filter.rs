@@ -1,4 +1,7 @@
 //! Which families and children `ps` and the dashboard list.
+//!
+//! The flags `--since`, `--grep` and `--touched` narrow the list. A family that cannot be read always passes, since it
+//! could hold a match.
 
 use std::time::Duration;
 

@@ -68,18 +68,19 @@ impl Render for Transition {
     }
 }
 
-/// Takes the families as they are now for the start, and gives what tells of later changes.
+/// The request to start following. The families as they are now are the baseline, and only later changes are reported.
 pub struct Follow {
     pub everywhere: bool,
 }
 
+/// Reports the changes to the followed families each time that it is asked.
 pub struct Follower {
     workspace: Workspace,
     everywhere: bool,
     families: HashMap<PathBuf, FollowedFamily>,
 }
 
-/// What the listener knows of one family.
+/// What has been reported of one family so far.
 struct FollowedFamily {
     location: Location,
     states: BTreeMap<Id, State>,
@@ -146,7 +147,7 @@ impl FollowedFamily {
         Self { location: location.clone(), states: BTreeMap::new(), answer: None, history_end: 0, watch }
     }
 
-    /// Adds what has changed to `changes`.
+    /// Adds to `changes` all that has happened to this family since the last look.
     fn catch_up(&mut self, workspace: &Workspace, changes: &mut Vec<Transition>) {
         let reading = scope::read(workspace, &self.location, None).transpose();
         let snapshot = reading.as_ref().ok().and_then(Option::as_ref);
@@ -174,6 +175,7 @@ impl FollowedFamily {
         }
     }
 
+    /// The events that have been added to the history since the last look.
     fn new_events(&mut self) -> Vec<Event> {
         let real = self.location.real();
         let timelines = history::timelines(&real, self.history_end..history::WHOLE.end, |_| true);
@@ -183,7 +185,8 @@ impl FollowedFamily {
         events
     }
 
-    /// The differences between `reading` and what the listener knows, apart from the rows in `skipped`. They then count as told.
+    /// The differences between `reading` and what has been reported, apart from the rows in `skipped`. They then count
+    /// as reported.
     fn compare(
         &mut self,
         reading: &Result<Option<Snapshot>>,
@@ -229,6 +232,7 @@ impl FollowedFamily {
         changes
     }
 
+    /// A transition that names only this family. Callers fill in the rest.
     fn of_family(&self, snapshot: Option<&Snapshot>, at: Stamp) -> Transition {
         Transition {
             thread: self.location.thread.clone(),
@@ -243,6 +247,7 @@ impl FollowedFamily {
         }
     }
 
+    /// The transition of the row `id`. It has the row's result only if the row is still in the state `to`.
     fn of_row(
         &self,
         snapshot: Option<&Snapshot>,

@@ -22,7 +22,7 @@ pub fn current(workspace: &Workspace) -> Result<Location> {
     Ok(workspace.project.location_of(workspace.family(Purpose::Use)?))
 }
 
-/// The same, or the error that other commands give if there is no family there.
+/// The location of the family that a command means. It is an error if there is no family there.
 pub fn existing(workspace: &Workspace) -> Result<Location> {
     let location = current(workspace)?;
     match location.load() {
@@ -31,7 +31,7 @@ pub fn existing(workspace: &Workspace) -> Result<Location> {
     }
 }
 
-/// Why `location` has no family.
+/// The error for a `location` that holds no family: the file is missing, or is about something else.
 pub fn absence(workspace: &Workspace, location: &Location) -> Error {
     let error = workspace.snapshot_of(&location.store).err();
     error.filter(|error| error.kind() == ErrorKind::ForeignFile).unwrap_or_else(|| location.store.missing())
@@ -61,7 +61,7 @@ pub fn all(workspace: &Workspace) -> Result<Vec<Location>> {
     Ok(index(workspace, false, Search::Now))
 }
 
-/// The thread, or else the path.
+/// What to call the family at `location`: its thread, or else its shortest path.
 pub fn name(workspace: &Workspace, location: &Location) -> String {
     location
         .thread

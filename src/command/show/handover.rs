@@ -1,4 +1,4 @@
-//! `show --handover`: what a child's successor needs.
+//! `show --handover`: what a child's successor needs in order to carry on its work.
 
 use super::ShowReport;
 use crate::base::shell::quote;
@@ -54,7 +54,7 @@ fn fitting(lines: impl Iterator<Item = String>, mut bytes: usize) -> Vec<String>
     lines.map_while(fit).collect()
 }
 
-/// Each part has a share of 8 KB, apart from the prompt, which is given whole.
+/// The handover as text. Each part has its own share of 8 KB, apart from the prompt, which is given whole.
 pub fn render(shown: &ShowReport, handover: &Handover) -> Output {
     let row = &shown.child.row;
     let mut output = Output::default();

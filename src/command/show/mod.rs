@@ -1,4 +1,6 @@
 //! `show`: one child in full, with its history.
+//!
+//! A child that has left both files is shown from the history, with a warning that says so.
 
 mod handover;
 mod search;
@@ -110,6 +112,7 @@ impl Request for ShowArgs {
 }
 
 impl ShowArgs {
+    /// Shows the child in the family of `store`.
     pub fn in_family(self, workspace: &Workspace, store: &Store) -> Result<ShowReport> {
         let (snapshot, parent_in_history) = match workspace.snapshot_of(store) {
             Ok(snapshot) if snapshot.family.get(&self.id).is_some() => (snapshot, None),
@@ -243,6 +246,7 @@ impl Render for ShowReport {
     }
 }
 
+/// The text of `show --result`: the row's result, then the whole answer and the artifact, with nothing said twice.
 fn result(shown: &ShowReport, whole_result: &WholeResult) -> Output {
     let WholeResult { artifact_contents, answer } = whole_result;
     let mut output = Output::default();

@@ -1,4 +1,7 @@
-//! `show` for a person, who may know neither the child's thread nor all of its id. Only this read looks around; no write does.
+//! Finds the child that a person means by `show ID`, when the family in use has no such id.
+//!
+//! It searches the project's other families, and may take the start of an id. Only `show` does this: a write never
+//! guesses.
 
 use super::{ShowArgs, ShowReport};
 use crate::base::advice::{Advice, Call};
@@ -18,6 +21,7 @@ use crate::view::short_id::is_short_for;
 
 const SHORTEST_PREFIX: usize = 4;
 
+/// The request to show a child wherever it is. More than one match is an error.
 pub struct ShowAnywhere {
     pub show: ShowArgs,
     /// Whether any start of an id will do. The one that lists show for a long id always does.

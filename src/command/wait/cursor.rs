@@ -37,7 +37,9 @@ impl From<&Id> for IdHash {
 }
 
 impl WaitCursor {
-    /// The timelines end where the history did before `family` was read, so nothing falls between the two.
+    /// The cursor for `family` as it is now. `unreported` are rows that have ended, and that the next wait must report.
+    ///
+    /// The history was measured before the family was read, so no event can fall between the two.
     pub fn at<'a>(family: &'a Family, unreported: Vec<Child<'a>>) -> Self {
         let mut pending = unreported;
         for state in [State::Running, State::Allocated] {
@@ -49,7 +51,7 @@ impl WaitCursor {
         }
     }
 
-    /// The rows of `family` that have ended since.
+    /// The rows of `family` that have ended since this cursor was made.
     pub fn endings<'a>(&self, family: &'a Family) -> Vec<Child<'a>> {
         // A history that ends before this place has been replaced, and all of it is then new.
         let is_replaced = family.witnesses.timelines.end < self.history_length;

@@ -1,4 +1,4 @@
-//! The rows that had failed before a wait began. Nothing else would tell their parent of them.
+//! The rows that had failed before a wait began. The wait does not watch them, so it lists them apart.
 
 use serde::Serialize;
 

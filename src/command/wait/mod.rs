@@ -1,4 +1,7 @@
 //! `wait`: returns once a child needs its parent.
+//!
+//! It polls the family's files, so it sees commands, hooks and editors alike. A reading that is missing or in doubt
+//! never ends a wait. It writes nothing: a caller that must hear of each ending once passes the last wait's cursor.
 
 pub mod cursor;
 pub mod failures;
@@ -203,6 +206,8 @@ enum WaitEnd {
 }
 
 impl WaitArgs {
+    /// The ids to wait for: those that were named, or else the attached open rows. A doubt that could hide a row is an
+    /// error.
     fn watched(&self, family: &Family) -> Result<Vec<Id>> {
         let verdict = family.verdict();
         if let Some(doubt) = verdict.doubts.iter().find(|doubt| verdict.open.is_empty() || hides_a_row(doubt))
@@ -226,6 +231,7 @@ impl WaitArgs {
         if is_for_a_wave { row::ids(&wave::closed_in_latest_wave(family)) } else { Vec::new() }
     }
 
+    /// The `watched` rows that are running and have given no sign of life for `--stale-after`.
     fn stale(&self, family: &Family, real: &Path, watched: &[Id], now: Stamp) -> Vec<Id> {
         let Some(limit) = self.stale_after else { return Vec::new() };
         let side = Side::existing(real);
@@ -237,6 +243,7 @@ impl WaitArgs {
         silent.map(|child| child.id().clone()).collect()
     }
 
+    /// Why the wait can return now, or `None` if it must go on.
     fn end(&self, family: &Family, watched: &[Id], stuck: &Stuck) -> Option<WaitEnd> {
         let states: Vec<State> =
             watched.iter().map(|id| family.get(id).map_or(State::Unknown, Child::state)).collect();
@@ -255,6 +262,7 @@ impl WaitArgs {
         }
     }
 
+    /// A report with the `watched` rows sorted by state, and with their results if those were asked for.
     fn report(&self, family: &Family, real: &Path, watched: Vec<Id>) -> WaitReport {
         let mut waited = WaitReport::default();
         if self.results {

@@ -1,4 +1,6 @@
-//! What a write did.
+//! The report of any command that changes rows.
+//!
+//! It says that all children are closed only if `check` would, and else gives the doubts that stand in the way.
 
 mod text;
 
@@ -94,7 +96,7 @@ pub struct OpResult {
 }
 
 impl OpResult {
-    /// `events` are those of `op` alone.
+    /// What `op` did. `events` are its own among those of `update`, and `side` gives the rows' usage.
     pub fn of(op: &Op, events: &[Event], update: &Update, side: Option<&Side>) -> Self {
         let mut seen = HashSet::new();
         // A retry also marks the rows that were built on its row, and those are not what it was about.
@@ -124,6 +126,7 @@ impl OpResult {
 }
 
 impl WriteReport {
+    /// The report of `update`, which was made to the family in `store`. `results` has one item for each op.
     pub fn of(workspace: &Workspace, store: &Store, mut update: Update, results: Vec<OpResult>) -> Self {
         workspace.add_unclosed_threads(&mut update.family);
         let update = &update;
@@ -184,6 +187,7 @@ impl WriteReport {
     }
 }
 
+/// The names of the optional columns that the tables have after `update` and lacked before it.
 fn added_columns(update: &Update) -> Vec<String> {
     fn columns(family: &Family) -> impl Iterator<Item = &Column> {
         family.document.tables.iter().flat_map(|table| table.columns.list())
@@ -199,7 +203,7 @@ pub fn ready(family: &Family, real: &Path) -> Vec<Id> {
     crate::view::row::ids(&ready_rows(family, &Inputs::new(&Artifacts::beside(real))))
 }
 
-/// The phrase of `check`, if this write closed the last child and `check` would say it.
+/// The verdict in words, if `update` closed the last open child and the gate now passes.
 pub fn closed_the_last(update: &Update) -> Option<String> {
     let closes_a_row = |event: &Event| {
         event.to.status().is_closed() && !event.from.is_some_and(|from| from.status().is_closed())
@@ -213,6 +217,7 @@ pub fn closed_the_last(update: &Update) -> Option<String> {
     gate.is_closed().then(|| gate.to_string())
 }
 
+/// How many live rows are open, detached ones included.
 pub fn open_count(family: &Family) -> usize {
     family.rows().filter(|child| child.is_open()).count()
 }

@@ -1,4 +1,6 @@
-//! What a write says: a line for each applied, or a diff for a dry run.
+//! The text of a write: a line for each op, or a diff for a dry run.
+//!
+//! The last line ends in the number of open children, and in the verdict if the write closed the last one.
 
 use super::{OpResult, WriteReport};
 use crate::base::text::{count, shorten, some_of};
@@ -60,7 +62,7 @@ impl Render for WriteReport {
     }
 }
 
-/// A line for each applied, and for each row that `start --ready` has started.
+/// A line for each op, and for each row that `start --ready` has started.
 fn result_lines(written: &WriteReport) -> Vec<String> {
     // The caller of a batch knows what it wrote, so results of one kind share a line, unless they hand out numbers.
     let shares_a_line = |one: &OpResult, next: &OpResult| {
@@ -93,24 +95,25 @@ fn ids_of(applied: &OpResult) -> impl Iterator<Item = &Id> {
     applied.rows.iter().map(|row| &row.id).chain(&applied.rowless)
 }
 
+/// Whether the line for `action` gives the attempt and the epoch, which a worker must quote in its reports.
 fn hands_out_numbers(action: &Action) -> bool {
     matches!(action, Action::Start | Action::Revise | Action::Retry | Action::Reconcile)
 }
 
-/// Whether its lines are to be handed to workers.
+/// Whether the op begins attempts, so that its lines are assignments to hand to workers.
 fn assigns(applied: &OpResult) -> bool {
     let starts_all = applied.action == Action::Start && applied.is_for_all;
     (starts_all || matches!(applied.action, Action::Retry | Action::Revise)) && !applied.rows.is_empty()
 }
 
-/// `row` as `done` left it.
+/// `row` as the op `applied` left it. A later line of a batch may have moved it on since.
 fn after(applied: &OpResult, row: &Row) -> Row {
     let Some(step) = applied.steps.get(&row.id) else { return row.clone() };
     let result = step.detail("text").map(str::to_owned).or(row.result.clone());
     Row { state: step.to, attempt: step.attempt, result, ..row.clone() }
 }
 
-/// All that the worker of an attempt that has just begun needs to be told.
+/// The line that tells a worker all that it needs for the attempt that has just begun on `row`.
 fn assignment(applied: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String {
     let mut line =
         format!("{} {}: {} [attempt {}, epoch {epoch}]", verb(applied), row.id, row.brief, row.attempt);
@@ -169,6 +172,7 @@ fn past_tense(action: &Action) -> &'static str {
     }
 }
 
+/// The line for one op: what it did, to which rows, and the start of the first row's brief or result.
 fn sentence(applied: &OpResult, written: &WriteReport) -> String {
     let verb = verb(applied);
     let Some(first) = applied.rows.first().map(|row| after(applied, row)) else {

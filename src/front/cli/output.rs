@@ -1,4 +1,6 @@
-//! Printing, and exit codes.
+//! Prints a command's response, and chooses the exit code.
+//!
+//! All text passes through `job_log`. A failure to print never hides that a write was saved.
 
 use std::io;
 use std::io::Write;
@@ -14,6 +16,7 @@ use crate::command::invocation::Response;
 use crate::front::job_log;
 use crate::render::Output;
 
+/// Prints the output on standard output and the notes, errors and warnings on standard error.
 pub fn answer(answer: &Response) -> ExitCode {
     let written = print(&answer.output);
     for note in &answer.output.notes {
@@ -47,6 +50,7 @@ pub fn answer(answer: &Response) -> ExitCode {
     }
 }
 
+/// Prints `error`, as JSON if `as_json`. A refusal exits 1, and any other error 2.
 pub fn failure(error: &Error, as_json: bool) -> ExitCode {
     let exit = if error.kind().is_refusal() { Exit::No } else { Exit::CannotTell };
     if as_json {
@@ -79,6 +83,7 @@ fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
     stream.flush()
 }
 
+/// Prints `message` on standard error after a coloured `label`.
 fn say(label: &str, colour: AnsiColor, message: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
     // There is nowhere left to report a failure of standard error.

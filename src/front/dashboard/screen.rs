@@ -45,6 +45,7 @@ impl Drop for Screen {
     }
 }
 
+/// Gives the terminal back, if the dashboard still has it. It is safe to call twice.
 fn restore() {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         // If the terminal has gone, there is nothing to restore.

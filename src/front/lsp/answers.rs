@@ -1,4 +1,5 @@
-//! Puts a buffer's answers into the protocol's types.
+//! Answers the language server's requests about one document, by converting what its `Buffer` says to the protocol's
+//! types.
 
 use std::collections::HashMap;
 
@@ -58,7 +59,8 @@ impl<'a> DocumentHandler<'a> {
         }
     }
 
-    /// `only` are the kinds that the client asks for, each of which includes its subkinds.
+    /// The code actions for `range`. `only` are the kinds that the client asks for, each of which includes its
+    /// subkinds.
     pub fn actions(&self, range: Range, only: Option<&[String]>) -> Vec<CodeAction> {
         let is_wanted = |kind| {
             let name = action_kind(kind).0;
@@ -111,7 +113,7 @@ impl<'a> DocumentHandler<'a> {
         items
     }
 
-    /// Plain text, so that nothing in a brief or a result is taken for markup.
+    /// What is known of the child at `position`. It is plain text, so that nothing in a brief is taken for markup.
     pub fn hover(&self, position: Position) -> Option<Hover> {
         let facts = self.buffer.facts(self.positions.offset(position))?;
         let value = printable(&hover_lines(&facts).join("\n")).into_owned();
@@ -186,10 +188,12 @@ fn action_kind(kind: ActionKind) -> (&'static str, CodeActionKind) {
     }
 }
 
+/// `parts` as plain text, for a client that takes no snippets.
 fn plain(parts: &[SnippetPart]) -> String {
     parts.iter().map(|(SnippetPart::Text(text) | SnippetPart::Blank(text))| text.as_str()).collect()
 }
 
+/// `parts` in the protocol's snippet syntax, with a tab stop for each blank.
 fn snippet(parts: &[SnippetPart]) -> String {
     let escaped = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}");
     let mut snippet = String::new();

@@ -1,4 +1,4 @@
-//! What the client can do, and what the server tells it that it can.
+//! The editor's capabilities, and the server's own in reply.
 
 use std::path::PathBuf;
 
@@ -40,7 +40,8 @@ impl Client {
         }
     }
 
-    /// Whether its process has ended, though another may still hold the server's input open.
+    /// Whether the editor's process has ended. The server's input may still be open, if another process has inherited
+    /// it.
     pub fn has_gone(&self) -> bool {
         self.process.as_ref().is_some_and(|entry| !entry.exists())
     }

@@ -81,6 +81,7 @@ fn handle(server: &mut LanguageServer, incoming: Incoming) -> io::Result<()> {
     }
 }
 
+/// Sends the diagnostics of each document that has changed.
 fn publish(server: &mut LanguageServer) -> io::Result<()> {
     guarded(|| server.diagnose());
     for notification in server.outbox.drain(..) {
@@ -89,7 +90,8 @@ fn publish(server: &mut LanguageServer) -> io::Result<()> {
     Ok(())
 }
 
-/// `None` if `work` panics. A buffer keeps only finished readings of its text, so the server is still sound afterwards.
+/// Runs `work`, and gives `None` if it panics. A buffer keeps only finished results, so the server can go on
+/// afterwards.
 fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }

@@ -35,6 +35,7 @@ impl Encoding {
     }
 }
 
+/// The line starts of one text, for converting between byte offsets and positions.
 pub struct Positions<'a> {
     text: &'a str,
     encoding: Encoding,
@@ -82,7 +83,8 @@ impl<'a> Positions<'a> {
         edits.map(|edit| TextEdit { range: self.range(edit.span), new_text: edit.text }).collect()
     }
 
-    /// Neovim adds an empty line to lines that are put in after a text's last line ending, so they go in before it.
+    /// `edit`, moved before the text's last line ending if it appends whole lines. Neovim would otherwise add an empty
+    /// line.
     fn within_last_line(&self, edit: Edit) -> Edit {
         let ending = if self.text.ends_with("\r\n") { "\r\n" } else { "\n" };
         match (self.text.strip_suffix(ending), edit.text.strip_suffix(ending)) {

@@ -39,6 +39,7 @@ impl LanguageServer {
         Self { workspace, client: None, is_shut_down: false, documents: HashMap::new(), outbox: Vec::new() }
     }
 
+    /// Answers one request. A request about a document that is not open gets null.
     pub fn request(&mut self, method: &str, params: &Value) -> Result<Value, ResponseError> {
         match (method, &self.client) {
             ("initialize", None) => Ok(self.client.insert(Client::new(params)).greeting()),
@@ -64,7 +65,7 @@ impl LanguageServer {
         }
     }
 
-    /// A notification that is unknown or malformed is dropped, since it cannot be answered.
+    /// Takes in a notification. One that is unknown or malformed is dropped, since it cannot be answered.
     pub fn notify(&mut self, notification: Notification) {
         let Some(client) = &self.client else { return };
         let Notification { method, params } = notification;
@@ -133,7 +134,7 @@ impl LanguageServer {
 
 type RequestHandler = fn(&DocumentHandler<'_>, &Client, &Value) -> Result<Value, ResponseError>;
 
-/// How a request about a document is answered.
+/// The handler of the request `method`, if the server has one.
 fn answerer(method: &str) -> Option<RequestHandler> {
     Some(match method.strip_prefix("textDocument/")? {
         "codeAction" => |answers, client, params| {

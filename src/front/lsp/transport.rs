@@ -36,7 +36,7 @@ pub fn listen() -> Receiver<Incoming> {
     receiver
 }
 
-/// The bytes of the next message, or none of one that is over the limit. `None` at the end of the input.
+/// The body of the next message, which is empty if it is over the limit. `None` at the end of the input.
 fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = None;
     loop {
@@ -60,6 +60,7 @@ fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
+/// The message in `body`, or the error reply that it gets if it is none.
 fn decode(body: &[u8]) -> Incoming {
     let malformed = |id: Value, code: ErrorCode, message: String| {
         Incoming::Malformed(

@@ -68,7 +68,8 @@ pub fn serve(mut workspace: Workspace, with_json: bool) -> Result<(), Error> {
 }
 
 impl Server {
-    /// The error is the reply that asks the client for its roots.
+    /// The workspace for the client's roots, which are asked for once. The error is a reply that asks the client for
+    /// them.
     async fn workspace(
         &self,
         context: &Context,

@@ -6,7 +6,8 @@ use crate::base::error::Error;
 const PART_BYTES: usize = 28_000;
 const END_BYTES: usize = 3_000;
 
-/// Where a piece of at most `most` bytes ends: after a line, if one ends in its second half.
+/// The length of the first piece of `text`, which has at most `most` bytes. It ends at a line break if there is one in
+/// its second half.
 fn end_of_piece(text: &str, most: usize) -> usize {
     if text.len() <= most {
         return text.len();

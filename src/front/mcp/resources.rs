@@ -1,4 +1,4 @@
-//! The families as resources.
+//! Offers each family's Markdown as an MCP resource, for a client that cannot open files.
 
 use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 

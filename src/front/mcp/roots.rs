@@ -43,8 +43,10 @@ pub async fn of_client(
         .collect())
 }
 
-/// The workspace of the first root, unless the server's own folder is in one of them or it was given a file.
-/// Either way, the client's paths start at its root.
+/// The workspace to serve, given the server's `own` and the client's `roots`.
+///
+/// It is that of the first root, unless the server was started inside one of them or was given a file. Either way, the
+/// client's relative paths start at its root.
 pub fn workspace_among(own: &Workspace, roots: &[PathBuf]) -> Workspace {
     let roots: Vec<PathBuf> = roots.iter().filter(|root| root.is_dir()).cloned().collect();
     let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();

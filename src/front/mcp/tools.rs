@@ -104,7 +104,8 @@ pub const VOICE: Voice = Voice {
     },
 };
 
-/// An optional argument. A model that has no value for one may send an empty text, or a word for nothing.
+/// `argument`, unless it only stands for nothing. A model with no value to give may send an empty text or a word such
+/// as `null`.
 fn given(argument: Option<String>) -> Option<String> {
     argument.filter(|text| {
         !["", "null", "undefined", "none"].iter().any(|nothing| text.trim().eq_ignore_ascii_case(nothing))
@@ -184,8 +185,10 @@ impl Caller {
         }
     }
 
-    /// The command's text with its warnings. An open family or a time-out is an answer, and no error.
-    /// Only a request that can be repeated has a `part`.
+    /// Runs `request`, and replies with its text and its warnings. An open family or a timeout is an answer, not an
+    /// error.
+    ///
+    /// A long reply is split if `part` says which piece is wanted, and is clipped otherwise.
     fn answer<R: Request<Report: Report + Render>>(
         &self,
         request: R,

@@ -32,8 +32,9 @@ impl Stdio {
     }
 }
 
-/// Copies standard input to `output` a line at a time, less what is not Unicode. A message with half an emoji would not parse,
-/// and its sender would wait for ever.
+/// Copies standard input to `output` a line at a time, and replaces what is not valid Unicode.
+///
+/// A message with half an emoji would not parse, and its sender would wait for ever.
 async fn repair_input(mut output: DuplexStream) -> io::Result<()> {
     let mut input = BufReader::new(tokio::io::stdin());
     let mut line = Vec::new();

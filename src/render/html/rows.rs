@@ -18,6 +18,7 @@ use crate::view::row::Row;
 const DEEPEST_ON_A_PHONE: usize = 5;
 const DEEPEST_ON_A_DESKTOP: usize = 10;
 
+/// The list of the rows that are not closed, the most urgent first, each with its next step.
 pub fn open_section(family: &FamilyView) -> String {
     const SHOWN: usize = 8;
     let mut open: Vec<(usize, &ChildView)> = family.children.iter().enumerate().collect();
@@ -44,7 +45,8 @@ pub fn open_section(family: &FamilyView) -> String {
     )
 }
 
-/// A flat list with depths, since a browser's parser gives up on elements nested as deep as a family may be.
+/// The list of all rows. It is flat, with each row's depth as data, since a browser limits how deeply elements may
+/// nest.
 pub fn tree_section(page: &Page) -> String {
     let family = &page.family;
     if family.children.is_empty() {
@@ -103,6 +105,7 @@ fn options(children: &[ChildView]) -> String {
     html
 }
 
+/// A word that is shown beside a row's state, and by which the list can be filtered.
 struct Tag {
     name: &'static str,
     class: &'static str,
@@ -122,7 +125,7 @@ fn flags(child: &ChildView) -> impl Iterator<Item = &'static Tag> {
     TAGS.iter().filter(move |flag| (flag.holds)(child))
 }
 
-/// The filter's choices that show this row.
+/// The values of the filter under which this row is shown.
 fn kinds(child: &ChildView) -> Vec<&'static str> {
     [child.row.status.name(), child.row.state.word()]
         .into_iter()
@@ -130,7 +133,8 @@ fn kinds(child: &ChildView) -> Vec<&'static str> {
         .collect()
 }
 
-/// A doubt anywhere in the family could hide an open row below this one.
+/// The list item of the row numbered `at`. If the family `is_in_doubt`, it does not claim that nothing is open below
+/// the row.
 fn tree_item(at: usize, child: &ChildView, details: &RowDetails, is_in_doubt: bool) -> String {
     let row = &child.row;
     let mut toggle = "<span></span>".to_owned();

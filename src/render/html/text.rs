@@ -15,7 +15,7 @@ pub fn escaped(text: &str) -> String {
     quick_xml::escape::escape(printable(text)).into_owned()
 }
 
-/// People's words. They keep their own direction apart from their neighbours', and the search covers them.
+/// Text that a person or a child wrote. It keeps its own writing direction, and the page's search covers it.
 pub fn words(text: &str) -> String {
     format!("<bdi>{}</bdi>", escaped(text))
 }
@@ -41,6 +41,7 @@ pub fn sentence(text: &str) -> String {
     pieces.iter().enumerate().map(piece).collect()
 }
 
+/// `advice` with each of its commands as code.
 pub fn advice(advice: &Advice) -> String {
     let part = |part: &Part| match part {
         Part::Words(text) => sentence(text),

@@ -60,6 +60,7 @@ fn track(row: &Row, details: &RowDetails, origin: Stamp) -> String {
     )
 }
 
+/// The marks and the duration of one attempt. Times are in seconds from `origin`.
 fn lane(details: &RowDetails, attempt: &AttemptLane, origin: Stamp) -> String {
     let marks: String = attempt.stretches.iter().map(|stretch| mark(stretch, origin)).collect();
     let has_number = details.attempts.len() > 1 || attempt.number > 1;

@@ -17,13 +17,14 @@ const HANDOVER_TIME: Duration = Duration::from_secs(60);
 /// After this long, none of a cleared conversation's children will report.
 const WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
 
-/// Leaves word for the session that will take this one's place.
+/// Records that `conversation` was cleared, so that the session which takes its place can find its family. `process`
+/// identifies the host's process, where that is known.
 pub fn note_cleared(conversation: &Conversation, process: Option<String>) -> Result<()> {
     let store = &conversation.store;
     let has_open_work = store.has_queue()
         || (store.path().exists()
             && store.read().map_or(true, |family| !family.verdict().gate().is_finished()));
-    // Word of a conversation with nothing open keeps its successor from being taken for another's.
+    // Even with nothing open, the record keeps this conversation's successor from being matched to another one.
     let may_be_confused =
         process.is_none() && store.routes_folder().parent().is_some_and(|folder| folder.is_dir());
     if has_open_work || may_be_confused {
@@ -32,7 +33,9 @@ pub fn note_cleared(conversation: &Conversation, process: Option<String>) -> Res
     Ok(())
 }
 
-/// The cleared conversation that the session `new` goes on with, if there is one, and else `new` itself.
+/// The conversation that the session `new` belongs to: a cleared one that it continues, or else `new` itself.
+///
+/// Facts about an earlier conversation's children may be taken out of `notice` and recorded in that one's family.
 pub fn continued(new: Conversation, notice: &mut Notice, report: &mut HookReport) -> Result<Conversation> {
     let follows_clear = matches!(notice.occasion, Occasion::Start { follows_clear: true, .. });
     if (!follows_clear && notice.facts.is_empty()) || new.id != notice.conversation || new.store.is_dry() {
@@ -83,6 +86,7 @@ fn is_about_own_child(view: View<'_>, fact: &Fact) -> bool {
     fact.subject().and_then(|id| view.by_id(id)).is_some_and(|child| view.is_own(&view.note(child)))
 }
 
+/// Routes the session `new` to the family of the `cleared` conversation, and returns that conversation.
 fn continue_earlier(new: &Conversation, cleared: &Cleared) -> Result<Conversation> {
     let earlier = new.other(&cleared.conversation)?;
     earlier.store.add_route(&new.id, &Route { conversation: earlier.id.clone(), is_child: false })?;

@@ -1,4 +1,6 @@
-//! One conversation of a host's, with its family.
+//! One of a host's conversations, and the family in which its children are recorded.
+//!
+//! Saving goes through [`Conversation::record`], which never fails the hook: a problem goes into the report.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -39,7 +41,10 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    /// The conversation at the top of the session that `notice` names. A child's only occasion is a spawn.
+    /// The root conversation of the session that `notice` names.
+    ///
+    /// If that session is a child's own, `notice` is changed to suit: a child gets no context, and its stop is not the
+    /// agent's.
     pub fn of(host: Host, workspace: &Workspace, notice: &mut Notice) -> Result<Self> {
         let folder = notice.folder.as_deref();
         // A host may have removed its worktree by the time of its last event.
@@ -92,7 +97,8 @@ impl Conversation {
         Self::named(self.host, self.workspace.clone(), id.to_owned())
     }
 
-    /// Puts a question to the family as it is now, if there is one that can be read. `gather` loads the notes that it needs.
+    /// Reads the family, lets `gather` load the notes that are needed, and answers `question` from both. `None` if
+    /// there is no family that can be read.
     pub fn ask<T>(
         &self,
         gather: impl FnOnce(&mut Gatherer<'_>),
@@ -117,7 +123,7 @@ impl Conversation {
         self.ask(|notes| notes.for_sighting(child), |view| objection(view, &Inputs::new(&files), child))?
     }
 
-    /// Saves `facts`, and puts into `report` what came of it.
+    /// Saves `facts` in the family, and adds what changed, or why nothing could, to `report`.
     pub fn record(&self, mut facts: Vec<Fact>, report: &mut HookReport) {
         let has_queue = self.store.has_queue();
         if facts.is_empty() && !has_queue {
@@ -163,6 +169,7 @@ impl Conversation {
     }
 }
 
+/// The root of the project's main checkout, also when the hook runs in a linked worktree.
 fn top(workspace: &Workspace) -> PathBuf {
     workspace.project.main_checkout().unwrap_or_else(|| workspace.project.top.clone())
 }

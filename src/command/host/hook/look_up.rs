@@ -1,4 +1,6 @@
-//! What a hook finds out beyond its own event, by asking the account of the conversation about the children that are open.
+//! Adds to a hook's event what the host's transcripts say of the children that are open.
+//!
+//! Hosts send no event for some endings, and some events lack the brief or the parent.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -52,7 +54,8 @@ pub fn facts(conversation: &Conversation, loaded: &Loaded, call: &Call, notice: 
     facts
 }
 
-/// `row` as the host knows it, if it is open and is this conversation's, or has a placeholder brief and no note to say whose it is.
+/// `row` in the host's terms, if it is open and belongs to this conversation. A row that no conversation has claimed
+/// counts too while it lacks a brief.
 fn open_child(view: View<'_>, row: Child<'_>) -> Option<OpenChild> {
     let note = row.is_open().then(|| view.note(row))?;
     if !view.is_own(&note) && (view.is_anothers(&note) || !lacks_brief(row)) {

@@ -97,6 +97,7 @@ impl Request for Hook<'_> {
 }
 
 impl Hook<'_> {
+    /// Handles the event: finds its conversation, records its facts, and puts what the agent must be told in `report`.
     fn answer(&self, workspace: &Workspace, report: &mut HookReport) -> Result<()> {
         let call = Call::new(self.event, self.payload)?;
         report.event.clone_from(&call.event);
@@ -158,7 +159,9 @@ impl Hook<'_> {
     }
 }
 
-/// The event's facts, with those that were looked up after the rows that they need and before the news that needs them.
+/// Takes the event's facts out of `notice`, and puts those `found` in the transcripts among them.
+///
+/// They go after the facts that add rows, which they may need, and before the first fact that moves a row.
 fn in_order(found: Vec<Fact>, notice: &mut Notice, owns_family: bool) -> Vec<Fact> {
     let mut facts = std::mem::take(&mut notice.facts);
     let first_news = facts.iter().position(|fact| matches!(fact, Fact::Did(_))).unwrap_or(facts.len());
@@ -222,6 +225,7 @@ impl Conversation {
         }
     }
 
+    /// Whether to give the model its context now: at a start, or at the first chance after a compaction.
     fn wants_context(&self, notice: &Notice) -> bool {
         if notice.context == Context::No {
             return false;

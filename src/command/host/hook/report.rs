@@ -1,4 +1,4 @@
-//! What a hook has done and found.
+//! The report of one hook call: what it recorded, and what the user and the model are to be told.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -89,7 +89,7 @@ impl HookReport {
         Self { host, event: event.unwrap_or_default().to_owned(), is_dry, ..Self::default() }
     }
 
-    /// Adds what a write did.
+    /// Adds the rows that `update` changed, and its warnings with their advice spelt in `voice`.
     pub(super) fn add(&mut self, update: &Update, voice: &Voice) {
         const SHOWN: usize = 10;
         let family = &update.family;

@@ -12,6 +12,7 @@ use crate::command::workspace::EXPORTED_FOR;
 use crate::host::notice::Occasion;
 use crate::store::fs;
 
+/// Puts the family's path and digest in `report`. At a start, it also exports the path to the agent's shell.
 pub fn give_context(conversation: &Conversation, occasion: &Occasion, report: &mut HookReport) {
     let store = &conversation.store;
     let mut context = StartContext {

@@ -1,4 +1,6 @@
-//! The verdict at the agent's stop. It is the gate's.
+//! Judges the family when the agent stops, and decides whether to hold the agent back.
+//!
+//! The verdict is the gate's own. The agent is held back only for children that the host will not wake it for.
 
 use std::sync::Arc;
 
@@ -14,8 +16,8 @@ use crate::store::save::Rewrite;
 use crate::store::side::gather::Gatherer;
 use crate::view::row::Row;
 
-/// `running` is what the host says that it still runs. `earlier` is the family as the hook found it, which is loaded
-/// again only if it has changed since.
+/// Puts the verdict in `report`. `running` is what the host says that it still runs, and `may_block` is whether the
+/// agent may be held back. `earlier` is the family as the hook first read it, which is used if it is still current.
 pub fn judge(
     conversation: &Conversation,
     earlier: Option<Loaded>,

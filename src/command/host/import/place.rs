@@ -29,6 +29,7 @@ pub struct ProjectMatcher {
     known: HashMap<PathBuf, Option<PathBuf>>,
 }
 
+/// The root of the main checkout of `project`.
 pub fn main_of(project: &Project) -> PathBuf {
     project.main_checkout().unwrap_or_else(|| project.top.clone())
 }
@@ -59,6 +60,8 @@ impl ProjectMatcher {
         &self.own
     }
 
+    /// Which project `session` belongs to, going by the folder that it ran in. If that folder is gone, it goes by the
+    /// folder's name, the git remote, git's list of worktrees and any family that the session has.
     pub fn of(&mut self, host: &dyn Transcripts, session: &Session) -> SessionPlace {
         let own_name = folder_name(&self.own);
         let has_name = |is_it: &dyn Fn(&str) -> bool| {
@@ -110,6 +113,7 @@ impl ProjectMatcher {
         top
     }
 
+    /// The root of the wanted project that holds `folder`, which need not exist any more.
     fn look_for(&self, folder: &Path) -> Option<PathBuf> {
         // A host may have removed its worktree since.
         let nearest = folder.ancestors().find(|folder| folder.is_absolute() && folder.is_dir())?;

@@ -1,4 +1,6 @@
 //! Imports one session: its rows first, then their receipts, and last the record that it is done.
+//!
+//! A kill between those steps loses nothing: without the record, the next import reads the session again.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -57,6 +59,7 @@ pub struct SessionOutcome {
     pub warnings: Vec<Warning>,
 }
 
+/// Imports the session `source`. Any error is in the outcome, so that other sessions can go on.
 pub fn import(source: &SessionSource, workspace: &Workspace) -> SessionOutcome {
     let mut outcome = SessionOutcome::default();
     let result = fs::resolve(source.store.path())
@@ -137,6 +140,8 @@ impl Importer<'_> {
         Ok(())
     }
 
+    /// Compares `account` with the family under its lock, and saves the differences. `last` is what the last import
+    /// saw.
     fn save_rows(&self, account: &Account, last: Option<&LastImport>) -> Result<(Update, Reconciled)> {
         let SessionSource { host, store, conversation, written, top, .. } = self.source;
         let turns = account.children.iter().flat_map(|child| &child.turns);

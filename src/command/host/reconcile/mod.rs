@@ -50,6 +50,7 @@ pub struct Reconciled {
 }
 
 impl Reconciler<'_> {
+    /// The facts that bring the family in line with `account`, each with the time at which it happened.
     pub fn reconcile(&self, account: &Account) -> Reconciled {
         let Matches { rows, invented } = self.matches(account);
         let mut reconciled = Reconciled::default();
@@ -93,6 +94,7 @@ impl Reconciler<'_> {
         reconciled
     }
 
+    /// The row of each of the account's children, and the rows that an earlier import made in error.
     fn matches(&self, account: &Account) -> Matches<'_> {
         match self.mode {
             ReconcileMode::Import { authors, .. } => match_rows(self.view, account, authors),

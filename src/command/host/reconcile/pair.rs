@@ -25,7 +25,8 @@ pub struct RowReconciler<'a> {
 }
 
 impl RowReconciler<'_> {
-    /// The time of a fact that a line dates to `time`. It is never before the row's last step, which would hide it.
+    /// The time to record for a fact that a transcript dates to `time`. For an imported row it is never before the
+    /// row's last step, since the history would then take the fact for an outdated one.
     fn at(&self, time: Option<Stamp>) -> Stamp {
         let time = time.unwrap_or(self.last_sign).min(self.reconciler.now);
         match self.row {
@@ -40,7 +41,7 @@ impl RowReconciler<'_> {
         ChildNews { transcript: self.sighting.transcript.clone(), ..ChildNews::of(&self.sighting.id, news) }
     }
 
-    /// The facts that add the row, or fill in its brief and tell its note where the transcript is.
+    /// The facts that add the row, or that fill in its brief and the place of its transcript.
     pub fn descriptions(&self, missing: &MissingTurns) -> Vec<(Stamp, Fact)> {
         let first_turn =
             if let MissingTurns::From(first) = missing { self.child.turns.get(*first) } else { None };
@@ -61,7 +62,7 @@ impl RowReconciler<'_> {
         unknown_files.map(|file| (began, fact(file))).collect()
     }
 
-    /// The facts that take the row through the `missing` turns.
+    /// The facts that take the row through the `missing` turns: a start and an ending for each.
     pub fn steps(&self, missing: &MissingTurns) -> Vec<(Stamp, Fact)> {
         let turns = &self.child.turns;
         let (first, is_begun) = match *missing {
@@ -108,7 +109,8 @@ impl RowReconciler<'_> {
         facts
     }
 
-    /// The ending of the turn that the row is at, less what the row knows better from the child's own hooks.
+    /// The ending of `turn`, which is the row's present attempt. What the child's own hooks have said already outranks
+    /// it.
     fn present_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<News> {
         let news = turn.news.clone()?;
         let Some(row) = self.row else { return Some(news) };
@@ -126,7 +128,7 @@ impl RowReconciler<'_> {
         })
     }
 
-    /// What is to be said of a last `turn` that has no ending.
+    /// What to record for a last `turn` that has no ending. `import` takes a child that has long been silent for lost.
     fn without_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<News> {
         let last_sign = self.row.and_then(last_step).map_or(self.last_sign, |step| step.max(self.last_sign));
         match self.reconciler.mode {
@@ -149,7 +151,7 @@ impl RowReconciler<'_> {
         turn.usage.over(&known) != known
     }
 
-    /// A host can give a child's cost after its row has closed.
+    /// The fact that adds a closed child's cost, which a host may report only after the row has closed.
     fn late_figures(&self) -> Vec<(Stamp, Fact)> {
         let is_last_attempt = self.row.is_some_and(|row| row.attempt() as usize == self.child.turns.len());
         let last = self.child.turns.last().filter(|turn| is_last_attempt && self.has_new_figures(turn));

@@ -18,7 +18,10 @@ pub struct Matches<'a> {
     pub invented: Vec<Child<'a>>,
 }
 
-/// Some hosts give hooks no id, or only a name, so a row may be known by less than its child's id.
+/// Finds the row of each child of `account`.
+///
+/// It tries the child's ids first. Some hosts give hooks no id, so it then tries the call, the transcript, the name and
+/// the brief, in that order. Each row is given to one child at most.
 pub fn match_rows<'a>(view: View<'a>, account: &Account, authors: &HashMap<Id, Author>) -> Matches<'a> {
     let by_any_id = |child: &AccountedChild| {
         [&child.sighting.id].into_iter().chain(&child.other_ids).find_map(|id| view.by_id(id))
@@ -43,7 +46,8 @@ pub fn match_rows<'a>(view: View<'a>, account: &Account, authors: &HashMap<Id, A
     Matches { rows, invented }
 }
 
-/// Whether the account shows that the row with `note`, which is no child's first row, stands for no child of its own.
+/// Whether the account shows that the row with `note` stands for no child: it is a refused call, one of the host's own
+/// helpers, or a second row of a child that has one.
 fn is_no_child(account: &Account, note: &Note) -> bool {
     let Some(id) = &note.host_id else { return false };
     let call = call_alias(id);

@@ -8,7 +8,7 @@ use crate::host::account::{AccountedChild, TurnOutcome};
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 
-/// What a row has still to be told. A number is a turn's place among its child's turns.
+/// Which of a child's turns its row does not show yet. A number is a turn's index among all its turns.
 pub enum MissingTurns {
     Nothing,
     /// The ending of this turn, at which the row is, and all later turns.
@@ -24,6 +24,9 @@ pub fn last_step(row: Child<'_>) -> Option<Stamp> {
     row.recollection().map(|past| past.latest.at)
 }
 
+/// Which turns of `child` its `row` does not show yet. `author` is who last wrote the row, if that is known.
+///
+/// A row that a person has closed is reopened only by a turn that came later.
 pub fn missing_turns(
     view: View<'_>,
     child: &AccountedChild,
@@ -77,7 +80,7 @@ pub fn missing_turns(
     resumed_from(find_from(present + 1, &|turn| turn.news.is_none() || turn.ended > step))
 }
 
-/// The place of the turn that is the row's present attempt. It can be past the last, if the transcript lags.
+/// The index of the turn that is the row's present attempt. It can be past the last turn, if the transcript lags.
 fn present_turn(row: Child<'_>, note: &Note, turns: &[TurnOutcome]) -> usize {
     if let Some(known) = note.attempt.turn_number {
         return known;

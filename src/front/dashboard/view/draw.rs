@@ -174,6 +174,7 @@ impl Dashboard {
         self.print(frame, border.inner(area), &lines);
     }
 
+    /// Draws `lines` in `area`.
     fn print(&self, frame: &mut Frame<'_>, area: Rect, lines: &[Styled]) {
         let lines = lines.iter().map(|line| {
             Line::from_iter(line.parts().map(|(style, text)| Span::styled(text, self.style(style))))
@@ -181,6 +182,7 @@ impl Dashboard {
         frame.render_widget(Paragraph::new(lines.collect::<Vec<_>>()), area);
     }
 
+    /// `style` in ratatui's terms, without its colour if colours are off.
     fn style(&self, style: anstyle::Style) -> Style {
         let mut converted = Style::new();
         for (effect, modifier) in [(Effects::BOLD, Modifier::BOLD), (Effects::DIMMED, Modifier::DIM)] {
@@ -202,7 +204,8 @@ fn ruled(frame: &mut Frame<'_>, area: Rect, sides: Borders, padding: Padding) ->
     block.inner(area)
 }
 
-/// A shade with a contrast of about 4 to 1 or more on both white and black. A theme's own yellow or cyan can vanish on white.
+/// The shade to draw `colour` in. It has a contrast of about 4 to 1 on both white and black, where a theme's own yellow
+/// or cyan can vanish.
 fn mid_tone(colour: AnsiColor) -> Color {
     match colour {
         AnsiColor::Red => Color::Indexed(196),

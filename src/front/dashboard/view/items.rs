@@ -67,6 +67,7 @@ pub struct ListLine {
     pub is_match: bool,
 }
 
+/// The lines for those of `families` and their children that pass `filter` and contain `search`, in any letter case.
 pub fn items(families: &[WatchedFamily], filter: Filter, search: &str) -> Vec<ListLine> {
     let search = search.to_lowercase();
     let is_found = |text: &str| search.is_empty() || text.to_lowercase().contains(&search);
@@ -93,7 +94,7 @@ pub fn items(families: &[WatchedFamily], filter: Filter, search: &str) -> Vec<Li
     items
 }
 
-/// The place of each row that matches or has a descendant that does, and whether it matches itself.
+/// The index of each of `rows` that `matches` or has a descendant that does, with whether it matches itself.
 fn with_ancestors(rows: &[ChildView], matches: impl Fn(&ChildView) -> bool) -> Vec<(usize, bool)> {
     let mut kept: Vec<(usize, bool)> = Vec::new();
     for (at, child) in rows.iter().enumerate().rev() {

@@ -39,7 +39,7 @@ impl Dashboard {
         }
     }
 
-    /// How many lines down a key moves, if it is one that moves.
+    /// How many lines down `key` moves, with a negative number for up. `None` if it does not move.
     fn distance(&self, key: KeyCode, has_control: bool) -> Option<isize> {
         let page = self.page.cast_signed();
         Some(match (key, has_control) {
@@ -55,11 +55,12 @@ impl Dashboard {
         })
     }
 
-    /// Drawing brings this back within the length of the details.
+    /// Scrolls the details by `lines`. The next drawing limits that to their length.
     fn scroll(&mut self, lines: isize) {
         self.scrolled = self.scrolled.saturating_add_signed(lines);
     }
 
+    /// Acts on a key that does not move the selection.
     fn command(&mut self, key: KeyCode) {
         let is_narrowed = self.filter != Filter::Any || !self.search.is_empty();
         match key {

@@ -1,4 +1,4 @@
-//! The dashboard apart from any terminal: keys in, frames out.
+//! The dashboard's state, keys and layout. It knows no real terminal, so tests can press keys and read the frames.
 
 mod draw;
 mod items;

@@ -1,4 +1,4 @@
-//! The dashboard's words, as styled lines of a given width. Where they stand on the screen is the front's business.
+//! The dashboard's text, as styled lines of a given width. `draw` decides where they go on the screen.
 
 use anstyle::Style;
 
@@ -16,7 +16,7 @@ use crate::view::child::{ChildView, by_urgency};
 use crate::view::family::FamilyView;
 use crate::view::gate::SHOWN_WARNINGS;
 
-/// The lines that stand to the left of each of `rows`, which come in tree order.
+/// The tree lines to the left of each of `rows`, which come in tree order.
 pub fn branches(rows: &[&ChildView]) -> Vec<String> {
     const LEVELS: usize = 3;
     tree::branched(rows.iter().copied(), LEVELS).into_iter().map(|row| row.branch).collect()
@@ -97,6 +97,7 @@ impl Pane {
         }
     }
 
+    /// Adds `value` under a short `name`, wrapped to the pane's width.
     fn fact(&mut self, name: &str, value: &str) {
         const NAME_WIDTH: usize = 7;
         let name = Styled::default().and(DIM, pad(name, NAME_WIDTH));
@@ -133,6 +134,7 @@ pub fn family_pane(family: &FamilyView, width: usize) -> Vec<Styled> {
     pane.lines
 }
 
+/// A child's mark, id and state, as the heading of its pane.
 fn title(child: &ChildView) -> Styled {
     let row = &child.row;
     let mut title = Styled::default()

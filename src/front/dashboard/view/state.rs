@@ -23,6 +23,7 @@ pub enum InputMode {
 /// A family, or one of its children. Unlike a place in the list, it outlasts a change.
 type Choice = (PathBuf, Option<Id>);
 
+/// The watched families, and where the user is among them.
 pub struct Dashboard {
     pub(super) live: LiveOverview,
     pub(super) has_colour: bool,
@@ -43,7 +44,7 @@ pub struct Dashboard {
 }
 
 impl Dashboard {
-    /// It opens on the first child that needs a person, or else on the first that runs.
+    /// The dashboard of `live`. It opens on the first child that needs action, or else on the first that runs.
     pub fn new(live: LiveOverview, has_colour: bool) -> Self {
         let mut view = Self {
             items: items(&live.families, Filter::Any, ""),
@@ -99,6 +100,7 @@ impl Dashboard {
         self.watched(item).family.children.get(item.row?)
     }
 
+    /// Selects the line `at`, or the last one if there are fewer.
     pub(super) fn choose(&mut self, at: usize) {
         self.chosen = at.min(self.items.len().saturating_sub(1));
         let Some(item) = self.items.get(self.chosen) else { return };
@@ -111,7 +113,7 @@ impl Dashboard {
         }
     }
 
-    /// Makes the list anew, and stays on what was chosen if that is still in it.
+    /// Makes the list anew, and keeps the selection if that line is still in it.
     pub(super) fn list_again(&mut self) {
         self.items = items(&self.live.families, self.filter, &self.search);
         self.record = None;
@@ -124,7 +126,7 @@ impl Dashboard {
         self.choose(self.items.iter().position(is_chosen).unwrap_or(self.chosen));
     }
 
-    /// As [`Self::list_again`], after the search or the filter has changed: the choice moves to a match.
+    /// Makes the list anew after the search or the filter has changed, and moves the selection to a match.
     pub(super) fn narrow(&mut self) {
         self.list_again();
         if !self.items.get(self.chosen).is_some_and(|item| item.is_match) {
