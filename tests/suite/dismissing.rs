@@ -169,3 +169,12 @@ fn status_and_digest_name_the_first_failures_that_are_owed() {
     assert_eq!(project.ok("status --json").json()["owed"]["count"], 7);
     assert_eq!(project.ok("list --owed").out.lines().count(), 7);
 }
+
+#[test]
+fn dismissing_the_last_child_of_a_deleted_file_leaves_an_empty_family() {
+    let project = Project::new();
+    project.ok("spawn a Work");
+    std::fs::remove_file(project.file()).unwrap();
+    project.all(&["dismiss a --reason wiped", "check --strict"]);
+    assert_eq!(project.family().all_rows().count(), 0);
+}

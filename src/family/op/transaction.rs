@@ -80,9 +80,10 @@ impl<'a> Transaction<'a> {
 
     fn apply(&mut self, op: &Op, now: Stamp) -> Result<()> {
         let is_recalled = |id: &Id| self.family.witnesses.past.rows.contains_key(id);
-        if self.family.document.is_blank()
-            && (op.creates() || op.rows_to_put_back(&self.family).iter().any(is_recalled))
-        {
+        // Where the file is gone, an op on a child that a witness remembers starts a new one.
+        let names_a_recalled_row =
+            || op.named().iter().chain(&op.rows_to_put_back(&self.family)).any(is_recalled);
+        if self.family.document.is_blank() && (op.creates() || names_a_recalled_row()) {
             let text = head::new_family(self.context.name, self.context.now);
             self.family = self.family.with_document(Document::parse(text)?)?;
         }
