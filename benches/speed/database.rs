@@ -60,8 +60,10 @@ fn add_session(database: &Connection, folder: &Path, id: &str, parent: Option<&s
     messages.push(reply(json!({"type": "text", "text": "Ported"})));
     messages.push(("idle", json!({"outcome": "succeeded"})));
     let mut insert = database.prepare("INSERT INTO session_message VALUES (?1, ?2, ?3, ?4)").unwrap();
+    // A parent hears of a child only after the child's last message.
+    let start = if parent.is_some() { START } else { START + 1000 };
     for (seq, (kind, mut data)) in (0..).zip(messages) {
-        data["time"] = json!({"created": START + seq});
+        data["time"] = json!({"created": start + seq});
         insert.execute(params![id, kind, seq, data.to_string()]).unwrap();
     }
 }
