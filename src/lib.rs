@@ -89,7 +89,7 @@ pub mod testing {
     pub use crate::front::dashboard::view::Dashboard;
     pub use crate::store::side::state::use_scratch_state_folder;
     pub use crate::tidy::format::format;
-    pub use crate::tidy::lint::Options;
+    pub use crate::tidy::lint::LintOptions;
     pub use crate::tidy::lint::docs::page as rules_page;
     pub use crate::tidy::lint::fix::fix;
     pub use crate::tidy::lint::rule::Rule;

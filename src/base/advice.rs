@@ -91,7 +91,7 @@ impl Call {
 
 /// How to write a call for one reader: in the syntax of the interface that they use, and naming the family if necessary.
 #[derive(Debug, Clone)]
-pub struct Voice {
+pub struct CallStyle {
     /// Writes one call, as a shell command or as a tool call.
     pub spell: fn(&Call, Option<&FamilyName>) -> String,
     /// `None` if a command finds the family without being told.
@@ -100,14 +100,14 @@ pub struct Voice {
     pub folder: PathBuf,
 }
 
-impl Voice {
+impl CallStyle {
     /// Advice that is just one call, written in this way.
     pub fn call(&self, command: &str, arguments: &str) -> Advice {
-        Advice::from(Call::new(command, arguments)).voiced(self)
+        Advice::from(Call::new(command, arguments)).with_call_style(self)
     }
 }
 
-impl Default for Voice {
+impl Default for CallStyle {
     /// Calls as shell commands, in backticks.
     fn default() -> Self {
         Self {
@@ -119,7 +119,7 @@ impl Default for Voice {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Part {
+pub enum AdvicePart {
     Words(String),
     Call(Call),
 }
@@ -127,8 +127,8 @@ pub enum Part {
 /// A sentence made of words and calls. It is displayed, and serialised, as one text.
 #[derive(Debug, Clone, Default)]
 pub struct Advice {
-    parts: Vec<Part>,
-    voice: Voice,
+    parts: Vec<AdvicePart>,
+    call_style: CallStyle,
 }
 
 impl Advice {
@@ -139,14 +139,14 @@ impl Advice {
     /// Appends `words`.
     #[must_use]
     pub fn and(mut self, words: impl Into<String>) -> Self {
-        self.parts.push(Part::Words(words.into()));
+        self.parts.push(AdvicePart::Words(words.into()));
         self
     }
 
     /// Appends `call`.
     #[must_use]
     pub fn call(mut self, call: Call) -> Self {
-        self.parts.push(Part::Call(call));
+        self.parts.push(AdvicePart::Call(call));
         self
     }
 
@@ -159,8 +159,8 @@ impl Advice {
 
     /// Sets how the calls are written.
     #[must_use]
-    pub fn voiced(self, voice: &Voice) -> Self {
-        Self { voice: voice.clone(), ..self }
+    pub fn with_call_style(self, call_style: &CallStyle) -> Self {
+        Self { call_style: call_style.clone(), ..self }
     }
 
     /// Lets `change` rewrite each text and each path in it.
@@ -172,16 +172,16 @@ impl Advice {
         };
         for part in &mut self.parts {
             match part {
-                Part::Words(words) => change(words),
-                Part::Call(call) => {
+                AdvicePart::Words(words) => change(words),
+                AdvicePart::Call(call) => {
                     change(&mut call.arguments);
                     call.text.iter_mut().for_each(&change);
                     call.artifact.iter_mut().for_each(change_path);
                 }
             }
         }
-        change_path(&mut self.voice.folder);
-        if let Some(FamilyName::File(path)) = &mut self.voice.family {
+        change_path(&mut self.call_style.folder);
+        if let Some(FamilyName::File(path)) = &mut self.call_style.family {
             change_path(path);
         }
     }
@@ -191,11 +191,11 @@ impl Advice {
     pub fn for_any_row(&self) -> Self {
         let mut general = self.clone();
         for part in &mut general.parts {
-            if let Part::Call(Call { id: Some(id), .. }) = part {
+            if let AdvicePart::Call(Call { id: Some(id), .. }) = part {
                 "ID".clone_into(id);
             }
         }
-        general.voice.family = general.voice.family.map(|family| match family {
+        general.call_style.family = general.call_style.family.map(|family| match family {
             FamilyName::Thread(_) => FamilyName::Thread("THREAD".to_owned()),
             FamilyName::File(_) => FamilyName::File("FILE".into()),
         });
@@ -203,20 +203,23 @@ impl Advice {
     }
 
     pub fn family(&self) -> Option<&FamilyName> {
-        self.voice.family.as_ref()
+        self.call_style.family.as_ref()
     }
 
     /// `call` with its artifact's path made relative to the working directory.
     pub fn placed(&self, call: &Call) -> Call {
-        Call { artifact: call.artifact.as_ref().map(|path| self.voice.folder.join(path)), ..call.clone() }
+        Call {
+            artifact: call.artifact.as_ref().map(|path| self.call_style.folder.join(path)),
+            ..call.clone()
+        }
     }
 
     /// Whether there is something to call, and not only something to know.
     pub fn has_call(&self) -> bool {
-        self.parts.iter().any(|part| matches!(part, Part::Call(_)))
+        self.parts.iter().any(|part| matches!(part, AdvicePart::Call(_)))
     }
 
-    pub fn parts(&self) -> &[Part] {
+    pub fn parts(&self) -> &[AdvicePart] {
         &self.parts
     }
 }
@@ -246,8 +249,11 @@ impl Remedy {
 
 impl From<Remedy> for Advice {
     fn from(Remedy { words, call }: Remedy) -> Self {
-        let call = call.map(|(command, arguments)| Part::Call(Call::new(command, arguments)));
-        Self { parts: [Part::Words(words.to_owned())].into_iter().chain(call).collect(), ..Self::default() }
+        let call = call.map(|(command, arguments)| AdvicePart::Call(Call::new(command, arguments)));
+        Self {
+            parts: [AdvicePart::Words(words.to_owned())].into_iter().chain(call).collect(),
+            ..Self::default()
+        }
     }
 }
 
@@ -255,8 +261,10 @@ impl fmt::Display for Advice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for part in &self.parts {
             match part {
-                Part::Words(words) => f.write_str(words)?,
-                Part::Call(call) => f.write_str(&(self.voice.spell)(&self.placed(call), self.family()))?,
+                AdvicePart::Words(words) => f.write_str(words)?,
+                AdvicePart::Call(call) => {
+                    f.write_str(&(self.call_style.spell)(&self.placed(call), self.family()))?
+                }
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use strum::IntoStaticStr;
 
-use super::advice::{Advice, Voice};
+use super::advice::{Advice, CallStyle};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -89,8 +89,8 @@ impl Error {
     }
 
     /// Sets how the commands in the hint are written.
-    pub(crate) fn voiced(mut self, voice: &Voice) -> Self {
-        self.hint = self.hint.map(|hint| Box::new(hint.voiced(voice)));
+    pub(crate) fn with_call_style(mut self, call_style: &CallStyle) -> Self {
+        self.hint = self.hint.map(|hint| Box::new(hint.with_call_style(call_style)));
         self
     }
 

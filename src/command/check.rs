@@ -13,7 +13,7 @@ use super::overview::scope;
 use super::since::Since;
 use super::workspace::Purpose;
 use super::{Exit, Report, Request, Workspace};
-use crate::base::advice::Voice;
+use crate::base::advice::CallStyle;
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::parallel::in_parallel;
@@ -111,14 +111,21 @@ impl Request for CheckArgs {
             verdict.doubts.retain(|doubt| doubt.cause != Cause::MissingTable);
         }
         verdict.doubts.extend(family.unrecorded(&ids(&self.expect)));
-        let checked = CheckReport::of(&verdict, &family, store.path(), &workspace.voice(&store), self.strict);
+        let checked =
+            CheckReport::of(&verdict, &family, store.path(), &workspace.call_style(&store), self.strict);
         Ok(CheckReport { under: self.id, ..checked })
     }
 }
 
 impl CheckReport {
-    /// The report of `verdict`, which is that of `family` at `path`. Advice in its doubts is spelt in `voice`.
-    pub fn of(verdict: &Verdict<'_>, family: &Family, path: &Path, voice: &Voice, is_strict: bool) -> Self {
+    /// The report of `verdict`, which is that of `family` at `path`. Advice in its doubts is spelt in `call_style`.
+    pub fn of(
+        verdict: &Verdict<'_>,
+        family: &Family,
+        path: &Path,
+        call_style: &CallStyle,
+        is_strict: bool,
+    ) -> Self {
         let rows = |children: &[Child<'_>]| children.iter().copied().map(Row::from).collect();
         Self {
             path: path.to_owned(),
@@ -128,7 +135,7 @@ impl CheckReport {
             cancelled: row::ids(&verdict.cancelled),
             detached: row::ids(&verdict.detached),
             unproven: if is_strict { row::ids(&verdict.unproven) } else { Vec::new() },
-            doubts: PlacedDoubt::all(&verdict.doubts, family, path, voice),
+            doubts: PlacedDoubt::all(&verdict.doubts, family, path, call_style),
             vanished: family.vanished().into_iter().cloned().collect(),
             under: None,
             unlisted_failures: verdict.unlisted_failures,
@@ -266,7 +273,7 @@ impl CheckAll {
     fn judge(&self, snapshot: &Snapshot) -> (CheckReport, Vec<ChildView>) {
         let verdict = snapshot.family.verdict();
         let checked =
-            CheckReport::of(&verdict, &snapshot.family, snapshot.path(), &snapshot.voice, self.0.strict);
+            CheckReport::of(&verdict, &snapshot.family, snapshot.path(), &snapshot.call_style, self.0.strict);
         let mut rows = verdict.open;
         if self.0.strict {
             rows.extend([verdict.failed, verdict.cancelled, verdict.detached, verdict.unproven].concat());

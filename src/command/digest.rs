@@ -85,7 +85,7 @@ impl DigestReport {
         let mut left_out = lines.len();
         for line in lines {
             if digest.len() + line.len() > BYTES - if left_out > 1 { FOOTER } else { 0 } {
-                let status = snapshot.voice.call("status", "");
+                let status = snapshot.call_style.call("status", "");
                 digest += &format!("…and {left_out} more open: {status}\n");
                 break;
             }
@@ -107,7 +107,7 @@ fn opening(snapshot: &Snapshot) -> String {
     if gate.is_closed() {
         text += &format!(": {gate}");
     } else if gate.doubts > 0 {
-        let check = snapshot.voice.call("check", "");
+        let check = snapshot.call_style.call("check", "");
         text += &format!("; {} could hide more, so run {check}", count(gate.doubts, "doubt"));
     }
     if family.document.requires_review() {
@@ -116,7 +116,7 @@ fn opening(snapshot: &Snapshot) -> String {
     if family.document.epoch() > 1 {
         text += &format!("; epoch {}", family.document.epoch());
     }
-    let owed = Owed::of(family, &snapshot.voice);
+    let owed = Owed::of(family, &snapshot.call_style);
     let owed_line = format!("\n{}", printable(&owed.to_string()));
     if owed.count > 0 && text.len() + owed_line.len() + FOOTER < BYTES {
         text += &owed_line;

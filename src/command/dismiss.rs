@@ -168,7 +168,7 @@ impl DismissOld {
         // A child with no time of its own is as old as its family.
         let of_family = last_sign(&loaded);
         let now = workspace.now();
-        let snapshot = Snapshot::new(location.clone(), loaded, now, workspace.voice(&location.store));
+        let snapshot = Snapshot::new(location.clone(), loaded, now, workspace.call_style(&location.store));
         let family = &snapshot.family;
         let is_old =
             |sign: Option<Stamp>| sign.or(of_family).is_some_and(|at| at.age(now) >= self.older_than);

@@ -76,7 +76,7 @@ impl Request for StatusArgs {
         };
         Ok(StatusReport {
             family: FamilyView::of(&snapshot, ChildView::of_each(&snapshot, rows, Detail::Receipt)),
-            owed: Owed::of(&snapshot.family, &snapshot.voice),
+            owed: Owed::of(&snapshot.family, &snapshot.call_style),
             outdated: outdated(&snapshot.family, &snapshot.real),
             warnings: overlaps.map(warning).collect(),
         })
@@ -107,8 +107,10 @@ impl Render for StatusReport {
         let rows: Vec<BoardRow<'_>> = children.into_iter().map(board_row).collect();
         text += &terminal.board(&rows);
         if left_out > 0 {
-            let words =
-                format!("…and {left_out} more planned: {}", family.voice.call("list", "--state planned"));
+            let words = format!(
+                "…and {left_out} more planned: {}",
+                family.call_style.call("list", "--state planned")
+            );
             text += &terminal.wrapped(Styled::default(), "  ", DIM, &words);
         }
         if self.owed.count > 0 {
@@ -119,7 +121,7 @@ impl Render for StatusReport {
             text += &terminal.wrapped(mark, "  ", ALERT, &format!("{}: {}", row.id, row.reason));
         }
         if family.is_empty() {
-            text += &terminal.wrapped(Styled::default(), "", DIM, &no_children(&family.voice));
+            text += &terminal.wrapped(Styled::default(), "", DIM, &no_children(&family.call_style));
         }
         Output::text(text)
     }

@@ -53,8 +53,10 @@ impl Command for TreeArgs {
         if cli.wants_json {
             return cli.respond(ListArgs { all: self.all, ..ListArgs::default() });
         }
-        let draw =
-            || self.draw(&cli.workspace, cli.console.terminal()).map_err(|error| cli.workspace.voiced(error));
+        let draw = || {
+            self.draw(&cli.workspace, cli.console.terminal())
+                .map_err(|error| cli.workspace.with_call_style(error))
+        };
         if !self.watch {
             return Ok(draw()?.into());
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Request;
-use crate::base::advice::{FamilyName, Voice};
+use crate::base::advice::{CallStyle, FamilyName};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::Family;
 use crate::family::op::Op;
@@ -29,7 +29,7 @@ pub struct WorkspaceSettings {
     pub dry_run: bool,
     pub lock_timeout: Option<Duration>,
     pub max_lines: Option<usize>,
-    pub voice: Voice,
+    pub call_style: CallStyle,
 }
 
 /// What a family is wanted for. It decides only where no family is named.
@@ -94,25 +94,25 @@ impl Workspace {
 
     /// Runs `request`. Any advice in its error is spelt for this front and this family.
     pub fn run<R: Request>(&self, request: R) -> Result<R::Report> {
-        request.run(self).map_err(|error| self.voiced(error))
+        request.run(self).map_err(|error| self.with_call_style(error))
     }
 
-    /// `error` with its advice in the front's voice.
-    pub fn voiced(&self, error: Error) -> Error {
+    /// `error` with its advice in the front's call_style.
+    pub fn with_call_style(&self, error: Error) -> Error {
         match self.named(Purpose::Use) {
-            Some(Ok(store)) => error.voiced(&self.voice(&store)),
-            _ => error.voiced(&self.settings.voice),
+            Some(Ok(store)) => error.with_call_style(&self.call_style(&store)),
+            _ => error.with_call_style(&self.settings.call_style),
         }
     }
 
-    /// The front's voice, for advice about the family in `store`.
-    pub(crate) fn voice(&self, store: &Store) -> Voice {
+    /// The front's call_style, for advice about the family in `store`.
+    pub(crate) fn call_style(&self, store: &Store) -> CallStyle {
         let folder = fs::folder_of(store.path());
         let folder = match &self.caller_folder {
             Some(start) => folder.strip_prefix(start).unwrap_or(folder).to_owned(),
             None => self.project.shortest(folder),
         };
-        Voice { family: store.name_in_commands.clone(), folder, ..self.settings.voice }
+        CallStyle { family: store.name_in_commands.clone(), folder, ..self.settings.call_style }
     }
 
     pub fn now(&self) -> Stamp {
@@ -162,8 +162,8 @@ impl Workspace {
 
     /// The snapshot of a family that has been `loaded` from `location`.
     pub(crate) fn snapshot_at(&self, location: Location, loaded: Loaded) -> Snapshot {
-        let voice = self.voice(&location.store);
-        Snapshot::new(location, loaded, self.now(), voice)
+        let call_style = self.call_style(&location.store);
+        Snapshot::new(location, loaded, self.now(), call_style)
     }
 
     /// The family that the settings or else the environment name, if they name one.

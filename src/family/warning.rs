@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::inputs::Fault;
-use crate::base::advice::{Advice, Voice};
+use crate::base::advice::{Advice, CallStyle};
 use crate::base::error::Error;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
@@ -121,14 +121,14 @@ pub enum Task {
 }
 
 impl Warning {
-    /// The same warning, with any command that it suggests in `voice`.
+    /// The same warning, with any command that it suggests in `call_style`.
     #[must_use]
-    pub fn voiced(self, voice: &Voice) -> Self {
+    pub fn with_call_style(self, call_style: &CallStyle) -> Self {
         match self {
             Self::UnknownEnding { candidates, advice } => {
-                Self::UnknownEnding { candidates, advice: advice.voiced(voice) }
+                Self::UnknownEnding { candidates, advice: advice.with_call_style(call_style) }
             }
-            Self::Failed(task, error) => Self::Failed(task, error.voiced(voice)),
+            Self::Failed(task, error) => Self::Failed(task, error.with_call_style(call_style)),
             other => other,
         }
     }

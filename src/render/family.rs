@@ -5,14 +5,14 @@ use std::fmt::Display;
 use super::style::{ALERT, BAD, BOLD, DIM, GOOD, PLAIN, Styled, colour};
 use super::words::short_age;
 use super::{Terminal, receipt};
-use crate::base::advice::Voice;
+use crate::base::advice::CallStyle;
 use crate::family::verdict::Answer;
 use crate::markdown::read::status::State;
 use crate::view::family::FamilyView;
 use crate::view::tally::OpenCounts;
 
-pub fn no_children(voice: &Voice) -> String {
-    format!("no children yet; {} records one", voice.call("spawn", "ID BRIEF"))
+pub fn no_children(call_style: &CallStyle) -> String {
+    format!("no children yet; {} records one", call_style.call("spawn", "ID BRIEF"))
 }
 
 /// The family's verdict, coloured by its answer.

@@ -131,7 +131,7 @@ pub fn mermaid(family: &FamilyView) -> Output {
         ));
     }
     if family.is_empty() {
-        notes.push((no_children(&family.voice), "idle"));
+        notes.push((no_children(&family.call_style), "idle"));
     }
     for (at, (note, class)) in notes.iter().enumerate() {
         out += &format!("  root -.- note{at}[\"{}\"]\n  class note{at} {class}\n", label(note));

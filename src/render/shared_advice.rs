@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Terminal;
 use super::style::{BOLD, DIM, PLAIN, Styled};
-use crate::base::advice::Part;
+use crate::base::advice::AdvicePart;
 use crate::view::attention::Attention;
 use crate::view::child::ChildView;
 
@@ -23,8 +23,10 @@ impl<'a> StepKey<'a> {
     /// `None` if `child` has no next step, or has one that quotes a text of its own.
     fn of(child: &'a ChildView) -> Option<Self> {
         let parts = child.next.as_ref()?.parts();
-        let opening_words = if let Some(Part::Words(words)) = parts.first() { words.as_str() } else { "" };
-        let call = parts.iter().find_map(|part| if let Part::Call(call) = part { Some(call) } else { None });
+        let opening_words =
+            if let Some(AdvicePart::Words(words)) = parts.first() { words.as_str() } else { "" };
+        let call =
+            parts.iter().find_map(|part| if let AdvicePart::Call(call) = part { Some(call) } else { None });
         if call.is_some_and(|call| call.text.is_some() || call.id.as_deref() != Some(child.row.id.as_str())) {
             return None;
         }

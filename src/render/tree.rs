@@ -15,7 +15,7 @@ pub fn tree(family: &FamilyView, terminal: Terminal) -> Output {
     text += &terminal.board(&branched(family.children.iter(), levels));
     if family.children.is_empty() {
         let line = if family.is_empty() {
-            &no_children(&family.voice)
+            &no_children(&family.call_style)
         } else {
             "every row is folded; --all draws them"
         };

@@ -13,7 +13,7 @@ use crate::family::Family;
 use crate::family::witness::summary::shortfall;
 use crate::markdown::read::Document;
 use crate::markdown::source::Source;
-use crate::tidy::lint::LeftOut;
+use crate::tidy::lint::ArchiveLeftOut;
 
 /// Git in the checkout `top`, for a question that changes nothing.
 pub(super) fn git(top: &Path) -> Command {
@@ -36,7 +36,7 @@ pub fn is_untracked_and_unignored(top: &Path, file: &Path) -> bool {
 }
 
 /// Why the next commit would lack rows of the archive of `family`, which is at `real`. Without git, it would not.
-pub fn archive_left_out(real: &Path, family: &Family) -> Option<LeftOut> {
+pub fn archive_left_out(real: &Path, family: &Family) -> Option<ArchiveLeftOut> {
     let archive = family.archive.document()?;
     // A hook of git's may set `GIT_DIR`, and git then takes the folder that it runs in for the top.
     let top = Project::around(folder_of(real)).top;
@@ -52,9 +52,10 @@ pub fn archive_left_out(real: &Path, family: &Family) -> Option<LeftOut> {
     let staged_family = staged(&inside(real)?)?;
     let archive_name = inside(&archive_path(real))?;
     let Some(staged_archive) = staged(&archive_name) else {
-        return is_untracked_and_unignored(&top, Path::new(&archive_name)).then_some(LeftOut::Untracked);
+        return is_untracked_and_unignored(&top, Path::new(&archive_name))
+            .then_some(ArchiveLeftOut::Untracked);
     };
     // Where the archive on disk lacks the rows too, staging it would not help.
     (shortfall(&staged_family, &staged_archive).is_some() && shortfall(&staged_family, archive).is_none())
-        .then_some(LeftOut::Unstaged)
+        .then_some(ArchiveLeftOut::Unstaged)
 }

@@ -130,7 +130,7 @@ impl ChildView {
         view.duration = view.time_at_work(snapshot, child, &note);
         let (attention, next) = view.assess(snapshot, child, &note);
         view.attention = attention;
-        view.next = next.map(|advice| advice.voiced(&snapshot.voice));
+        view.next = next.map(|advice| advice.with_call_style(&snapshot.call_style));
         view
     }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::child::ChildView;
 use super::gate::{PlacedDoubt, StatusTotals};
 use super::snapshot::Snapshot;
-use crate::base::advice::Voice;
+use crate::base::advice::CallStyle;
 use crate::base::error::Error;
 use crate::base::json;
 use crate::base::json::JsonError;
@@ -54,7 +54,7 @@ pub struct FamilyView {
     #[serde(skip)]
     pub warnings: Vec<Warning>,
     #[serde(skip)]
-    pub voice: Voice,
+    pub call_style: CallStyle,
 }
 
 impl FamilyView {
@@ -70,7 +70,7 @@ impl FamilyView {
             children,
             parent_thread: family.thread().map(String::from),
             warnings: snapshot.warnings(),
-            voice: snapshot.voice.clone(),
+            call_style: snapshot.call_style.clone(),
             ..Self::at(&snapshot.location, snapshot.updated, snapshot.now)
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::base::advice::{Advice, Voice};
+use crate::base::advice::{Advice, CallStyle};
 use crate::base::error::Error;
 use crate::base::text::shorten;
 use crate::family::verdict::Gate;
@@ -84,11 +84,11 @@ pub struct Owed {
 }
 
 impl Owed {
-    pub fn of(family: &Family, voice: &Voice) -> Self {
+    pub fn of(family: &Family, call_style: &CallStyle) -> Self {
         const NAMED: usize = 5;
         let owed: Vec<Child<'_>> = family.all_rows().filter(|child| child.is_owed()).collect();
         let first = owed.iter().take(NAMED).map(|child| child.id().clone()).collect();
-        Self { count: owed.len(), first, list: voice.call("list", "--owed") }
+        Self { count: owed.len(), first, list: call_style.call("list", "--owed") }
     }
 }
 
@@ -130,14 +130,14 @@ impl PlacedDoubt {
     }
 
     /// `doubts` are those of `family`, which is at `path`.
-    pub fn all(doubts: &[Doubt], family: &Family, path: &Path, voice: &Voice) -> Vec<Self> {
+    pub fn all(doubts: &[Doubt], family: &Family, path: &Path, call_style: &CallStyle) -> Vec<Self> {
         let live_name = path.file_name().unwrap_or_default().to_string_lossy();
         let place = |doubt: &Doubt| Self {
             file: if doubt.in_archive() { family.archive.name.clone() } else { live_name.to_string() },
             line: doubt.line(),
             rule: doubt.rule(),
             message: doubt.message().to_owned(),
-            remedy: doubt.advice().voiced(voice),
+            remedy: doubt.advice().with_call_style(call_style),
             archive: doubt.in_archive(),
         };
         doubts.iter().map(place).collect()
@@ -160,12 +160,17 @@ impl fmt::Display for PlacedDoubt {
 pub const SHOWN_WARNINGS: usize = 20;
 
 /// A warning for each of the first doubts, and one that counts the rest.
-pub fn doubt_warnings(doubts: &[Doubt], family: &Family, path: &Path, voice: &Voice) -> Vec<Warning> {
+pub fn doubt_warnings(
+    doubts: &[Doubt],
+    family: &Family,
+    path: &Path,
+    call_style: &CallStyle,
+) -> Vec<Warning> {
     let (shown, rest) = doubts.split_at(doubts.len().min(SHOWN_WARNINGS));
     let mut warnings: Vec<Warning> =
-        PlacedDoubt::all(shown, family, path, voice).into_iter().map(Warning::from).collect();
+        PlacedDoubt::all(shown, family, path, call_style).into_iter().map(Warning::from).collect();
     if !rest.is_empty() {
-        warnings.push(Warning::MoreDoubts { number: rest.len(), advice: voice.call("check", "") });
+        warnings.push(Warning::MoreDoubts { number: rest.len(), advice: call_style.call("check", "") });
     }
     warnings
 }

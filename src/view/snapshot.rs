@@ -11,7 +11,7 @@ use super::gate::{PlacedDoubt, SHOWN_WARNINGS, doubt_warnings};
 use super::receipts::Receipts;
 use super::short_id::ShortIds;
 use super::stuck::{Stuck, StuckRows};
-use crate::base::advice::Voice;
+use crate::base::advice::CallStyle;
 use crate::family::verdict::Gate;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
@@ -32,7 +32,7 @@ pub struct Snapshot {
     /// The family file, with its symlinks resolved.
     pub real: PathBuf,
     pub now: Stamp,
-    pub voice: Voice,
+    pub call_style: CallStyle,
     /// When the family last changed.
     pub updated: Option<Stamp>,
     pub stale_after: Duration,
@@ -48,8 +48,8 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// `loaded` is the family at `location`. Its advice will be spelt in `voice`.
-    pub fn new(location: Location, mut loaded: Loaded, now: Stamp, voice: Voice) -> Self {
+    /// `loaded` is the family at `location`. Its advice will be spelt in `call_style`.
+    pub fn new(location: Location, mut loaded: Loaded, now: Stamp, call_style: CallStyle) -> Self {
         // The next step for a submission depends on whether it has replaced another, which only the history tells.
         let submitted = loaded.family.rows().filter(|child| child.state() == State::Submitted);
         let submitted = submitted.map(|child| child.id().clone()).collect();
@@ -60,7 +60,7 @@ impl Snapshot {
             location,
             real: loaded.real,
             now,
-            voice,
+            call_style,
             stale_after: STALE_AFTER,
             verdict: OnceCell::new(),
             side: loaded.side,
@@ -139,12 +139,12 @@ impl Snapshot {
     }
 
     pub fn doubts(&self) -> Vec<PlacedDoubt> {
-        PlacedDoubt::all(&self.verdict().1, &self.family, self.path(), &self.voice)
+        PlacedDoubt::all(&self.verdict().1, &self.family, self.path(), &self.call_style)
     }
 
     /// The first doubts in both files, and the ids that two children share.
     pub fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = doubt_warnings(&self.verdict().1, &self.family, self.path(), &self.voice);
+        let mut warnings = doubt_warnings(&self.verdict().1, &self.family, self.path(), &self.call_style);
         for child in self.family.namesakes().take(SHOWN_WARNINGS) {
             warnings.push(Warning::SharedId { id: child.id().clone(), archive_line: child.line() });
         }
@@ -167,7 +167,7 @@ impl Snapshot {
             return None;
         }
         let (all, places) = self.blockages.get_or_init(|| {
-            let Stuck(all) = Stuck::of(&self.family, &self.voice, |_| true);
+            let Stuck(all) = Stuck::of(&self.family, &self.call_style, |_| true);
             let mut places = HashMap::new();
             for (place, blockage) in all.iter().enumerate() {
                 places.extend(blockage.rows.iter().map(|id| (id.clone(), place)));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::advice::{Advice, Voice};
+use crate::base::advice::{Advice, CallStyle};
 use crate::family::Family;
 use crate::family::op::stuck::{Blockage, blockages};
 use crate::markdown::read::id::Id;
@@ -22,12 +22,15 @@ pub struct StuckRows {
 
 impl Stuck {
     /// Those of the family's stuck rows that are wanted.
-    pub fn of(family: &Family, voice: &Voice, is_wanted: impl Fn(&Id) -> bool) -> Self {
+    pub fn of(family: &Family, call_style: &CallStyle, is_wanted: impl Fn(&Id) -> bool) -> Self {
         let mut groups = Vec::new();
         for Blockage { mut rows, cause } in blockages(family) {
             rows.retain(&is_wanted);
             if !rows.is_empty() {
-                groups.push(StuckRows { rows, advice: wording::stuck::advice(&cause).voiced(voice) });
+                groups.push(StuckRows {
+                    rows,
+                    advice: wording::stuck::advice(&cause).with_call_style(call_style),
+                });
             }
         }
         Self(groups)

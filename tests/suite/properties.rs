@@ -1,7 +1,7 @@
 //! Properties of single edits, of text in cells, and of the gate under damage.
 
 use comrak::nodes::NodeValue;
-use famfile::testing::{Options, fix, format};
+use famfile::testing::{LintOptions, fix, format};
 use famfile::{Answer, Assignment, Closing, Correction, ErrorKind, Family, Op, Outcome, Text};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -241,8 +241,8 @@ proptest! {
                 "spawn" => spawn_and_close("n", None),
                 "spawn under" => spawn_and_close("m", Some("a")),
                 "format" => format(&family, None),
-                "fix" => Ok(fix(&family, &Options::default(), None, now()).family),
-                _ => Ok(fix(&family, &Options { max_lines: Some(5), ..Options::default() }, None, now()).family),
+                "fix" => Ok(fix(&family, &LintOptions::default(), None, now()).family),
+                _ => Ok(fix(&family, &LintOptions { max_lines: Some(5), ..LintOptions::default() }, None, now()).family),
             };
             match after {
                 Ok(after) => family = after,

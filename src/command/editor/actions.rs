@@ -19,7 +19,7 @@ use crate::tidy::lint::finding::Finding;
 use crate::tidy::lint::fix::fix;
 use crate::tidy::lint::rules::TOO_LONG;
 use crate::tidy::lint::violation::LintedFile;
-use crate::tidy::lint::{Input, Options};
+use crate::tidy::lint::{LintInput, LintOptions};
 
 /// Each fix reads the whole text back, so a large selection gets fixes for its first findings only. Fixing all has no such limit.
 const MOST_FINDINGS: usize = 12;
@@ -83,8 +83,8 @@ impl Buffer {
             diagnostic: Some(self.diagnostic(reading, finding)),
             edits,
         };
-        let options = Options::default();
-        let input = Input::new(&reading.family, &options, Some(&reading.site), self.workspace.now());
+        let options = LintOptions::default();
+        let input = LintInput::new(&reading.family, &options, Some(&reading.context), self.workspace.now());
         let mut actions = Vec::new();
         if let Some(edits) = finding.edits(&input) {
             actions.push(action(
@@ -103,8 +103,8 @@ impl Buffer {
         if !reading.findings.iter().any(Finding::is_fixable) {
             return None;
         }
-        let without_folding = Options { allowed: vec![TOO_LONG.name], ..Options::default() };
-        let fixed = fix(&reading.family, &without_folding, Some(&reading.site), self.workspace.now());
+        let without_folding = LintOptions { allowed: vec![TOO_LONG.name], ..LintOptions::default() };
+        let fixed = fix(&reading.family, &without_folding, Some(&reading.context), self.workspace.now());
         let edits = edit::between(self.text(), fixed.family.text());
         let title = format!("Fix all that is certain ({})", count(fixed.count, "finding"));
         (!edits.is_empty()).then_some(EditorAction {

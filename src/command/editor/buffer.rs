@@ -17,7 +17,7 @@ use crate::store::{FILE_NAME, Store, archive_path, family_of_archive, fs};
 use crate::tidy::format::format;
 use crate::tidy::lint::finding::{Finding, Severity};
 use crate::tidy::lint::violation::LintedFile;
-use crate::tidy::lint::{Input, Options, Site};
+use crate::tidy::lint::{FileContext, LintInput, LintOptions};
 
 /// A text that may be unsaved. It is parsed and linted once for each version, and only when something is asked of it.
 pub struct Buffer {
@@ -33,7 +33,7 @@ pub struct Buffer {
 /// One version of a text that is a family.
 pub(super) struct ParsedBuffer {
     pub family: Family,
-    pub site: Site,
+    pub context: FileContext,
     pub findings: Vec<Finding>,
 }
 
@@ -157,22 +157,23 @@ impl Buffer {
         let mut family = Family::new(document, Arc::clone(&self.beside().archive))?;
         family.witnesses.timelines = Arc::clone(&self.beside().timelines);
         family.witnesses.past = Arc::clone(&self.beside().past);
-        let site = self.site();
-        let findings = Input::new(&family, &Options::default(), Some(&site), self.workspace.now()).findings();
-        Ok(Some(ParsedBuffer { family, site, findings }))
+        let context = self.context();
+        let findings =
+            LintInput::new(&family, &LintOptions::default(), Some(&context), self.workspace.now()).findings();
+        Ok(Some(ParsedBuffer { family, context, findings }))
     }
 
     /// What lint needs to know of where the file is saved.
-    fn site(&self) -> Site {
+    fn context(&self) -> FileContext {
         let Some(store) = &self.store else {
-            return Site { name: "untitled".to_owned(), ..Site::default() };
+            return FileContext { name: "untitled".to_owned(), ..FileContext::default() };
         };
-        Site {
+        FileContext {
             name: store.name(),
             thread: self.workspace.project.thread_of(store.path()),
             citation: store.path().to_string_lossy().into_owned(),
             is_named_archive: family_of_archive(store.path()).is_some(),
-            ..Site::default()
+            ..FileContext::default()
         }
     }
 

@@ -5,7 +5,7 @@
 use strum::IntoStaticStr;
 
 use super::run::{LintRun, SUMMARY_POINT};
-use crate::tidy::lint::Options;
+use crate::tidy::lint::LintOptions;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -29,7 +29,7 @@ impl PointOutcome {
 }
 
 /// How the point numbered `point`, from 1, came out. It passes only if lint could have seen it fail.
-pub fn outcome(point: usize, run: &LintRun, options: &Options) -> PointOutcome {
+pub fn outcome(point: usize, run: &LintRun, options: &LintOptions) -> PointOutcome {
     if run.findings().any(|(_, finding)| finding.rule.point == point && finding.fails_its_point()) {
         return PointOutcome::Failed;
     }

@@ -29,7 +29,7 @@ use crate::store::{Store, family_of_archive, fs};
 use crate::tidy::lint::docs::explain;
 use crate::tidy::lint::finding::{Finding, Severity};
 use crate::tidy::lint::rule::{LintedFile, POINTS};
-use crate::tidy::lint::{Options, rules};
+use crate::tidy::lint::{LintOptions, rules};
 
 /// Check family files against the convention's checklist
 #[derive(Debug, Args)]
@@ -191,7 +191,7 @@ impl Request for LintArgs {
                 .cloned()
                 .unwrap_or_else(|| Store::at(&path).called(FamilyName::File(path.clone())));
             if finding.remedy.has_call() && !is_stdin(&path) {
-                finding.remedy = finding.remedy.clone().voiced(&workspace.voice(&store));
+                finding.remedy = finding.remedy.clone().with_call_style(&workspace.call_style(&store));
             }
         }
         Ok(report)
@@ -204,10 +204,10 @@ fn is_stdin(path: &Path) -> bool {
 
 impl LintArgs {
     /// What the rules need to know of the flags.
-    fn options(&self, workspace: &Workspace) -> Result<Options> {
+    fn options(&self, workspace: &Workspace) -> Result<LintOptions> {
         let read_summary =
             |path: &Path| if is_stdin(path) { input::whole_stdin() } else { fs::read_text(path) };
-        Ok(Options {
+        Ok(LintOptions {
             allowed: self.allow.iter().map(|name| Ok(rules::named(name)?.name)).collect::<Result<_>>()?,
             max_lines: workspace.settings.max_lines,
             stale_after: self.stale_after,
@@ -215,12 +215,12 @@ impl LintArgs {
             summary: self.summary.as_deref().map(read_summary).transpose()?,
             is_final: self.is_final,
             with_checklist: self.checklist,
-            ..Options::default()
+            ..LintOptions::default()
         })
     }
 
     /// The report of `run`. If it `is_preview`, the fixes are given as a diff.
-    fn report(&self, run: LintRun, options: &Options, is_preview: bool) -> LintReport {
+    fn report(&self, run: LintRun, options: &LintOptions, is_preview: bool) -> LintReport {
         let point = |(point, name)| Point { point, name, outcome: checklist::outcome(point, &run, options) };
         let mut report = LintReport {
             files: run.files.len(),

@@ -20,7 +20,7 @@ use crate::store::{Store, family_of_archive};
 use crate::tidy::lint::finding::Finding;
 use crate::tidy::lint::fix::fix;
 use crate::tidy::lint::rules::{ALL, DUPLICATE_FAMILY};
-use crate::tidy::lint::{Input, Options, Site};
+use crate::tidy::lint::{FileContext, LintInput, LintOptions};
 use crate::view::life::Liveness;
 
 /// The point of the checklist that is about a context-compaction summary.
@@ -57,7 +57,7 @@ impl LintRun {
     }
 
     /// Lints each store, and fixes it too if `fixes`. A store that is a dry run keeps the findings that it has.
-    pub fn of(project: &Project, stores: Vec<Result<Store>>, options: &Options, fixes: bool) -> Self {
+    pub fn of(project: &Project, stores: Vec<Result<Store>>, options: &LintOptions, fixes: bool) -> Self {
         let mut run = Self::default();
         let one = |store: &Result<Store>| {
             lint_store(project, store.as_ref().map_err(Error::clone)?, options, fixes)
@@ -82,7 +82,7 @@ impl LintRun {
 
     /// Lints `bytes`, which are not on disk, under the name `path`. They are taken to be a version of the family in
     /// use.
-    pub fn add_text(&mut self, workspace: &Workspace, path: &Path, bytes: Vec<u8>, options: &Options) {
+    pub fn add_text(&mut self, workspace: &Workspace, path: &Path, bytes: Vec<u8>, options: &LintOptions) {
         let in_use = workspace.family(Purpose::Use).ok();
         let parse = || {
             let document = Document::parse(Source::decode(bytes)?.text)?;
@@ -118,14 +118,14 @@ impl LintRun {
 fn lint_family(
     path: &Path,
     family: &Family,
-    options: &Options,
-    site: Option<&Site>,
+    options: &LintOptions,
+    context: Option<&FileContext>,
     now: Stamp,
 ) -> Option<LintedFamily> {
     if family.document.is_someone_elses(&path.file_name().unwrap_or_default().to_string_lossy()) {
         return None;
     }
-    let input = Input::new(family, options, site, now);
+    let input = LintInput::new(family, options, context, now);
     let hit = if input.is_silenced(&DUPLICATE_FAMILY) { None } else { input.at_parent(String::new()) };
     Some(LintedFamily {
         path: path.to_owned(),
@@ -134,7 +134,7 @@ fn lint_family(
         fixed: None,
         is_closed: options.is_final && (input.is_archive() || family.verdict().gate().is_closed()),
         is_summary_checked: input.is_archive()
-            || is_summary_checked(family, options, site.map(|site| site.citation.as_str())),
+            || is_summary_checked(family, options, context.map(|context| context.citation.as_str())),
         claim: family
             .thread()
             .zip(hit)
@@ -148,10 +148,10 @@ fn citation(project: &Project, absolute: &Path) -> String {
 }
 
 /// Whether the summary cites the family and copies no table, whichever rules are silenced.
-fn is_summary_checked(family: &Family, options: &Options, citation: Option<&str>) -> bool {
+fn is_summary_checked(family: &Family, options: &LintOptions, citation: Option<&str>) -> bool {
     let (Some(_), Some(citation)) = (&options.summary, citation) else { return false };
-    let site = Site { citation: citation.to_owned(), ..Site::default() };
-    let input = Input::new(family, options, Some(&site), Stamp::now());
+    let context = FileContext { citation: citation.to_owned(), ..FileContext::default() };
+    let input = LintInput::new(family, options, Some(&context), Stamp::now());
 
     ALL.iter().filter(|rule| rule.point == SUMMARY_POINT).all(|rule| (rule.check)(&input).is_empty())
 }
@@ -160,7 +160,7 @@ fn is_summary_checked(family: &Family, options: &Options, citation: Option<&str>
 fn lint_store(
     project: &Project,
     store: &Store,
-    options: &Options,
+    options: &LintOptions,
     fixes: bool,
 ) -> Result<Option<LintedFamily>> {
     let path = store.path();
@@ -177,7 +177,7 @@ fn lint_store(
         loaded.family.all_rows().filter(is_stale).map(|child| child.id().clone()).collect()
     };
     let absolute = project.absolute(path);
-    let mut site = Site {
+    let mut context = FileContext {
         name: store.name(),
         thread: project.thread_of(&absolute),
         citation: citation(project, &absolute),
@@ -185,13 +185,13 @@ fn lint_store(
         archive_left_out: archive_left_out(&loaded.real, &loaded.family),
         stale: options.stale_after.map(stale).unwrap_or_default(),
     };
-    let linted = lint_family(path, &loaded.family, options, Some(&site), now);
+    let linted = lint_family(path, &loaded.family, options, Some(&context), now);
     if !fixes || !linted.iter().flat_map(|linted| &linted.findings).any(Finding::is_fixable) {
         return Ok(linted);
     }
     let mut count = 0;
     let mut update = store.rewrite(|loaded| {
-        let fixed = fix(&loaded.family, options, Some(&site), now);
+        let fixed = fix(&loaded.family, options, Some(&context), now);
         count = fixed.count;
         Ok(Rewrite { warnings: fixed.warnings, ..Rewrite::to(fixed.family) })
     })?;
@@ -200,8 +200,8 @@ fn lint_store(
     } else {
         update.family.witnesses.unclosed_threads.clone_from(&options.unclosed_threads);
         // A fix may have made the archive.
-        site.archive_left_out = archive_left_out(&loaded.real, &update.family);
-        lint_family(path, &update.family, options, Some(&site), now)
+        context.archive_left_out = archive_left_out(&loaded.real, &update.family);
+        lint_family(path, &update.family, options, Some(&context), now)
     };
     Ok(remaining.map(|linted| LintedFamily { fixed: Some((count, update)), ..linted }))
 }

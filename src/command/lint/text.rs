@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::checklist::PointOutcome;
 use super::{LintFormat, LintReport, PlacedFinding};
-use crate::base::advice::Part;
+use crate::base::advice::AdvicePart;
 use crate::base::text::{count, printable};
 use crate::render::Output;
 use crate::tidy::lint::finding::{Finding, Severity};
@@ -91,7 +91,7 @@ fn pretty(path: &str, finding: &Finding) -> String {
     let source = format!("{before}{inside}{}", printable(&excerpt[marked.end..]));
     let snippet = Snippet::source(source).line_start(finding.line()).path(printable(path));
     let level = if finding.severity() == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let is_fix = |part: &Part| matches!(part, Part::Call(call) if call.command == "lint");
+    let is_fix = |part: &AdvicePart| matches!(part, AdvicePart::Call(call) if call.command == "lint");
     let needs_hint = finding.is_fixable() && !finding.remedy.parts().iter().any(is_fix);
     let remedy = finding.remedy() + if needs_hint { " (fixable with --fix)" } else { "" };
     let group = level

@@ -76,7 +76,8 @@ impl Request for ShowAnywhere {
                     ShowArgs { id: id.clone(), ..self.show }.in_family(workspace, &location.store)?;
                 let is_in_use = is_narrowed(workspace)
                     || workspace.family(Purpose::Use).is_ok_and(|store| store.path() == location.path());
-                let advice = Advice::from(Call::on("show", id, "")).voiced(&workspace.voice(&location.store));
+                let advice = Advice::from(Call::on("show", id, ""))
+                    .with_call_style(&workspace.call_style(&location.store));
                 shown.warnings.extend(
                     (!is_in_use).then(|| Warning::FoundElsewhere {
                         family: scope::name(workspace, location),

@@ -146,8 +146,8 @@ impl Request for WaitArgs {
             let owed = family.all_rows().filter(|child| child.is_owed()).map(Child::id);
             failed = owed.filter(|id| !reported.contains(id)).cloned().collect();
         }
-        let voice = workspace.voice(&store);
-        let stuck_in = |family: &Family| Stuck::of(family, &voice, |id| reported.contains(id));
+        let call_style = workspace.call_style(&store);
+        let stuck_in = |family: &Family| Stuck::of(family, &call_style, |id| reported.contains(id));
         let mut stuck = stuck_in(&family);
         let mut end = self.end(&family, &watched, &stuck);
         let mut looked_for_life: Option<Instant> = None;
@@ -182,7 +182,7 @@ impl Request for WaitArgs {
             timed_out: end.is_none(),
             is_in_vain: end != Some(WaitEnd::Met),
             stale_advice: first_stale
-                .map(|child| advice(&Next::FindOut, child).voiced(&voice))
+                .map(|child| advice(&Next::FindOut, child).with_call_style(&call_style))
                 .unwrap_or_default(),
             cursor,
             stuck,
@@ -190,7 +190,7 @@ impl Request for WaitArgs {
             earlier_failures,
             older_failures,
             is_for_every: self.every && self.since.is_none(),
-            list_failures: voice.call("list", "--owed"),
+            list_failures: call_style.call("list", "--owed"),
             ..self.report(&family, &real, [closed_early, watched].concat())
         })
     }

@@ -147,23 +147,23 @@ impl WriteReport {
             let was_ready: HashSet<Id> = self::ready(&update.before, &update.real).into_iter().collect();
             freed.retain(|id| !was_ready.contains(id) && update.before.get(id).is_some());
         }
-        let voice = workspace.voice(store);
+        let call_style = workspace.call_style(store);
         let mut warnings: Vec<Warning> =
-            update.warnings.iter().map(|warning| warning.clone().voiced(&voice)).collect();
+            update.warnings.iter().map(|warning| warning.clone().with_call_style(&call_style)).collect();
         if created && !workspace.names_a_family() {
             warnings
                 .extend(workspace.project.above().map(|other| Warning::FamilyAbove(other.path().to_owned())));
         }
         // A write that leaves nothing open must say why it does not call the family closed.
         let doubts = if family.holds_the_gate() { family.live_doubts() } else { family.doubts() };
-        warnings.extend(doubt_warnings(&doubts, family, path, &voice));
+        warnings.extend(doubt_warnings(&doubts, family, path, &call_style));
         let starts_all = results.iter().any(|applied| applied.action == Action::Start && applied.is_for_all);
         let running = family.rows().filter(|child| child.state() == State::Running).count();
         let cap = results.iter().rev().find_map(|applied| applied.max_running);
         Self {
             is_at_cap: !ready.is_empty() && cap.is_some_and(|cap| running >= cap),
             added_columns: if created { Vec::new() } else { added_columns(update) },
-            stuck: starts_all.then(|| Stuck::of(family, &voice, |_| true)),
+            stuck: starts_all.then(|| Stuck::of(family, &call_style, |_| true)),
             path: path.to_owned(),
             changed: update.changed,
             created,

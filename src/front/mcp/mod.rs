@@ -42,7 +42,7 @@ struct Server {
 pub fn serve(mut workspace: Workspace, with_json: bool) -> Result<(), Error> {
     let failed =
         |cause: &dyn std::fmt::Display| Error::new(ErrorKind::Io, format!("the MCP server stopped: {cause}"));
-    workspace.settings.voice = tools::VOICE;
+    workspace.settings.call_style = tools::CALL_STYLE;
     let input_ended = Ended::default();
     let server = Server {
         workspace,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::reply;
-use crate::base::advice::{Call, Voice};
+use crate::base::advice::{Call, CallStyle};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::json::ErrorReport;
 use crate::base::text::printable;
@@ -76,7 +76,7 @@ enum Timeout {
 }
 
 /// A client has tools and no shell.
-pub const VOICE: Voice = Voice {
+pub const CALL_STYLE: CallStyle = CallStyle {
     family: None,
     folder: std::path::PathBuf::new(),
     spell: |call: &Call, _| match call.command.as_str() {
@@ -179,9 +179,10 @@ impl Caller {
                 };
                 self.answer(wait, None)
             }
-            ToolCall::Batch { commands } => {
-                self.answer(batch::parse(&commands).map_err(|error| self.workspace.voiced(error))?, None)
-            }
+            ToolCall::Batch { commands } => self.answer(
+                batch::parse(&commands).map_err(|error| self.workspace.with_call_style(error))?,
+                None,
+            ),
         }
     }
 

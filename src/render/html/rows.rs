@@ -51,7 +51,7 @@ pub fn tree_section(page: &Page) -> String {
     let family = &page.family;
     if family.children.is_empty() {
         let hint = if family.is_empty() && family.doubts.is_empty() {
-            &no_children(&family.voice)
+            &no_children(&family.call_style)
         } else {
             "There is no row to list."
         };

@@ -1,6 +1,6 @@
 //! Text as HTML. Whatever comes from a file goes through one of these functions.
 
-use crate::base::advice::{Advice, Part};
+use crate::base::advice::{Advice, AdvicePart};
 use crate::base::text::printable;
 use crate::markdown::read::status::State;
 use crate::render::style::glyph;
@@ -43,9 +43,9 @@ pub fn sentence(text: &str) -> String {
 
 /// `advice` with each of its commands as code.
 pub fn advice(advice: &Advice) -> String {
-    let part = |part: &Part| match part {
-        Part::Words(text) => sentence(text),
-        Part::Call(call) => code(&advice.placed(call).command_line(advice.family())),
+    let part = |part: &AdvicePart| match part {
+        AdvicePart::Words(text) => sentence(text),
+        AdvicePart::Call(call) => code(&advice.placed(call).command_line(advice.family())),
     };
     advice.parts().iter().map(part).collect()
 }

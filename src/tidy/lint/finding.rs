@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::input::Input;
+use super::input::LintInput;
 use super::rule::Rule;
 pub use super::violation::Severity;
 use super::violation::{FixTarget, LintedFile, Violation};
@@ -36,7 +36,7 @@ pub struct Finding {
 
 impl Finding {
     /// Completes `violation`, which `rule` found in `input`, with its column, its excerpt and the rule's defaults.
-    pub(crate) fn new(input: &Input<'_>, rule: &'static Rule, violation: Violation) -> Self {
+    pub(crate) fn new(input: &LintInput<'_>, rule: &'static Rule, violation: Violation) -> Self {
         /// An excerpt has at most this many bytes before the underlined text begins, and twice as many from there on.
         const MARGIN: usize = 200;
         let text = match violation.place {
@@ -75,7 +75,7 @@ impl Finding {
     ///
     /// They are computed only on request, since each fix parses its own result. `None` if the finding has no fix, or its fix
     /// changes the archive too.
-    pub(crate) fn edits(&self, input: &Input<'_>) -> Option<Vec<Edit>> {
+    pub(crate) fn edits(&self, input: &LintInput<'_>) -> Option<Vec<Edit>> {
         let fix = self.rule.fix?;
         let fixed = fix(input, &[self.fix?]).ok()?;
         if !Arc::ptr_eq(&fixed.archive, &input.family.archive) {

@@ -2,7 +2,7 @@
 //!
 //! Each fix verifies its own result, and one that fails changes nothing.
 
-use super::input::{Input, Options, Site};
+use super::input::{FileContext, LintInput, LintOptions};
 use super::rules::FIX_ORDER;
 use super::violation::FixTarget;
 use crate::family::Family;
@@ -17,7 +17,7 @@ pub struct Fixed {
 }
 
 /// `family` with every fix applied. A fix that fails gives a warning, and is tried again if another then changes the file.
-pub fn fix(family: &Family, options: &Options, site: Option<&Site>, now: Stamp) -> Fixed {
+pub fn fix(family: &Family, options: &LintOptions, context: Option<&FileContext>, now: Stamp) -> Fixed {
     /// One fix can reveal a finding for another, so several passes are needed. This limit keeps two fixes from looping.
     const PASSES: usize = 8;
     let mut fixed = Fixed { family: family.clone(), count: 0, warnings: Vec::new() };
@@ -25,7 +25,7 @@ pub fn fix(family: &Family, options: &Options, site: Option<&Site>, now: Stamp) 
         let before = fixed.count;
         fixed.warnings.clear();
         for rule in FIX_ORDER {
-            let input = Input::new(&fixed.family, options, site, now);
+            let input = LintInput::new(&fixed.family, options, context, now);
             let targets: Vec<FixTarget> =
                 rule.violations(&input).into_iter().filter_map(|violation| violation.fix).collect();
             let Some(fix) = rule.fix else { continue };

@@ -17,7 +17,7 @@ use crate::markdown::read::stamp::Stamp;
 
 /// What lint is asked to check beyond the file itself.
 #[derive(Debug, Default)]
-pub struct Options {
+pub struct LintOptions {
     /// The names of the rules that are turned off.
     pub allowed: Vec<&'static str>,
     /// How long an open child may go without a sign of life.
@@ -37,7 +37,7 @@ pub struct Options {
 
 /// What is known of where a file is.
 #[derive(Debug, Default)]
-pub struct Site {
+pub struct FileContext {
     /// The name that a fix writes into a missing title or `Parent (you)` field.
     pub name: String,
     /// The thread in whose folder it is.
@@ -46,14 +46,14 @@ pub struct Site {
     pub citation: String,
     /// Whether the file's name is that of an archive.
     pub is_named_archive: bool,
-    pub archive_left_out: Option<LeftOut>,
-    /// The children that have given no sign of life for as long as `Options::stale_after`.
+    pub archive_left_out: Option<ArchiveLeftOut>,
+    /// The children that have given no sign of life for as long as `LintOptions::stale_after`.
     pub stale: HashSet<Id>,
 }
 
 /// Why a commit would have the family and not all of its archive.
 #[derive(Debug, Clone, Copy)]
-pub enum LeftOut {
+pub enum ArchiveLeftOut {
     /// Git tracks the family, and neither tracks nor ignores the archive.
     Untracked,
     /// The staged archive lacks rows that the staged summary counts.
@@ -61,25 +61,30 @@ pub enum LeftOut {
 }
 
 /// One file as the rules see it.
-pub struct Input<'a> {
+pub struct LintInput<'a> {
     pub family: &'a Family,
     pub document: &'a Document,
-    pub options: &'a Options,
+    pub options: &'a LintOptions,
     /// `None` for a text that is not on disk, and so has no archive to miss.
-    pub site: Option<&'a Site>,
+    pub context: Option<&'a FileContext>,
     pub now: Stamp,
     doubts: Vec<Doubt>,
     /// Whether folding would shorten the file enough to suggest it. Two rules need this, and it is costly to compute.
     pub(super) folding_helps: OnceCell<bool>,
 }
 
-impl<'a> Input<'a> {
-    pub fn new(family: &'a Family, options: &'a Options, site: Option<&'a Site>, now: Stamp) -> Self {
+impl<'a> LintInput<'a> {
+    pub fn new(
+        family: &'a Family,
+        options: &'a LintOptions,
+        context: Option<&'a FileContext>,
+        now: Stamp,
+    ) -> Self {
         let mut input = Self {
             family,
             document: &family.document,
             options,
-            site,
+            context,
             now,
             doubts: family.doubts(),
             folding_helps: OnceCell::new(),
@@ -91,7 +96,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn is_archive(&self) -> bool {
-        self.document.kind() == Kind::Archive || self.site.is_some_and(|site| site.is_named_archive)
+        self.document.kind() == Kind::Archive || self.context.is_some_and(|context| context.is_named_archive)
     }
 
     /// The live rows in file order.

@@ -12,11 +12,11 @@ pub mod rules;
 pub mod violation;
 
 use self::finding::Finding;
-pub use self::input::{Input, LeftOut, Options, Site};
+pub use self::input::{ArchiveLeftOut, FileContext, LintInput, LintOptions};
 use crate::family::Family;
 use crate::markdown::read::stamp::Stamp;
 
-impl Input<'_> {
+impl LintInput<'_> {
     /// Every finding, by file and line.
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
@@ -33,6 +33,6 @@ impl Input<'_> {
 impl Family {
     /// What `famfile lint` finds in the text, by line. Every doubt is among the errors.
     pub fn lint(&self) -> Vec<Finding> {
-        Input::new(self, &Options::default(), None, Stamp::now()).findings()
+        LintInput::new(self, &LintOptions::default(), None, Stamp::now()).findings()
     }
 }

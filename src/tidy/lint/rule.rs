@@ -2,7 +2,7 @@
 //!
 //! A rule that reports a *doubt*, which is anything that could hide an open child, can never be turned off.
 
-use super::input::Input;
+use super::input::LintInput;
 pub use super::violation::LintedFile;
 use super::violation::{FixTarget, Severity, Violation};
 use crate::base::advice::Remedy;
@@ -23,7 +23,7 @@ pub const POINTS: [&str; 8] = [
 ];
 
 /// Gives the family with the violations at the given targets fixed.
-pub type Fix = fn(&Input<'_>, &[FixTarget]) -> Result<Family>;
+pub type Fix = fn(&LintInput<'_>, &[FixTarget]) -> Result<Family>;
 
 /// A rule with its documentation, which feeds `--explain` and `docs/rules.md`.
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub struct Rule {
     pub example: Example,
     /// Whether it also applies to an archive.
     pub(crate) in_archives: bool,
-    pub(crate) check: fn(&Input<'_>) -> Vec<Violation>,
+    pub(crate) check: fn(&LintInput<'_>) -> Vec<Violation>,
     pub(crate) fix: Option<Fix>,
 }
 
@@ -79,7 +79,7 @@ impl Rule {
     }
 
     /// Runs the rule's check on `input`, unless the rule is turned off there.
-    pub(super) fn violations(&self, input: &Input<'_>) -> Vec<Violation> {
+    pub(super) fn violations(&self, input: &LintInput<'_>) -> Vec<Violation> {
         let mut violations = if input.is_silenced(self) { Vec::new() } else { (self.check)(input) };
         if violations.iter().any(|violation| violation.fix.is_some()) && !self.may_fix(input) {
             for violation in &mut violations {
@@ -91,13 +91,13 @@ impl Rule {
 
     /// Whether the fix may run. None may while the file cannot safely be written, as when it has conflict markers.
     /// In a file with no table only the fixes of doubts may, since they can recover one.
-    fn may_fix(&self, input: &Input<'_>) -> bool {
+    fn may_fix(&self, input: &LintInput<'_>) -> bool {
         input.document.check_writable().is_ok()
             && (self.is_doubt() || !input.document.has_doubt(Cause::MissingTable))
     }
 }
 
-impl Input<'_> {
+impl LintInput<'_> {
     /// Whether `rule` is turned off by an option or by a comment in the file, or does not apply to this kind of file.
     pub(crate) fn is_silenced(&self, rule: &Rule) -> bool {
         let is_allowed = self.options.allowed.contains(&rule.name)

@@ -142,7 +142,8 @@ impl Conversation {
         match self.store.observe(&observations) {
             Ok(Observed::Queued(error)) => {
                 report.warnings.push(
-                    Warning::Failed(Task::SaveAtOnce, error).voiced(&self.workspace.voice(&self.store)),
+                    Warning::Failed(Task::SaveAtOnce, error)
+                        .with_call_style(&self.workspace.call_style(&self.store)),
                 );
                 self.claim_family(title.as_deref(), report);
             }
@@ -151,7 +152,7 @@ impl Conversation {
                     self.claim_family(title.as_deref(), report);
                 }
                 report.warnings.extend(self.keep_receipts(&update, &observations).err().map(Warning::from));
-                report.add(&update, &self.workspace.voice(&self.store));
+                report.add(&update, &self.workspace.call_style(&self.store));
             }
             Err(error) => report.failure = Some(error.to_string()),
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::base::advice::Voice;
+use crate::base::advice::CallStyle;
 use crate::command::Report;
 use crate::command::check::CheckReport;
 use crate::command::written::{closed_the_last, open_count};
@@ -89,8 +89,8 @@ impl HookReport {
         Self { host, event: event.unwrap_or_default().to_owned(), is_dry, ..Self::default() }
     }
 
-    /// Adds the rows that `update` changed, and its warnings with their advice spelt in `voice`.
-    pub(super) fn add(&mut self, update: &Update, voice: &Voice) {
+    /// Adds the rows that `update` changed, and its warnings with their advice spelt in `call_style`.
+    pub(super) fn add(&mut self, update: &Update, call_style: &CallStyle) {
         const SHOWN: usize = 10;
         let family = &update.family;
         let mut seen = HashSet::new();
@@ -106,14 +106,15 @@ impl HookReport {
             }
         }
         self.changes.extend(changes.into_iter().rev());
-        self.warnings.extend(update.warnings.iter().map(|warning| warning.clone().voiced(voice)));
+        self.warnings
+            .extend(update.warnings.iter().map(|warning| warning.clone().with_call_style(call_style)));
         if update.changed && update.before.document.is_blank() && !self.is_dry {
             self.created = Some((update.real.display().to_string(), family.text().to_owned()));
         }
         if update.changed {
             self.open = open_count(family);
             self.closing_phrase = closed_the_last(update);
-            let doubts = doubt_warnings(&family.live_doubts(), family, &update.real, voice);
+            let doubts = doubt_warnings(&family.live_doubts(), family, &update.real, call_style);
             self.warnings.extend(doubts.into_iter().take(1));
         }
     }

@@ -42,7 +42,7 @@ pub fn judge(
     Gatherer::new(&conversation.side, &mut family, Some(&conversation.id)).for_open_rows();
     let verdict = family.verdict();
     let checked =
-        CheckReport::of(&verdict, &family, store.path(), &conversation.workspace.voice(store), false);
+        CheckReport::of(&verdict, &family, store.path(), &conversation.workspace.call_style(store), false);
 
     // The host wakes the agent by itself when a background task ends, and that task answers for those below it.
     let view = View::new(&family, Some(&conversation.id));

@@ -64,7 +64,9 @@ pub fn import(source: &SessionSource, workspace: &Workspace) -> SessionOutcome {
     let mut outcome = SessionOutcome::default();
     let result = fs::resolve(source.store.path())
         .and_then(|real| Importer { source, side: Side::of(&real), now: workspace.now() }.run(&mut outcome));
-    outcome.errors.extend(result.err().map(|error| error.voiced(&workspace.voice(&source.store))));
+    outcome
+        .errors
+        .extend(result.err().map(|error| error.with_call_style(&workspace.call_style(&source.store))));
     outcome
 }
 

@@ -19,7 +19,7 @@ use crate::markdown::write::Draft;
 use crate::markdown::write::row::{self, Shape};
 use crate::markdown::write::verify::Intent;
 use crate::markdown::write::widen::{Wanted, ensure_columns};
-use crate::tidy::lint::Input;
+use crate::tidy::lint::LintInput;
 use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 
@@ -39,7 +39,7 @@ pub static MISSING_COLUMN: Rule = Rule {
     fix: Some(add_columns),
 };
 
-fn tables_without_columns(input: &Input<'_>) -> Vec<Violation> {
+fn tables_without_columns(input: &LintInput<'_>) -> Vec<Violation> {
     let mut violations = Vec::new();
     for (index, table) in input.document.tables.iter().enumerate() {
         let names: Vec<String> =
@@ -57,7 +57,7 @@ fn missing_columns(table: &Table) -> impl Iterator<Item = Column> {
     Column::FIVE.into_iter().filter(|column| !table.columns.has(column))
 }
 
-fn add_columns(input: &Input<'_>, tables: &[FixTarget]) -> Result<Family> {
+fn add_columns(input: &LintInput<'_>, tables: &[FixTarget]) -> Result<Family> {
     let mut draft = Draft::new(input.document);
     ensure_columns(&mut draft, |document| {
         let mut wanted = Wanted::default();
@@ -86,7 +86,7 @@ pub static BAD_TIMESTAMP: Rule = Rule {
     ..Rule::WARNING
 };
 
-fn bad_timestamps(input: &Input<'_>) -> Vec<Violation> {
+fn bad_timestamps(input: &LintInput<'_>) -> Vec<Violation> {
     let document = input.document;
     let mut violations = Vec::new();
     if let Some(field) = document.fields.get(Label::LastUpdated)

@@ -16,7 +16,7 @@ use crate::markdown::syntax::line::Line;
 use crate::markdown::write::unglue::unglue;
 use crate::markdown::write::unlist::{self, Conversion};
 use crate::markdown::write::verify;
-use crate::tidy::lint::Input;
+use crate::tidy::lint::LintInput;
 use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{FixTarget, LintedFile, Violation};
 
@@ -37,7 +37,7 @@ pub static UNREADABLE_ROW: Rule = Rule {
 };
 
 /// The doubts about unreadable lines, each with a fix if its line can be repaired for certain.
-fn unreadable_lines(input: &Input<'_>) -> Vec<Violation> {
+fn unreadable_lines(input: &LintInput<'_>) -> Vec<Violation> {
     let mut violations = input.doubt_violations(Cause::UnreadableRow);
     if !input.document.has_doubt(Cause::UnreadableRow) {
         return violations;
@@ -53,7 +53,7 @@ fn unreadable_lines(input: &Input<'_>) -> Vec<Violation> {
 }
 
 /// The lists of children in the file that can be turned into table rows.
-fn conversions<'a>(input: &Input<'a>) -> Vec<Conversion<'a>> {
+fn conversions<'a>(input: &LintInput<'a>) -> Vec<Conversion<'a>> {
     unlist::conversions(input.document, |id| input.family.get(id).is_some())
 }
 
@@ -87,7 +87,7 @@ fn uncover_heading(document: &Document, line: Line) -> Option<Edit> {
 
 /// Repairs the lines among `targets`. If there is none to repair, it turns the lists that hold the targets into rows.
 /// The two are never done at once, since both edit the same text. The next pass of `--fix` does the rest.
-fn fix_lines(input: &Input<'_>, targets: &[FixTarget]) -> Result<Family> {
+fn fix_lines(input: &LintInput<'_>, targets: &[FixTarget]) -> Result<Family> {
     let before = input.document;
     let lines: HashSet<usize> = FixTarget::lines(targets).collect();
     let mut repairs = line_repairs(before);

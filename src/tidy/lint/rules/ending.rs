@@ -34,13 +34,15 @@ pub static SUMMARY_WITHOUT_PATH: Rule = Rule {
     remedy: Remedy::run("in the summary, put the output of ", "digest", ""),
     example: of_summary("Two sub-agents are at work.\n"),
     check: |input| {
-        let (Some(summary), Some(site)) = (&input.options.summary, input.site) else { return Vec::new() };
-        if summary.replace('\\', "/").contains(&site.citation) {
+        let (Some(summary), Some(context)) = (&input.options.summary, input.context) else {
+            return Vec::new();
+        };
+        if summary.replace('\\', "/").contains(&context.citation) {
             return Vec::new();
         }
         vec![Violation {
             place: LintedFile::Summary,
-            ..Violation::of_file(format!("the summary does not cite {}", site.citation))
+            ..Violation::of_file(format!("the summary does not cite {}", context.citation))
         }]
     },
     ..Rule::WARNING

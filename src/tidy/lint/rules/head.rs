@@ -11,7 +11,7 @@ use crate::markdown::read::doubt::Cause;
 use crate::markdown::read::fields::Label;
 use crate::markdown::read::section::{Kind, Topic};
 use crate::markdown::write::{Changes, head};
-use crate::tidy::lint::Input;
+use crate::tidy::lint::LintInput;
 use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{FixTarget, Violation};
 
@@ -52,25 +52,25 @@ pub static MISSING_TITLE: Rule = Rule {
 };
 
 /// Whether the file is enough of a family to ask for a title and fields. Otherwise `missing-table` says all that matters.
-fn has_a_head(input: &Input<'_>) -> bool {
+fn has_a_head(input: &LintInput<'_>) -> bool {
     !input.document.is_blank() && !input.document.is_foreign()
 }
 
 /// Whether the file is someone's own task list under another name. With a title or a field it would count as a family,
 /// and later writes would fold its closed rows away.
-fn is_a_board(input: &Input<'_>) -> bool {
+fn is_a_board(input: &LintInput<'_>) -> bool {
     let has_another_name =
-        input.site.is_some_and(|site| !site.citation.to_lowercase().ends_with("subagents.md"));
+        input.context.is_some_and(|context| !context.citation.to_lowercase().ends_with("subagents.md"));
     has_another_name && !fold::is_automatic(input.document)
 }
 
 /// The name to write into a missing title or parent field.
-fn name(input: &Input<'_>) -> String {
-    input.site.map_or("untitled", |site| &site.name).to_owned()
+fn name(input: &LintInput<'_>) -> String {
+    input.context.map_or("untitled", |context| &context.name).to_owned()
 }
 
 /// Puts the standard words in front of an existing title, or else adds a title.
-fn add_title(input: &Input<'_>, _: &[FixTarget]) -> Result<Family> {
+fn add_title(input: &LintInput<'_>, _: &[FixTarget]) -> Result<Family> {
     let first = input
         .document
         .sections
@@ -112,7 +112,7 @@ pub static MISSING_FIELD: Rule = Rule {
     ..Rule::WARNING
 };
 
-fn missing_fields(input: &Input<'_>) -> Vec<Violation> {
+fn missing_fields(input: &LintInput<'_>) -> Vec<Violation> {
     let document = input.document;
     let missing = REQUIRED.into_iter().filter(|&label| document.field(label).is_none() && has_a_head(input));
     let missing = missing.map(|label| {

@@ -14,7 +14,7 @@ use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::status::State;
 use crate::markdown::write::Changes;
-use crate::tidy::lint::Input;
+use crate::tidy::lint::LintInput;
 use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 
@@ -35,7 +35,7 @@ pub static DUPLICATE_ID: Rule = Rule {
 };
 
 /// The doubts about two live rows with one id, and warnings for folded rows that share an id with another child.
-fn duplicate_ids(input: &Input<'_>) -> Vec<Violation> {
+fn duplicate_ids(input: &LintInput<'_>) -> Vec<Violation> {
     // A doubt is on the line of the second row.
     let redundant_row = |doubt: &Doubt| {
         if doubt.in_archive {

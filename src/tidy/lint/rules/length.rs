@@ -11,10 +11,10 @@ use crate::markdown::syntax::escape::unescape;
 use crate::markdown::write::remove;
 use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
-use crate::tidy::lint::{Input, LeftOut};
+use crate::tidy::lint::{ArchiveLeftOut, LintInput};
 
 /// If the file has too many lines: a violation at the first line past the limit, and the limit.
-fn past_the_limit(input: &Input<'_>) -> Option<(Violation, usize)> {
+fn past_the_limit(input: &LintInput<'_>) -> Option<(Violation, usize)> {
     let limit = fold::limit(input.document, input.options.max_lines)?;
     let line = fold::line_past(input.document.text(), limit)?;
     let lines = fold::line_count(input.document.text());
@@ -25,7 +25,7 @@ fn past_the_limit(input: &Input<'_>) -> Option<(Violation, usize)> {
 ///
 /// A fold must bring the file within the limit, or save a quarter of the limit. Any saving will do if the file would be too long
 /// even without its open rows.
-fn is_worth_a_fold(input: &Input<'_>, limit: usize) -> bool {
+fn is_worth_a_fold(input: &LintInput<'_>, limit: usize) -> bool {
     *input.folding_helps.get_or_init(|| {
         let saving = Candidates::unasked(input.family, &[]).saving().unwrap_or(0);
         let excess = fold::line_count(input.document.text()) - limit;
@@ -33,11 +33,11 @@ fn is_worth_a_fold(input: &Input<'_>, limit: usize) -> bool {
     })
 }
 
-fn open_rows(input: &Input<'_>) -> Vec<RowIndex> {
+fn open_rows(input: &LintInput<'_>) -> Vec<RowIndex> {
     input.children().filter(|child| child.is_open()).map(|child| child.at).collect()
 }
 
-fn lines_without_open_rows(input: &Input<'_>) -> usize {
+fn lines_without_open_rows(input: &LintInput<'_>) -> usize {
     fold::line_count(&splice(input.document.text(), remove::rows(input.document, &open_rows(input), &[])))
 }
 
@@ -158,9 +158,9 @@ pub static UNTRACKED_ARCHIVE: Rule = Rule {
     },
     check: |input| {
         let name = &input.family.archive.name;
-        let message = match input.site.and_then(|site| site.archive_left_out) {
-            Some(LeftOut::Untracked) => format!("git tracks this file, but not {name}"),
-            Some(LeftOut::Unstaged) => format!("this file is staged without the changes to {name}"),
+        let message = match input.context.and_then(|context| context.archive_left_out) {
+            Some(ArchiveLeftOut::Untracked) => format!("git tracks this file, but not {name}"),
+            Some(ArchiveLeftOut::Unstaged) => format!("this file is staged without the changes to {name}"),
             None => return Vec::new(),
         };
         let summary = input.document.summary.as_ref();
@@ -182,7 +182,7 @@ pub static MISSING_ARCHIVE: Rule = Rule {
     check: |input| {
         let archive = &input.family.archive;
         let Some(summary) = &input.document.summary else { return Vec::new() };
-        if summary.totals.sum() == 0 || archive.exists() || input.site.is_none() {
+        if summary.totals.sum() == 0 || archive.exists() || input.context.is_none() {
             return Vec::new();
         }
         vec![Violation::of_line(summary.line, format!("{} is missing", archive.name))]

@@ -36,7 +36,7 @@ pub static MISPLACED_FILE: Rule = Rule {
         )
     },
     check: |input| {
-        let folder = input.site.and_then(|site| site.thread.as_deref());
+        let folder = input.context.and_then(|context| context.thread.as_deref());
         let (Some(folder), Some(thread)) = (folder, input.family.thread()) else { return Vec::new() };
         if folder == thread {
             return Vec::new();

@@ -161,8 +161,8 @@ pub static STALE_CHILD: Rule = Rule {
             )
         };
         // For a text that is not on disk, only the row itself can tell.
-        let is_stale = |child: &Child<'_>| match input.site {
-            Some(site) => site.stale.contains(child.id()),
+        let is_stale = |child: &Child<'_>| match input.context {
+            Some(context) => context.stale.contains(child.id()),
             None => child.is_stale(input.now, limit),
         };
         input

@@ -5,15 +5,15 @@ use crate::family::Family;
 use crate::markdown::edit::Edit;
 use crate::markdown::write::verify::Intent;
 use crate::markdown::write::{self, Changes};
-use crate::tidy::lint::Input;
+use crate::tidy::lint::LintInput;
 
 /// Applies `edits` to the text. They must not change the meaning of any row.
-pub fn respell(input: &Input<'_>, edits: Vec<Edit>) -> Result<Family> {
+pub fn respell(input: &LintInput<'_>, edits: Vec<Edit>) -> Result<Family> {
     let edited = input.document.edited(edits)?;
     input.family.with_document(Intent::same_as(input.document).check(edited)?)
 }
 
 /// Applies `changes` to rows or fields. No other row may change.
-pub fn change(input: &Input<'_>, changes: Changes) -> Result<Family> {
+pub fn change(input: &LintInput<'_>, changes: Changes) -> Result<Family> {
     input.family.with_document(write::apply(input.document, changes)?)
 }

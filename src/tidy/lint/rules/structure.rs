@@ -13,12 +13,12 @@ use crate::markdown::read::table::Table;
 use crate::markdown::syntax::cells;
 use crate::markdown::syntax::line::{Line, gap_start};
 use crate::markdown::write::reflow::{self, Reflow, is_grandchild_id};
-use crate::tidy::lint::Input;
+use crate::tidy::lint::LintInput;
 use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 
 /// Whether a fix may move rows. It may not while a line is unreadable, since that line could end up under another parent.
-fn may_rearrange(input: &Input<'_>) -> bool {
+fn may_rearrange(input: &LintInput<'_>) -> bool {
     !input.document.has_doubt(Cause::UnreadableRow)
 }
 
