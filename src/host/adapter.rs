@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::account::Account;
 use super::json_file::Syntax;
-use super::notice::{Notice, OpenChild, Words};
+use super::notice::{HookReply, Notice, OpenChild};
 use super::payload::Call;
-use super::setup::{Fault, Hooks, Mcp, Places, Reach, Site};
+use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Site};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::family::op::observe::Fact;
@@ -50,7 +50,7 @@ pub trait Adapter: Sync {
 
     /// The JSON that the hook prints, with `words` where this host looks for them. `event` is empty if the payload
     /// named none.
-    fn reply(&self, event: &str, words: &Words) -> Option<Value>;
+    fn reply(&self, event: &str, words: &HookReply) -> Option<Value>;
 
     /// Whether `call` came from this host. Some hosts also run the hooks in another's settings, and that other hook
     /// must then ignore the payload.
@@ -65,7 +65,7 @@ pub trait Adapter: Sync {
     }
 
     /// Where the hooks and the skill are installed for `reach`. It fails if the host has no settings of that scope.
-    fn places(&self, site: &Site, reach: Reach) -> Result<Places>;
+    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths>;
 
     /// What it allows in its JSON settings.
     fn syntax(&self) -> Syntax {
@@ -77,7 +77,7 @@ pub trait Adapter: Sync {
     fn hooks(&self, block: bool) -> Result<Hooks>;
 
     /// How the MCP server is registered in the project.
-    fn mcp(&self, site: &Site) -> Mcp;
+    fn mcp(&self, site: &Site) -> McpRegistration;
 
     /// What the user must do before the hooks run, such as trusting them.
     fn next_step(&self) -> &'static str;

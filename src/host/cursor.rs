@@ -9,15 +9,15 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::adapter::Adapter;
-use super::notice::{Context, Ending, Notice, Occasion, Words};
+use super::notice::{Context, Ending, HookReply, Notice, Occasion};
 use super::payload::{Call, foreign};
-use super::setup::{Hooks, Mcp, Places, Reach, Site, command};
+use super::setup::{Hooks, McpRegistration, Reach, SettingsPaths, Site, command};
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::text::planned_id;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 
-pub struct Cursor;
+pub struct CursorHost;
 
 #[derive(Deserialize)]
 struct Payload {
@@ -40,7 +40,7 @@ struct Payload {
     loop_count: Option<u64>,
 }
 
-impl Adapter for Cursor {
+impl Adapter for CursorHost {
     fn name(&self) -> &'static str {
         "cursor"
     }
@@ -99,7 +99,7 @@ impl Adapter for Cursor {
 
     /// Cursor waits for an explicit "allow" or "continue". If the event is unknown, as after a failure, the reply has
     /// both.
-    fn reply(&self, event: &str, words: &Words) -> Option<Value> {
+    fn reply(&self, event: &str, words: &HookReply) -> Option<Value> {
         let texts = [
             ("systemMessage", &words.message),
             ("additional_context", &words.context),
@@ -128,9 +128,13 @@ impl Adapter for Cursor {
         true
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<Places> {
+    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
         let folder = site.base(reach)?.join(".cursor");
-        Ok(Places { hooks: folder.join("hooks.json"), is_personal: false, skills: folder.join("skills") })
+        Ok(SettingsPaths {
+            hooks: folder.join("hooks.json"),
+            is_personal: false,
+            skills: folder.join("skills"),
+        })
     }
 
     fn hooks(&self, block: bool) -> Result<Hooks> {
@@ -143,10 +147,10 @@ impl Adapter for Cursor {
         Ok(Hooks::Entries { required: vec![("version", json!(1))], entries: events.map(entry).into() })
     }
 
-    fn mcp(&self, site: &Site) -> Mcp {
+    fn mcp(&self, site: &Site) -> McpRegistration {
         let approval =
             "turn the server `famfile` on in Cursor's MCP settings, and approve its tools when it asks";
-        Mcp::usual(site.top.join(".cursor").join("mcp.json"), approval)
+        McpRegistration::usual(site.top.join(".cursor").join("mcp.json"), approval)
     }
 
     fn next_step(&self) -> &'static str {

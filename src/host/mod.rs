@@ -31,7 +31,7 @@ pub use self::adapter::Host;
 pub const HOSTS: &[Host] = &[
     &claude::Claude,
     &codex::Codex,
-    &cursor::Cursor,
+    &cursor::CursorHost,
     &opencode::OpenCode,
     &gemini::Gemini,
     &copilot::Copilot,

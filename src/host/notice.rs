@@ -104,7 +104,7 @@ pub struct OpenChild {
 
 /// famfile's reply to an event. The adapter puts each part where its host looks for it, or drops it.
 #[derive(Debug, Default, Serialize)]
-pub struct Words {
+pub struct HookReply {
     /// For the user. The model does not see it, so it costs no tokens.
     pub message: Option<String>,
     /// For the model.

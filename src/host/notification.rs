@@ -12,7 +12,7 @@ const OPENING: &str = "<task-notification>";
 pub struct Notification<'a>(&'a str);
 
 /// What kind of task has ended, with its description.
-pub enum Task {
+pub enum TaskKind {
     Agent(String),
     Workflow(String),
     /// Such as a shell command.
@@ -40,11 +40,11 @@ impl<'a> Notification<'a> {
     }
 
     /// What kind of task it was. Only the summary tells, which reads like `Agent "DESCRIPTION" finished`.
-    pub fn task(&self) -> Task {
+    pub fn task(&self) -> TaskKind {
         let summary = self.tag("summary").unwrap_or_default();
         let described = |opening: &str| Some(summary.strip_prefix(opening)?.rsplit_once("\" ")?.0.to_owned());
-        let workflow = || described("Dynamic workflow \"").map(Task::Workflow);
-        described("Agent \"").map(Task::Agent).or_else(workflow).unwrap_or(Task::Other)
+        let workflow = || described("Dynamic workflow \"").map(TaskKind::Workflow);
+        described("Agent \"").map(TaskKind::Agent).or_else(workflow).unwrap_or(TaskKind::Other)
     }
 
     /// How the task ended, and what it cost. `None` if the status is not one that famfile knows.

@@ -8,13 +8,13 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::notice::{Context, Ending, Notice, Occasion, Words};
+use super::notice::{Context, Ending, HookReply, Notice, Occasion};
 use super::payload::{Call, foreign};
 use crate::base::error::Result;
 
 /// The fields that those hosts share.
 #[derive(Debug, Deserialize)]
-pub struct Payload<'a> {
+pub struct CommonPayload<'a> {
     /// The root's, at any depth.
     pub session_id: Option<&'a str>,
     pub cwd: Option<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Payload<'a> {
     pub stop_hook_active: Option<bool>,
 }
 
-impl<'a> Payload<'a> {
+impl<'a> CommonPayload<'a> {
     /// Translates what the name of `call`'s event says of the root conversation. The caller adds the facts about
     /// children. `host` is for an error message.
     pub fn notice(&self, host: &str, call: &Call) -> Result<Notice> {
@@ -70,7 +70,7 @@ pub fn entry(matcher: Option<&str>, command: &str, timeout: u32) -> Value {
 }
 
 /// The JSON that answers `event` with `words`. `None` if there is nothing to say.
-pub fn reply(event: &str, words: &Words) -> Option<Value> {
+pub fn reply(event: &str, words: &HookReply) -> Option<Value> {
     let mut reply = Map::new();
     if let Some(message) = &words.message {
         reply.insert("systemMessage".into(), json!(message));

@@ -77,7 +77,7 @@ impl Site {
 
 /// Where one host keeps its hooks and its skills.
 #[derive(Debug)]
-pub struct Places {
+pub struct SettingsPaths {
     /// The file that holds the hooks.
     pub hooks: PathBuf,
     /// Whether that file is one person's, so that git should ignore it.
@@ -105,7 +105,7 @@ pub const OWN_FILE_MARK: &str = "Written by `famfile install`";
 
 /// The registration of the MCP server.
 #[derive(Debug)]
-pub struct Mcp {
+pub struct McpRegistration {
     /// A JSON file, or a TOML one if its name ends so.
     pub file: PathBuf,
     /// The top-level key under which servers are listed by name.
@@ -115,7 +115,7 @@ pub struct Mcp {
     pub approval: &'static str,
 }
 
-impl Mcp {
+impl McpRegistration {
     pub fn is_toml(&self) -> bool {
         self.file.extension().is_some_and(|extension| extension == "toml")
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::artifacts::Artifacts;
 use super::fs::lock::Lock;
-use super::fs::save::{Staged, sync_folder};
+use super::fs::save::{StagedFile, sync_folder};
 use super::fs::{self, fault, holds};
 use super::privacy::ignore_like;
 use super::save::Update;
@@ -146,7 +146,7 @@ fn file(old: &Loaded, destination: &Destination, new: &Family) -> Result<()> {
     let history = history::path(&old.real);
     let filed_history = history::path(&destination.path);
     let archive_text = old.family.archive.text();
-    let staged = Staged::write(&old.real, new.text().as_bytes(), old.metadata.as_ref())?;
+    let staged = StagedFile::write(&old.real, new.text().as_bytes(), old.metadata.as_ref())?;
     ignore_like(
         &old.real,
         &[(&old.real, &destination.path), (&archive, &filed_archive), (&history, &filed_history)],
@@ -174,7 +174,7 @@ fn file(old: &Loaded, destination: &Destination, new: &Family) -> Result<()> {
 }
 
 fn save_copy(path: &Path, text: &str, like: Option<&Metadata>) -> Result<()> {
-    Staged::write(path, text.as_bytes(), like)?.rename()?;
+    StagedFile::write(path, text.as_bytes(), like)?.rename()?;
     sync_folder(path)
 }
 

@@ -41,7 +41,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use self::fs::{Contents, Opened};
+use self::fs::{FileContents, Opened};
 use self::side::Side;
 use self::side::folder_cache::FolderCache;
 use crate::base::advice::{Advice, Call, FamilyName};
@@ -292,7 +292,7 @@ fn remains(real: &Path) -> Remains {
 fn read_together(
     live_path: &Path,
     archive_path: &Path,
-) -> Result<(Option<Contents>, Option<Result<Contents>>)> {
+) -> Result<(Option<FileContents>, Option<Result<FileContents>>)> {
     const TRIES: usize = 100;
     for _ in 0..TRIES {
         let live = Opened::at(live_path)?;

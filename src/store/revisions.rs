@@ -23,7 +23,7 @@ fn git_lines<S: AsRef<OsStr>>(arguments: impl IntoIterator<Item = S>) -> Vec<Str
 }
 
 /// The companion in their commit, and in the base if that is known too.
-struct Found {
+struct FoundCompanions {
     base: Option<Vec<u8>>,
     theirs: Vec<u8>,
 }
@@ -43,13 +43,13 @@ impl Merging<'_> {
     pub fn companions(&self) -> Three<Option<Vec<u8>>> {
         let ours = self.companion_at("HEAD", self.bytes.ours);
         match self.in_a_merge().or_else(|| self.in_a_pick()) {
-            Some(Found { base, theirs }) => Three { base, ours, theirs: Some(theirs) },
+            Some(FoundCompanions { base, theirs }) => Three { base, ours, theirs: Some(theirs) },
             None => Three { base: None, ours, theirs: None },
         }
     }
 
     /// The companions in `git merge`, which names their commit in a `GITHEAD_<commit>` variable.
-    fn in_a_merge(&self) -> Option<Found> {
+    fn in_a_merge(&self) -> Option<FoundCompanions> {
         let mut heads = std::env::vars_os()
             .filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
         let (head, theirs) = heads
@@ -59,12 +59,12 @@ impl Merging<'_> {
             [base] => self.companion_at(base, self.bytes.base),
             _ => None,
         };
-        Some(Found { base, theirs })
+        Some(FoundCompanions { base, theirs })
     }
 
     /// The same in a rebase, a cherry-pick or a stash. Their commit is one outside `HEAD` that turns the base's file
     /// into theirs. The reflog is searched last, since it also holds commits as they were before an amendment.
-    fn in_a_pick(&self) -> Option<Found> {
+    fn in_a_pick(&self) -> Option<FoundCompanions> {
         let blob = git_lines(["hash-object", "--no-filters", "--", self.their_path.to_str()?]).pop()?;
         let with_blob = format!("--find-object={blob}");
         for reach in ["--all", "--reflog"] {
@@ -87,7 +87,7 @@ impl Merging<'_> {
             });
             if let Some(first) = found.next() {
                 let is_certain = found.all(|other| other == first);
-                return is_certain.then_some(Found { base: Some(first.0), theirs: first.1 });
+                return is_certain.then_some(FoundCompanions { base: Some(first.0), theirs: first.1 });
             }
         }
         None

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::fs::lock::Lock;
-use super::fs::save::{self, Staged};
+use super::fs::save::{self, StagedFile};
 use super::fs::{self, folder_of, holds};
 use super::privacy::{companions, ignore_companions, ignore_history};
 use super::side::Side;
@@ -209,7 +209,7 @@ struct Texts<'a> {
 /// replaced, and then the archive gives up the unfolded rows. A row in both files counts once.
 fn commit(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp, file_time: Option<Stamp>) -> Result<Saved> {
     let stage =
-        |family: &Family| Staged::write(&loaded.real, family.text().as_bytes(), loaded.metadata.as_ref());
+        |family: &Family| StagedFile::write(&loaded.real, family.text().as_bytes(), loaded.metadata.as_ref());
     // The family is staged before the archive is touched, so that a full disk leaves both files as they were.
     let mut staged = stage(&rewrite.family)?;
     if rewrite.folds(loaded) {
@@ -280,7 +280,7 @@ fn commit(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp, file_time: Option<
 fn replace_archive(loaded: &Loaded, on_disk: Texts<'_>, new: &Archive) -> Result<Saved> {
     let path = archive_path(&loaded.real);
     let like = loaded.archive_metadata.as_ref().or(loaded.metadata.as_ref());
-    let staged = Staged::write(&path, new.text().unwrap_or_default().as_bytes(), like)?;
+    let staged = StagedFile::write(&path, new.text().unwrap_or_default().as_bytes(), like)?;
     if !holds(&loaded.real, on_disk.live)? || !holds(&path, on_disk.archive)? {
         return Ok(Saved::Overtaken);
     }

@@ -6,13 +6,13 @@
 use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 
-use super::outcome::Told;
+use super::outcome::ChildUpdate;
 use crate::base::names::fingerprint;
 use crate::family::op::observe::{ChildNews, News, Sighting, Who};
 use crate::host::transcript::length;
 use crate::host::transcript::lines::{self, Extent};
 use crate::host::transcript::search::{ChildSource, Session};
-use crate::host::transcript::spawn::{Spawn, call_alias};
+use crate::host::transcript::spawn::{SpawnCall, call_alias};
 use crate::host::transcript::work_log::WorkLog;
 use crate::markdown::read::stamp::Stamp;
 
@@ -25,7 +25,7 @@ pub struct Joined {
     pub has_spawn: bool,
     pub spawned_at: Option<Stamp>,
     pub prompt_start: Option<String>,
-    pub told: Vec<Told>,
+    pub told: Vec<ChildUpdate>,
 }
 
 impl Joined {
@@ -43,10 +43,10 @@ impl Joined {
     }
 
     /// Takes in the call that started or resumed this child. What the child's own files say comes first.
-    pub fn add_spawn(&mut self, spawn: Spawn) {
+    pub fn add_spawn(&mut self, spawn: SpawnCall) {
         let is_second_prompt = self.prompt_start.is_some() && spawn.prompt_start.is_some();
         if is_second_prompt && !self.is_named(&call_alias(&spawn.call)) {
-            self.told.push(Told::new(spawn.at, News::Started));
+            self.told.push(ChildUpdate::new(spawn.at, News::Started));
         }
         self.sighting.fill_from(&spawn.child);
         self.has_spawn = true;
@@ -58,7 +58,7 @@ impl Joined {
         }
         self.spawned_at = self.spawned_at.or(spawn.at);
         self.prompt_start = self.prompt_start.take().or(spawn.prompt_start);
-        self.told.extend(spawn.error.map(|(at, news)| Told::new(at, news)));
+        self.told.extend(spawn.error.map(|(at, news)| ChildUpdate::new(at, news)));
     }
 
     /// All of its ids and aliases.
@@ -79,7 +79,7 @@ impl Joined {
 
 /// Makes one source of all the files of each teammate. A name can be used again, so a file goes with the latest spawn
 /// of its name that came before its first line.
-pub fn merge_teammates(sources: Vec<ChildSource>, spawns: &[Spawn]) -> Vec<ChildSource> {
+pub fn merge_teammates(sources: Vec<ChildSource>, spawns: &[SpawnCall]) -> Vec<ChildSource> {
     let (mut files, mut merged): (Vec<ChildSource>, Vec<ChildSource>) =
         sources.into_iter().partition(|source| source.teammate.is_some());
     // A later file repeats the earlier ones, so it begins at the same time and is longer.
@@ -108,7 +108,7 @@ pub fn merge_teammates(sources: Vec<ChildSource>, spawns: &[Spawn]) -> Vec<Child
 }
 
 /// Gives each of `children` its spawn, by the surest link that the two have. It returns the spawns that are left.
-pub fn join(children: &mut [Joined], spawns: Vec<Spawn>) -> Vec<Spawn> {
+pub fn join(children: &mut [Joined], spawns: Vec<SpawnCall>) -> Vec<SpawnCall> {
     let mut places: HashMap<String, usize> = HashMap::new();
     for (place, child) in children.iter().enumerate() {
         places.extend(child.names().map(|name| (name.clone(), place)));
@@ -132,15 +132,15 @@ pub fn join(children: &mut [Joined], spawns: Vec<Spawn>) -> Vec<Spawn> {
 }
 
 /// The place among `spawns` of the call that started `child`, where no id links the two.
-fn likely_spawn(child: &Joined, spawns: &[Spawn]) -> Option<usize> {
+fn likely_spawn(child: &Joined, spawns: &[SpawnCall]) -> Option<usize> {
     let log = child.log.as_ref();
     let prompt = log.and_then(|log| log.details.prompt.as_deref()).unwrap_or_default();
     let digest = fingerprint(prompt.trim());
     let began = child.began();
-    let find = |is_it: &dyn Fn(&Spawn) -> bool| {
-        let is_in_time = |spawn: &Spawn| began.is_none() || spawn.at <= began;
+    let find = |is_it: &dyn Fn(&SpawnCall) -> bool| {
+        let is_in_time = |spawn: &SpawnCall| began.is_none() || spawn.at <= began;
         // A call that returned an error before the child's first line did not start it.
-        let is_pending = |spawn: &Spawn| spawn.error.as_ref().is_none_or(|(at, _)| *at >= began);
+        let is_pending = |spawn: &SpawnCall| spawn.error.as_ref().is_none_or(|(at, _)| *at >= began);
         spawns.iter().position(|spawn| is_in_time(spawn) && is_pending(spawn) && is_it(spawn))
     };
     let is_same = |one: &Option<String>, other: &Option<String>| one.is_some() && one == other;
@@ -153,7 +153,7 @@ fn likely_spawn(child: &Joined, spawns: &[Spawn]) -> Option<usize> {
 }
 
 /// `spawns`, which have no transcripts, less those that `session` only copied when it was forked from another session.
-pub fn without_copies(mut spawns: Vec<Spawn>, session: &Session) -> Vec<Spawn> {
+pub fn without_copies(mut spawns: Vec<SpawnCall>, session: &Session) -> Vec<SpawnCall> {
     spawns.retain(|spawn| !session.children_with_files.contains(&spawn.child.id));
     let calls: Vec<&str> =
         spawns.iter().map(|spawn| spawn.call.as_str()).filter(|call| !call.is_empty()).collect();
@@ -212,7 +212,7 @@ pub fn hand_out(told: Vec<(Option<Stamp>, ChildNews)>, children: &mut [Joined]) 
             _ => Vec::new(),
         };
         for place in places {
-            children[place].told.push(Told { at, news: news.clone(), usage: change.usage.clone() });
+            children[place].told.push(ChildUpdate { at, news: news.clone(), usage: change.usage.clone() });
         }
     }
     for child in children {

@@ -15,9 +15,9 @@ use std::path::{Path, PathBuf};
 
 use self::join::Joined;
 pub use self::outcome::TurnOutcome;
-use super::transcript::reader::{Reader, Reading};
+use super::transcript::reader::{Reader, TranscriptLogs};
 use super::transcript::search::{ChildSource, Session, unreadable};
-use super::transcript::spawn::Spawn;
+use super::transcript::spawn::SpawnCall;
 use super::transcript::work_log::WorkLog;
 use super::transcript::{self, find_in_head};
 use crate::base::error::Error;
@@ -74,7 +74,7 @@ impl AccountedChild {
 impl Account {
     /// The account of all of a session's children.
     pub fn of_session(reader: Reader<'_>, session: &Session) -> Self {
-        let mut sides = Sides::new(reader);
+        let mut sides = AccountBuilder::new(reader);
         let sources = match &session.database {
             Some(database) => sides.read_database(&session.id, &database.file),
             None => {
@@ -90,7 +90,8 @@ impl Account {
         sides.add_children_without_files(join::without_copies(unjoined, session));
         let mut account = sides.balance();
         let first_typed = || {
-            let typed = |line: transcript::Line| Some(without_markup(&line.into_prompt()?)?.to_owned());
+            let typed =
+                |line: transcript::TranscriptLine| Some(without_markup(&line.into_prompt()?)?.to_owned());
             find_in_head(reader.host, session.roots.first()?, typed).ok()?
         };
         if !account.children.is_empty() {
@@ -101,7 +102,7 @@ impl Account {
 
     /// The account of `children` alone, whose parents' transcripts are among `parents`.
     pub fn of_children(reader: Reader<'_>, parents: &[PathBuf], children: Vec<ChildSource>) -> Self {
-        let mut sides = Sides::new(reader);
+        let mut sides = AccountBuilder::new(reader);
         for parent in parents {
             sides.read_parent(std::slice::from_ref(parent));
         }
@@ -116,10 +117,10 @@ impl Account {
 }
 
 /// Collects what the parents' and the children's transcripts say, and then makes an [`Account`] of it.
-struct Sides<'a> {
+struct AccountBuilder<'a> {
     reader: Reader<'a>,
     account: Account,
-    spawns: Vec<Spawn>,
+    spawns: Vec<SpawnCall>,
     told: Vec<(Option<Stamp>, ChildNews)>,
     children: Vec<Joined>,
     /// The logs in a transcript that all children share, and that transcript.
@@ -127,7 +128,7 @@ struct Sides<'a> {
     shared_files: Vec<PathBuf>,
 }
 
-impl<'a> Sides<'a> {
+impl<'a> AccountBuilder<'a> {
     fn new(reader: Reader<'a>) -> Self {
         Self {
             reader,
@@ -141,10 +142,10 @@ impl<'a> Sides<'a> {
     }
 
     /// The `reading` of `files`. If that failed, the error is noted and the reading is empty.
-    fn or_error(&mut self, reading: std::io::Result<Reading>, files: &[PathBuf]) -> Reading {
+    fn or_error(&mut self, reading: std::io::Result<TranscriptLogs>, files: &[PathBuf]) -> TranscriptLogs {
         reading.unwrap_or_else(|cause| {
             self.account.errors.extend(files.first().map(|file| unreadable(file, &cause)));
-            Reading::default()
+            TranscriptLogs::default()
         })
     }
 
@@ -175,7 +176,7 @@ impl<'a> Sides<'a> {
     }
 
     /// Takes in what a root's transcript says, with the logs of any children that share it.
-    fn take_root(&mut self, mut reading: Reading) {
+    fn take_root(&mut self, mut reading: TranscriptLogs) {
         self.account.unread_lines += reading.unread_lines;
         self.account.has_unattributed_lines |= reading.own.has_unattributed_lines;
         self.account.title = reading.own.title.take().map(|title| title.text);
@@ -212,7 +213,7 @@ impl<'a> Sides<'a> {
     }
 
     /// Gives each child its spawn, and returns the spawns that have no child yet.
-    fn join(&mut self) -> Vec<Spawn> {
+    fn join(&mut self) -> Vec<SpawnCall> {
         let mut spawns = std::mem::take(&mut self.spawns);
         spawns.sort_by_key(|spawn| spawn.at);
         join::join(&mut self.children, spawns)
@@ -220,7 +221,7 @@ impl<'a> Sides<'a> {
 
     /// Adds a child for each of `spawns` that was not refused, and for each log in a shared transcript that has none
     /// yet.
-    fn add_children_without_files(&mut self, spawns: Vec<Spawn>) {
+    fn add_children_without_files(&mut self, spawns: Vec<SpawnCall>) {
         // Two calls can name one child, if the second resumed it.
         let mut places: HashMap<String, usize> = HashMap::new();
         for spawn in spawns {

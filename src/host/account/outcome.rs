@@ -7,7 +7,7 @@ use crate::family::note::Usage;
 use crate::family::op::observe::News;
 use crate::family::op::observe::answer::substance;
 use crate::host::report::{NO_ANSWER, interrupted_by_the_user};
-use crate::host::transcript::Ending;
+use crate::host::transcript::TurnEnding;
 use crate::host::transcript::work_log::{Turn, WorkLog};
 use crate::markdown::read::stamp::Stamp;
 
@@ -16,13 +16,13 @@ use crate::markdown::read::stamp::Stamp;
 /// [`News::Ended`] is an ending that the parent may not have read. [`News::Reported`] is a message from the child, which
 /// delivers its answer if it has one, but does not show that it has ended.
 #[derive(Debug, Clone)]
-pub struct Told {
+pub struct ChildUpdate {
     pub at: Option<Stamp>,
     pub news: News,
     pub usage: Usage,
 }
 
-impl Told {
+impl ChildUpdate {
     pub fn new(at: Option<Stamp>, news: News) -> Self {
         Self { at, news, usage: Usage::default() }
     }
@@ -47,14 +47,14 @@ struct Evidence<'a> {
     /// `None` if the child's own transcript does not have the turn.
     own: Option<&'a Turn>,
     began: Option<Stamp>,
-    told: Vec<&'a Told>,
+    told: Vec<&'a ChildUpdate>,
 }
 
 /// The outcome of each turn of a child. `log` is its own transcript, and `told` has its parent's updates in the order
 /// of time.
 ///
 /// A resume or a second result that the child's own transcript does not show adds a turn.
-pub fn of_turns(log: Option<&WorkLog>, spawned_at: Option<Stamp>, told: &[Told]) -> Vec<TurnOutcome> {
+pub fn of_turns(log: Option<&WorkLog>, spawned_at: Option<Stamp>, told: &[ChildUpdate]) -> Vec<TurnOutcome> {
     let own_turns = log.into_iter().flat_map(|log| &log.turns);
     let mut turns: Vec<Evidence<'_>> = own_turns
         .map(|turn| Evidence { own: Some(turn), began: turn.run.map(|run| run.from), told: Vec::new() })
@@ -90,7 +90,7 @@ pub fn of_turns(log: Option<&WorkLog>, spawned_at: Option<Stamp>, told: &[Told])
 }
 
 /// The place of the turn that `told` is about. That is the one under way at its time, unless it brings an earlier one's answer.
-fn turn_of(told: &Told, turns: &[Evidence<'_>]) -> usize {
+fn turn_of(told: &ChildUpdate, turns: &[Evidence<'_>]) -> usize {
     let current = turns.iter().rposition(|turn| told.at.is_none() || turn.began <= told.at).unwrap_or(0);
     let (News::Delivered(Some(text)) | News::Ended(Some(text))) = &told.news else { return current };
     if current == 0 {
@@ -114,8 +114,8 @@ impl Evidence<'_> {
     }
 
     /// Whether `told` delivers a second result for a turn that is known only by what the parent was told, and so shows another.
-    fn has_other_result(&self, told: &Told) -> bool {
-        let delivered = |told: &Told| match &told.news {
+    fn has_other_result(&self, told: &ChildUpdate) -> bool {
+        let delivered = |told: &ChildUpdate| match &told.news {
             News::Delivered(text) => substance(text.as_deref()),
             _ => None,
         };
@@ -175,14 +175,14 @@ impl Evidence<'_> {
             Some(News::Partial(last_words.unwrap_or_else(|| NO_ANSWER.to_owned())))
         };
         match (self.own.and_then(|turn| turn.ending.as_ref()), last_heard) {
-            (Some(Ending::Failed(why)), _) => Some(News::Failed(why.clone())),
-            (Some(Ending::Stopped), _) => Some(stop.unwrap_or_else(interrupted_by_the_user)),
-            (Some(Ending::Aborted), _) => stop,
+            (Some(TurnEnding::Failed(why)), _) => Some(News::Failed(why.clone())),
+            (Some(TurnEnding::Stopped), _) => Some(stop.unwrap_or_else(interrupted_by_the_user)),
+            (Some(TurnEnding::Aborted), _) => stop,
             (_, Some(News::Waiting(_))) => stop,
             (_, Some(bad @ (News::Partial(_) | News::Failed(_)))) => Some(bad.clone()),
-            (Some(Ending::Unanswered), _) => unanswered(),
-            (Some(Ending::Answered(_)), _) if self.answer().is_none() => unanswered(),
-            (Some(Ending::Answered(_)), _) => answered(),
+            (Some(TurnEnding::Unanswered), _) => unanswered(),
+            (Some(TurnEnding::Answered(_)), _) if self.answer().is_none() => unanswered(),
+            (Some(TurnEnding::Answered(_)), _) => answered(),
             (None, None) => stop,
             (None, Some(_)) if self.has_stopped_in_mid_work() => stop.or_else(unanswered),
             (None, Some(_)) => answered(),

@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::family::note::TEAMMATE;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::payload::Call;
-use crate::host::protocol::Payload;
+use crate::host::protocol::CommonPayload;
 
 pub const HOST: &str = "claude";
 
@@ -35,12 +35,12 @@ pub fn text(value: &Value) -> Option<String> {
 }
 
 /// A payload, both as the fields that hosts share and as raw JSON.
-pub struct Event<'a> {
-    pub payload: Payload<'a>,
+pub struct ClaudeEvent<'a> {
+    pub payload: CommonPayload<'a>,
     pub json: &'a Value,
 }
 
-impl<'a> Event<'a> {
+impl<'a> ClaudeEvent<'a> {
     pub fn of(call: &'a Call) -> Result<Self> {
         Ok(Self { payload: call.parse()?, json: &call.payload })
     }

@@ -17,7 +17,7 @@ use crate::host::transcript::search::name_of;
 /// A child's `agent-ID.meta.json`.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Meta {
+pub struct ClaudeMeta {
     pub description: Option<String>,
     pub name: Option<String>,
     task_kind: Option<String>,
@@ -37,7 +37,7 @@ pub struct Meta {
     finished: bool,
 }
 
-impl Meta {
+impl ClaudeMeta {
     pub fn is_background(&self) -> bool {
         self.request_shape.as_deref() == Some("background")
     }
@@ -58,7 +58,7 @@ impl Meta {
 }
 
 /// The meta file beside a child's `transcript`.
-pub fn meta_of(transcript: &Path) -> Option<Meta> {
+pub fn meta_of(transcript: &Path) -> Option<ClaudeMeta> {
     sidecar(&transcript.with_extension("meta.json"))
 }
 
@@ -81,7 +81,7 @@ pub fn running_teammate(conversation: &Path, name: &str) -> Option<String> {
         if !id.starts_with(&opening) {
             return None;
         }
-        let meta: Meta = sidecar(&file.path())?;
+        let meta: ClaudeMeta = sidecar(&file.path())?;
         (!meta.finished && meta.teammate_name() == Some(name)).then_some(id)
     };
     let mut ids: Vec<String> = files.flatten().filter_map(id).collect();
@@ -101,14 +101,14 @@ pub fn source_of_fork(path: &Path) -> Vec<PathBuf> {
 /// The first line of a child's transcript.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct FirstLine {
+pub struct TranscriptHead {
     pub session_id: String,
     /// A file whose first line follows another goes on from a file in an earlier session.
     pub parent_uuid: Option<String>,
     pub timestamp: String,
 }
 
-impl FirstLine {
+impl TranscriptHead {
     pub fn of(path: &Path) -> Option<Self> {
         let mut first = None;
         let _ = lines::for_each(path, Extent::WHOLE, |line| {
@@ -123,7 +123,7 @@ impl FirstLine {
 pub struct ChildFiles {
     /// It need not exist yet.
     pub transcript: PathBuf,
-    pub meta: Option<Meta>,
+    pub meta: Option<ClaudeMeta>,
     /// The run of the workflow that started it.
     pub run: Option<String>,
 }
@@ -175,23 +175,23 @@ pub struct RunAgent {
 pub fn run_agents(conversation: &Path, run: &str) -> Vec<RunAgent> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
-    struct Run {
+    struct RunFile {
         workflow_progress: Vec<RunAgent>,
     }
     let path = conversation.with_extension("").join("workflows").join(format!("{run}.json"));
-    sidecar::<Run>(&path).map(|run| run.workflow_progress).unwrap_or_default()
+    sidecar::<RunFile>(&path).map(|run| run.workflow_progress).unwrap_or_default()
 }
 
 /// What a workflow's journal says of one of its agents.
 #[derive(Default)]
-pub struct Journaled {
+pub struct JournalEntry {
     pub label: Option<String>,
     /// The result that the workflow has received.
     pub result: Option<String>,
 }
 
 /// The agents in the journal of the workflow's run whose folder is `run`, by their ids.
-pub fn journal(run: &Path) -> HashMap<String, Journaled> {
+pub fn journal(run: &Path) -> HashMap<String, JournalEntry> {
     #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
     struct Record<'a> {
@@ -200,7 +200,7 @@ pub fn journal(run: &Path) -> HashMap<String, Journaled> {
         label: Json<'a>,
         result: Json<'a>,
     }
-    let mut agents: HashMap<String, Journaled> = HashMap::new();
+    let mut agents: HashMap<String, JournalEntry> = HashMap::new();
     let _ = lines::for_each(&run.join("journal.jsonl"), Extent::WHOLE, |line| {
         let record: Record<'_> = Json(line).parse().unwrap_or_default();
         let agent = agents.entry(record.agent_id.word().to_owned()).or_default();

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::event::{Event, WORKFLOW, WORKFLOW_AGENT, teammate_alias};
+use super::event::{ClaudeEvent, WORKFLOW, WORKFLOW_AGENT, teammate_alias};
 use super::files::run_agents;
 use super::told::teammate_messages;
 use crate::family::note::Usage;
@@ -27,7 +27,7 @@ pub fn asks_account(call: &Call, child: &OpenChild) -> bool {
 
 /// The briefs, parents and costs that rows still lack, and the teammates' results that a prompt brings.
 pub fn look_up(call: &Call, open: &[OpenChild]) -> Vec<Fact> {
-    let Ok(event) = Event::of(call) else { return Vec::new() };
+    let Ok(event) = ClaudeEvent::of(call) else { return Vec::new() };
     let mut facts = Vec::new();
     for child in open {
         let is_in_workflow = child.aliases.iter().any(|alias| alias == WORKFLOW_AGENT);
@@ -51,7 +51,7 @@ pub fn look_up(call: &Call, open: &[OpenChild]) -> Vec<Fact> {
     facts
 }
 
-impl Event<'_> {
+impl ClaudeEvent<'_> {
     /// The tokens, time and tool calls of the workflow's agent `id`, from its run's file.
     fn cost_in_workflow(&self, id: &str) -> Option<Fact> {
         let agents = run_agents(Path::new(self.payload.transcript_path?), &self.files(id)?.run?);

@@ -19,9 +19,9 @@ use serde_json::Value;
 use super::account::Account;
 use super::adapter::Adapter;
 use super::json_file::Syntax;
-use super::notice::{Notice, OpenChild, Words};
+use super::notice::{HookReply, Notice, OpenChild};
 use super::payload::Call;
-use super::setup::{Fault, Hooks, Mcp, Places, Reach, Site, command};
+use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Site, command};
 use super::transcript::Transcripts;
 use super::{json_file, protocol};
 use crate::base::error::Result;
@@ -62,11 +62,11 @@ impl Adapter for Claude {
     }
 
     /// The hook that runs in the background says nothing, since the host would pass its output to the model.
-    fn reply(&self, event: &str, words: &Words) -> Option<Value> {
+    fn reply(&self, event: &str, words: &HookReply) -> Option<Value> {
         if event == read::CHILD_RUNNING { None } else { protocol::reply(event, words) }
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<Places> {
+    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
         let folder = site.folder(reach, ".claude", "CLAUDE_CONFIG_DIR")?;
         let is_personal = reach == Reach::Local;
         let mut hooks = folder.join(if is_personal { "settings.local.json" } else { "settings.json" });
@@ -77,7 +77,7 @@ impl Adapter for Claude {
         {
             hooks = main.join(".claude").join("settings.local.json");
         }
-        Ok(Places { hooks, is_personal, skills: folder.join("skills") })
+        Ok(SettingsPaths { hooks, is_personal, skills: folder.join("skills") })
     }
 
     fn syntax(&self) -> Syntax {
@@ -115,8 +115,8 @@ impl Adapter for Claude {
         Ok(Hooks::Entries { required: Vec::new(), entries })
     }
 
-    fn mcp(&self, site: &Site) -> Mcp {
-        Mcp::usual(
+    fn mcp(&self, site: &Site) -> McpRegistration {
+        McpRegistration::usual(
             site.top.join(".mcp.json"),
             "approve the server `famfile` when Claude Code asks, and allow its tools (`mcp__famfile`) in /permissions",
         )

@@ -7,13 +7,13 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::event::{Event, HOST, WORKFLOW_AGENT, results_reached, text, workflow};
+use super::event::{ClaudeEvent, HOST, WORKFLOW_AGENT, results_reached, text, workflow};
 use super::files::{await_files, is_helper};
 use crate::base::error::Result;
 use crate::family::note::{TEAMMATE, Usage};
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Ending, Notice, Occasion};
-use crate::host::notification::{Notification, Task};
+use crate::host::notification::{Notification, TaskKind};
 use crate::host::payload::Call;
 use crate::host::report::{stopped_with_descendants, with_parent};
 use crate::store::env::variable;
@@ -24,7 +24,7 @@ pub const CHILD_RUNNING: &str = "SubagentRunning";
 
 /// Translates the event in `call`.
 pub fn read(call: &Call) -> Result<Notice> {
-    let event = Event::of(call)?;
+    let event = ClaudeEvent::of(call)?;
     let mut notice = event.payload.notice(HOST, call)?;
     // The payload's folder follows the agent's `cd`, even into another repository.
     notice.folder = variable("CLAUDE_PROJECT_DIR").or(notice.folder);
@@ -70,7 +70,7 @@ pub fn read(call: &Call) -> Result<Notice> {
     Ok(notice)
 }
 
-impl Event<'_> {
+impl ClaudeEvent<'_> {
     /// The facts of the `event` that a sub-agent sends about itself: its start, its stop or its failure.
     fn own(&self, event: &str) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
@@ -152,11 +152,13 @@ impl Event<'_> {
         let change = notification.change()?;
         let task = notification.task();
         let mut facts = match &task {
-            Task::Agent(brief) => {
+            TaskKind::Agent(brief) => {
                 with_parent(Sighting { brief: Some(brief.clone()), ..self.sighting(&id, None) })
             }
-            Task::Workflow(brief) => with_parent(Sighting { brief: Some(brief.clone()), ..workflow(&id) }),
-            Task::Other => Vec::new(),
+            TaskKind::Workflow(brief) => {
+                with_parent(Sighting { brief: Some(brief.clone()), ..workflow(&id) })
+            }
+            TaskKind::Other => Vec::new(),
         };
         facts.push(results_reached(&id));
         if matches!(change.news, News::Cancelled(_)) {

@@ -9,18 +9,20 @@ use std::sync::Arc;
 
 use super::Claude;
 use super::event::{as_teammate, sighting_of, teammate_alias};
-use super::files::{ChildFiles, FirstLine, Journaled, id_of, is_helper, journal, meta_of};
+use super::files::{ChildFiles, JournalEntry, TranscriptHead, id_of, is_helper, journal, meta_of};
 use super::told::TEAMMATE_MESSAGE;
-use super::transcript::{FORK_PROMPT, Lines};
+use super::transcript::{ClaudeDialect, FORK_PROMPT};
 use crate::family::op::observe::News;
 use crate::host::setup::{Reach, Site};
-use crate::host::transcript::search::{ChildSource, Search, Session, Teammate, name_of};
+use crate::host::transcript::search::{ChildSource, Session, SessionSearch, Teammate, name_of};
 use crate::host::transcript::spawn::call_alias;
-use crate::host::transcript::{Dialect, Line, Transcripts, find_beginning, find_in_head, last_written};
+use crate::host::transcript::{
+    Dialect, TranscriptLine, Transcripts, find_beginning, find_in_head, last_written,
+};
 
 impl Transcripts for Claude {
     fn dialect(&self, files: &[PathBuf]) -> Box<dyn Dialect> {
-        Box::new(Lines::of(files))
+        Box::new(ClaudeDialect::of(files))
     }
 
     fn resume_command(&self) -> &'static str {
@@ -51,7 +53,7 @@ impl Transcripts for Claude {
         ]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut Search) {
+    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
         let Ok(home) = site.folder(Reach::User, ".claude", "CLAUDE_CONFIG_DIR") else { return };
         // After a session has entered a worktree, its files lie in the folders of two projects.
         let mut by_id: BTreeMap<String, Session> = BTreeMap::new();
@@ -91,11 +93,11 @@ impl Transcripts for Claude {
 fn child(
     id: &str,
     files: Vec<PathBuf>,
-    journals: &mut HashMap<PathBuf, HashMap<String, Journaled>>,
+    journals: &mut HashMap<PathBuf, HashMap<String, JournalEntry>>,
 ) -> Option<ChildSource> {
     let path = files.first()?;
     let meta = meta_of(path);
-    let first_prompt = |line: Line| {
+    let first_prompt = |line: TranscriptLine| {
         let at = line.at;
         line.into_prompt().map(|prompt| (prompt, at))
     };
@@ -118,7 +120,7 @@ fn child(
     source.noted = is_whole_turn.then(|| News::Reported(String::new()));
     if let Some(run) = run {
         let journal = journals.entry(run.to_owned()).or_insert_with(|| journal(run));
-        let Journaled { label, result } = journal.remove(id).unwrap_or_default();
+        let JournalEntry { label, result } = journal.remove(id).unwrap_or_default();
         source.sighting.brief = source.sighting.brief.or(label);
         source.noted = result.map(|result| News::Delivered(Some(result)));
     }
@@ -130,10 +132,10 @@ fn child(
 }
 
 /// The session that a file or a folder in a project's folder belongs to, with the files that it adds.
-fn part_of_session(path: PathBuf, search: &mut Search) -> Option<Session> {
+fn part_of_session(path: PathBuf, search: &mut SessionSearch) -> Option<Session> {
     if id_of(&path).is_some() {
         // In 2.0, children lay beside their sessions.
-        let id = FirstLine::of(&path).map(|first| first.session_id).filter(|id| !id.is_empty())?;
+        let id = TranscriptHead::of(&path).map(|first| first.session_id).filter(|id| !id.is_empty())?;
         return Some(Session { id, others: vec![path], ..Session::default() });
     }
     if let Some(id) = name_of(&path).strip_suffix(".jsonl") {
@@ -162,7 +164,7 @@ fn drop_copied_files(sessions: &mut [Session]) {
     for mut holders in holders.into_values().filter(|holders| holders.len() > 1) {
         holders.sort_by_cached_key(|(place, path)| {
             let session = &sessions[*place];
-            let first = FirstLine::of(path).unwrap_or_default();
+            let first = TranscriptHead::of(path).unwrap_or_default();
             let stopped = session.roots.first().and_then(|root| last_written(&Claude, root));
             (first.parent_uuid.is_some(), first.session_id != session.id, first.timestamp, stopped)
         });

@@ -13,9 +13,9 @@ use crate::family::note::TEAMMATE;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notification::Notification;
 use crate::host::report::{interrupted_by_the_user, stopped_by_its_parent};
-use crate::host::transcript::Entry;
+use crate::host::transcript::TranscriptEntry;
 use crate::host::transcript::json::Json;
-use crate::host::transcript::spawn::{Spawn, call_alias};
+use crate::host::transcript::spawn::{SpawnCall, call_alias};
 
 pub const TEAMMATE_MESSAGE: &str = "<teammate-message";
 
@@ -31,7 +31,7 @@ const SIGNS_IN_A_RESULT: [&str; 6] = [
 
 /// A call that may have started a child, and has not returned.
 #[derive(Serialize, Deserialize)]
-pub enum PendingCall {
+pub enum ClaudePendingCall {
     Agent {
         is_background: bool,
         has_started: bool,
@@ -44,23 +44,27 @@ pub enum PendingCall {
 
 /// Reads the call `id` of `tool`. It gives what to remember until the call returns, and the spawn if the call is sure
 /// to start a child.
-pub fn call(id: &str, tool: &str, input: &Value) -> (PendingCall, Option<Spawn>) {
+pub fn call(id: &str, tool: &str, input: &Value) -> (ClaudePendingCall, Option<SpawnCall>) {
     if tool == "Skill" {
-        return (PendingCall::Skill { brief: brief_of_skill(input) }, None);
+        return (ClaudePendingCall::Skill { brief: brief_of_skill(input) }, None);
     }
     let is_background = input["run_in_background"] == true;
-    let mut spawn =
-        Spawn::new(id, text(&input["subagent_type"]), text(&input["description"]), input["prompt"].as_str());
+    let mut spawn = SpawnCall::new(
+        id,
+        text(&input["subagent_type"]),
+        text(&input["description"]),
+        input["prompt"].as_str(),
+    );
     spawn.child.outlives_parent = is_background;
     if let Some(resumed) = text(&input["resume"]).filter(|resumed| !resumed.is_empty()) {
         spawn.child.id = resumed;
     }
-    (PendingCall::Agent { is_background, has_started: false }, Some(spawn))
+    (ClaudePendingCall::Agent { is_background, has_started: false }, Some(spawn))
 }
 
-impl PendingCall {
+impl ClaudePendingCall {
     /// The child that the first line of progress of this call names. `data` is that line's.
-    pub fn progressed(&mut self, call: &str, data: Json<'_>) -> Option<Entry> {
+    pub fn progressed(&mut self, call: &str, data: Json<'_>) -> Option<TranscriptEntry> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Progress {
@@ -69,22 +73,22 @@ impl PendingCall {
         let Self::Agent { has_started: has_started @ false, .. } = self else { return None };
         let child = Sighting::of(&data.parse::<Progress>()?.agent_id);
         *has_started = true;
-        Some(Entry::Started { call: call.to_owned(), child })
+        Some(TranscriptEntry::Started { call: call.to_owned(), child })
     }
 }
 
 /// What the result of `call` says of children. `record` is the host's own form of it, and `words` gives what the model read.
 pub fn result(
     call: &str,
-    pending: Option<PendingCall>,
+    pending: Option<ClaudePendingCall>,
     failed: bool,
     record: Json<'_>,
     words: impl FnOnce() -> String,
-) -> Vec<Entry> {
+) -> Vec<TranscriptEntry> {
     let has_sign = record.0.starts_with('{') && SIGNS_IN_A_RESULT.iter().any(|sign| record.0.contains(sign));
     if has_sign && let Some(record) = record.parse::<Value>() {
         let brief = match &pending {
-            Some(PendingCall::Skill { brief }) => brief.clone(),
+            Some(ClaudePendingCall::Skill { brief }) => brief.clone(),
             _ => None,
         };
         if let Some(entries) = in_record(call, &record, brief) {
@@ -92,35 +96,40 @@ pub fn result(
         }
     }
     match pending {
-        Some(PendingCall::Agent { .. }) if failed => after_error(call, words()),
-        Some(PendingCall::Agent { is_background, .. }) => in_words(call, is_background, &words()),
+        Some(ClaudePendingCall::Agent { .. }) if failed => after_error(call, words()),
+        Some(ClaudePendingCall::Agent { is_background, .. }) => in_words(call, is_background, &words()),
         _ => Vec::new(),
     }
 }
 
 /// The entries for a `call` of the `Agent` tool that failed with these `words`.
-fn after_error(call: &str, words: String) -> Vec<Entry> {
+fn after_error(call: &str, words: String) -> Vec<TranscriptEntry> {
     let is_interrupted =
         ["[Request interrupted", "The user doesn't want"].iter().any(|opening| words.starts_with(opening));
     // Only a child that has started can have met an error of the model's.
     let has_started = words.contains("API Error");
-    let started = has_started.then(|| Entry::Started { call: call.to_owned(), child: Sighting::of(call) });
+    let started =
+        has_started.then(|| TranscriptEntry::Started { call: call.to_owned(), child: Sighting::of(call) });
     let news = if is_interrupted { interrupted_by_the_user() } else { News::Failed(words) };
-    started.into_iter().chain([Entry::SpawnError { call: call.to_owned(), news }]).collect()
+    started.into_iter().chain([TranscriptEntry::SpawnError { call: call.to_owned(), news }]).collect()
 }
 
 /// The entries for a result that is known only by the `words` that the model read, as in a child's transcript or an
 /// old version's.
-fn in_words(call: &str, is_background: bool, words: &str) -> Vec<Entry> {
+fn in_words(call: &str, is_background: bool, words: &str) -> Vec<TranscriptEntry> {
     let id = words.lines().rev().find_map(|line| line.strip_prefix("agentId: ")?.split_whitespace().next());
-    let mut entries =
-        Vec::from_iter(id.map(|id| Entry::Started { call: call.to_owned(), child: Sighting::of(id) }));
+    let mut entries = Vec::from_iter(
+        id.map(|id| TranscriptEntry::Started { call: call.to_owned(), child: Sighting::of(id) }),
+    );
     let is_launch = is_background
         || ["Async agent launched", "Spawned successfully"].iter().any(|opening| words.starts_with(opening));
     if !is_launch {
         let is_only_a_pointer = words.starts_with("[Subagent hand-back]");
         let answer = if is_only_a_pointer { None } else { Some(without_trailer(words).to_owned()) };
-        entries.push(Entry::Told(ChildNews::new(Who::Alias(call_alias(call)), News::Delivered(answer))));
+        entries.push(TranscriptEntry::Told(ChildNews::new(
+            Who::Alias(call_alias(call)),
+            News::Delivered(answer),
+        )));
     }
     entries
 }
@@ -135,10 +144,11 @@ fn without_trailer(words: &str) -> &str {
 
 /// The entries for the host's `record` of the result of `call`. The record does not name its tool, so that is told by
 /// its keys. `None` if it is about no child.
-fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Option<Vec<Entry>> {
-    let started = |child: Sighting| Entry::Started { call: call.to_owned(), child };
-    let told =
-        |id: &str, news: News| Entry::Told(ChildNews { usage: usage_in(record), ..ChildNews::of(id, news) });
+fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Option<Vec<TranscriptEntry>> {
+    let started = |child: Sighting| TranscriptEntry::Started { call: call.to_owned(), child };
+    let told = |id: &str, news: News| {
+        TranscriptEntry::Told(ChildNews { usage: usage_in(record), ..ChildNews::of(id, news) })
+    };
     if let Some(task) = record["taskId"].as_str()
         && let Some(run) = record["runId"].as_str()
     {
@@ -198,7 +208,7 @@ fn task_output(task: &Value) -> Option<News> {
 }
 
 /// What the notifications or the teammates' messages in a prompt tell the parent.
-pub fn messages(prompt: &str) -> Vec<Entry> {
+pub fn messages(prompt: &str) -> Vec<TranscriptEntry> {
     let mut told: Vec<ChildNews> = Vec::new();
     for notification in notifications(prompt) {
         told.extend(notification.id().as_deref().map(results_reached).and_then(Fact::into_news));
@@ -212,16 +222,21 @@ pub fn messages(prompt: &str) -> Vec<Entry> {
         };
         told.push(ChildNews::new(Who::Alias(teammate_alias(name)), news));
     }
-    told.into_iter().map(Entry::Told).collect()
+    told.into_iter().map(TranscriptEntry::Told).collect()
 }
 
 /// What a notification says while it is still in the queue: that the child has ended, and not that its parent knows.
-pub fn queued(content: &str) -> Vec<Entry> {
+pub fn queued(content: &str) -> Vec<TranscriptEntry> {
     let unread = |change: ChildNews| match change.news {
         News::Delivered(text) => ChildNews { news: News::Ended(text), ..change },
         _ => change,
     };
-    notifications(content).iter().filter_map(Notification::change).map(unread).map(Entry::Told).collect()
+    notifications(content)
+        .iter()
+        .filter_map(Notification::change)
+        .map(unread)
+        .map(TranscriptEntry::Told)
+        .collect()
 }
 
 /// The notifications in `prompt`. The host may put words of its own before them.

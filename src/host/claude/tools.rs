@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::event::{Event, as_teammate, results_reached, run_alias, text, workflow};
+use super::event::{ClaudeEvent, as_teammate, results_reached, run_alias, text, workflow};
 use super::files::running_teammate;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
@@ -15,7 +15,7 @@ use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_
 /// The tools that start, resume, list, stop or speak for a child.
 pub const TOOLS: &str = "Agent|Task|TaskStop|Skill|Workflow|SendMessage|SubagentHandback|ListAgents";
 
-impl Event<'_> {
+impl ClaudeEvent<'_> {
     /// The facts of a `PostToolUse` event. `None` if the tool or its result says nothing of children.
     pub fn tool_used(&self) -> Option<Vec<Fact>> {
         let input = &self.json["tool_input"];

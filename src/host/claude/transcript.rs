@@ -11,13 +11,15 @@ use serde_json::Value;
 
 use super::event::text;
 use super::files::{id_of, source_of_fork};
-use super::told::{self, PendingCall};
+use super::told::{self, ClaudePendingCall};
 use crate::family::receipt::Tokens;
 use crate::host::payload::without_lone_surrogates;
 use crate::host::transcript::copies::{hash_of, source_has};
-use crate::host::transcript::json::{Arguments, Content, Json, structured_answer};
+use crate::host::transcript::json::{Arguments, Json, MessageContent, structured_answer};
 use crate::host::transcript::lines::{self, Extent};
-use crate::host::transcript::{CallOutcome, Dialect, Ending, Entry, Line, Title, TitleSource};
+use crate::host::transcript::{
+    CallOutcome, ConversationTitle, Dialect, TitleSource, TranscriptEntry, TranscriptLine, TurnEnding,
+};
 
 /// The tag that opens a fork's own first prompt.
 pub const FORK_PROMPT: &str = "<fork-boilerplate>";
@@ -60,13 +62,13 @@ struct Message<'a> {
     id: Json<'a>,
     model: Json<'a>,
     stop_reason: Json<'a>,
-    usage: Option<Usage<'a>>,
-    content: Content<Block<'a>>,
+    usage: Option<RawUsage<'a>>,
+    content: MessageContent<Block<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Usage<'a> {
+struct RawUsage<'a> {
     input_tokens: Json<'a>,
     output_tokens: Json<'a>,
     cache_read_input_tokens: Json<'a>,
@@ -76,15 +78,15 @@ struct Usage<'a> {
     r#type: Json<'a>,
 }
 
-impl Usage<'_> {
+impl RawUsage<'_> {
     fn tokens(&self) -> Tokens {
-        let counts = |usage: &Usage<'_>| Tokens {
+        let counts = |usage: &RawUsage<'_>| Tokens {
             input: usage.input_tokens.count(),
             output: usage.output_tokens.count(),
             cache_read: usage.cache_read_input_tokens.count(),
             cache_write: usage.cache_creation_input_tokens.count(),
         };
-        let iterations: Vec<Usage<'_>> = self.iterations.parse().unwrap_or_default();
+        let iterations: Vec<RawUsage<'_>> = self.iterations.parse().unwrap_or_default();
         let advisors = iterations.iter().filter(|usage| usage.r#type.word() == "advisor_message");
         advisors.map(counts).fold(counts(self), |sum, more| sum.with(more, u64::saturating_add))
     }
@@ -111,7 +113,7 @@ struct Attachment<'a> {
 
 /// Reads one transcript, and remembers what later lines need of earlier ones.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Lines {
+pub struct ClaudeDialect {
     is_root: bool,
     /// The transcripts from which a fork may have copied its first lines. It is emptied at the fork's first own reply.
     source: Vec<PathBuf>,
@@ -121,12 +123,12 @@ pub struct Lines {
     /// A hash of each line's id, for a transcript in several files, of which a later one may repeat an earlier.
     seen: Option<HashSet<u64>>,
     /// The calls about children that have not returned, by their ids.
-    pending: HashMap<String, PendingCall>,
+    pending: HashMap<String, ClaudePendingCall>,
     /// The id and the input of the latest call that hands in a structured answer.
     structured_answer: Option<(String, String)>,
 }
 
-impl Lines {
+impl ClaudeDialect {
     /// A reader for the transcript that is in `files`.
     pub fn of(files: &[PathBuf]) -> Self {
         let Some(first) = files.first() else { return Self::default() };
@@ -163,24 +165,24 @@ impl Lines {
     }
 
     /// Translates one line. `None` if it is not recognised.
-    fn line(&mut self, raw: Raw<'_>) -> Option<Line> {
+    fn line(&mut self, raw: Raw<'_>) -> Option<TranscriptLine> {
         let kind = raw.r#type.word();
         let title = |source, text: Json<'_>| {
-            Vec::from_iter(text.text().map(|text| Entry::Title(Title { source, text })))
+            Vec::from_iter(text.text().map(|text| TranscriptEntry::Title(ConversationTitle { source, text })))
         };
         let entries = match (kind, raw.message) {
             ("", _) | ("user" | "assistant", None) => return None,
-            _ if self.is_copy(raw.uuid.word(), kind == "assistant") => return Some(Line::default()),
+            _ if self.is_copy(raw.uuid.word(), kind == "assistant") => return Some(TranscriptLine::default()),
             // Before 2.0.28, children wrote into their parent's file.
             _ if self.is_root && raw.is_sidechain.is_true() && !raw.agent_id.exists() => {
-                vec![Entry::UnattributedLine]
+                vec![TranscriptEntry::UnattributedLine]
             }
             ("user", Some(_)) if raw.is_compact_summary.is_true() => Vec::new(),
             ("user", Some(message)) => {
                 self.user(message.content, raw.tool_use_result, raw.tool_ends_turn.is_true())
             }
             ("assistant", Some(message)) if raw.is_api_error_message.is_true() => {
-                vec![Entry::Ending(Ending::Failed(texts(message.content).join("\n")))]
+                vec![TranscriptEntry::Ending(TurnEnding::Failed(texts(message.content).join("\n")))]
             }
             ("assistant", Some(message)) => self.assistant(message),
             ("attachment", _) => told::messages(&raw.attachment?.prompt.text().unwrap_or_default()),
@@ -197,13 +199,18 @@ impl Lines {
             ("custom-title", _) => title(TitleSource::User, raw.custom_title),
             _ => Vec::new(),
         };
-        Some(Line { at: raw.timestamp.time(), folder: raw.cwd.text(), entries, owner: None })
+        Some(TranscriptLine { at: raw.timestamp.time(), folder: raw.cwd.text(), entries, owner: None })
     }
 
     /// The entries of a line in the user's role. `result` is the host's own record of a tool's result.
-    fn user(&mut self, content: Content<Block<'_>>, result: Json<'_>, ends_turn: bool) -> Vec<Entry> {
+    fn user(
+        &mut self,
+        content: MessageContent<Block<'_>>,
+        result: Json<'_>,
+        ends_turn: bool,
+    ) -> Vec<TranscriptEntry> {
         let mut entries = Vec::new();
-        if let Content::Blocks(blocks) = &content {
+        if let MessageContent::Blocks(blocks) = &content {
             for block in blocks.iter().filter(|block| block.r#type.word() == "tool_result") {
                 entries.extend(self.tool_result(block, result, ends_turn));
             }
@@ -216,82 +223,84 @@ impl Lines {
         let text = texts.join("\n");
         if text.starts_with(FORK_PROMPT) {
             self.pending.clear();
-            return vec![Entry::EndOfCopies, Entry::Prompt(text)];
+            return vec![TranscriptEntry::EndOfCopies, TranscriptEntry::Prompt(text)];
         }
         entries.extend(told::messages(&text));
         if text.starts_with("[Request interrupted by user") {
-            entries.push(Entry::Ending(Ending::Stopped));
+            entries.push(TranscriptEntry::Ending(TurnEnding::Stopped));
         } else if told::is_shutdown_request(&text) {
-            entries.push(Entry::WindDown);
+            entries.push(TranscriptEntry::WindDown);
         } else if is_prompt && !text.is_empty() && !NO_PROMPTS.iter().any(|opening| text.starts_with(opening))
         {
-            entries.push(Entry::Prompt(text));
+            entries.push(TranscriptEntry::Prompt(text));
         }
         entries
     }
 
     /// The entries of a `block` that holds a tool's result. `result` is the host's record of it, and `ends_turn` says
     /// that the tool ended the turn.
-    fn tool_result(&mut self, block: &Block<'_>, result: Json<'_>, ends_turn: bool) -> Vec<Entry> {
+    fn tool_result(&mut self, block: &Block<'_>, result: Json<'_>, ends_turn: bool) -> Vec<TranscriptEntry> {
         let id = block.tool_use_id.word();
         let failed = block.is_error.is_true();
         let words = || texts(block.content.parse().unwrap_or_default()).join("\n");
         let mut entries = told::result(id, self.pending.remove(id), failed, result, words);
         let outcome = if failed { CallOutcome::of_error(block.content.0) } else { CallOutcome::Succeeded };
-        entries.push(Entry::Result { id: id.to_owned(), outcome });
+        entries.push(TranscriptEntry::Result { id: id.to_owned(), outcome });
         let answer = self.structured_answer.take_if(|(call, _)| call == id).map(|(_, answer)| answer);
         if !failed && (ends_turn || answer.is_some()) {
-            entries.extend(answer.map(Entry::Report));
-            entries.push(Entry::Ending(Ending::Answered(None)));
+            entries.extend(answer.map(TranscriptEntry::Report));
+            entries.push(TranscriptEntry::Ending(TurnEnding::Answered(None)));
         }
         entries
     }
 
     /// The entries of one of the model's replies.
-    fn assistant(&mut self, message: Message<'_>) -> Vec<Entry> {
+    fn assistant(&mut self, message: Message<'_>) -> Vec<TranscriptEntry> {
         let mut entries = Vec::new();
         match message.content {
-            Content::Blocks(blocks) => blocks.iter().for_each(|block| self.block(block, &mut entries)),
-            Content::Text(text) => entries.push(Entry::Words(text)),
-            Content::Missing => {}
+            MessageContent::Blocks(blocks) => blocks.iter().for_each(|block| self.block(block, &mut entries)),
+            MessageContent::Text(text) => entries.push(TranscriptEntry::Words(text)),
+            MessageContent::Missing => {}
         }
         if let Some(usage) = message.usage {
             let model = message.model.text().filter(|model| model != "<synthetic>");
-            entries.push(Entry::Usage { reply: message.id.text(), tokens: usage.tokens(), model });
+            entries.push(TranscriptEntry::Usage { reply: message.id.text(), tokens: usage.tokens(), model });
         }
         if message.stop_reason.word() == "end_turn" {
-            entries.push(Entry::Ending(Ending::Answered(None)));
+            entries.push(TranscriptEntry::Ending(TurnEnding::Answered(None)));
         }
         entries
     }
 
     /// Adds the words or the tool call in one `block` of a reply to `entries`.
-    fn block(&mut self, block: &Block<'_>, entries: &mut Vec<Entry>) {
+    fn block(&mut self, block: &Block<'_>, entries: &mut Vec<TranscriptEntry>) {
         if !block.r#type.word().ends_with("tool_use") {
-            return entries.extend(block.text.text().map(Entry::Words));
+            return entries.extend(block.text.text().map(TranscriptEntry::Words));
         }
         let id = block.id.word().to_owned();
         let tool = block.name.word();
         let input = || block.input.parse::<Value>().unwrap_or_default();
         match tool {
-            "SubagentHandback" => return entries.extend(text(&input()["message"]).map(Entry::Report)),
+            "SubagentHandback" => {
+                return entries.extend(text(&input()["message"]).map(TranscriptEntry::Report));
+            }
             "StructuredOutput" => {
                 self.structured_answer = Some((id.clone(), structured_answer(block.input.0)))
             }
             "Agent" | "Task" | "Skill" => {
                 let (pending, spawn) = told::call(&id, tool, &input());
                 self.pending.insert(id.clone(), pending);
-                entries.extend(spawn.map(Entry::Spawn));
+                entries.extend(spawn.map(TranscriptEntry::Spawn));
             }
             _ => {}
         }
         let work = block.input.parse::<Arguments<'_>>().unwrap_or_default().work(tool, SHELLS, EDITORS);
-        entries.push(Entry::Call { id, tool: tool.to_owned(), work });
+        entries.push(TranscriptEntry::Call { id, tool: tool.to_owned(), work });
     }
 }
 
-impl Dialect for Lines {
-    fn read(&mut self, line: &str) -> Option<Line> {
+impl Dialect for ClaudeDialect {
+    fn read(&mut self, line: &str) -> Option<TranscriptLine> {
         match Json(line).parse() {
             Some(raw) => self.line(raw),
             None => self.line(Json(&without_lone_surrogates(line)).parse()?),
@@ -307,11 +316,11 @@ impl Dialect for Lines {
     }
 }
 
-fn texts(content: Content<Block<'_>>) -> Vec<String> {
+fn texts(content: MessageContent<Block<'_>>) -> Vec<String> {
     match content {
-        Content::Text(text) => vec![text],
-        Content::Blocks(blocks) => blocks.iter().filter_map(|block| block.text.text()).collect(),
-        Content::Missing => Vec::new(),
+        MessageContent::Text(text) => vec![text],
+        MessageContent::Blocks(blocks) => blocks.iter().filter_map(|block| block.text.text()).collect(),
+        MessageContent::Missing => Vec::new(),
     }
 }
 

@@ -14,19 +14,19 @@ use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Notice, Occasion};
 use crate::host::payload::Call;
-use crate::host::protocol::Payload;
+use crate::host::protocol::CommonPayload;
 use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_parent};
 
 pub const HOST: &str = "codex";
 
-struct Event<'a> {
-    payload: Payload<'a>,
+struct CodexEvent<'a> {
+    payload: CommonPayload<'a>,
     json: &'a Value,
 }
 
 /// Translates the event in `call`.
 pub fn read(call: &Call) -> Result<Notice> {
-    let event = Event { payload: call.parse()?, json: &call.payload };
+    let event = CodexEvent { payload: call.parse()?, json: &call.payload };
     let payload = &event.payload;
     let input = &call.payload["tool_input"];
     let mut notice = payload.notice(HOST, call)?;
@@ -67,7 +67,7 @@ fn handed_over(who: Who, status: &Value) -> Option<ChildNews> {
     Some(ChildNews { may_be_late: matches!(news, News::Delivered(_)), ..ChildNews::new(who, news) })
 }
 
-impl Event<'_> {
+impl CodexEvent<'_> {
     /// The facts of an event that a sub-agent sends about itself. The first line of its `transcript` gives its parent
     /// and its path.
     fn own(&self, transcript: Option<&str>, news: News) -> Result<Vec<Fact>> {

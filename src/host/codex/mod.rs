@@ -20,10 +20,10 @@ use toml_edit::DocumentMut;
 use super::adapter::Adapter;
 use super::install::entries;
 use super::json_file::Syntax;
-use super::notice::{Notice, Words};
+use super::notice::{HookReply, Notice};
 use super::payload::Call;
 use super::protocol;
-use super::setup::{Fault, Hooks, Mcp, Places, Reach, Site, command};
+use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::fs;
@@ -55,18 +55,18 @@ impl Adapter for Codex {
         events::read(call).map(Some)
     }
 
-    fn reply(&self, event: &str, words: &Words) -> Option<Value> {
+    fn reply(&self, event: &str, words: &HookReply) -> Option<Value> {
         protocol::reply(event, words)
     }
 
     /// In a linked worktree, Codex reads a project's hooks from the main checkout only.
-    fn places(&self, site: &Site, reach: Reach) -> Result<Places> {
+    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
         let folder = match &site.main {
             Some(main) if reach != Reach::User => main.join(".codex"),
             _ => site.folder(reach, ".codex", "CODEX_HOME")?,
         };
         let skills = site.base(reach)?.join(".agents").join("skills");
-        Ok(Places { hooks: folder.join("hooks.json"), is_personal: false, skills })
+        Ok(SettingsPaths { hooks: folder.join("hooks.json"), is_personal: false, skills })
     }
 
     fn syntax(&self) -> Syntax {
@@ -95,9 +95,12 @@ impl Adapter for Codex {
         Ok(Hooks::Entries { required: Vec::new(), entries: events.into_iter().map(entry).collect() })
     }
 
-    fn mcp(&self, site: &Site) -> Mcp {
+    fn mcp(&self, site: &Site) -> McpRegistration {
         let approval = "trust this folder in Codex, which else loads no server of the project's, and approve famfile's tools when it asks";
-        Mcp { key: "mcp_servers", ..Mcp::usual(site.top.join(".codex").join("config.toml"), approval) }
+        McpRegistration {
+            key: "mcp_servers",
+            ..McpRegistration::usual(site.top.join(".codex").join("config.toml"), approval)
+        }
     }
 
     fn next_step(&self) -> &'static str {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::host::transcript::json::Json;
-use crate::host::transcript::{CallOutcome, Entry, Work};
+use crate::host::transcript::{CallOutcome, ToolWork, TranscriptEntry};
 
 /// The outcome of a command or a patch that has this `status`. `has_failed` counts only if it was allowed to run.
 pub fn outcome(status: Json<'_>, has_failed: bool) -> CallOutcome {
@@ -16,7 +16,7 @@ pub fn outcome(status: Json<'_>, has_failed: bool) -> CallOutcome {
 }
 
 /// The call `id` of a patch that makes `changes`, and its result.
-pub fn edit(id: String, changes: Json<'_>, outcome: CallOutcome) -> Vec<Entry> {
+pub fn edit(id: String, changes: Json<'_>, outcome: CallOutcome) -> Vec<TranscriptEntry> {
     #[derive(Deserialize)]
     struct Change {
         move_path: Option<String>,
@@ -24,12 +24,12 @@ pub fn edit(id: String, changes: Json<'_>, outcome: CallOutcome) -> Vec<Entry> {
     let changes = changes.parse::<BTreeMap<String, Change>>().unwrap_or_default();
     let files: Vec<String> =
         changes.into_iter().flat_map(|(file, change)| [Some(file), change.move_path]).flatten().collect();
-    let call = (!files.is_empty()).then(|| Entry::Call {
+    let call = (!files.is_empty()).then(|| TranscriptEntry::Call {
         id: id.clone(),
         tool: "apply_patch".to_owned(),
-        work: Work::Edit(files),
+        work: ToolWork::Edit(files),
     });
-    call.into_iter().chain([Entry::Result { id, outcome }]).collect()
+    call.into_iter().chain([TranscriptEntry::Result { id, outcome }]).collect()
 }
 
 /// How a raw call ended, if its output says. A command that still runs has no exit code yet.

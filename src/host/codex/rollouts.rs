@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::host::transcript::search::{Search, name_of};
+use crate::host::transcript::search::{SessionSearch, name_of};
 
 /// The folders in Codex's home that hold rollouts.
 pub const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
@@ -18,7 +18,7 @@ pub fn id_in_name(path: &Path) -> Option<String> {
 
 /// Each rollout in Codex's `home`, the oldest first. Of one that is both live and archived, or both plain and
 /// compressed, the fullest copy is taken.
-pub fn rollouts(home: &Path, search: &mut Search) -> Vec<PathBuf> {
+pub fn rollouts(home: &Path, search: &mut SessionSearch) -> Vec<PathBuf> {
     /// Below `sessions` come the year, the month and the day.
     const LEVELS: usize = 4;
     let mut by_name = BTreeMap::new();
@@ -43,7 +43,7 @@ pub fn rollouts(home: &Path, search: &mut Search) -> Vec<PathBuf> {
 pub fn files_of(id: &str, neighbour: &Path) -> Vec<PathBuf> {
     let is_in_home = |folder: &&Path| FOLDERS.contains(&name_of(folder));
     let Some(home) = neighbour.ancestors().find(is_in_home).and_then(Path::parent) else { return Vec::new() };
-    let mut files = rollouts(home, &mut Search::default());
+    let mut files = rollouts(home, &mut SessionSearch::default());
     files.retain(|file| id_in_name(file).as_deref() == Some(id));
     files
 }

@@ -2,7 +2,7 @@
 //!
 //! An older transcript has no other record of them. The script is only searched, never run.
 
-use crate::host::transcript::{CallOutcome, Entry, Work};
+use crate::host::transcript::{CallOutcome, ToolWork, TranscriptEntry};
 
 /// The calls by which a script runs a command, each with the argument that holds it.
 const SHELL_CALLS: [(&str, &str); 2] = [("exec_command(", "cmd"), ("shell_command(", "command")];
@@ -38,9 +38,13 @@ fn string_at(code: &str) -> Option<String> {
 }
 
 /// The calls that the script of the call `id` has made, given its `commands` and its `output` as JSON.
-pub fn calls(id: &str, commands: Vec<String>, output: &str) -> Vec<Entry> {
+pub fn calls(id: &str, commands: Vec<String>, output: &str) -> Vec<TranscriptEntry> {
     if commands.is_empty() {
-        return vec![Entry::Call { id: id.to_owned(), tool: "exec".to_owned(), work: Work::Other(None) }];
+        return vec![TranscriptEntry::Call {
+            id: id.to_owned(),
+            tool: "exec".to_owned(),
+            work: ToolWork::Other(None),
+        }];
     }
     let markers = [r#"exit_code\":"#, "Exit code: "];
     let marker = markers.into_iter().find(|marker| output.contains(marker)).unwrap_or(markers[0]);
@@ -48,9 +52,16 @@ pub fn calls(id: &str, commands: Vec<String>, output: &str) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (number, command) in commands.into_iter().enumerate() {
         let id = format!("{id} {number}");
-        entries.push(Entry::Call { id: id.clone(), tool: "shell".to_owned(), work: Work::Command(command) });
-        entries
-            .extend(failures.next().map(|failed| Entry::Result { id, outcome: CallOutcome::of_run(failed) }));
+        entries.push(TranscriptEntry::Call {
+            id: id.clone(),
+            tool: "shell".to_owned(),
+            work: ToolWork::Command(command),
+        });
+        entries.extend(
+            failures
+                .next()
+                .map(|failed| TranscriptEntry::Result { id, outcome: CallOutcome::of_run(failed) }),
+        );
     }
     entries
 }

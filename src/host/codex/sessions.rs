@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use super::Codex;
 use super::origin::{Origin, sighting};
 use super::rollouts::{FOLDERS, id_in_name, rollouts};
-use super::transcript::Lines;
+use super::transcript::CodexDialect;
 use crate::host::setup::{Reach, Site};
-use crate::host::transcript::search::{ChildSource, Search, Session, name_of, unreadable};
+use crate::host::transcript::search::{ChildSource, Session, SessionSearch, name_of, unreadable};
 use crate::host::transcript::{Dialect, Transcripts};
 
 struct Thread {
@@ -20,7 +20,7 @@ struct Thread {
 
 impl Transcripts for Codex {
     fn dialect(&self, files: &[PathBuf]) -> Box<dyn Dialect> {
-        Box::new(Lines::of(files))
+        Box::new(CodexDialect::of(files))
     }
 
     fn resume_command(&self) -> &'static str {
@@ -43,7 +43,7 @@ impl Transcripts for Codex {
         ]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut Search) {
+    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
         let Ok(home) = site.folder(Reach::User, ".codex", "CODEX_HOME") else { return };
         search.host_folders.extend(FOLDERS.map(|name| home.join(name)));
         let threads = threads(rollouts(&home, search), search);
@@ -79,7 +79,7 @@ impl Transcripts for Codex {
     }
 
     fn children(&self, session: &Session) -> Vec<ChildSource> {
-        let mut threads = Vec::from_iter(threads(session.others.clone(), &mut Search::default()));
+        let mut threads = Vec::from_iter(threads(session.others.clone(), &mut SessionSearch::default()));
         threads.sort_by(|one, other| one.0.cmp(&other.0));
         let child = |(id, Thread { origin, files }): (String, Thread)| ChildSource {
             sighting: sighting(&id, origin, Some(&session.id)),
@@ -91,7 +91,7 @@ impl Transcripts for Codex {
 }
 
 /// The threads that `files` hold, by their ids.
-fn threads(files: Vec<PathBuf>, search: &mut Search) -> HashMap<String, Thread> {
+fn threads(files: Vec<PathBuf>, search: &mut SessionSearch) -> HashMap<String, Thread> {
     let mut threads: HashMap<String, Thread> = HashMap::new();
     for path in files {
         let origin = Origin::of(&path).map_err(|cause| search.errors.push(unreadable(&path, &cause)));

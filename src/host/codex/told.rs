@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use crate::family::op::observe::{ChildNews, News, Sighting, Who};
 use crate::host::report::stopped_by_its_parent;
-use crate::host::transcript::Entry;
+use crate::host::transcript::TranscriptEntry;
 use crate::host::transcript::json::Json;
-use crate::host::transcript::spawn::Spawn;
+use crate::host::transcript::spawn::SpawnCall;
 
 /// A call about children that has not returned.
 #[derive(Serialize, Deserialize)]
-pub enum PendingCall {
+pub enum CodexPendingCall {
     Spawn,
     Wait,
     /// With the child that is to be stopped. Closing a child ends its descendants too, and interrupting it does not.
@@ -28,7 +28,7 @@ pub fn message(input: &Value) -> Option<String> {
 
 /// Reads the call `id` of `tool`. If it is about children, this gives what to remember until it returns, and the spawn
 /// if it starts one.
-pub fn call(id: &str, tool: &str, arguments: Json<'_>) -> Option<(PendingCall, Option<Spawn>)> {
+pub fn call(id: &str, tool: &str, arguments: Json<'_>) -> Option<(CodexPendingCall, Option<SpawnCall>)> {
     let input = || Json(&arguments.text().unwrap_or_default()).parse::<Value>().unwrap_or_default();
     let target = || {
         let input = input();
@@ -38,69 +38,70 @@ pub fn call(id: &str, tool: &str, arguments: Json<'_>) -> Option<(PendingCall, O
         "spawn_agent" => {
             let input = input();
             let text = |name: &str| input[name].as_str().map(str::to_owned);
-            let mut spawn = Spawn::new(id, text("agent_type"), text("task_name"), message(&input).as_deref());
+            let mut spawn =
+                SpawnCall::new(id, text("agent_type"), text("task_name"), message(&input).as_deref());
             spawn.child.task_name = text("task_name");
-            return Some((PendingCall::Spawn, Some(spawn)));
+            return Some((CodexPendingCall::Spawn, Some(spawn)));
         }
-        "wait" | "wait_agent" => PendingCall::Wait,
-        "close_agent" => PendingCall::Close(target()?),
-        "interrupt_agent" => PendingCall::Interrupt(target()?),
+        "wait" | "wait_agent" => CodexPendingCall::Wait,
+        "close_agent" => CodexPendingCall::Close(target()?),
+        "interrupt_agent" => CodexPendingCall::Interrupt(target()?),
         _ => return None,
     };
     Some((pending, None))
 }
 
 /// What the `output` of the call `id` says. A tool answers with JSON in a string, or with words if it has failed.
-pub fn result(id: &str, pending: &PendingCall, output: Json<'_>) -> Vec<Entry> {
+pub fn result(id: &str, pending: &CodexPendingCall, output: Json<'_>) -> Vec<TranscriptEntry> {
     let words = output.text().unwrap_or_default();
     let output = Json(&words).parse::<Value>().unwrap_or_default();
     match pending {
-        PendingCall::Spawn if output.is_null() => {
-            vec![Entry::SpawnError { call: id.to_owned(), news: News::Failed(words) }]
+        CodexPendingCall::Spawn if output.is_null() => {
+            vec![TranscriptEntry::SpawnError { call: id.to_owned(), news: News::Failed(words) }]
         }
-        PendingCall::Spawn => {
+        CodexPendingCall::Spawn => {
             // v1 names the child by its id, and v2 by its path.
             let child = output["agent_id"].as_str().or(output["task_name"].as_str());
             Vec::from_iter(child.map(|child| started(id, child, None)))
         }
-        PendingCall::Wait => {
+        CodexPendingCall::Wait => {
             let statuses = output["status"].as_object().into_iter().flatten();
             statuses.filter_map(|(child, status)| Some(told(child, ending(status)?))).collect()
         }
-        PendingCall::Close(child) | PendingCall::Interrupt(child) => {
+        CodexPendingCall::Close(child) | CodexPendingCall::Interrupt(child) => {
             let Some(status) = output.get("previous_status").or(output.get("status")) else {
                 return Vec::new();
             };
             let own = told(child, ending(status).unwrap_or_else(stopped_by_its_parent));
-            let below = matches!(pending, PendingCall::Close(_)).then(|| stopped_below(child));
+            let below = matches!(pending, CodexPendingCall::Close(_)).then(|| stopped_below(child));
             [own].into_iter().chain(below).collect()
         }
     }
 }
 
 /// That the call `id` has started `child`, which in v2 has a `path`.
-pub fn started(id: &str, child: &str, path: Option<String>) -> Entry {
-    Entry::Started {
+pub fn started(id: &str, child: &str, path: Option<String>) -> TranscriptEntry {
+    TranscriptEntry::Started {
         call: id.to_owned(),
         child: Sighting { aliases: Vec::from_iter(path), ..Sighting::of(child) },
     }
 }
 
 /// News of the child that has `name` as its id or its path.
-pub fn told(name: &str, news: News) -> Entry {
-    Entry::Told(ChildNews::new(Who::Alias(name.to_owned()), news))
+pub fn told(name: &str, news: News) -> TranscriptEntry {
+    TranscriptEntry::Told(ChildNews::new(Who::Alias(name.to_owned()), news))
 }
 
 /// The entry that the descendants of `child` were stopped with it.
-pub fn stopped_below(child: &str) -> Entry {
-    Entry::Told(ChildNews::new(
+pub fn stopped_below(child: &str) -> TranscriptEntry {
+    TranscriptEntry::Told(ChildNews::new(
         Who::Below(child.to_owned()),
         News::Cancelled("stopped with its parent".to_owned()),
     ))
 }
 
 /// The ending in a v1 notification, if `text` is one.
-pub fn notification(text: &str) -> Option<Entry> {
+pub fn notification(text: &str) -> Option<TranscriptEntry> {
     let json =
         text.trim().strip_prefix("<subagent_notification>")?.strip_suffix("</subagent_notification>")?;
     let notice = Json(json).parse::<Value>()?;

@@ -12,13 +12,15 @@ use serde_json::Value;
 use super::results::{edit, outcome, outcome_of_raw_call};
 use super::rollouts::files_of;
 use super::script;
-use super::told::{self, PendingCall};
+use super::told::{self, CodexPendingCall};
 use crate::family::op::observe::News;
 use crate::family::receipt::Tokens;
 use crate::host::report::stopped_by_its_parent;
 use crate::host::transcript::copies::source_has;
 use crate::host::transcript::json::{Arguments, Json, command_in, files_in_patch};
-use crate::host::transcript::{Dialect, Ending, Entry, Line, Title, TitleSource, Work};
+use crate::host::transcript::{
+    ConversationTitle, Dialect, TitleSource, ToolWork, TranscriptEntry, TranscriptLine, TurnEnding,
+};
 
 const SHELLS: &[&str] = &["exec_command", "shell", "shell_command", "container.exec"];
 
@@ -87,7 +89,7 @@ struct Item<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Usage {
+struct RawUsage {
     input_tokens: u64,
     output_tokens: u64,
     cached_input_tokens: u64,
@@ -95,7 +97,7 @@ struct Usage {
 }
 
 fn tokens(usage: Json<'_>) -> Option<Tokens> {
-    let Usage {
+    let RawUsage {
         input_tokens: input,
         output_tokens: output,
         cached_input_tokens: cache_read,
@@ -106,7 +108,7 @@ fn tokens(usage: Json<'_>) -> Option<Tokens> {
 
 /// Reads one transcript, and remembers what later lines need of earlier ones.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Lines {
+pub struct CodexDialect {
     own_file: PathBuf,
     /// A forked child's lines before this one are its parent's. It is set by the first line of the thread.
     first_own: Option<u64>,
@@ -126,7 +128,7 @@ pub struct Lines {
     turns: HashSet<String>,
     /// Whether the lines now coming are copies, from an earlier file or from the source of a fork.
     is_repeating: bool,
-    pending: HashMap<String, PendingCall>,
+    pending: HashMap<String, CodexPendingCall>,
 }
 
 /// A thread that was forked from another.
@@ -145,13 +147,17 @@ struct Script {
     commands: Vec<String>,
 }
 
-impl Dialect for Lines {
-    fn read(&mut self, line: &str) -> Option<Line> {
+impl Dialect for CodexDialect {
+    fn read(&mut self, line: &str) -> Option<TranscriptLine> {
         let Raw { r#type, ordinal, timestamp, payload } = Json(line).parse()?;
         // A line that has no type of its own is told by its payload's.
         let kind = [payload.r#type.word(), r#type.word()].into_iter().find(|kind| !kind.is_empty())?;
         if kind == "session_meta" {
-            return Some(Line { at: timestamp.time(), folder: self.take_meta(&payload), ..Line::default() });
+            return Some(TranscriptLine {
+                at: timestamp.time(),
+                folder: self.take_meta(&payload),
+                ..TranscriptLine::default()
+            });
         }
         if kind == "task_started" {
             let turn = payload.turn_id.text();
@@ -163,7 +169,7 @@ impl Dialect for Lines {
             entries.clear();
             self.pending.clear();
         }
-        Some(Line { at: timestamp.time(), entries, ..Line::default() })
+        Some(TranscriptLine { at: timestamp.time(), entries, ..TranscriptLine::default() })
     }
 
     fn awaits_result(&self) -> bool {
@@ -175,7 +181,7 @@ impl Dialect for Lines {
     }
 }
 
-impl Lines {
+impl CodexDialect {
     pub fn of(files: &[PathBuf]) -> Self {
         Self { own_file: files.first().cloned().unwrap_or_default(), ..Self::default() }
     }
@@ -216,30 +222,33 @@ impl Lines {
     }
 
     /// The entries of a line of type `kind`.
-    fn entries(&mut self, kind: &str, payload: &Payload<'_>) -> Vec<Entry> {
+    fn entries(&mut self, kind: &str, payload: &Payload<'_>) -> Vec<TranscriptEntry> {
         let id = || payload.call_id.word().to_owned();
         let entry = match kind {
-            "task_started" => Some(Entry::Turn(payload.turn_id.text())),
+            "task_started" => Some(TranscriptEntry::Turn(payload.turn_id.text())),
             // A process that outlives the turn is told of after its end.
-            "task_complete" => return vec![Entry::Ending(completion(payload)), Entry::WindDown],
-            "turn_aborted" => return vec![Entry::Ending(Ending::Aborted), Entry::WindDown],
+            "task_complete" => {
+                return vec![TranscriptEntry::Ending(completion(payload)), TranscriptEntry::WindDown];
+            }
+            "turn_aborted" => {
+                return vec![TranscriptEntry::Ending(TurnEnding::Aborted), TranscriptEntry::WindDown];
+            }
             "turn_context" => {
                 self.model = payload.model.text();
                 None
             }
-            "thread_name_updated" => payload
-                .thread_name
-                .text()
-                .map(|text| Entry::Title(Title { source: TitleSource::Generated, text })),
+            "thread_name_updated" => payload.thread_name.text().map(|text| {
+                TranscriptEntry::Title(ConversationTitle { source: TitleSource::Generated, text })
+            }),
             "sub_agent_activity" => {
                 let call = payload.event_id.word();
                 activity(call, payload.kind, payload.agent_thread_id, payload.agent_path)
             }
-            "user_message" => payload.message.text().map(Entry::Prompt),
+            "user_message" => payload.message.text().map(TranscriptEntry::Prompt),
             "agent_message" | "message" => message(payload),
             "token_usage_record" => {
                 self.has_records = true;
-                tokens(payload.usage).map(|tokens| Entry::Usage {
+                tokens(payload.usage).map(|tokens| TranscriptEntry::Usage {
                     reply: payload.response_id.text(),
                     tokens,
                     model: payload.model.text().or_else(|| self.model.clone()),
@@ -256,14 +265,15 @@ impl Lines {
                 let mut entries = vec![raw_call(kind, payload)];
                 if let Some((pending, spawn)) = told::call(&id(), payload.name.word(), payload.arguments) {
                     self.pending.insert(id(), pending);
-                    entries.extend(spawn.map(Entry::Spawn));
+                    entries.extend(spawn.map(TranscriptEntry::Spawn));
                 }
                 return entries;
             }
             "function_call_output" | "custom_tool_call_output" => return self.output(id(), payload.output),
-            "exec_command_end" => {
-                Some(Entry::Result { id: id(), outcome: outcome(payload.status, payload.exit_code.0 != "0") })
-            }
+            "exec_command_end" => Some(TranscriptEntry::Result {
+                id: id(),
+                outcome: outcome(payload.status, payload.exit_code.0 != "0"),
+            }),
             "patch_apply_end" => {
                 return edit(id(), payload.changes, outcome(payload.status, !payload.success.is_true()));
             }
@@ -273,19 +283,19 @@ impl Lines {
     }
 
     /// The entries for the `output` of the raw call `id`.
-    fn output(&mut self, id: String, output: Json<'_>) -> Vec<Entry> {
+    fn output(&mut self, id: String, output: Json<'_>) -> Vec<TranscriptEntry> {
         if let Some(script) = self.bare_script.take_if(|script| script.call == id) {
             return script::calls(&id, script.commands, output.0);
         }
         let mut entries =
             self.pending.remove(&id).map(|call| told::result(&id, &call, output)).unwrap_or_default();
-        entries.extend(outcome_of_raw_call(output).map(|outcome| Entry::Result { id, outcome }));
+        entries.extend(outcome_of_raw_call(output).map(|outcome| TranscriptEntry::Result { id, outcome }));
         entries
     }
 
     /// The usage by which the running total in `info` has grown. `None` if the thread has a record of each request,
     /// which would count twice.
-    fn more_tokens(&mut self, info: Json<'_>) -> Option<Entry> {
+    fn more_tokens(&mut self, info: Json<'_>) -> Option<TranscriptEntry> {
         let info = info.parse::<BTreeMap<&str, Json<'_>>>()?;
         let total = tokens(*info.get("total_token_usage")?)?;
         let before = std::mem::replace(&mut self.total, total);
@@ -294,16 +304,20 @@ impl Lines {
         if std::mem::take(&mut self.has_inherited_total) {
             more = info.get("last_token_usage").copied().and_then(tokens).unwrap_or(more);
         }
-        (!self.has_records).then(|| Entry::Usage { reply: None, tokens: more, model: self.model.clone() })
+        (!self.has_records).then(|| TranscriptEntry::Usage {
+            reply: None,
+            tokens: more,
+            model: self.model.clone(),
+        })
     }
 
     /// The entries of a completed `item`, which holds both a call and its result.
-    fn item(&mut self, item: &Item<'_>) -> Vec<Entry> {
+    fn item(&mut self, item: &Item<'_>) -> Vec<TranscriptEntry> {
         let id = item.id.word().to_owned();
         let failed =
             item.status.word() != "completed" || (item.exit_code.exists() && item.exit_code.0 != "0");
         let (tool, work) = match item.r#type.word() {
-            "UserMessage" => return vec![Entry::Prompt(text_of(item.content))],
+            "UserMessage" => return vec![TranscriptEntry::Prompt(text_of(item.content))],
             "SubAgentActivity" => {
                 return Vec::from_iter(activity(&id, item.kind, item.agent_thread_id, item.agent_path));
             }
@@ -322,20 +336,20 @@ impl Lines {
                 self.bare_script = None;
                 return edit(id, item.changes, outcome(item.status, failed));
             }
-            "CommandExecution" => ("shell", Work::Command(command_in(item.command))),
-            "McpToolCall" => (item.tool.word(), Work::Other(None)),
+            "CommandExecution" => ("shell", ToolWork::Command(command_in(item.command))),
+            "McpToolCall" => (item.tool.word(), ToolWork::Other(None)),
             _ => return Vec::new(),
         };
         self.bare_script = None;
         vec![
-            Entry::Call { id: id.clone(), tool: tool.to_owned(), work },
-            Entry::Result { id, outcome: outcome(item.status, failed) },
+            TranscriptEntry::Call { id: id.clone(), tool: tool.to_owned(), work },
+            TranscriptEntry::Result { id, outcome: outcome(item.status, failed) },
         ]
     }
 }
 
 /// What v2 says of a child in an event of `kind`, which `call` has caused.
-fn activity(call: &str, kind: Json<'_>, child: Json<'_>, path: Json<'_>) -> Option<Entry> {
+fn activity(call: &str, kind: Json<'_>, child: Json<'_>, path: Json<'_>) -> Option<TranscriptEntry> {
     match kind.word() {
         "started" => Some(told::started(call, child.word(), path.text())),
         "interrupted" => Some(told::told(child.word(), stopped_by_its_parent())),
@@ -344,18 +358,18 @@ fn activity(call: &str, kind: Json<'_>, child: Json<'_>, path: Json<'_>) -> Opti
 }
 
 /// How a turn has ended, by its `task_complete` line.
-fn completion(payload: &Payload<'_>) -> Ending {
+fn completion(payload: &Payload<'_>) -> TurnEnding {
     match (payload.error.parse::<Value>(), payload.last_agent_message.text()) {
         (Some(error), _) => {
-            Ending::Failed(error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned())
+            TurnEnding::Failed(error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned())
         }
-        (None, Some(answer)) => Ending::Answered(Some(answer)),
-        (None, None) => Ending::Unanswered,
+        (None, Some(answer)) => TurnEnding::Answered(Some(answer)),
+        (None, None) => TurnEnding::Unanswered,
     }
 }
 
 /// The entry of a raw tool call on a line of type `kind`. A shell command that applies a patch is an edit.
-fn raw_call(kind: &str, payload: &Payload<'_>) -> Entry {
+fn raw_call(kind: &str, payload: &Payload<'_>) -> TranscriptEntry {
     let tool = if kind == "local_shell_call" {
         "shell"
     } else {
@@ -363,15 +377,17 @@ fn raw_call(kind: &str, payload: &Payload<'_>) -> Entry {
     };
     let json = payload.arguments.text().unwrap_or_else(|| payload.action.0.to_owned());
     let work = match Json(&json).parse::<Arguments<'_>>().unwrap_or_default().work(tool, SHELLS, &[]) {
-        Work::Command(command) if command.starts_with("apply_patch") => Work::Edit(files_in_patch(&command)),
+        ToolWork::Command(command) if command.starts_with("apply_patch") => {
+            ToolWork::Edit(files_in_patch(&command))
+        }
         _ if tool == "apply_patch" => {
             let in_arguments = || Some(Json(&json).parse::<Value>()?["input"].as_str()?.to_owned());
-            Work::Edit(files_in_patch(&payload.input.text().or_else(in_arguments).unwrap_or_default()))
+            ToolWork::Edit(files_in_patch(&payload.input.text().or_else(in_arguments).unwrap_or_default()))
         }
         work => work,
     };
     let id = payload.call_id.text().unwrap_or_else(|| crate::base::names::fingerprint(payload.action.0));
-    Entry::Call { id, tool: tool.to_owned(), work }
+    TranscriptEntry::Call { id, tool: tool.to_owned(), work }
 }
 
 fn text_of(content: Json<'_>) -> String {
@@ -380,7 +396,7 @@ fn text_of(content: Json<'_>) -> String {
 }
 
 /// The owner's own words, a task from its parent, or the ending of one of its children.
-fn message(payload: &Payload<'_>) -> Option<Entry> {
+fn message(payload: &Payload<'_>) -> Option<TranscriptEntry> {
     let text = text_of(payload.content);
     if payload.author.exists()
         && let Some((head, body)) = text.split_once("Payload:")
@@ -395,10 +411,10 @@ fn message(payload: &Payload<'_>) -> Option<Entry> {
         // A message that really is encrypted is one long word.
         let is_readable = body.len() < 100 || body.contains(char::is_whitespace);
         return (head.starts_with("Message Type: NEW_TASK") && is_readable)
-            .then(|| Entry::Prompt(body.to_owned()));
+            .then(|| TranscriptEntry::Prompt(body.to_owned()));
     }
     match payload.role.word() {
-        "assistant" => Some(Entry::Words(text)),
+        "assistant" => Some(TranscriptEntry::Words(text)),
         "user" => told::notification(&text),
         _ => None,
     }

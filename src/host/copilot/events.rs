@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::payload::{HAS_ERRED, Payload, launched_id, name_alias, prompt_alias, read_status};
+use super::payload::{CopilotPayload, HAS_ERRED, launched_id, name_alias, prompt_alias, read_status};
 use crate::base::error::Result;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Context, Ending, Notice, Occasion};
@@ -18,7 +18,7 @@ pub const HOST: &str = "copilot";
 
 /// Translates the event in `call`. `None` if famfile has no use for it.
 pub fn read(call: &Call) -> Result<Option<Notice>> {
-    let payload = call.parse::<Payload<'_>>()?;
+    let payload = call.parse::<CopilotPayload<'_>>()?;
     let json = &call.payload;
     if call.event.is_empty() {
         return Err(foreign(HOST, "no --event names its event"));
@@ -81,7 +81,7 @@ pub fn read(call: &Call) -> Result<Option<Notice>> {
     Ok(Some(notice))
 }
 
-fn sighting(payload: &Payload<'_>, id: &str) -> Sighting {
+fn sighting(payload: &CopilotPayload<'_>, id: &str) -> Sighting {
     Sighting {
         kind: payload.agent_type.map(str::to_owned),
         parent: payload.parent_agent_id.map(Who::id),
@@ -98,7 +98,7 @@ fn started(id: &str, event: &Value) -> Fact {
 }
 
 /// The facts of a `postToolUse` event. `text` is the result that the model got.
-fn tool_used(payload: &Payload<'_>, text: &str) -> Option<Vec<Fact>> {
+fn tool_used(payload: &CopilotPayload<'_>, text: &str) -> Option<Vec<Fact>> {
     match payload.tool_name? {
         "task" => Some(match launched(payload, text) {
             Some(child) => with_parent(child),
@@ -120,7 +120,7 @@ fn tool_used(payload: &Payload<'_>, text: &str) -> Option<Vec<Fact>> {
 }
 
 /// The child that a call of `task` has left running in the background.
-fn launched(payload: &Payload<'_>, text: &str) -> Option<Sighting> {
+fn launched(payload: &CopilotPayload<'_>, text: &str) -> Option<Sighting> {
     let id = launched_id(text, payload.argument("mode").as_deref() == Some("background"))?;
     Some(Sighting {
         kind: payload.argument("agent_type"),
@@ -134,7 +134,7 @@ fn launched(payload: &Payload<'_>, text: &str) -> Option<Sighting> {
 
 /// The facts that a call of `task` has returned. They deliver the result of each child that has ended and has this
 /// call's name or prompt.
-fn returned(payload: &Payload<'_>) -> Vec<Fact> {
+fn returned(payload: &CopilotPayload<'_>) -> Vec<Fact> {
     let name = payload.argument("name").as_deref().map(name_alias);
     let prompt = payload.argument("prompt").as_deref().map(prompt_alias);
     let delivered = |alias: String| {

@@ -2,7 +2,7 @@
 //!
 //! The events that bring those name no child. A failure is recorded only if exactly one child fits it.
 
-use super::payload::{HAS_ERRED, Payload, name_alias, prompt_alias};
+use super::payload::{CopilotPayload, HAS_ERRED, name_alias, prompt_alias};
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting};
 use crate::host::account::{Account, AccountedChild};
 use crate::host::notice::OpenChild;
@@ -11,7 +11,7 @@ use crate::markdown::read::status::State;
 
 /// The facts that the event in `call` adds about the `open` children, beyond what the `account` of the transcript has.
 pub fn look_up(call: &Call, open: &[OpenChild], account: &Account) -> Vec<Fact> {
-    let Ok(payload) = call.parse::<Payload<'_>>() else { return Vec::new() };
+    let Ok(payload) = call.parse::<CopilotPayload<'_>>() else { return Vec::new() };
     let is_transcribed = |child: &&OpenChild| {
         account.children.iter().any(|known| known.sighting.id == child.id && known.has_spawn)
     };
@@ -32,7 +32,7 @@ pub fn look_up(call: &Call, open: &[OpenChild], account: &Account) -> Vec<Fact> 
             facts.push(Fact::Described(Sighting { brief: brief.clone(), ..Sighting::of(&child.id) }));
         }
     }
-    if let Some(failure) = Failure::announced(call, &payload) {
+    if let Some(failure) = AnnouncedFailure::announced(call, &payload) {
         // The transcript can have a child's start and not yet its failure.
         let is_accounted_for = account.children.iter().any(|child| failure.may_be_of(child));
         let suspects = if is_accounted_for { unknown } else { open.iter().collect() };
@@ -42,7 +42,7 @@ pub fn look_up(call: &Call, open: &[OpenChild], account: &Account) -> Vec<Fact> 
 }
 
 /// A failure that an event announces. It gives the child's prompt or its name, and never its id.
-struct Failure<'a> {
+struct AnnouncedFailure<'a> {
     /// The alias by which an open child is matched.
     alias: String,
     /// The alias of the child's name, which the transcript has too.
@@ -50,9 +50,9 @@ struct Failure<'a> {
     why: &'a str,
 }
 
-impl<'a> Failure<'a> {
+impl<'a> AnnouncedFailure<'a> {
     /// The failure that `call` announces, if it does.
-    fn announced(call: &'a Call, payload: &Payload<'_>) -> Option<Self> {
+    fn announced(call: &'a Call, payload: &CopilotPayload<'_>) -> Option<Self> {
         if call.event == "postToolUseFailure" {
             return Some(Self {
                 alias: prompt_alias(&payload.argument("prompt")?),

@@ -15,9 +15,9 @@ use serde_json::{Map, Value, json};
 use super::account::Account;
 use super::adapter::Adapter;
 use super::json_file::read_settings;
-use super::notice::{Notice, OpenChild, Words};
+use super::notice::{HookReply, Notice, OpenChild};
 use super::payload::Call;
-use super::setup::{Fault, Hooks, Mcp, Places, Reach, Shell, Site, command};
+use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Shell, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::family::op::observe::Fact;
@@ -52,7 +52,7 @@ impl Adapter for Copilot {
         look_up::look_up(call, open, account)
     }
 
-    fn reply(&self, _: &str, words: &Words) -> Option<Value> {
+    fn reply(&self, _: &str, words: &HookReply) -> Option<Value> {
         let mut reply = Map::new();
         if let Some(context) = &words.context {
             reply.insert("additionalContext".into(), json!(context));
@@ -96,10 +96,14 @@ impl Adapter for Copilot {
         true
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<Places> {
+    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
         let folder = if reach == Reach::User { own_folder(site)? } else { site.top.join(".github") };
         let hooks = folder.join("hooks").join("famfile.json");
-        Ok(Places { hooks, is_personal: false, skills: site.base(reach)?.join(".agents").join("skills") })
+        Ok(SettingsPaths {
+            hooks,
+            is_personal: false,
+            skills: site.base(reach)?.join(".agents").join("skills"),
+        })
     }
 
     /// Copilot takes a missing program for a refusal of the tool, so no command may fail.
@@ -141,8 +145,8 @@ impl Adapter for Copilot {
         Ok(Hooks::File(format!("{:#}\n", json!({"version": 1, "hooks": hooks}))))
     }
 
-    fn mcp(&self, site: &Site) -> Mcp {
-        Mcp::usual(
+    fn mcp(&self, site: &Site) -> McpRegistration {
+        McpRegistration::usual(
             site.top.join(".mcp.json"),
             "allow the tools of `famfile` when Copilot CLI asks, or start it with `--allow-tool famfile`",
         )

@@ -16,7 +16,7 @@ pub const HAS_ERRED: &str = "<has erred>";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Payload<'a> {
+pub struct CopilotPayload<'a> {
     /// The root's id, a child's, or in a grandchild's start and stop one that is neither.
     pub session_id: Option<&'a str>,
     pub cwd: Option<PathBuf>,
@@ -32,7 +32,7 @@ pub struct Payload<'a> {
     tool_args: Option<Value>,
 }
 
-impl<'a> Payload<'a> {
+impl<'a> CopilotPayload<'a> {
     /// The root if the event tells it, and else the session that is nearest to it.
     pub fn conversation(&self) -> Option<&'a str> {
         self.transcript_path.and_then(root_of_transcript).or(self.parent_agent_id).or(self.session_id)

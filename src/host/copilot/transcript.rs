@@ -15,9 +15,11 @@ use crate::family::op::observe::{ChildNews, News, Sighting, Who};
 use crate::family::receipt::Tokens;
 use crate::host::setup::Site;
 use crate::host::transcript::json::{Arguments, Json, files_in_patch};
-use crate::host::transcript::search::{Search, Session, name_of};
-use crate::host::transcript::spawn::{Spawn, call_alias};
-use crate::host::transcript::{CallOutcome, Dialect, Ending, Entry, Line, Transcripts, Work, find_beginning};
+use crate::host::transcript::search::{Session, SessionSearch, name_of};
+use crate::host::transcript::spawn::{SpawnCall, call_alias};
+use crate::host::transcript::{
+    CallOutcome, Dialect, ToolWork, TranscriptEntry, TranscriptLine, Transcripts, TurnEnding, find_beginning,
+};
 
 const SHELLS: &[&str] = &["bash", "powershell"];
 const EDITORS: &[&str] = &["create", "edit"];
@@ -82,13 +84,13 @@ struct Inner {
 
 /// Reads one transcript, and remembers what later lines need of earlier ones.
 #[derive(Default, Serialize, Deserialize)]
-struct Lines {
+struct CopilotDialect {
     /// The calls about children that have not returned, by their ids.
-    pending: HashMap<String, PendingCall>,
+    pending: HashMap<String, CopilotPendingCall>,
 }
 
 #[derive(Serialize, Deserialize)]
-enum PendingCall {
+enum CopilotPendingCall {
     Task {
         is_background: bool,
     },
@@ -96,8 +98,8 @@ enum PendingCall {
     Read(String),
 }
 
-impl Dialect for Lines {
-    fn read(&mut self, line: &str) -> Option<Line> {
+impl Dialect for CopilotDialect {
+    fn read(&mut self, line: &str) -> Option<TranscriptLine> {
         let Raw { r#type, id: line_id, timestamp, agent_id, data } = Json(line).parse()?;
         // 1.0.10 gives children no ids, and marks their lines with the call that started them.
         let mut owner = agent_id.text().or_else(|| data.parent_tool_call_id.text());
@@ -109,12 +111,12 @@ impl Dialect for Lines {
                 data.content
                     .text()
                     .filter(|text| !text.starts_with("<system_notification>"))
-                    .map(Entry::Prompt),
+                    .map(TranscriptEntry::Prompt),
             ),
             "assistant.message" => {
-                entries.extend(data.content.text().map(Entry::Words));
+                entries.extend(data.content.text().map(TranscriptEntry::Words));
                 if data.tool_requests.0 == "[]" {
-                    entries.push(Entry::Ending(Ending::Answered(None)));
+                    entries.push(TranscriptEntry::Ending(TurnEnding::Answered(None)));
                 }
             }
             "session.usage_record" => entries.extend(data.usage.parse().map(|usage: Inner| {
@@ -124,14 +126,19 @@ impl Dialect for Lines {
                     cache_read: usage.cache_read_tokens,
                     cache_write: usage.cache_write_tokens,
                 };
-                Entry::Usage { reply: line_id.text(), tokens: tokens.less_cache(), model: usage.model }
+                TranscriptEntry::Usage {
+                    reply: line_id.text(),
+                    tokens: tokens.less_cache(),
+                    model: usage.model,
+                }
             })),
             "tool.execution_start" => entries = self.call(id, &data),
             "tool.execution_complete" => entries = self.result(id, &data),
             "system.notification" => {
                 let notice =
                     data.kind.parse::<Inner>().filter(|notice| notice.status.as_deref() == Some("failed"));
-                let failed = |child: String| Entry::Told(ChildNews::of(&child, News::Failed(String::new())));
+                let failed =
+                    |child: String| TranscriptEntry::Told(ChildNews::of(&child, News::Failed(String::new())));
                 entries.extend(notice.and_then(|notice| notice.agent_id).map(failed));
             }
             kind if kind.starts_with("subagent.") => {
@@ -141,7 +148,7 @@ impl Dialect for Lines {
             }
             _ => {}
         }
-        Some(Line {
+        Some(TranscriptLine {
             at: timestamp.time(),
             owner,
             folder: data.context.parse::<Inner>().and_then(|context| context.cwd),
@@ -150,9 +157,9 @@ impl Dialect for Lines {
     }
 }
 
-impl Lines {
+impl CopilotDialect {
     /// The entries for the start of the tool call `id`.
-    fn call(&mut self, id: String, data: &Data<'_>) -> Vec<Entry> {
+    fn call(&mut self, id: String, data: &Data<'_>) -> Vec<TranscriptEntry> {
         let tool = data.tool_name.word();
         let mut entries = Vec::new();
         let input = || data.arguments.parse::<Value>().unwrap_or_default();
@@ -160,29 +167,32 @@ impl Lines {
             let input = input();
             let text = |name: &str| input[name].as_str().map(str::to_owned);
             let mut spawn =
-                Spawn::new(&id, text("agent_type"), text("description"), input["prompt"].as_str());
+                SpawnCall::new(&id, text("agent_type"), text("description"), input["prompt"].as_str());
             spawn.child.outlives_parent = input["mode"] == "background";
-            self.pending.insert(id.clone(), PendingCall::Task { is_background: spawn.child.outlives_parent });
-            entries.push(Entry::Spawn(spawn));
+            self.pending
+                .insert(id.clone(), CopilotPendingCall::Task { is_background: spawn.child.outlives_parent });
+            entries.push(TranscriptEntry::Spawn(spawn));
         } else if tool == "read_agent" {
             self.pending.extend(
-                input()["agent_id"].as_str().map(|child| (id.clone(), PendingCall::Read(child.to_owned()))),
+                input()["agent_id"]
+                    .as_str()
+                    .map(|child| (id.clone(), CopilotPendingCall::Read(child.to_owned()))),
             );
         }
         let work = match data.arguments.text() {
-            Some(patch) if tool == "apply_patch" => Work::Edit(files_in_patch(&patch)),
+            Some(patch) if tool == "apply_patch" => ToolWork::Edit(files_in_patch(&patch)),
             _ => data.arguments.parse::<Arguments<'_>>().unwrap_or_default().work(tool, SHELLS, EDITORS),
         };
-        entries.push(Entry::Call { id, tool: tool.to_owned(), work });
+        entries.push(TranscriptEntry::Call { id, tool: tool.to_owned(), work });
         entries
     }
 
     /// The entries for the end of the tool call `id`.
-    fn result(&mut self, id: String, data: &Data<'_>) -> Vec<Entry> {
+    fn result(&mut self, id: String, data: &Data<'_>) -> Vec<TranscriptEntry> {
         let mut entries = Vec::from_iter(self.pending.remove(&id).and_then(|call| call.returned(&id, data)));
         if let Some(edits) = data.file_edits.parse::<Vec<Inner>>() {
-            let work = Work::Edit(edits.into_iter().filter_map(|edit| edit.path).collect());
-            entries.push(Entry::Call { id: id.clone(), tool: "edit".to_owned(), work });
+            let work = ToolWork::Edit(edits.into_iter().filter_map(|edit| edit.path).collect());
+            entries.push(TranscriptEntry::Call { id: id.clone(), tool: "edit".to_owned(), work });
         }
         // A command that fails is a success of its tool's. Older versions have its exit code only among their metrics.
         let in_metrics = || data.tool_telemetry.parse::<Value>()?["metrics"]["exit_code"].as_i64();
@@ -193,24 +203,30 @@ impl Lines {
         } else {
             CallOutcome::of_error(data.error.0)
         };
-        entries.push(Entry::Result { id, outcome });
+        entries.push(TranscriptEntry::Result { id, outcome });
         entries
     }
 }
 
-impl PendingCall {
+impl CopilotPendingCall {
     /// What the result of this call, whose id is `call`, says of its child.
-    fn returned(self, call: &str, data: &Data<'_>) -> Option<Entry> {
+    fn returned(self, call: &str, data: &Data<'_>) -> Option<TranscriptEntry> {
         let text = data.result.parse::<Inner>().and_then(|result| result.content).unwrap_or_default();
-        let told = |name: String, news: News| Some(Entry::Told(ChildNews::new(Who::Alias(name), news)));
+        let told =
+            |name: String, news: News| Some(TranscriptEntry::Told(ChildNews::new(Who::Alias(name), news)));
         match self {
             Self::Read(child) => told(child, read_status(&text)?),
             Self::Task { .. } if !data.success.is_true() => {
                 let why = data.error.parse::<Inner>().and_then(|error| error.message).or(data.error.text());
-                Some(Entry::SpawnError { call: call.to_owned(), news: News::Failed(why.unwrap_or(text)) })
+                Some(TranscriptEntry::SpawnError {
+                    call: call.to_owned(),
+                    news: News::Failed(why.unwrap_or(text)),
+                })
             }
             Self::Task { is_background } => match launched_id(&text, is_background) {
-                Some(child) => Some(Entry::Started { call: call.to_owned(), child: Sighting::of(child) }),
+                Some(child) => {
+                    Some(TranscriptEntry::Started { call: call.to_owned(), child: Sighting::of(child) })
+                }
                 None if is_background => None,
                 None => told(call_alias(call), News::Delivered(Some(text))),
             },
@@ -219,7 +235,7 @@ impl PendingCall {
 }
 
 /// What an event of `kind` says of `child`, which `call` has started. One that fails at once has no other event.
-fn of_child(kind: &str, child: &str, call: String, data: &Data<'_>) -> Vec<Entry> {
+fn of_child(kind: &str, child: &str, call: String, data: &Data<'_>) -> Vec<TranscriptEntry> {
     let news = match kind {
         "subagent.started" => News::Unchanged,
         "subagent.completed" if data.cancelled.is_true() => News::Cancelled("the host stopped it".to_owned()),
@@ -242,14 +258,14 @@ fn of_child(kind: &str, child: &str, call: String, data: &Data<'_>) -> Vec<Entry
         ..Sighting::of(child)
     };
     vec![
-        Entry::Started { call, child: sighting },
-        Entry::Told(ChildNews { usage, ..ChildNews::of(child, news) }),
+        TranscriptEntry::Started { call, child: sighting },
+        TranscriptEntry::Told(ChildNews { usage, ..ChildNews::of(child, news) }),
     ]
 }
 
 impl Transcripts for Copilot {
     fn dialect(&self, _: &[PathBuf]) -> Box<dyn Dialect> {
-        Box::new(Lines::default())
+        Box::new(CopilotDialect::default())
     }
 
     fn resume_command(&self) -> &'static str {
@@ -260,7 +276,7 @@ impl Transcripts for Copilot {
         true
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut Search) {
+    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
         let Ok(home) = own_folder(site) else { return };
         for folder in search.list_host_folder(&home.join("session-state")) {
             let root = folder.join("events.jsonl");

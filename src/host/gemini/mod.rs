@@ -13,13 +13,13 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use self::settings::Settings;
+use self::settings::GeminiSettings;
 use super::adapter::Adapter;
 use super::json_file::Syntax;
-use super::notice::{Notice, Words};
+use super::notice::{HookReply, Notice};
 use super::payload::Call;
 use super::protocol;
-use super::setup::{Fault, Hooks, Mcp, Places, Reach, Shell, Site, command};
+use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Shell, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -51,17 +51,17 @@ impl Adapter for Gemini {
 
     /// Gemini CLI has one form of reply for refusing a tool and for holding back a stop, so a refusal is sent as a
     /// block.
-    fn reply(&self, event: &str, words: &Words) -> Option<Value> {
+    fn reply(&self, event: &str, words: &HookReply) -> Option<Value> {
         let block = words.refusal.clone().or_else(|| words.block.clone());
         let message = words.message.clone();
         let context = words.context.clone();
-        protocol::reply(event, &Words { message, context, block, refusal: None })
+        protocol::reply(event, &HookReply { message, context, block, refusal: None })
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<Places> {
+    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
         let base = base(site, reach)?;
         let hooks = base.join(".gemini").join("settings.json");
-        Ok(Places { hooks, is_personal: false, skills: base.join(".agents").join("skills") })
+        Ok(SettingsPaths { hooks, is_personal: false, skills: base.join(".agents").join("skills") })
     }
 
     fn syntax(&self) -> Syntax {
@@ -90,8 +90,8 @@ impl Adapter for Gemini {
         Ok(Hooks::Entries { required: Vec::new(), entries: events.map(entry).into() })
     }
 
-    fn mcp(&self, site: &Site) -> Mcp {
-        Mcp::usual(
+    fn mcp(&self, site: &Site) -> McpRegistration {
+        McpRegistration::usual(
             site.top.join(".gemini").join("settings.json"),
             "allow the tools of `famfile` when Gemini CLI asks; `gemini -p` offers them only if the server has `\"trust\": true`",
         )
@@ -105,7 +105,7 @@ impl Adapter for Gemini {
         if set_up.is_empty() {
             return Vec::new();
         }
-        let settings = Settings { host: &Self, site };
+        let settings = GeminiSettings { host: &Self, site };
         let mut faults = Vec::from_iter(settings.subfolder_fault(set_up));
         faults.extend(settings.switch_fault("/hooksConfig/enabled", false));
         faults.extend(settings.disabled_fault());

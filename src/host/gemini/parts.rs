@@ -5,14 +5,14 @@
 use serde::Deserialize;
 
 use crate::host::transcript::json::{Arguments, Json};
-use crate::host::transcript::{CallOutcome, Entry};
+use crate::host::transcript::{CallOutcome, TranscriptEntry};
 
 const SHELLS: &[&str] = &["run_shell_command"];
 const EDITORS: &[&str] = &["write_file", "replace", "edit", "notebook_edit"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-pub struct Part<'a> {
+pub struct MessagePart<'a> {
     text: Json<'a>,
     thought: Json<'a>,
     function_call: Option<Function<'a>>,
@@ -36,24 +36,24 @@ struct Response<'a> {
 }
 
 /// The entry for the call `id` of the tool `name`.
-pub fn call(id: Json<'_>, name: Json<'_>, arguments: Json<'_>) -> Entry {
+pub fn call(id: Json<'_>, name: Json<'_>, arguments: Json<'_>) -> TranscriptEntry {
     let work = arguments.parse::<Arguments<'_>>().unwrap_or_default().work(name.word(), SHELLS, EDITORS);
-    Entry::Call { id: id.word().to_owned(), tool: name.word().to_owned(), work }
+    TranscriptEntry::Call { id: id.word().to_owned(), tool: name.word().to_owned(), work }
 }
 
 /// The id and the arguments of each call of `tool` among `parts`.
-pub fn calls_of<'a>(tool: &str, parts: &[Part<'a>]) -> Vec<(&'a str, Json<'a>)> {
+pub fn calls_of<'a>(tool: &str, parts: &[MessagePart<'a>]) -> Vec<(&'a str, Json<'a>)> {
     let calls = parts.iter().filter_map(|part| part.function_call.as_ref());
     calls.filter(|call| call.name.word() == tool).map(|call| (call.id.word(), call.args)).collect()
 }
 
 /// What the parts say, apart from the model's thoughts.
-pub fn text(parts: &[Part<'_>]) -> String {
+pub fn text(parts: &[MessagePart<'_>]) -> String {
     parts.iter().filter(|part| !part.thought.is_true()).filter_map(|part| part.text.text()).collect()
 }
 
 /// The calls and the results among `parts`.
-pub fn calls(parts: &[Part<'_>]) -> Vec<Entry> {
+pub fn calls(parts: &[MessagePart<'_>]) -> Vec<TranscriptEntry> {
     let result = |function: &Function<'_>| {
         // A command that fails, or that times out, is no error of its tool's.
         let output = function.response.output.0;
@@ -69,9 +69,9 @@ pub fn calls(parts: &[Part<'_>]) -> Vec<Entry> {
         } else {
             CallOutcome::of_run(is_command && (has_bad_code || has_timed_out))
         };
-        Entry::Result { id: function.id.word().to_owned(), outcome }
+        TranscriptEntry::Result { id: function.id.word().to_owned(), outcome }
     };
-    let entry = |part: &Part<'_>| {
+    let entry = |part: &MessagePart<'_>| {
         let called =
             part.function_call.as_ref().map(|function| call(function.id, function.name, function.args));
         called.or(part.function_response.as_ref().map(result))

@@ -5,17 +5,17 @@
 
 use std::path::{Path, PathBuf};
 
-use super::transcript::{Lines, session_id};
+use super::transcript::{GeminiDialect, session_id};
 use super::{Gemini, base};
 use crate::family::op::observe::Sighting;
 use crate::host::setup::{Reach, Site};
-use crate::host::transcript::search::{ChildSource, Search, Session, name_of};
+use crate::host::transcript::search::{ChildSource, Session, SessionSearch, name_of};
 use crate::host::transcript::{Dialect, Transcripts};
 use crate::store::fs;
 
 impl Transcripts for Gemini {
     fn dialect(&self, _: &[PathBuf]) -> Box<dyn Dialect> {
-        Box::new(Lines)
+        Box::new(GeminiDialect)
     }
 
     fn resume_command(&self) -> &'static str {
@@ -26,7 +26,7 @@ impl Transcripts for Gemini {
         &["\"invoke_agent\""]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut Search) {
+    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
         let Ok(base) = base(site, Reach::User) else { return };
         // The second is where its sandbox on macOS keeps them.
         for home in [base.join(".gemini"), base.join(".cache").join(".gemini")] {
@@ -44,7 +44,7 @@ impl Transcripts for Gemini {
 }
 
 /// The sessions in the host's folder for one project.
-fn sessions_in(project: &Path, search: &mut Search) -> Vec<Session> {
+fn sessions_in(project: &Path, search: &mut SessionSearch) -> Vec<Session> {
     let folder = PathBuf::from(fs::read_text(&project.join(".project_root")).unwrap_or_default().trim());
     let blank = Session {
         folder: Some(folder).filter(|folder| folder.is_absolute()),

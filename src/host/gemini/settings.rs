@@ -9,12 +9,12 @@ use crate::host::json_file::read_settings;
 use crate::host::setup::{Fault, Reach, Site};
 use crate::store::fs::canonical;
 
-pub struct Settings<'a> {
+pub struct GeminiSettings<'a> {
     pub host: Host,
     pub site: &'a Site,
 }
 
-impl Settings<'_> {
+impl GeminiSettings<'_> {
     fn file(&self, reach: Reach) -> Option<PathBuf> {
         Some(self.host.places(self.site, reach).ok()?.hooks)
     }

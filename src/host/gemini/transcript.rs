@@ -9,15 +9,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Gemini;
-use super::parts::{self, Part};
+use super::parts::{self, MessagePart};
 use super::tool::{TOOL, call_alias, ending_in};
 use crate::family::op::observe::{ChildNews, News, Sighting};
 use crate::family::receipt::Tokens;
 use crate::host::report::interrupted_by_the_user;
-use crate::host::transcript::json::{Content, Json, structured_answer};
+use crate::host::transcript::json::{Json, MessageContent, structured_answer};
 use crate::host::transcript::lines::{self, Extent};
-use crate::host::transcript::spawn::Spawn;
-use crate::host::transcript::{CallOutcome, Dialect, Ending, Entry, Line, find_in_head};
+use crate::host::transcript::spawn::SpawnCall;
+use crate::host::transcript::{
+    CallOutcome, Dialect, TranscriptEntry, TranscriptLine, TurnEnding, find_in_head,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -25,8 +27,8 @@ struct Raw<'a> {
     r#type: Json<'a>,
     id: Json<'a>,
     timestamp: Json<'a>,
-    content: Content<Part<'a>>,
-    tokens: Option<Usage>,
+    content: MessageContent<MessagePart<'a>>,
+    tokens: Option<RawUsage>,
     model: Json<'a>,
     tool_calls: Vec<ToolCall<'a>>,
     session_id: Json<'a>,
@@ -44,7 +46,7 @@ struct Set<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Usage {
+struct RawUsage {
     input: u64,
     output: u64,
     cached: u64,
@@ -67,30 +69,30 @@ struct ToolCall<'a> {
 
 /// Reads a transcript. Each line stands alone, so it remembers nothing.
 #[derive(Serialize, Deserialize)]
-pub struct Lines;
+pub struct GeminiDialect;
 
-impl Dialect for Lines {
-    fn read(&mut self, line: &str) -> Option<Line> {
+impl Dialect for GeminiDialect {
+    fn read(&mut self, line: &str) -> Option<TranscriptLine> {
         let raw: Raw<'_> = Json(line).parse()?;
         let (text, mut entries) = match &raw.content {
-            Content::Text(text) => (text.clone(), Vec::new()),
-            Content::Blocks(blocks) => (parts::text(blocks), parts::calls(blocks)),
-            Content::Missing => Default::default(),
+            MessageContent::Text(text) => (text.clone(), Vec::new()),
+            MessageContent::Blocks(blocks) => (parts::text(blocks), parts::calls(blocks)),
+            MessageContent::Missing => Default::default(),
         };
         match raw.r#type.word() {
             "user" if entries.is_empty() && !text.starts_with("<session_context>") => {
-                entries.push(Entry::Prompt(users_words(&text).to_owned()))
+                entries.push(TranscriptEntry::Prompt(users_words(&text).to_owned()))
             }
             "gemini" => {
-                entries.push(Entry::Words(text));
-                entries.extend(raw.tokens.map(|Usage { input, output, cached, thoughts, tool }| {
+                entries.push(TranscriptEntry::Words(text));
+                entries.extend(raw.tokens.map(|RawUsage { input, output, cached, thoughts, tool }| {
                     let tokens = Tokens {
                         input: input.saturating_add(tool),
                         output: output.saturating_add(thoughts),
                         cache_read: cached,
                         cache_write: 0,
                     };
-                    Entry::Usage {
+                    TranscriptEntry::Usage {
                         reply: raw.id.text(),
                         tokens: tokens.less_cache(),
                         model: raw.model.text(),
@@ -102,13 +104,13 @@ impl Dialect for Lines {
             _ => {}
         }
         let latest = raw.tool_calls.iter().filter_map(|call| call.timestamp.time()).max();
-        Some(Line { at: latest.max(raw.timestamp.time()), entries, ..Line::default() })
+        Some(TranscriptLine { at: latest.max(raw.timestamp.time()), entries, ..TranscriptLine::default() })
     }
 }
 
 impl ToolCall<'_> {
     /// The entries of this call, and of its result if it has one.
-    fn entries(&self) -> Vec<Entry> {
+    fn entries(&self) -> Vec<TranscriptEntry> {
         let arguments = || self.args.parse::<Value>().unwrap_or_default();
         // This call only hands in the result.
         if self.name.word() == "complete_task" {
@@ -118,16 +120,18 @@ impl ToolCall<'_> {
                 fields => structured_answer(&fields.to_string()),
             };
             return Vec::from_iter(
-                (self.status.word() == "success").then_some(Entry::Ending(Ending::Answered(Some(result)))),
+                (self.status.word() == "success")
+                    .then_some(TranscriptEntry::Ending(TurnEnding::Answered(Some(result)))),
             );
         }
         let mut entries = vec![parts::call(self.id, self.name, self.args)];
-        let result = |outcome| Entry::Result { id: self.id.word().to_owned(), outcome };
+        let result = |outcome| TranscriptEntry::Result { id: self.id.word().to_owned(), outcome };
         match self.status.word() {
             "error" => entries.push(result(CallOutcome::of_error(self.result.0))),
             "cancelled" => entries.push(result(CallOutcome::Refused)),
             "success" => {
-                entries.extend(parts::calls(&self.result.parse::<Vec<Part<'_>>>().unwrap_or_default()));
+                entries
+                    .extend(parts::calls(&self.result.parse::<Vec<MessagePart<'_>>>().unwrap_or_default()));
                 entries.push(result(CallOutcome::Succeeded));
             }
             _ => {}
@@ -139,23 +143,27 @@ impl ToolCall<'_> {
     }
 
     /// What this call of the tool that runs a child says of it. The child is named only once the call has returned.
-    fn of_child(&self, input: &Value) -> Vec<Entry> {
+    fn of_child(&self, input: &Value) -> Vec<TranscriptEntry> {
         let call = self.id.word().to_owned();
         let kind = input["agent_name"].as_str().map(str::to_owned);
         let prompt = input["prompt"].as_str();
-        let mut spawn = Spawn::new(&call, kind, prompt.map(str::to_owned), prompt);
+        let mut spawn = SpawnCall::new(&call, kind, prompt.map(str::to_owned), prompt);
         spawn.child.aliases.push(call_alias(input));
-        let mut entries = vec![Entry::Spawn(spawn)];
+        let mut entries = vec![TranscriptEntry::Spawn(spawn)];
         let display = self.result_display.parse::<Value>().unwrap_or_default();
         match (self.agent_id.text(), self.status.word()) {
             (Some(child), _) => {
-                entries.push(Entry::Started { call, child: Sighting::of(&child) });
+                entries.push(TranscriptEntry::Started { call, child: Sighting::of(&child) });
                 if display["state"].as_str().is_some_and(|state| state != "running") {
-                    entries.push(Entry::Told(ChildNews::of(&child, ending_in(&display, ""))));
+                    entries.push(TranscriptEntry::Told(ChildNews::of(&child, ending_in(&display, ""))));
                 }
             }
-            (None, "cancelled") => entries.push(Entry::SpawnError { call, news: interrupted_by_the_user() }),
-            (None, "error") => entries.push(Entry::SpawnError { call, news: News::Failed(String::new()) }),
+            (None, "cancelled") => {
+                entries.push(TranscriptEntry::SpawnError { call, news: interrupted_by_the_user() })
+            }
+            (None, "error") => {
+                entries.push(TranscriptEntry::SpawnError { call, news: News::Failed(String::new()) })
+            }
             (None, _) => {}
         }
         entries
@@ -212,7 +220,7 @@ pub fn of_child(root: &Path, session: &str, event: &Value) -> Option<PathBuf> {
     let result = event["tool_response"]["returnDisplay"]["result"].as_str().unwrap_or_default();
     let files = std::fs::read_dir(root.with_file_name(Path::new(session).file_name()?)).ok()?;
     let has_prompt = |path: &PathBuf| {
-        find_in_head(&Gemini, path, Line::into_prompt)
+        find_in_head(&Gemini, path, TranscriptLine::into_prompt)
             .ok()
             .flatten()
             .is_some_and(|text| text.contains(prompt))

@@ -6,8 +6,8 @@
 use jsonc_parser::cst::{CstNode, CstObject};
 use serde_json::{Value, json};
 
-use super::hook_line::{Additions, HookLine};
-use super::settings::{Settings, input, list_under, object_under, refuse_doubles, remove_if_empty};
+use super::hook_line::{HookAdditions, HookLine};
+use super::settings::{JsonSettings, input, list_under, object_under, refuse_doubles, remove_if_empty};
 use crate::base::error::Result;
 
 /// The keys under which hosts keep a hook's command line.
@@ -23,7 +23,7 @@ pub struct OwnHook {
     pub matcher: Option<String>,
     /// The arguments that `install` wrote.
     pub arguments: Vec<String>,
-    pub additions: Additions,
+    pub additions: HookAdditions,
 }
 
 impl OwnHook {
@@ -35,13 +35,13 @@ impl OwnHook {
 }
 
 /// What the user has added to `hooks`. If they differ, it is what the first with any addition has.
-pub fn additions(hooks: &[OwnHook]) -> Additions {
+pub fn additions(hooks: &[OwnHook]) -> HookAdditions {
     let mut additions = hooks.iter().map(|hook| &hook.additions);
-    additions.find(|additions| **additions != Additions::default()).cloned().unwrap_or_default()
+    additions.find(|additions| **additions != HookAdditions::default()).cloned().unwrap_or_default()
 }
 
 /// `entry`, which is a hook or a group of them as an adapter wrote it, with `additions` in each command line.
-fn with_additions(entry: &Value, additions: &Additions) -> Value {
+fn with_additions(entry: &Value, additions: &HookAdditions) -> Value {
     let mut entry = entry.clone();
     for key in LINE_KEYS {
         if let Some(Value::String(line)) = entry.get_mut(key) {
@@ -87,7 +87,7 @@ pub fn wanted(entries: &[(String, Value)], host: &str) -> Vec<OwnHook> {
 
 /// famfile's hooks in the settings `text`.
 pub fn own(text: &str, host: &str) -> Result<Vec<OwnHook>> {
-    let settings = Settings::parse(text)?.object.to_serde_value().unwrap_or(json!({}));
+    let settings = JsonSettings::parse(text)?.object.to_serde_value().unwrap_or(json!({}));
     let mut hooks = Vec::new();
     for (event, entries) in settings["hooks"].as_object().into_iter().flatten() {
         for (group, entry) in entries.as_array().into_iter().flatten().enumerate() {
@@ -105,12 +105,12 @@ pub fn edited(
     host: &str,
     required: &[(&str, Value)],
     entries: &[(String, Value)],
-    additions: &Additions,
+    additions: &HookAdditions,
 ) -> Result<String> {
     if entries.is_empty() && own(text, host)?.is_empty() {
         return Ok(text.to_owned());
     }
-    let settings = Settings::parse(text)?;
+    let settings = JsonSettings::parse(text)?;
     refuse_doubles(&settings.object, "hooks")?;
     for (key, value) in required.iter().filter(|(key, _)| settings.object.get(key).is_none()) {
         settings.object.append(key, input(value));

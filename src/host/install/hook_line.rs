@@ -18,7 +18,7 @@ const WORD: &str = r#"(?:"[^"]*"|'[^']*'|[^\s"';&|<>])+"#;
 
 /// What a user has added to a hook's line.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Additions {
+pub struct HookAdditions {
     /// The text before the program, such as `FAMFILE_RECEIPTS=off `.
     pub variables: String,
     pub program: String,
@@ -26,13 +26,13 @@ pub struct Additions {
     pub options: String,
 }
 
-impl Default for Additions {
+impl Default for HookAdditions {
     fn default() -> Self {
         Self { variables: String::new(), program: "famfile".to_owned(), options: String::new() }
     }
 }
 
-impl Additions {
+impl HookAdditions {
     /// `line`, which an adapter wrote, with these additions.
     pub fn apply_to(&self, line: &str) -> String {
         let (command, ending) = split_ending(line);
@@ -43,7 +43,7 @@ impl Additions {
 
 #[derive(Debug)]
 pub struct HookLine {
-    pub additions: Additions,
+    pub additions: HookAdditions,
     /// The arguments that `install` wrote, from `hook` on.
     pub arguments: Vec<String>,
 }
@@ -84,7 +84,11 @@ impl HookLine {
         let is_own =
             matches!(unblocked.as_slice(), ["hook", name] | ["hook", name, "--event", _] if *name == host);
         is_own.then(|| Self {
-            additions: Additions { variables: variables.to_owned(), program: program.to_owned(), options },
+            additions: HookAdditions {
+                variables: variables.to_owned(),
+                program: program.to_owned(),
+                options,
+            },
             arguments: arguments.into_iter().map(str::to_owned).collect(),
         })
     }

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hook_line::Additions;
+use super::hook_line::HookAdditions;
 use super::installation::{Installation, text_of};
 use super::own_file::{self, Condition};
 use super::{entries, mcp};
@@ -35,7 +35,7 @@ pub struct SetUp {
     pub blocks: bool,
     /// Whether they do all that this release's would.
     pub is_current: bool,
-    additions: Additions,
+    additions: HookAdditions,
 }
 
 /// Where hooks, which call famfile by name, will find it.
@@ -99,10 +99,10 @@ pub fn plan(installation: &mut Installation, project: &Project, host: Host, opti
 
 /// The additions for a host's first hooks in a file, given its `others` elsewhere. Only `FAMFILE_RECEIPTS` carries
 /// over: a host runs the hooks of all its files, so a set that kept receipts would undo the choice to keep none.
-fn inherited_additions(others: &[SetUp]) -> Additions {
+fn inherited_additions(others: &[SetUp]) -> HookAdditions {
     let mut variables = others.iter().map(|set_up| &set_up.additions.variables);
     let variables = variables.find(|variables| variables.contains("FAMFILE_RECEIPTS"));
-    Additions { variables: variables.cloned().unwrap_or_default(), ..Additions::default() }
+    HookAdditions { variables: variables.cloned().unwrap_or_default(), ..HookAdditions::default() }
 }
 
 /// Plans to put `hooks` into the file at `path`, or with `remove` to take famfile's out. A whole file that is not
@@ -112,7 +112,7 @@ fn plan_hooks(
     path: &Path,
     host: Host,
     hooks: &Hooks,
-    additions: &Additions,
+    additions: &HookAdditions,
     remove: bool,
 ) -> Result<()> {
     match hooks {
@@ -218,7 +218,7 @@ fn set_up(host: Host, file: &Path, reach: Reach) -> Result<Option<SetUp>> {
     if !text.contains("famfile") {
         return Ok(None);
     }
-    let mut additions = Additions::default();
+    let mut additions = HookAdditions::default();
     let (blocks, is_current) = match host.hooks(false)? {
         Hooks::File(_) if !is_own_file(&text, host) => return Ok(None),
         // What a person has made of the file is theirs to judge.

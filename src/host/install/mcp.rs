@@ -5,15 +5,15 @@
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::settings::{Settings, input, object_under, refuse_doubles, remove_if_empty};
+use super::settings::{JsonSettings, input, object_under, refuse_doubles, remove_if_empty};
 use crate::base::error::{Error, Result};
 use crate::host::json_file::misshapen;
-use crate::host::setup::Mcp;
+use crate::host::setup::McpRegistration;
 
 const NAME: &str = "famfile";
 
 /// The settings in `text` with the server in them, or with `remove` out of them. An entry that is there stays as it is.
-pub fn edited(text: &str, mcp: &Mcp, remove: bool) -> Result<String> {
+pub fn edited(text: &str, mcp: &McpRegistration, remove: bool) -> Result<String> {
     if remove && !text.contains(NAME) {
         Ok(text.to_owned())
     } else if mcp.is_toml() {
@@ -34,8 +34,8 @@ fn taken() -> Error {
     Error::usage("another MCP server is registered as `famfile`").hint("rename it, and run the command again")
 }
 
-fn edited_json(text: &str, mcp: &Mcp, remove: bool) -> Result<String> {
-    let settings = Settings::parse(text)?;
+fn edited_json(text: &str, mcp: &McpRegistration, remove: bool) -> Result<String> {
+    let settings = JsonSettings::parse(text)?;
     refuse_doubles(&settings.object, mcp.key)?;
     let present = settings.object.object_value(mcp.key).and_then(|servers| servers.get(NAME));
     let is_famfile =
@@ -52,7 +52,7 @@ fn edited_json(text: &str, mcp: &Mcp, remove: bool) -> Result<String> {
     Ok(settings.into_text())
 }
 
-fn edited_toml(text: &str, mcp: &Mcp, remove: bool) -> Result<String> {
+fn edited_toml(text: &str, mcp: &McpRegistration, remove: bool) -> Result<String> {
     let mut document: DocumentMut = text.parse().map_err(|cause: toml_edit::TomlError| {
         Error::usage(format!("this is not TOML: {}", cause.message()))
             .hint("fix it, and run the command again")

@@ -10,7 +10,7 @@ use crate::host::json_file::{SETTINGS_SYNTAX, misshapen};
 use crate::markdown::syntax::line::start_of_text;
 
 /// A settings file, parsed for editing.
-pub struct Settings<'a> {
+pub struct JsonSettings<'a> {
     original: &'a str,
     root: CstRootNode,
     /// The parsed file written out again before any edit. If it is the same afterwards, nothing was edited.
@@ -18,7 +18,7 @@ pub struct Settings<'a> {
     pub object: CstObject,
 }
 
-impl<'a> Settings<'a> {
+impl<'a> JsonSettings<'a> {
     /// Parses `text`. A blank one is an empty object.
     pub fn parse(text: &'a str) -> Result<Self> {
         let json = &text[start_of_text(text)..];

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::part::ToolCall;
 use crate::family::receipt::Tokens;
 use crate::host::transcript::json::Json;
-use crate::host::transcript::{CallOutcome, Dialect, Ending, Entry, Line, Work};
+use crate::host::transcript::{CallOutcome, Dialect, ToolWork, TranscriptEntry, TranscriptLine, TurnEnding};
 use crate::markdown::read::stamp::Stamp;
 
 #[derive(Serialize, Deserialize)]
@@ -46,9 +46,9 @@ impl LogEvent {
     pub fn of_call(call: &ToolCall<'_>) -> Option<Self> {
         let outcome = call.outcome()?;
         let (command, files) = match call.work() {
-            Work::Command(command) => (Some(command), Vec::new()),
-            Work::Edit(files) => (None, files),
-            Work::Other(_) => (None, Vec::new()),
+            ToolWork::Command(command) => (Some(command), Vec::new()),
+            ToolWork::Edit(files) => (None, files),
+            ToolWork::Other(_) => (None, Vec::new()),
         };
         Some(Self::Call {
             id: call.id.clone()?,
@@ -71,25 +71,28 @@ impl LogEvent {
 pub struct CallLogDialect;
 
 impl Dialect for CallLogDialect {
-    fn read(&mut self, line: &str) -> Option<Line> {
+    fn read(&mut self, line: &str) -> Option<TranscriptLine> {
         let LogLine { at, event } = Json(line).parse()?;
-        let mut line = Line { at: at.parse().ok(), ..Line::default() };
+        let mut line = TranscriptLine { at: at.parse().ok(), ..TranscriptLine::default() };
         line.entries = match event {
             LogEvent::Prompt { text, folder } => {
                 line.folder = folder;
-                vec![Entry::Prompt(text)]
+                vec![TranscriptEntry::Prompt(text)]
             }
             LogEvent::Call { id, tool, command, files, failed, refused } => {
                 let outcome = if refused { CallOutcome::Refused } else { CallOutcome::of_run(failed) };
-                let work = command.map_or(Work::Edit(files), Work::Command);
-                vec![Entry::Call { id: id.clone(), tool, work }, Entry::Result { id, outcome }]
+                let work = command.map_or(ToolWork::Edit(files), ToolWork::Command);
+                vec![
+                    TranscriptEntry::Call { id: id.clone(), tool, work },
+                    TranscriptEntry::Result { id, outcome },
+                ]
             }
             // Each total has the same id, so it replaces the one before.
             LogEvent::Tokens(tokens) => {
-                vec![Entry::Usage { reply: Some("total".to_owned()), tokens, model: None }]
+                vec![TranscriptEntry::Usage { reply: Some("total".to_owned()), tokens, model: None }]
             }
-            LogEvent::Answer(text) => vec![Entry::Ending(Ending::Answered(Some(text)))],
-            LogEvent::Error(why) => vec![Entry::Ending(Ending::Failed(why))],
+            LogEvent::Answer(text) => vec![TranscriptEntry::Ending(TurnEnding::Answered(Some(text)))],
+            LogEvent::Error(why) => vec![TranscriptEntry::Ending(TurnEnding::Failed(why))],
         };
         Some(line)
     }

@@ -11,9 +11,9 @@ use crate::family::note::Usage;
 use crate::family::op::observe::text::without_markup;
 use crate::family::op::observe::{ChildNews, News, Who};
 use crate::host::transcript::json::Json;
-use crate::host::transcript::spawn::{Spawn, call_alias};
+use crate::host::transcript::spawn::{SpawnCall, call_alias};
 use crate::host::transcript::work_log::WorkLog;
-use crate::host::transcript::{Ending, Entry, Line, Title, TitleSource};
+use crate::host::transcript::{ConversationTitle, TitleSource, TranscriptEntry, TranscriptLine, TurnEnding};
 use crate::markdown::read::stamp::Stamp;
 
 /// What version 2 puts before a child's first prompt.
@@ -83,7 +83,7 @@ impl<'a> MessageReader<'a> {
             let named = self.session.title.as_deref().filter(|title| !title.starts_with(DEFAULT_TITLE));
             let title =
                 named.or_else(|| without_markup(self.log.details.prompt.as_deref()?)).map(str::to_owned);
-            self.log.title = title.map(|text| Title { source: TitleSource::Generated, text });
+            self.log.title = title.map(|text| ConversationTitle { source: TitleSource::Generated, text });
         } else {
             // Hooks give a row its session's total, so `import` does too. News with no time goes to the last turn.
             let total = ChildNews { usage: self.usage, ..ChildNews::of(&self.session.id, News::Unchanged) };
@@ -131,12 +131,12 @@ impl<'a> MessageReader<'a> {
             "compaction" => self.read_usage(&message),
             "idle" => {
                 let ending = match message.outcome.word() {
-                    "succeeded" => Ending::Answered(None),
-                    "failed" => Ending::Failed(error_message(message.error).unwrap_or_default()),
-                    "interrupted" => Ending::Stopped,
+                    "succeeded" => TurnEnding::Answered(None),
+                    "failed" => TurnEnding::Failed(error_message(message.error).unwrap_or_default()),
+                    "interrupted" => TurnEnding::Stopped,
                     _ => return None,
                 };
-                self.add(message.time.began(), Entry::Ending(ending));
+                self.add(message.time.began(), TranscriptEntry::Ending(ending));
             }
             _ => return None,
         }
@@ -148,18 +148,21 @@ impl<'a> MessageReader<'a> {
         self.is_root && message.time.began().is_some_and(|began| Some(began) < self.session.created)
     }
 
-    fn add(&mut self, at: Option<Stamp>, entry: Entry) {
+    fn add(&mut self, at: Option<Stamp>, entry: TranscriptEntry) {
         let folder = Some(self.session.directory.clone());
-        self.log.take(Line { at, folder, owner: None, entries: vec![entry] });
+        self.log.take(TranscriptLine { at, folder, owner: None, entries: vec![entry] });
     }
 
     /// Reads a `text` that the session was sent: a prompt, or a message of OpenCode's own if it `is_synthetic`.
     fn read_incoming(&mut self, message: &Message<'_>, text: &str, is_synthetic: bool) {
         let at = message.time.began();
         if !is_synthetic {
-            self.add(at, Entry::Prompt(text.strip_prefix(PROMPT_PREFIX).unwrap_or(text).to_owned()));
+            self.add(
+                at,
+                TranscriptEntry::Prompt(text.strip_prefix(PROMPT_PREFIX).unwrap_or(text).to_owned()),
+            );
         } else if let Some(ending) = background_ending(text) {
-            self.add(at, Entry::Told(ending));
+            self.add(at, TranscriptEntry::Told(ending));
         }
     }
 
@@ -168,7 +171,7 @@ impl<'a> MessageReader<'a> {
         let Some(tokens) = token_counts(message.tokens).filter(|tokens| tokens.total() > 0) else { return };
         self.usage.tokens = Some(self.usage.tokens.unwrap_or(0).saturating_add(tokens.total()));
         self.usage.model.clone_from(&model);
-        self.add(message.time.began(), Entry::Usage { reply: None, tokens, model });
+        self.add(message.time.began(), TranscriptEntry::Usage { reply: None, tokens, model });
     }
 
     /// Reads one reply of the model's, which says `words` and has `parts`. `None` if a call in it is not recognised.
@@ -181,7 +184,7 @@ impl<'a> MessageReader<'a> {
         let began = message.time.began();
         self.read_usage(message);
         if let Some(words) = words {
-            self.add(began, Entry::Words(words));
+            self.add(began, TranscriptEntry::Words(words));
         }
         let calls: Vec<Option<ToolCall<'_>>> = parts
             .iter()
@@ -194,7 +197,7 @@ impl<'a> MessageReader<'a> {
         // Version 2 ends each turn with an `idle` message. It may retry a reply that has failed, so only that message counts.
         let has_idle_messages = !self.session.version.starts_with(['0', '1']);
         if !has_idle_messages && let Some(ending) = ending_of(message, !calls.is_empty()) {
-            self.add(message.time.ended().or(began), Entry::Ending(ending));
+            self.add(message.time.ended().or(began), TranscriptEntry::Ending(ending));
         }
         calls.iter().all(Option::is_some).then_some(())
     }
@@ -202,16 +205,19 @@ impl<'a> MessageReader<'a> {
     fn read_call(&mut self, call: &ToolCall<'_>, began: Option<Stamp>) {
         let id = call.id.clone().unwrap_or_default();
         let ended = call.ended.or(began);
-        self.add(began, Entry::Call { id: id.clone(), tool: call.tool.to_owned(), work: call.work() });
+        self.add(
+            began,
+            TranscriptEntry::Call { id: id.clone(), tool: call.tool.to_owned(), work: call.work() },
+        );
         if let Some(outcome) = call.outcome() {
-            self.add(ended, Entry::Result { id: id.clone(), outcome });
+            self.add(ended, TranscriptEntry::Result { id: id.clone(), outcome });
         }
         if !call.is_spawn() || call.is_copied_into(&self.session.id) {
             return;
         }
         let prompt = call.input.prompt.text();
         let mut spawn =
-            Spawn::new(&id, call.input.agent.text(), call.input.description.text(), prompt.as_deref());
+            SpawnCall::new(&id, call.input.agent.text(), call.input.description.text(), prompt.as_deref());
         match (call.child(), call.input.resumed_child()) {
             (Some(child), _) => spawn.start(child),
             (None, Some(resumed)) if call.status == CallStatus::Running => spawn.child.id = resumed,
@@ -219,15 +225,15 @@ impl<'a> MessageReader<'a> {
         }
         let who = if spawn.has_started { Who::id(&spawn.child.id) } else { Who::Alias(call_alias(&id)) };
         let has_started = spawn.has_started;
-        self.add(began, Entry::Spawn(spawn));
+        self.add(began, TranscriptEntry::Spawn(spawn));
         match call.status {
             CallStatus::Running => {}
             CallStatus::Failed(_) if !has_started => {
-                self.add(ended, Entry::SpawnError { call: id, news: call.news() })
+                self.add(ended, TranscriptEntry::SpawnError { call: id, news: call.news() })
             }
             _ => self.add(
                 ended,
-                Entry::Told(ChildNews { usage: call.usage(), ..ChildNews::new(who, call.news()) }),
+                TranscriptEntry::Told(ChildNews { usage: call.usage(), ..ChildNews::new(who, call.news()) }),
             ),
         }
     }
@@ -240,7 +246,7 @@ fn texts(parts: &[MessagePart<'_>]) -> Vec<String> {
 }
 
 /// How a reply of version 1 ends its turn, if it does. After tool calls the model always goes on.
-fn ending_of(reply: &Message<'_>, has_calls: bool) -> Option<Ending> {
+fn ending_of(reply: &Message<'_>, has_calls: bool) -> Option<TurnEnding> {
     #[derive(Deserialize)]
     struct ErrorType {
         #[serde(alias = "type")]
@@ -249,8 +255,8 @@ fn ending_of(reply: &Message<'_>, has_calls: bool) -> Option<Ending> {
     if let Some(error) = error_message(reply.error) {
         let kind = reply.error.parse::<ErrorType>().map(|error| error.name);
         let was_stopped = matches!(kind.as_deref(), Some("MessageAbortedError" | "aborted"));
-        return Some(if was_stopped { Ending::Stopped } else { Ending::Failed(error) });
+        return Some(if was_stopped { TurnEnding::Stopped } else { TurnEnding::Failed(error) });
     }
     let is_last = !has_calls && !matches!(reply.finish.word(), "" | "tool-calls" | "unknown");
-    is_last.then_some(Ending::Answered(None))
+    is_last.then_some(TurnEnding::Answered(None))
 }

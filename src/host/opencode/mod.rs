@@ -16,9 +16,9 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::adapter::Adapter;
-use super::notice::{Notice, Words};
+use super::notice::{HookReply, Notice};
 use super::payload::Call;
-use super::setup::{Hooks, Mcp, Places, Reach, Site};
+use super::setup::{Hooks, McpRegistration, Reach, SettingsPaths, Site};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -49,7 +49,7 @@ impl Adapter for OpenCode {
     }
 
     /// The reply is plain JSON. The plugin hands each of its fields to OpenCode.
-    fn reply(&self, _: &str, words: &Words) -> Option<Value> {
+    fn reply(&self, _: &str, words: &HookReply) -> Option<Value> {
         Some(json!(words))
     }
 
@@ -57,9 +57,13 @@ impl Adapter for OpenCode {
         true
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<Places> {
+    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
         let hooks = folder(site, reach)?.join("plugins").join("famfile.js");
-        Ok(Places { hooks, is_personal: false, skills: site.base(reach)?.join(".agents").join("skills") })
+        Ok(SettingsPaths {
+            hooks,
+            is_personal: false,
+            skills: site.base(reach)?.join(".agents").join("skills"),
+        })
     }
 
     fn hooks(&self, block: bool) -> Result<Hooks> {
@@ -67,10 +71,10 @@ impl Adapter for OpenCode {
         Ok(Hooks::File(PLUGIN.replace(r#"["hook", "opencode"]"#, &format!(r#"["hook", "opencode"{flag}]"#))))
     }
 
-    fn mcp(&self, site: &Site) -> Mcp {
+    fn mcp(&self, site: &Site) -> McpRegistration {
         let plain = site.top.join("opencode.json");
         let with_comments = site.top.join("opencode.jsonc");
-        Mcp {
+        McpRegistration {
             file: if with_comments.exists() && !plain.exists() { with_comments } else { plain },
             key: "mcp",
             entry: json!({"type": "local", "command": ["famfile", "mcp"]}),

@@ -12,7 +12,7 @@ use crate::family::note::Usage;
 use crate::family::op::observe::{News, Sighting};
 use crate::family::receipt::Tokens;
 use crate::host::transcript::json::{Arguments, Json, files_in_patch};
-use crate::host::transcript::{CallOutcome, Work};
+use crate::host::transcript::{CallOutcome, ToolWork};
 use crate::markdown::read::stamp::Stamp;
 use crate::store::fs;
 
@@ -162,9 +162,9 @@ impl MessagePart<'_> {
 }
 
 impl ToolCall<'_> {
-    pub fn work(&self) -> Work {
+    pub fn work(&self) -> ToolWork {
         if let Some(patch) = self.input.patch.text() {
-            return Work::Edit(files_in_patch(&patch));
+            return ToolWork::Edit(files_in_patch(&patch));
         }
         let arguments: Arguments<'_> = self.state.input.parse().unwrap_or_default();
         arguments.work(self.tool, SHELLS, EDITORS)

@@ -14,8 +14,8 @@ use super::result::brief_in_title;
 use crate::base::error::{Error, Result};
 use crate::family::op::observe::{Sighting, Who};
 use crate::host::setup::Site;
-use crate::host::transcript::reader::Reading;
-use crate::host::transcript::search::{ChildSource, InDatabase, Search, Session, name_of};
+use crate::host::transcript::reader::TranscriptLogs;
+use crate::host::transcript::search::{ChildSource, InDatabase, Session, SessionSearch, name_of};
 use crate::host::transcript::{Dialect, Transcripts};
 use crate::store::env::variable;
 
@@ -28,7 +28,7 @@ impl Transcripts for OpenCode {
         "opencode --session"
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut Search) {
+    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
         let mut conversations: BTreeMap<String, Session> = BTreeMap::new();
         for path in database_files(site, search) {
             match conversations_in(&path) {
@@ -39,7 +39,7 @@ impl Transcripts for OpenCode {
         search.sessions.extend(conversations.into_values());
     }
 
-    fn read_database(&self, root: &str, path: &Path) -> Result<(Reading, Vec<ChildSource>)> {
+    fn read_database(&self, root: &str, path: &Path) -> Result<(TranscriptLogs, Vec<ChildSource>)> {
         let database = Database::open(path)?;
         let mut copies = Vec::new();
         for schema in database.schemas()? {
@@ -57,7 +57,7 @@ impl Transcripts for OpenCode {
 }
 
 /// The databases of all of OpenCode's release channels, with the main one first.
-fn database_files(site: &Site, search: &mut Search) -> Vec<PathBuf> {
+fn database_files(site: &Site, search: &mut SessionSearch) -> Vec<PathBuf> {
     // OpenCode follows the XDG rule on every system.
     let default_data = || Some(site.home.as_ref()?.join(".local").join("share"));
     let Some(data) = variable("XDG_DATA_HOME").or_else(default_data) else { return Vec::new() };
@@ -141,8 +141,8 @@ fn read_tree(
     schema: Schema,
     tree: &[SessionRow],
     root: &str,
-) -> Result<(Reading, Vec<ChildSource>)> {
-    let mut reading = Reading::default();
+) -> Result<(TranscriptLogs, Vec<ChildSource>)> {
+    let mut reading = TranscriptLogs::default();
     let mut children = Vec::new();
     for session in tree {
         let mut reader = MessageReader::new(session, session.id == root);

@@ -5,14 +5,14 @@
 
 use serde_json::Value;
 
-use super::transcript::{self, Meta};
+use super::transcript::{self, QwenMeta};
 use crate::base::error::Result;
 use crate::base::text::one_line;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Notice, Occasion};
 use crate::host::payload::Call;
-use crate::host::protocol::Payload;
+use crate::host::protocol::CommonPayload;
 use crate::host::report::{
     interrupted_by_the_user, stopped_by_its_parent, stopped_with_descendants, with_parent,
 };
@@ -20,14 +20,14 @@ use crate::store::env::variable;
 
 pub const HOST: &str = "qwen";
 
-struct Event<'a> {
-    payload: Payload<'a>,
+struct QwenEvent<'a> {
+    payload: CommonPayload<'a>,
     json: &'a Value,
 }
 
 /// Translates the event in `call`.
 pub fn read(call: &Call) -> Result<Notice> {
-    let event = Event { payload: call.parse()?, json: &call.payload };
+    let event = QwenEvent { payload: call.parse()?, json: &call.payload };
     let mut notice = event.payload.notice(HOST, call)?;
     // The payload's folder is the worktree of a child that has one.
     notice.folder = variable("QWEN_PROJECT_DIR").or(notice.folder);
@@ -63,9 +63,9 @@ pub fn read(call: &Call) -> Result<Notice> {
     Ok(notice)
 }
 
-impl Event<'_> {
+impl QwenEvent<'_> {
     /// The child `id`, as far as the host's files tell.
-    fn child(&self, id: &str, kind: Option<&str>) -> (Sighting, Meta) {
+    fn child(&self, id: &str, kind: Option<&str>) -> (Sighting, QwenMeta) {
         let transcript = self.payload.transcript_path.and_then(|root| transcript::transcript(root, id));
         let meta = transcript.as_deref().and_then(transcript::meta).unwrap_or_default();
         let child = Sighting {

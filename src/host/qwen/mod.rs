@@ -11,12 +11,12 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::adapter::Adapter;
-use super::gemini::settings::Settings;
+use super::gemini::settings::GeminiSettings;
 use super::json_file::Syntax;
-use super::notice::{Notice, Words};
+use super::notice::{HookReply, Notice};
 use super::payload::Call;
 use super::protocol;
-use super::setup::{Fault, Hooks, Mcp, Places, Reach, Site, command};
+use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -46,13 +46,17 @@ impl Adapter for Qwen {
         events::read(call).map(Some)
     }
 
-    fn reply(&self, event: &str, words: &Words) -> Option<Value> {
+    fn reply(&self, event: &str, words: &HookReply) -> Option<Value> {
         protocol::reply(event, words)
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<Places> {
+    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
         let hooks = site.folder(reach, ".qwen", "QWEN_HOME")?.join("settings.json");
-        Ok(Places { hooks, is_personal: false, skills: site.base(reach)?.join(".agents").join("skills") })
+        Ok(SettingsPaths {
+            hooks,
+            is_personal: false,
+            skills: site.base(reach)?.join(".agents").join("skills"),
+        })
     }
 
     fn hooks(&self, block: bool) -> Result<Hooks> {
@@ -82,8 +86,8 @@ impl Adapter for Qwen {
         Syntax::WithComments
     }
 
-    fn mcp(&self, site: &Site) -> Mcp {
-        Mcp::usual(
+    fn mcp(&self, site: &Site) -> McpRegistration {
+        McpRegistration::usual(
             site.top.join(".qwen").join("settings.json"),
             "run `qwen mcp approve famfile`, and allow its tools when Qwen Code asks; `qwen -p` calls them only if the server has `\"trust\": true`",
         )
@@ -97,7 +101,7 @@ impl Adapter for Qwen {
         if set_up.is_empty() {
             return Vec::new();
         }
-        let settings = Settings { host: &Self, site };
+        let settings = GeminiSettings { host: &Self, site };
         let faults = [
             settings.subfolder_fault(set_up),
             settings.switch_fault("/disableAllHooks", true),

@@ -13,20 +13,22 @@ use super::Qwen;
 use crate::base::text::one_line;
 use crate::family::op::observe::{ChildNews, News, Sighting, Who};
 use crate::family::receipt::Tokens;
-use crate::host::gemini::parts::{self, Part};
+use crate::host::gemini::parts::{self, MessagePart};
 use crate::host::notification::Notification;
 use crate::host::payload::sidecar;
 use crate::host::setup::{Reach, Site};
 use crate::host::transcript::json::Json;
-use crate::host::transcript::search::{ChildSource, Search, Session, name_of};
-use crate::host::transcript::spawn::{Spawn, call_alias};
-use crate::host::transcript::{Dialect, Ending, Entry, Line, Transcripts, find_beginning};
+use crate::host::transcript::search::{ChildSource, Session, SessionSearch, name_of};
+use crate::host::transcript::spawn::{SpawnCall, call_alias};
+use crate::host::transcript::{
+    Dialect, TranscriptEntry, TranscriptLine, Transcripts, TurnEnding, find_beginning,
+};
 use crate::store::env::variable;
 
 /// A child's `agent-ID.meta.json`. It is the only source of a foreground child's brief and parent while it runs.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Meta {
+pub struct QwenMeta {
     agent_id: Option<String>,
     agent_type: Option<String>,
     tool_use_id: Option<String>,
@@ -37,15 +39,15 @@ pub struct Meta {
     pub model: Option<String>,
     pub last_error: Option<String>,
     #[serde(default)]
-    pub persisted_cli_flags: Flags,
+    pub persisted_cli_flags: CliFlags,
 }
 
 #[derive(Default, Deserialize)]
-pub struct Flags {
+pub struct CliFlags {
     pub model: Option<String>,
 }
 
-impl Meta {
+impl QwenMeta {
     pub fn sighting(&self, id: &str) -> Sighting {
         Sighting {
             kind: self.agent_type.clone(),
@@ -83,7 +85,7 @@ pub fn transcript(root: &str, id: &str) -> Option<PathBuf> {
 }
 
 /// The meta file beside a child's `transcript`.
-pub fn meta(transcript: &Path) -> Option<Meta> {
+pub fn meta(transcript: &Path) -> Option<QwenMeta> {
     sidecar(&transcript.with_extension("meta.json"))
 }
 
@@ -111,19 +113,19 @@ struct Raw<'a> {
     cwd: Json<'a>,
     model: Json<'a>,
     message: Option<Message<'a>>,
-    usage_metadata: Option<Usage>,
+    usage_metadata: Option<RawUsage>,
     tool_call_result: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Message<'a> {
-    parts: Vec<Part<'a>>,
+    parts: Vec<MessagePart<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Usage {
+struct RawUsage {
     prompt_token_count: u64,
     candidates_token_count: u64,
     total_token_count: u64,
@@ -132,27 +134,27 @@ struct Usage {
 
 /// Reads one transcript, and remembers what later lines need of earlier ones.
 #[derive(Default, Serialize, Deserialize)]
-struct Lines {
+struct QwenDialect {
     /// Whether a reply without a call ends the work. A workflow's agent has no file beside its transcript to say so.
     ends_with_words: bool,
     /// The calls of `agent` that have not returned.
     pending: Vec<String>,
 }
 
-impl Lines {
+impl QwenDialect {
     /// The spawn of the call `id` of `agent`. The host makes its child's id of the type and the call.
-    fn spawn(&mut self, id: &str, arguments: Json<'_>) -> Entry {
+    fn spawn(&mut self, id: &str, arguments: Json<'_>) -> TranscriptEntry {
         let input = arguments.parse::<Value>().unwrap_or_default();
         let kind = input["subagent_type"].as_str().unwrap_or("general-purpose");
         let description = input["description"].as_str().map(str::to_owned);
-        let mut spawn = Spawn::new(id, Some(kind.to_owned()), description, input["prompt"].as_str());
+        let mut spawn = SpawnCall::new(id, Some(kind.to_owned()), description, input["prompt"].as_str());
         spawn.child.id = format!("{kind}-{id}");
         self.pending.push(id.to_owned());
-        Entry::Spawn(spawn)
+        TranscriptEntry::Spawn(spawn)
     }
 
     /// What the host's record of a tool's result says, if the tool was `agent`.
-    fn returned(&mut self, record: Json<'_>) -> Option<Entry> {
+    fn returned(&mut self, record: Json<'_>) -> Option<TranscriptEntry> {
         if self.pending.is_empty() {
             return None;
         }
@@ -163,11 +165,11 @@ impl Lines {
         Some(match displayed(display) {
             // A call can fail before it has started a child, as it does for an unknown type of agent.
             Some(news @ News::Failed(_)) if display["subagentSessionReady"] != true => {
-                Entry::SpawnError { call, news }
+                TranscriptEntry::SpawnError { call, news }
             }
-            Some(news) => Entry::Told(ChildNews::new(Who::Alias(call_alias(&call)), news)),
+            Some(news) => TranscriptEntry::Told(ChildNews::new(Who::Alias(call_alias(&call)), news)),
             None if record["status"] == "success" => return None,
-            None => Entry::SpawnError {
+            None => TranscriptEntry::SpawnError {
                 call,
                 news: News::Failed(display.as_str().unwrap_or_default().to_owned()),
             },
@@ -175,8 +177,8 @@ impl Lines {
     }
 }
 
-impl Dialect for Lines {
-    fn read(&mut self, line: &str) -> Option<Line> {
+impl Dialect for QwenDialect {
+    fn read(&mut self, line: &str) -> Option<TranscriptLine> {
         let raw: Raw<'_> = Json(line).parse()?;
         let parts = raw.message.map(|message| message.parts).unwrap_or_default();
         let text = parts::text(&parts);
@@ -184,18 +186,18 @@ impl Dialect for Lines {
             "" => return None,
             "user" if text.contains("<task-notification>") => {
                 let notifications = Notification::all_in(&text[text.find("<task-notification>")?..]);
-                notifications.iter().filter_map(Notification::change).map(Entry::Told).collect()
+                notifications.iter().filter_map(Notification::change).map(TranscriptEntry::Told).collect()
             }
-            "user" if !text.is_empty() => vec![Entry::Prompt(text)],
-            "assistant" => vec![Entry::Words(text)],
+            "user" if !text.is_empty() => vec![TranscriptEntry::Prompt(text)],
+            "assistant" => vec![TranscriptEntry::Words(text)],
             _ => Vec::new(),
         };
         let calls = parts::calls(&parts);
         if self.ends_with_words
             && calls.is_empty()
-            && matches!(entries.last(), Some(Entry::Words(words)) if !words.is_empty())
+            && matches!(entries.last(), Some(TranscriptEntry::Words(words)) if !words.is_empty())
         {
-            entries.push(Entry::Ending(Ending::Answered(None)));
+            entries.push(TranscriptEntry::Ending(TurnEnding::Answered(None)));
         }
         entries.extend(calls);
         entries.extend(
@@ -213,16 +215,20 @@ impl Dialect for Lines {
                 cache_read: usage.cached_content_token_count,
                 cache_write: 0,
             };
-            Entry::Usage { reply: raw.uuid.text(), tokens: tokens.less_cache(), model: raw.model.text() }
+            TranscriptEntry::Usage {
+                reply: raw.uuid.text(),
+                tokens: tokens.less_cache(),
+                model: raw.model.text(),
+            }
         }));
-        Some(Line { at: raw.timestamp.time(), folder: raw.cwd.text(), entries, owner: None })
+        Some(TranscriptLine { at: raw.timestamp.time(), folder: raw.cwd.text(), entries, owner: None })
     }
 }
 
 impl Transcripts for Qwen {
     fn dialect(&self, files: &[PathBuf]) -> Box<dyn Dialect> {
         let ends_with_words = files.first().is_some_and(|file| name_of(file).starts_with("agent-workflow-"));
-        Box::new(Lines { ends_with_words, ..Lines::default() })
+        Box::new(QwenDialect { ends_with_words, ..QwenDialect::default() })
     }
 
     fn resume_command(&self) -> &'static str {
@@ -233,7 +239,7 @@ impl Transcripts for Qwen {
         &["<task-id>", "\"agent\""]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut Search) {
+    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
         let Some(home) =
             variable("QWEN_RUNTIME_DIR").or_else(|| site.folder(Reach::User, ".qwen", "QWEN_HOME").ok())
         else {

@@ -4,10 +4,10 @@
 
 use serde_json::{Value, json};
 
-use super::event::Event;
+use super::event::TraceEvent;
 use super::failure::{Failure, Outcome};
 use super::flags::Flags;
-use super::kind::{Ending, Kind};
+use super::kind::{TraceEnding, TraceEventKind};
 use super::run_file::Run;
 use super::{entries, inbox, rows};
 use crate::base::text::shorten;
@@ -22,12 +22,12 @@ use crate::store::fs::lock::Lock;
 /// An event that is fit to record, and its run.
 pub struct Emit<'a> {
     pub run: Run,
-    event: Event<'a>,
+    event: TraceEvent<'a>,
     notify_on_fail: bool,
 }
 
 /// How an event stands to what is known of its child.
-enum Novelty {
+enum EventStanding {
     News,
     /// A spawn that comes after the ending of the attempt that it began.
     LateSpawn,
@@ -42,9 +42,9 @@ impl<'a> Emit<'a> {
         if !matches!(flags.get("gate"), Some("agent" | "user" | "mission")) {
             return Err(Failure::new("workflow_gate_required", "emit needs --gate agent, user or mission"));
         }
-        let kind = Kind::of_flag(flags.get("event"))?;
+        let kind = TraceEventKind::of_flag(flags.get("event"))?;
         let run = Run::find(flags, "no_active_run")?;
-        Ok(Self { run, event: Event::new(kind, flags)?, notify_on_fail: flags.is_set("notify-on-fail") })
+        Ok(Self { run, event: TraceEvent::new(kind, flags)?, notify_on_fail: flags.is_set("notify-on-fail") })
     }
 
     /// Records the event in the run and in the family at `store`, and gives the script's reply.
@@ -55,10 +55,15 @@ impl<'a> Emit<'a> {
         let now = store.now();
         let recorded = event.json(&run.id, &now.to_the_millisecond());
         let novelty = self.novelty(&contents.object, store)?;
-        let is_repeat = matches!(novelty, Novelty::Repeat(_));
+        let is_repeat = matches!(novelty, EventStanding::Repeat(_));
         if !is_repeat {
-            entries::record(&mut contents.object, event, &recorded, matches!(novelty, Novelty::NextAttempt))
-                .map_err(|error| run.invalid(error))?;
+            entries::record(
+                &mut contents.object,
+                event,
+                &recorded,
+                matches!(novelty, EventStanding::NextAttempt),
+            )
+            .map_err(|error| run.invalid(error))?;
         }
 
         // The family is saved first and takes an event twice without harm, so running the command again repairs
@@ -70,14 +75,14 @@ impl<'a> Emit<'a> {
             }
             ops.extend(rows::catch_up(family, &contents.object));
             if !(is_repeat && self.state_in(family) == Some(State::Submitted)) {
-                ops.extend(rows::follow(event, matches!(novelty, Novelty::LateSpawn)));
+                ops.extend(rows::follow(event, matches!(novelty, EventStanding::LateSpawn)));
             }
             Ok(ops)
         })?;
 
         let mut reply = json!({"ok": true, "action": "emit", "event": recorded, "run_id": run.id});
         if !is_repeat && !store.is_dry() {
-            if self.notify_on_fail && event.ending == Some(Ending::Failed) {
+            if self.notify_on_fail && event.ending == Some(TraceEnding::Failed) {
                 let message = inbox::notify(&run.id, &contents.object, event, now)?;
                 reply["inbox_notified"] = message.path.to_string_lossy().into();
                 reply["inbox_message_id"] = message.id.into();
@@ -85,7 +90,7 @@ impl<'a> Emit<'a> {
             run.save(&contents)?;
         }
         let mut warnings = update.warnings();
-        if let Novelty::Repeat(warning) = novelty {
+        if let EventStanding::Repeat(warning) = novelty {
             warnings.insert(0, warning);
         }
         if !warnings.is_empty() {
@@ -95,26 +100,25 @@ impl<'a> Emit<'a> {
     }
 
     /// How the event stands to what the `run` file, and the family in `store`, have of its child.
-    fn novelty(&self, run: &Object, store: &Store) -> Outcome<Novelty> {
-        let Event { id, kind, .. } = self.event;
+    fn novelty(&self, run: &Object, store: &Store) -> Outcome<EventStanding> {
+        let TraceEvent { id, kind, .. } = self.event;
         let Some(child) = entries::children(run).into_iter().find(|child| child.id == id) else {
-            return Ok(Novelty::News);
+            return Ok(EventStanding::News);
         };
         Ok(match (kind, child.role, child.ending) {
-            (Kind::Spawned, None, Some(_)) => Novelty::LateSpawn,
-            (Kind::Spawned, Some(_), Some(_)) => Novelty::NextAttempt,
+            (TraceEventKind::Spawned, None, Some(_)) => EventStanding::LateSpawn,
+            (TraceEventKind::Spawned, Some(_), Some(_)) => EventStanding::NextAttempt,
             // A command or a hand edit may have ended the child, of which the run file knows nothing.
-            (Kind::Spawned, Some(_), None) => match self.state_in(&store.load()?.family) {
+            (TraceEventKind::Spawned, Some(_), None) => match self.state_in(&store.load()?.family) {
                 Some(state) if state == State::Submitted || state.status().is_closed() => {
-                    Novelty::NextAttempt
+                    EventStanding::NextAttempt
                 }
-                _ => Novelty::Repeat(format!("{id} was spawned already")),
+                _ => EventStanding::Repeat(format!("{id} was spawned already")),
             },
-            (Kind::Completed | Kind::Cancelled, _, Some(first)) => Novelty::Repeat(format!(
-                "{id} has ended already, as {}, and the run file keeps that",
-                first.word()
-            )),
-            _ => Novelty::News,
+            (TraceEventKind::Completed | TraceEventKind::Cancelled, _, Some(first)) => EventStanding::Repeat(
+                format!("{id} has ended already, as {}, and the run file keeps that", first.word()),
+            ),
+            _ => EventStanding::News,
         })
     }
 

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::event::Event;
-use super::kind::{Ending, Kind};
+use super::event::TraceEvent;
+use super::kind::{TraceEnding, TraceEventKind};
 use crate::base::error::Result;
 use crate::host::json_file::{Object, list, misshapen};
 
@@ -36,7 +36,7 @@ pub struct Recorded<'a> {
     /// Counted from 1. Each spawn of a child that was spawned and has ended begins another.
     pub attempt: u32,
     /// How its latest attempt ended.
-    pub ending: Option<Ending>,
+    pub ending: Option<TraceEnding>,
     pub cancellation_reason: Option<&'a str>,
 }
 
@@ -65,40 +65,45 @@ impl<'a> Recorded<'a> {
         }
         let roles = entries.iter().filter_map(|entry| entry["role"].as_str());
         let role = roles.into_iter().find(|&role| role != UNKNOWN_ROLE);
-        let kinds: Vec<Kind> =
-            events.iter().filter_map(|event| Kind::named(event["type"].as_str()?)).collect();
+        let kinds: Vec<TraceEventKind> =
+            events.iter().filter_map(|event| TraceEventKind::named(event["type"].as_str()?)).collect();
 
         // An entry that lists no spawn was spawned all the same if it has a role.
-        let mut was_spawned = role.is_some() && !kinds.contains(&Kind::Spawned);
+        let mut was_spawned = role.is_some() && !kinds.contains(&TraceEventKind::Spawned);
         let mut attempt = 1;
         let mut ended_by = None;
         for kind in kinds {
             match kind {
-                Kind::Spawned if was_spawned && ended_by.is_some() => {
+                TraceEventKind::Spawned if was_spawned && ended_by.is_some() => {
                     attempt += 1;
                     ended_by = None;
                 }
-                Kind::Spawned => was_spawned = true,
-                Kind::Progress => {}
-                Kind::Completed | Kind::Cancelled => ended_by = Some(kind),
+                TraceEventKind::Spawned => was_spawned = true,
+                TraceEventKind::Progress => {}
+                TraceEventKind::Completed | TraceEventKind::Cancelled => ended_by = Some(kind),
             }
         }
 
         // The script keeps the ending of a child that was never spawned in `status`, and marks a cancellation
         // only by its reason and its event.
-        let stated = text("final_status").or(text("status")).and_then(Ending::named);
+        let stated = text("final_status").or(text("status")).and_then(TraceEnding::named);
         let cancellation_reason = text("cancellation_reason");
         let ending = match ended_by {
-            Some(Kind::Cancelled) => Some(Ending::Cancelled),
+            Some(TraceEventKind::Cancelled) => Some(TraceEnding::Cancelled),
             None if attempt > 1 => None,
-            _ => stated.or(cancellation_reason.map(|_| Ending::Cancelled)),
+            _ => stated.or(cancellation_reason.map(|_| TraceEnding::Cancelled)),
         };
         Self { id, role, parent: text("parent_subagent_id"), attempt, ending, cancellation_reason }
     }
 }
 
 /// Puts `event` into its child's entry and the run's list of events. `recorded` is the event as JSON.
-pub fn record(run: &mut Object, event: &Event<'_>, recorded: &Value, is_next_attempt: bool) -> Result<()> {
+pub fn record(
+    run: &mut Object,
+    event: &TraceEvent<'_>,
+    recorded: &Value,
+    is_next_attempt: bool,
+) -> Result<()> {
     let at = &recorded["at"];
     let entry = entry(run, event, at)?;
     list(entry, "events")?.push(json!({"type": event.kind.name(), "at": at}));
@@ -108,7 +113,7 @@ pub fn record(run: &mut Object, event: &Event<'_>, recorded: &Value, is_next_att
         entry.shift_remove("final_status");
         entry.shift_remove("cancellation_reason");
     }
-    if event.kind == Kind::Progress {
+    if event.kind == TraceEventKind::Progress {
         list(entry, "progress")?.push(json!({
             "at": at,
             "percent": event.number("percent"),
@@ -119,7 +124,7 @@ pub fn record(run: &mut Object, event: &Event<'_>, recorded: &Value, is_next_att
     let news = [
         ("role", event.text("subagent-role")),
         ("parent_subagent_id", event.text("parent-subagent-id")),
-        ("final_status", event.ending.map(Ending::word)),
+        ("final_status", event.ending.map(TraceEnding::word)),
         ("cancellation_reason", event.text("reason")),
     ];
     for (key, text) in news {
@@ -137,7 +142,7 @@ pub fn record(run: &mut Object, event: &Event<'_>, recorded: &Value, is_next_att
 }
 
 /// The first entry of the event's child, which is added if there is none.
-fn entry<'a>(run: &'a mut Object, event: &Event<'_>, at: &Value) -> Result<&'a mut Object> {
+fn entry<'a>(run: &'a mut Object, event: &TraceEvent<'_>, at: &Value) -> Result<&'a mut Object> {
     let entries = list(run, KEY)?;
     let place = entries.iter().position(|entry| entry["subagent_id"] == event.id).unwrap_or(entries.len());
     if place == entries.len() {

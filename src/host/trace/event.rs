@@ -6,18 +6,18 @@ use serde_json::{Value, json};
 
 use super::failure::{Failure, Outcome};
 use super::flags::Flags;
-use super::kind::{Ending, Kind};
+use super::kind::{TraceEnding, TraceEventKind};
 
-pub struct Event<'a> {
-    pub kind: Kind,
+pub struct TraceEvent<'a> {
+    pub kind: TraceEventKind,
     pub id: &'a str,
-    pub ending: Option<Ending>,
+    pub ending: Option<TraceEnding>,
     flags: &'a Flags<'a>,
 }
 
-impl<'a> Event<'a> {
+impl<'a> TraceEvent<'a> {
     /// The event of `kind` in `flags`. It fails if one that this kind requires is missing.
-    pub fn new(kind: Kind, flags: &'a Flags<'a>) -> Outcome<Self> {
+    pub fn new(kind: TraceEventKind, flags: &'a Flags<'a>) -> Outcome<Self> {
         let required = |name: &str| {
             flags.get(name).ok_or_else(|| {
                 let code = format!("missing_{}", name.replace('-', "_"));
@@ -26,17 +26,17 @@ impl<'a> Event<'a> {
         };
         let id = required("subagent-id")?;
         let ending = match kind {
-            Kind::Spawned => {
+            TraceEventKind::Spawned => {
                 required("subagent-role")?;
                 None
             }
-            Kind::Progress => None,
-            Kind::Cancelled => {
+            TraceEventKind::Progress => None,
+            TraceEventKind::Cancelled => {
                 required("reason")?;
-                Some(Ending::Cancelled)
+                Some(TraceEnding::Cancelled)
             }
-            Kind::Completed => match Ending::named(required("status")?) {
-                None | Some(Ending::Cancelled) => {
+            TraceEventKind::Completed => match TraceEnding::named(required("status")?) {
+                None | Some(TraceEnding::Cancelled) => {
                     return Err(Failure::new("invalid_status", "--status is success, partial or failed"));
                 }
                 ending => ending,
@@ -68,7 +68,7 @@ impl<'a> Event<'a> {
     /// The event as the reply and the run file hold it.
     pub fn json(&self, run: &str, at: &str) -> Value {
         let mut event = json!({"type": self.kind.name(), "at": at});
-        if self.kind == Kind::Spawned {
+        if self.kind == TraceEventKind::Spawned {
             event["parent_run_id"] = run.into();
         }
         event["subagent_id"] = self.id.into();

@@ -2,7 +2,7 @@
 //!
 //! The word after a flag is its value, the first of a repeated flag wins, and an unknown flag is ignored.
 
-use super::kind::Kind;
+use super::kind::TraceEventKind;
 
 /// The script's flags that take a value, besides those that events record.
 const GENERAL: [&str; 5] = ["gate", "event", "parent-run-id", "run-id", "subagent-id"];
@@ -11,7 +11,7 @@ const GENERAL: [&str; 5] = ["gate", "event", "parent-run-id", "run-id", "subagen
 const ADDED: [&str; 4] = ["parent-subagent-id", "lang", "file", "thread"];
 
 fn is_of_script(name: &str) -> bool {
-    let is_recorded = Kind::ALL.iter().any(|kind| kind.flags().contains(&name));
+    let is_recorded = TraceEventKind::ALL.iter().any(|kind| kind.flags().contains(&name));
     GENERAL.contains(&name) || (is_recorded && !ADDED.contains(&name))
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::event::Event;
+use super::event::TraceEvent;
 use crate::base::error::{Error, Result};
 use crate::host::json_file::Object;
 use crate::markdown::read::stamp::Stamp;
@@ -17,7 +17,7 @@ use crate::store::fs;
 const FOLDER: &str = ".agent/inbox";
 
 /// A message that has been written.
-pub struct Message {
+pub struct InboxMessage {
     pub id: String,
     /// From the file system's root, as the script gives it.
     pub path: PathBuf,
@@ -25,7 +25,7 @@ pub struct Message {
 
 /// Writes the message that the child of `event` has failed in the run `run_id`. Several in one second get a suffix
 /// each.
-pub fn notify(run_id: &str, run: &Object, event: &Event<'_>, now: Stamp) -> Result<Message> {
+pub fn notify(run_id: &str, run: &Object, event: &TraceEvent<'_>, now: Stamp) -> Result<InboxMessage> {
     let folder = std::path::absolute(FOLDER)
         .map_err(|cause| Error::io("find the inbox", Path::new(FOLDER), &cause))?;
     fs::create_folder(&folder)?;
@@ -38,7 +38,7 @@ pub fn notify(run_id: &str, run: &Object, event: &Event<'_>, now: Stamp) -> Resu
         match File::create_new(&path)
             .and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| fs::sync(&file)))
         {
-            Ok(()) => return Ok(Message { id, path }),
+            Ok(()) => return Ok(InboxMessage { id, path }),
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => number += 1,
             Err(cause) => {
                 let _ = std::fs::remove_file(&path);
@@ -48,7 +48,7 @@ pub fn notify(run_id: &str, run: &Object, event: &Event<'_>, now: Stamp) -> Resu
     }
 }
 
-fn message(id: &str, run_id: &str, run: &Object, event: &Event<'_>, at: &str) -> Value {
+fn message(id: &str, run_id: &str, run: &Object, event: &TraceEvent<'_>, at: &str) -> Value {
     let of_run = |key: &str| Vec::from_iter(run.get(key).and_then(Value::as_str));
     json!({
         "schema_version": 1,

@@ -9,14 +9,14 @@ use crate::markdown::read::status::State;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase", prefix = "subagent_")]
-pub enum Kind {
+pub enum TraceEventKind {
     Spawned,
     Progress,
     Completed,
     Cancelled,
 }
 
-impl Kind {
+impl TraceEventKind {
     pub const ALL: [Self; 4] = [Self::Spawned, Self::Progress, Self::Completed, Self::Cancelled];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -62,14 +62,14 @@ impl Kind {
 
 /// How a child ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
+pub enum TraceEnding {
     Success,
     Partial,
     Failed,
     Cancelled,
 }
 
-impl Ending {
+impl TraceEnding {
     const ALL: [Self; 4] = [Self::Success, Self::Partial, Self::Failed, Self::Cancelled];
 
     pub fn named(word: &str) -> Option<Self> {

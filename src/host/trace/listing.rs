@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::entries::{self, UNKNOWN_ROLE};
 use super::failure::Outcome;
-use super::kind::Ending;
+use super::kind::TraceEnding;
 use super::rows::row;
 use super::run_file::Run;
 use crate::base::limits;
@@ -36,7 +36,7 @@ pub struct Listing<'a> {
     run: Object,
     family: Family,
     /// How each child that has ended did so, by the run's id for it.
-    endings: HashMap<String, Ending>,
+    endings: HashMap<String, TraceEnding>,
     /// The language of the labels, if any are asked for.
     language: Option<&'a str>,
 }
@@ -49,7 +49,7 @@ impl<'a> Listing<'a> {
         for child in entries::children(&object) {
             let ending = match row(&family, child.id) {
                 Some(row) if row.is_doubtful() => None,
-                Some(row) if row.attempt() >= child.attempt => Ending::of_state(row.state()),
+                Some(row) if row.attempt() >= child.attempt => TraceEnding::of_state(row.state()),
                 _ => child.ending,
             };
             if let Some(ending) = ending {

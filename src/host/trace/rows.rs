@@ -3,8 +3,8 @@
 //! The run file only adds what the family lacks. It never undoes an edit that a person has made to a row.
 
 use super::entries::{self, Recorded};
-use super::event::Event;
-use super::kind::{Ending, Kind};
+use super::event::TraceEvent;
+use super::kind::{TraceEnding, TraceEventKind};
 use crate::family::op::Op;
 use crate::family::op::observe::News;
 use crate::family::op::observe::text::row_id;
@@ -26,7 +26,7 @@ pub fn catch_up(family: &Family, run: &Object) -> Vec<Op> {
             Some(row) if row.attempt() >= child.attempt || row.is_doubtful() => continue,
             Some(row) => row.attempt(),
             None => {
-                let brief = last_said(run, &child, Kind::Spawned, "task_description");
+                let brief = last_said(run, &child, TraceEventKind::Spawned, "task_description");
                 ops.extend(exists(child.id, child.role, brief, child.parent));
                 1
             }
@@ -37,8 +37,8 @@ pub fn catch_up(family: &Family, run: &Object) -> Vec<Op> {
         }
         if let Some(ending) = child.ending {
             let words = match ending {
-                Ending::Cancelled => child.cancellation_reason,
-                _ => last_said(run, &child, Kind::Completed, "output_summary"),
+                TraceEnding::Cancelled => child.cancellation_reason,
+                _ => last_said(run, &child, TraceEventKind::Completed, "output_summary"),
             };
             ops.push(end(child.id, ending, words));
         }
@@ -47,20 +47,20 @@ pub fn catch_up(family: &Family, run: &Object) -> Vec<Op> {
 }
 
 /// A text of the child's last event of one kind, if the run's list of events reaches back that far.
-fn last_said<'a>(run: &'a Object, child: &Recorded<'_>, kind: Kind, key: &str) -> Option<&'a str> {
+fn last_said<'a>(run: &'a Object, child: &Recorded<'_>, kind: TraceEventKind, key: &str) -> Option<&'a str> {
     let events = entries::items(run.get("events"));
     events.iter().rfind(|event| event["subagent_id"] == child.id && event["type"] == kind.name())?[key]
         .as_str()
 }
 
 /// The ops for one event. A late spawn, which comes after its own child's ending, only fills in the row.
-pub fn follow(event: &Event<'_>, is_late_spawn: bool) -> Vec<Op> {
+pub fn follow(event: &TraceEvent<'_>, is_late_spawn: bool) -> Vec<Op> {
     let role = event.text("subagent-role");
     let parent = event.text("parent-subagent-id");
     let mut ops = exists(event.id, role, event.text("task-description"), parent);
     if let Some(ending) = event.ending {
         ops.push(end(event.id, ending, event.text("output-summary").or(event.text("reason"))));
-    } else if event.kind == Kind::Progress {
+    } else if event.kind == TraceEventKind::Progress {
         let percent = event.number("percent").as_f64().map(|percent| percent.clamp(0.0, 100.0) as u8);
         ops.push(did(event.id, News::Progressed(percent, gist(event.text("current-step")))));
     } else if !is_late_spawn {
@@ -70,10 +70,10 @@ pub fn follow(event: &Event<'_>, is_late_spawn: bool) -> Vec<Op> {
 }
 
 /// The op that ends the child `id` with `ending`, and with `words` as its result.
-fn end(id: &str, ending: Ending, words: Option<&str>) -> Op {
+fn end(id: &str, ending: TraceEnding, words: Option<&str>) -> Op {
     let words = words.or(Some(ending.word()));
     match ending {
-        Ending::Success => did(id, News::Delivered(gist(words))),
+        TraceEnding::Success => did(id, News::Delivered(gist(words))),
         _ => stopped(id, ending.state(), words),
     }
 }

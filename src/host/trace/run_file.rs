@@ -23,7 +23,7 @@ pub struct Run {
 }
 
 /// A run file as it was read.
-pub struct Contents {
+pub struct RunContents {
     pub object: Object,
     text: String,
 }
@@ -78,15 +78,15 @@ impl Run {
         Failure::new("invalid_run_file", error.in_file(&self.path).to_string())
     }
 
-    pub fn read(&self) -> Outcome<Contents> {
-        let fs::Contents { bytes, .. } = fs::read(&self.path)?
+    pub fn read(&self) -> Outcome<RunContents> {
+        let fs::FileContents { bytes, .. } = fs::read(&self.path)?
             .ok_or_else(|| Failure::new("no_run", format!("the run `{}` has gone", self.id)))?;
         let text = Source::decode(bytes).map_err(|error| self.invalid(error))?.text;
-        Ok(Contents { object: json_file::parse(&text).map_err(|error| self.invalid(error))?, text })
+        Ok(RunContents { object: json_file::parse(&text).map_err(|error| self.invalid(error))?, text })
     }
 
     /// Writes `contents` back. The caller holds the lock.
-    pub fn save(&self, contents: &Contents) -> Outcome<()> {
+    pub fn save(&self, contents: &RunContents) -> Outcome<()> {
         let text = json_file::render(&contents.object, &contents.text);
         let is_saved = save::replace(&self.path, text.as_bytes(), || {
             self.read().is_ok_and(|now| now.text == contents.text)

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Work;
+use super::ToolWork;
 use crate::host::payload::without_lone_surrogates;
 use crate::markdown::read::stamp::Stamp;
 
@@ -62,33 +62,33 @@ impl<'a> Json<'a> {
 
 /// A message's content, which is a text or a list of blocks.
 #[derive(Debug, Default)]
-pub enum Content<T> {
+pub enum MessageContent<T> {
     #[default]
     Missing,
     Text(String),
     Blocks(Vec<T>),
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Content<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for MessageContent<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct TextOrBlocks<T>(PhantomData<T>);
         impl<'de, T: Deserialize<'de>> Visitor<'de> for TextOrBlocks<T> {
-            type Value = Content<T>;
+            type Value = MessageContent<T>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("a text or a list")
             }
 
             fn visit_unit<E: de::Error>(self) -> Result<Self::Value, E> {
-                Ok(Content::Missing)
+                Ok(MessageContent::Missing)
             }
 
             fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(Content::Text(text.to_owned()))
+                Ok(MessageContent::Text(text.to_owned()))
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
-                Vec::deserialize(de::value::SeqAccessDeserializer::new(blocks)).map(Content::Blocks)
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(blocks)).map(MessageContent::Blocks)
             }
         }
         deserializer.deserialize_any(TextOrBlocks(PhantomData))
@@ -124,15 +124,15 @@ impl Arguments<'_> {
     }
 
     /// What a call of `tool` does, in a host that has these `shells` and `editors`.
-    pub fn work(&self, tool: &str, shells: &[&str], editors: &[&str]) -> Work {
+    pub fn work(&self, tool: &str, shells: &[&str], editors: &[&str]) -> ToolWork {
         if shells.contains(&tool) {
-            return Work::Command(self.command());
+            return ToolWork::Command(self.command());
         }
         if editors.contains(&tool) {
-            return Work::Edit(Vec::from_iter(self.file()));
+            return ToolWork::Edit(Vec::from_iter(self.file()));
         }
         let name = || Some(self.file()?.rsplit(['/', '\\']).next()?.to_owned());
-        Work::Other(
+        ToolWork::Other(
             [self.description, self.pattern, self.query].into_iter().find_map(Json::text).or_else(name),
         )
     }

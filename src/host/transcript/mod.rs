@@ -22,9 +22,9 @@ use serde_json::Value;
 
 pub use self::call_outcome::CallOutcome;
 use self::lines::Extent;
-use self::reader::Reading;
-use self::search::{ChildSource, Search, Session};
-use self::spawn::Spawn;
+use self::reader::TranscriptLogs;
+use self::search::{ChildSource, Session, SessionSearch};
+use self::spawn::SpawnCall;
 use super::setup::Site;
 use crate::base::error::Result;
 use crate::family::op::observe::{ChildNews, News, Sighting};
@@ -56,7 +56,7 @@ pub trait Transcripts: Sync {
     }
 
     /// Adds the host's past sessions, of all projects, to `search`.
-    fn find_sessions(&self, site: &Site, search: &mut Search);
+    fn find_sessions(&self, site: &Site, search: &mut SessionSearch);
 
     /// The children that have files of their own among the session's. The host's own helpers are left out.
     fn children(&self, _session: &Session) -> Vec<ChildSource> {
@@ -65,7 +65,7 @@ pub trait Transcripts: Sync {
 
     /// Reads the conversation `root` from the host's database at `path`. It gives the logs of the root and of its children,
     /// and the children themselves. Only a host that sets [`Session::database`] is asked.
-    fn read_database(&self, _root: &str, _path: &Path) -> Result<(Reading, Vec<ChildSource>)> {
+    fn read_database(&self, _root: &str, _path: &Path) -> Result<(TranscriptLogs, Vec<ChildSource>)> {
         Ok(Default::default())
     }
 }
@@ -73,7 +73,7 @@ pub trait Transcripts: Sync {
 /// Turns the lines of one transcript into entries. It is given the lines in order, and may remember earlier ones.
 pub trait Dialect: Resumable {
     /// What a line says. `None` if it is not recognised; a line that is known and of no concern has no entries.
-    fn read(&mut self, line: &str) -> Option<Line>;
+    fn read(&mut self, line: &str) -> Option<TranscriptLine>;
 
     /// Whether a call about a child has no result yet. That result may lack all [`Transcripts::signs_of_children`].
     fn awaits_result(&self) -> bool {
@@ -106,18 +106,18 @@ impl<T: Serialize + DeserializeOwned> Resumable for T {
 
 /// What one line of a transcript says.
 #[derive(Debug, Default)]
-pub struct Line {
+pub struct TranscriptLine {
     pub at: Option<Stamp>,
     /// The child whose line it is, in a shared transcript.
     pub owner: Option<String>,
     /// The working directory.
     pub folder: Option<String>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<TranscriptEntry>,
 }
 
 /// One thing that a line says. The *owner* is the agent whose transcript it is.
 #[derive(Debug)]
-pub enum Entry {
+pub enum TranscriptEntry {
     /// What the owner was asked. After an answer, it begins another turn.
     Prompt(String),
     /// A turn begins, in a host that says so apart from the prompt. It has the host's id of the turn.
@@ -130,7 +130,7 @@ pub enum Entry {
     Call {
         id: String,
         tool: String,
-        work: Work,
+        work: ToolWork,
     },
     /// The first result of a call stands.
     Result {
@@ -143,14 +143,14 @@ pub enum Entry {
         tokens: Tokens,
         model: Option<String>,
     },
-    Ending(Ending),
+    Ending(TurnEnding),
     /// Until the next turn, calls and tokens are counted, but nothing changes how this turn ended.
     WindDown,
     /// Everything so far was a copy of another transcript's lines.
     EndOfCopies,
-    Title(Title),
+    Title(ConversationTitle),
     /// The owner has made a call that starts a child.
-    Spawn(Spawn),
+    Spawn(SpawnCall),
     /// The host says which child the call has started.
     Started {
         call: String,
@@ -167,7 +167,7 @@ pub enum Entry {
     UnattributedLine,
 }
 
-impl Entry {
+impl TranscriptEntry {
     /// Whether it tells of the owner's own work, and not of its children or of the conversation.
     fn is_own_work(&self) -> bool {
         !matches!(
@@ -185,7 +185,7 @@ impl Entry {
 
 /// The host's name for a conversation. Of several, the greatest source counts, and then the latest.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Title {
+pub struct ConversationTitle {
     pub source: TitleSource,
     pub text: String,
 }
@@ -200,7 +200,7 @@ pub enum TitleSource {
 
 /// What a tool call does.
 #[derive(Debug, Clone)]
-pub enum Work {
+pub enum ToolWork {
     Command(String),
     /// It changes these files, if it succeeds.
     Edit(Vec<String>),
@@ -210,7 +210,7 @@ pub enum Work {
 
 /// How a turn ended, by the owner's own transcript.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Ending {
+pub enum TurnEnding {
     /// With the answer, if that is more than the last words.
     Answered(Option<String>),
     /// The host says that the turn is over and has no answer.
@@ -227,7 +227,7 @@ pub enum Ending {
 pub fn find_in_head<T>(
     host: &dyn Transcripts,
     path: &Path,
-    mut find: impl FnMut(Line) -> Option<T>,
+    mut find: impl FnMut(TranscriptLine) -> Option<T>,
 ) -> std::io::Result<Option<T>> {
     const LINES: usize = 200;
     // With no files, the dialect does not look for the source of a fork, which would cost far more than these lines.
@@ -251,18 +251,18 @@ pub fn find_beginning(host: &dyn Transcripts, session: &mut Session) {
     }
 }
 
-impl Line {
+impl TranscriptLine {
     /// The prompt among its entries.
     pub fn into_prompt(self) -> Option<String> {
         self.entries.into_iter().find_map(|entry| match entry {
-            Entry::Prompt(prompt) => Some(prompt),
+            TranscriptEntry::Prompt(prompt) => Some(prompt),
             _ => None,
         })
     }
 }
 
 /// Calls `visit` with each recognised line among the last few of the file at `path`.
-pub fn for_each_in_tail(host: &dyn Transcripts, path: &Path, mut visit: impl FnMut(Line)) {
+pub fn for_each_in_tail(host: &dyn Transcripts, path: &Path, mut visit: impl FnMut(TranscriptLine)) {
     const BYTES: u64 = 64 << 10;
     let mut dialect = host.dialect(&[]);
     let _ = lines::for_each(path, Extent { last_bytes: BYTES, words: &[] }, |line| {

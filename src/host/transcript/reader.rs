@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::lines;
 use super::work_log::WorkLog;
-use super::{Dialect, Entry, Line, Transcripts};
+use super::{Dialect, TranscriptEntry, TranscriptLine, Transcripts};
 use crate::base::names::fingerprint;
 use crate::store::fs;
 use crate::store::side::Side;
@@ -32,7 +32,7 @@ pub struct Reader<'a> {
 
 /// What a transcript says.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Reading {
+pub struct TranscriptLogs {
     /// The log of the agent whose transcript it is.
     pub own: WorkLog,
     /// In a shared transcript, the log of each child by its id.
@@ -48,27 +48,31 @@ struct Bookmark {
     /// The offset up to which each file was read, and a digest of the bytes just before it.
     places: Vec<(u64, String)>,
     dialect: Value,
-    reading: Reading,
+    reading: TranscriptLogs,
 }
 
 impl Reader<'_> {
     /// All that the transcript in `files` says.
-    pub fn read_all(self, files: &[PathBuf]) -> io::Result<Reading> {
+    pub fn read_all(self, files: &[PathBuf]) -> io::Result<TranscriptLogs> {
         let mut reading = self.read(files, &[])?;
         reading.own.worktree = files.iter().find_map(|file| self.host.worktree(file));
         Ok(reading)
     }
 
     /// Only what the transcript in `files` says of its owner's children, which is much quicker to find.
-    pub fn read_children(self, files: &[PathBuf]) -> io::Result<Reading> {
+    pub fn read_children(self, files: &[PathBuf]) -> io::Result<TranscriptLogs> {
         self.read(files, self.host.signs_of_children())
     }
 
     /// Reads the transcript in `files`, from its bookmark if that still fits, and saves a new bookmark if much was
     /// read. If there are `signs`, only lines with one of those words are parsed.
-    fn read(self, files: &[PathBuf], signs: &'static [&'static str]) -> io::Result<Reading> {
-        let mut pass =
-            Pass { dialect: self.host.dialect(files), reading: Reading::default(), signs, finder: None };
+    fn read(self, files: &[PathBuf], signs: &'static [&'static str]) -> io::Result<TranscriptLogs> {
+        let mut pass = Pass {
+            dialect: self.host.dialect(files),
+            reading: TranscriptLogs::default(),
+            signs,
+            finder: None,
+        };
         let Some((last, earlier)) = files.split_last() else { return Ok(pass.reading) };
         let key = fingerprint(format!("{} {} {files:?}", env!("CARGO_PKG_VERSION"), signs.len()));
         let bookmarks =
@@ -112,7 +116,7 @@ impl Reader<'_> {
 /// One reading of a transcript, while it is under way.
 struct Pass {
     dialect: Box<dyn Dialect>,
-    reading: Reading,
+    reading: TranscriptLogs,
     /// If there are any, only what concerns the owner's children is read.
     signs: &'static [&'static str],
     /// Finds the `signs`. It is built for the first line, since there is often nothing new to read.
@@ -192,9 +196,9 @@ impl Pass {
     }
 }
 
-impl Reading {
+impl TranscriptLogs {
     /// Adds `line` to the log of the agent whose line it is.
-    fn take(&mut self, mut line: Line) {
+    fn take(&mut self, mut line: TranscriptLine) {
         match line.owner.take().or_else(|| self.caller_of_started(&line)) {
             Some(owner) => {
                 line.folder = line.folder.or_else(|| self.folder.clone());
@@ -210,8 +214,8 @@ impl Reading {
     }
 
     /// The child that made the call whose start `line` tells of. A shared transcript does not name it again in that line.
-    fn caller_of_started(&self, line: &Line) -> Option<String> {
-        let Some(Entry::Started { call, .. }) = line.entries.first() else { return None };
+    fn caller_of_started(&self, line: &TranscriptLine) -> Option<String> {
+        let Some(TranscriptEntry::Started { call, .. }) = line.entries.first() else { return None };
         let has_made_it = |log: &WorkLog| log.spawns.iter().any(|spawn| spawn.call == *call);
         self.children.iter().find(|(_, log)| has_made_it(log)).map(|(id, _)| id.clone())
     }

@@ -56,14 +56,14 @@ impl Session {
 
 /// What a search for sessions has found so far.
 #[derive(Default)]
-pub struct Search {
+pub struct SessionSearch {
     pub sessions: Vec<Session>,
     /// Each folder in which a host keeps its sessions, whether or not it exists.
     pub host_folders: Vec<PathBuf>,
     pub errors: Vec<Error>,
 }
 
-impl Search {
+impl SessionSearch {
     /// What is in `folder`, where a host keeps the sessions of all projects.
     pub fn list_host_folder(&mut self, folder: &Path) -> Vec<PathBuf> {
         self.host_folders.push(folder.to_owned());

@@ -13,7 +13,7 @@ use crate::markdown::read::stamp::Stamp;
 const PROMPT_BYTES: usize = 400;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Spawn {
+pub struct SpawnCall {
     /// The id of the call.
     pub call: String,
     pub at: Option<Stamp>,
@@ -32,7 +32,7 @@ pub fn call_alias(id: &str) -> String {
     format!("<call {id}>")
 }
 
-impl Spawn {
+impl SpawnCall {
     /// The call `call`, which asks for an agent of type `kind` and gives it `description` and `prompt`.
     pub fn new(call: &str, kind: Option<String>, description: Option<String>, prompt: Option<&str>) -> Self {
         let prompt = prompt.map(str::trim).filter(|prompt| !prompt.is_empty());

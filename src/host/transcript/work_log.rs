@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::checkout::{Checkout, resolved};
 use super::recent::Recent;
-use super::spawn::Spawn;
-use super::{CallOutcome, Ending, Entry, Line, Title, Work};
+use super::spawn::SpawnCall;
+use super::{CallOutcome, ConversationTitle, ToolWork, TranscriptEntry, TranscriptLine, TurnEnding};
 use crate::base::secrets::masked_line;
 use crate::base::text::shorten;
 use crate::family::op::observe::ChildNews;
@@ -36,12 +36,12 @@ pub struct Turn {
     pub answer: Option<String>,
     pub has_called_a_tool: bool,
     has_reported: bool,
-    pub ending: Option<Ending>,
+    pub ending: Option<TurnEnding>,
 }
 
 /// What is remembered of a tool call until its result comes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-struct Call {
+struct OpenCall {
     /// The place of its command among all of the child's commands.
     command: Option<u64>,
     files: Vec<String>,
@@ -71,10 +71,10 @@ impl Refusals {
 pub struct WorkLog {
     /// There are none if nothing in the transcript was recognised.
     pub turns: VecDeque<Turn>,
-    pub spawns: Vec<Spawn>,
+    pub spawns: Vec<SpawnCall>,
     /// The updates that it got about its children, each with its time.
     pub told: Vec<(Option<Stamp>, ChildNews)>,
-    pub title: Option<Title>,
+    pub title: Option<ConversationTitle>,
     pub has_unattributed_lines: bool,
     /// The time of the latest line.
     pub last_line: Option<Stamp>,
@@ -86,7 +86,7 @@ pub struct WorkLog {
     receipt: Receipt,
     /// Whether the host marks the start of each turn, so that a prompt does not.
     has_marked_turns: bool,
-    /// See [`Entry::WindDown`].
+    /// See [`TranscriptEntry::WindDown`].
     is_winding_down: bool,
     first_folder: Option<String>,
     latest_folder: String,
@@ -96,7 +96,7 @@ pub struct WorkLog {
     of_commands: Refusals,
     /// Whether its latest call was a command.
     has_ended_on_command: bool,
-    calls: Recent<Call>,
+    calls: Recent<OpenCall>,
     replies: Recent<Tokens>,
 }
 
@@ -112,7 +112,7 @@ fn within(mut text: String, bytes: usize) -> String {
 
 impl WorkLog {
     /// Adds the next `line` of the transcript.
-    pub fn take(&mut self, line: Line) {
+    pub fn take(&mut self, line: TranscriptLine) {
         self.last_line = self.last_line.max(line.at);
         for entry in line.entries {
             if let Some(folder) = &line.folder {
@@ -152,76 +152,77 @@ impl WorkLog {
         }
     }
 
-    fn take_entry(&mut self, entry: Entry, at: Option<Stamp>) {
+    fn take_entry(&mut self, entry: TranscriptEntry, at: Option<Stamp>) {
         match entry {
-            Entry::Prompt(prompt) => {
+            TranscriptEntry::Prompt(prompt) => {
                 self.end_turn_at_prompt();
                 self.begin_turn();
                 self.details.prompt.get_or_insert_with(|| within(prompt, TEXT_BYTES));
             }
-            Entry::Turn(id) => {
+            TranscriptEntry::Turn(id) => {
                 self.has_marked_turns = true;
                 self.begin_turn();
                 self.turn().id = id;
             }
-            Entry::WindDown => self.is_winding_down = true,
-            Entry::Words(_) | Entry::Report(_) | Entry::Ending(_) if self.is_winding_down => {}
-            Entry::Words(words) => self.take_words(within(words, TEXT_BYTES)),
-            Entry::Report(report) => {
+            TranscriptEntry::WindDown => self.is_winding_down = true,
+            TranscriptEntry::Words(_) | TranscriptEntry::Report(_) | TranscriptEntry::Ending(_)
+                if self.is_winding_down => {}
+            TranscriptEntry::Words(words) => self.take_words(within(words, TEXT_BYTES)),
+            TranscriptEntry::Report(report) => {
                 let turn = self.turn_at_work();
                 turn.answer = Some(within(report, TEXT_BYTES));
                 turn.has_reported = true;
             }
-            Entry::Call { id, tool, work } => self.take_call(id, &tool, work),
-            Entry::Result { id, outcome } => self.take_result(&id, outcome),
-            Entry::Usage { reply, tokens, model } => {
+            TranscriptEntry::Call { id, tool, work } => self.take_call(id, &tool, work),
+            TranscriptEntry::Result { id, outcome } => self.take_result(&id, outcome),
+            TranscriptEntry::Usage { reply, tokens, model } => {
                 self.turn();
                 let earlier = reply.and_then(|reply| self.replies.insert(reply, tokens)).unwrap_or_default();
                 let others = self.receipt.tokens.unwrap_or_default().with(earlier, u64::saturating_sub);
                 self.receipt.tokens = Some(others.with(tokens, u64::saturating_add));
                 self.receipt.model = model.map(|model| shorten(&model, 80)).or(self.receipt.model.take());
             }
-            Entry::Ending(Ending::Answered(answer)) => {
+            TranscriptEntry::Ending(TurnEnding::Answered(answer)) => {
                 self.receipt.has_replied = true;
                 if let Some(answer) = answer {
                     self.take_words(within(answer, TEXT_BYTES));
                 }
-                self.turn().ending = Some(Ending::Answered(None));
+                self.turn().ending = Some(TurnEnding::Answered(None));
             }
-            Entry::Ending(Ending::Failed(why)) => {
-                self.turn().ending = Some(Ending::Failed(within(why, SHORT_TEXT_BYTES)))
+            TranscriptEntry::Ending(TurnEnding::Failed(why)) => {
+                self.turn().ending = Some(TurnEnding::Failed(within(why, SHORT_TEXT_BYTES)))
             }
-            Entry::Ending(ending) => self.turn().ending = Some(ending),
-            Entry::EndOfCopies => *self = Self { last_line: at, ..Self::default() },
-            Entry::Title(title) => {
+            TranscriptEntry::Ending(ending) => self.turn().ending = Some(ending),
+            TranscriptEntry::EndOfCopies => *self = Self { last_line: at, ..Self::default() },
+            TranscriptEntry::Title(title) => {
                 if self.title.as_ref().is_none_or(|known| known.source <= title.source) {
                     self.title = Some(title);
                 }
             }
-            Entry::Spawn(spawn) => {
+            TranscriptEntry::Spawn(spawn) => {
                 if self.spawn_of(&spawn.call).is_none() {
                     self.spawns.push(spawn.made_at(at));
                 }
             }
-            Entry::Started { call, child } => match self.spawn_of(&call) {
+            TranscriptEntry::Started { call, child } => match self.spawn_of(&call) {
                 Some(spawn) => spawn.start(child),
                 None => {
-                    let mut spawn = Spawn::new(&call, None, None, None).made_at(at);
+                    let mut spawn = SpawnCall::new(&call, None, None, None).made_at(at);
                     spawn.start(child);
                     self.spawns.push(spawn);
                 }
             },
-            Entry::SpawnError { call, news } => {
+            TranscriptEntry::SpawnError { call, news } => {
                 if let Some(spawn) = self.spawn_of(&call) {
                     spawn.error = Some((at, news));
                 }
             }
-            Entry::Told(news) => self.told.push((at, news)),
-            Entry::UnattributedLine => self.has_unattributed_lines = true,
+            TranscriptEntry::Told(news) => self.told.push((at, news)),
+            TranscriptEntry::UnattributedLine => self.has_unattributed_lines = true,
         }
     }
 
-    fn spawn_of(&mut self, call: &str) -> Option<&mut Spawn> {
+    fn spawn_of(&mut self, call: &str) -> Option<&mut SpawnCall> {
         self.spawns.iter_mut().rfind(|spawn| !call.is_empty() && spawn.call == call)
     }
 
@@ -230,7 +231,7 @@ impl WorkLog {
         if !self.has_marked_turns
             && let Some(turn) = self.turns.back_mut().filter(|turn| turn.answer.is_some())
         {
-            turn.ending.get_or_insert(Ending::Answered(None));
+            turn.ending.get_or_insert(TurnEnding::Answered(None));
         }
     }
 
@@ -281,9 +282,9 @@ impl WorkLog {
 
     /// Counts the call `id` of `tool`. Words before a call are no answer, so they are dropped. If the call is known
     /// already, only its files are updated.
-    fn take_call(&mut self, id: String, tool: &str, work: Work) {
+    fn take_call(&mut self, id: String, tool: &str, work: ToolWork) {
         if let Some(known) = self.calls.get_mut(&id) {
-            if let Work::Edit(files) = work
+            if let ToolWork::Edit(files) = work
                 && !known.has_result
             {
                 known.files = files;
@@ -299,9 +300,9 @@ impl WorkLog {
         }
         self.receipt.tool_calls += 1;
         let subject = match &work {
-            Work::Command(text) => Some(text.as_str()),
-            Work::Edit(files) => files.first().and_then(|file| file.rsplit(['/', '\\']).next()),
-            Work::Other(subject) => subject.as_deref(),
+            ToolWork::Command(text) => Some(text.as_str()),
+            ToolWork::Edit(files) => files.first().and_then(|file| file.rsplit(['/', '\\']).next()),
+            ToolWork::Other(subject) => subject.as_deref(),
         };
         let subject = subject
             .map(|subject| &subject[..subject.floor_char_boundary(SUBJECT_BYTES)])
@@ -310,12 +311,12 @@ impl WorkLog {
             &subject.map_or_else(|| tool.to_owned(), |subject| format!("{tool}: {subject}")),
             60,
         ));
-        let mut call = Call { command: None, files: Vec::new(), has_result: false };
-        self.has_ended_on_command = matches!(work, Work::Command(_));
+        let mut call = OpenCall { command: None, files: Vec::new(), has_result: false };
+        self.has_ended_on_command = matches!(work, ToolWork::Command(_));
         match work {
-            Work::Command(text) => call.command = Some(self.add_command(within(text, COMMAND_BYTES))),
-            Work::Edit(files) => call.files = files,
-            Work::Other(_) => {}
+            ToolWork::Command(text) => call.command = Some(self.add_command(within(text, COMMAND_BYTES))),
+            ToolWork::Edit(files) => call.files = files,
+            ToolWork::Other(_) => {}
         }
         self.calls.insert(id, call);
     }
@@ -393,7 +394,7 @@ impl WorkLog {
             runs: self.turns.iter().filter_map(|turn| turn.run).collect(),
             ..self.receipt.clone()
         };
-        let error = if let Some(Ending::Failed(why)) = &last.ending { Some(why.clone()) } else { None };
+        let error = if let Some(TurnEnding::Failed(why)) = &last.ending { Some(why.clone()) } else { None };
         Some((receipt, Details { commands: self.commands.clone().into(), error, ..self.details.clone() }))
     }
 }

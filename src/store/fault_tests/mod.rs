@@ -158,7 +158,7 @@ fn a_row_that_a_writer_is_adding_has_not_vanished_unless_the_writer_was_killed()
         store.update(|_| Ok(vec![Op::Spawn(Assignment::new("new".into(), "new".parse()?))])).unwrap();
     let stage = || {
         std::fs::write(store.path(), before.text()).unwrap();
-        super::fs::save::Staged::write(store.path(), update.family.text().as_bytes(), None).unwrap()
+        super::fs::save::StagedFile::write(store.path(), update.family.text().as_bytes(), None).unwrap()
     };
     let staged = stage();
     std::thread::scope(|scope| {

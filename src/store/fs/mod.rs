@@ -23,7 +23,7 @@ use crate::base::limits;
 use crate::markdown::source::Source;
 
 /// A file's bytes and its metadata, as of one moment.
-pub struct Contents {
+pub struct FileContents {
     pub bytes: Vec<u8>,
     pub metadata: Metadata,
 }
@@ -113,17 +113,17 @@ impl<'a> Opened<'a> {
     }
 
     /// The whole file, if it is within the size limit.
-    pub fn read(self) -> Result<Contents> {
+    pub fn read(self) -> Result<FileContents> {
         let Self { path, file, metadata } = self;
         let size = usize::try_from(metadata.len()).ok().filter(|&size| size <= limits::FILE_BYTES);
         let size = size.ok_or_else(|| limits::file_too_large().in_file(path))?;
         let bytes = read_past(file, size, limits::FILE_BYTES);
-        Ok(Contents { bytes: bytes.map_err(|cause| Error::io("read the file", path, &cause))?, metadata })
+        Ok(FileContents { bytes: bytes.map_err(|cause| Error::io("read the file", path, &cause))?, metadata })
     }
 }
 
 /// A whole file within the size limit, or `None` if there is none.
-pub fn read(path: &Path) -> Result<Option<Contents>> {
+pub fn read(path: &Path) -> Result<Option<FileContents>> {
     Opened::at(path)?.map(Opened::read).transpose()
 }
 

@@ -13,12 +13,12 @@ use super::{fault, folder_of, hidden_beside, open, platform};
 use crate::base::error::{Error, ErrorKind, Result};
 
 /// New contents, synced to disk beside their target. Dropped, they are removed.
-pub struct Staged {
+pub struct StagedFile {
     replacement: Replacement,
     target: PathBuf,
 }
 
-impl Staged {
+impl StagedFile {
     /// Writes `bytes` beside `target`, with the mode and the owner of `like`. The temporary file has a fixed name, so
     /// that kills leave at most one.
     pub fn write(target: &Path, bytes: &[u8], like: Option<&Metadata>) -> Result<Self> {
@@ -63,7 +63,7 @@ pub fn sync_folder(file: &Path) -> Result<()> {
 /// Replaces `target` in one go, if `is_as_read` says at the last moment that it is as the caller read it. A person or another
 /// program takes no lock. False if it has changed, and then nothing is written.
 pub fn replace(target: &Path, bytes: &[u8], is_as_read: impl FnOnce() -> bool) -> Result<bool> {
-    let staged = Staged::write(target, bytes, target.metadata().ok().as_ref())?;
+    let staged = StagedFile::write(target, bytes, target.metadata().ok().as_ref())?;
     if !is_as_read() {
         return Ok(false);
     }

@@ -32,7 +32,7 @@ pub enum Search {
 }
 
 /// The families below a folder.
-pub(super) struct Found {
+pub(super) struct FoundFamilies {
     /// In order. Each path starts with the folder's.
     pub families: Vec<PathBuf>,
     /// Those of them that were found only by another of their files.
@@ -65,7 +65,11 @@ pub(super) fn in_checkout(checkout: &Project, search: Search) -> Vec<Location> {
 }
 
 /// Searches `folder` and each folder below it that it `enters`, hidden ones too.
-pub(super) fn walk(folder: &Path, honours_ignores: bool, enters: impl Fn(&Path) -> bool + Sync) -> Found {
+pub(super) fn walk(
+    folder: &Path,
+    honours_ignores: bool,
+    enters: impl Fn(&Path) -> bool + Sync,
+) -> FoundFamilies {
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(honours_ignores).hidden(false).ignore(false);
     let folders = AtomicUsize::new(0);
@@ -108,7 +112,7 @@ pub(super) fn walk(folder: &Path, honours_ignores: bool, enters: impl Fn(&Path) 
     files.dedup_by(|(later, is_table), (first, _)| {
         !*is_table && later.file_stem() == first.file_stem() && later.parent() == first.parent()
     });
-    Found {
+    FoundFamilies {
         without_table: files.iter().filter(|(_, is_table)| !is_table).map(|(path, _)| path.clone()).collect(),
         families: files.into_iter().map(|(path, _)| path).collect(),
         errors,

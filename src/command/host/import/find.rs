@@ -15,7 +15,7 @@ use crate::family::Child;
 use crate::host::account::Account;
 use crate::host::setup::Site;
 use crate::host::transcript::reader::Reader;
-use crate::host::transcript::search::{Search, Session};
+use crate::host::transcript::search::{Session, SessionSearch};
 use crate::host::transcript::{Transcripts, last_written};
 use crate::host::{HOSTS, Host};
 use crate::markdown::read::stamp::Stamp;
@@ -67,7 +67,7 @@ pub fn sessions(
             finder.found.unsupported.extend((is_named(host) || host.is_present(&site)).then(|| host.title()));
             continue;
         };
-        let mut search = Search::default();
+        let mut search = SessionSearch::default();
         transcripts.find_sessions(&site, &mut search);
         host_folders.extend(search.host_folders);
         finder.found.errors.extend(search.errors);
