@@ -25,7 +25,7 @@ use crate::render::words::short_age;
 use crate::render::{Output, Render, Terminal};
 use crate::store::Loaded;
 use crate::store::index::Location;
-use crate::store::prune::Removal;
+use crate::store::prune::PruneOutcome;
 use crate::store::side::private_folder::PrivateFolder;
 use crate::view::family::saved_at;
 
@@ -195,18 +195,18 @@ impl PruneArgs {
             OldFamily { thread: thread.to_owned(), path: location.path().to_owned(), title, age_seconds };
         // The file, its thread's folder and the threads' root could each lead anywhere.
         let removal = if location.path().ancestors().take(3).any(Path::is_symlink) {
-            Ok(Removal::Kept(KeepReason::Link))
+            Ok(PruneOutcome::Kept(KeepReason::Link))
         } else if reading.is_err() {
-            Ok(Removal::Kept(KeepReason::Unreadable))
+            Ok(PruneOutcome::Kept(KeepReason::Unreadable))
         } else if is_own(workspace, location) {
-            Ok(Removal::Kept(KeepReason::OwnFamily))
+            Ok(PruneOutcome::Kept(KeepReason::OwnFamily))
         } else {
             let store = workspace.configure(location.store.clone());
             store.remove(|loaded| self.objection(loaded, now), || sessions.note(thread))
         };
         match removal {
-            Ok(Removal::Removed(left)) => pruned.removed.push(RemovedFamily { family, left }),
-            Ok(Removal::Kept(reason)) => pruned.kept.push(KeptFamily { family, reason }),
+            Ok(PruneOutcome::Removed(left)) => pruned.removed.push(RemovedFamily { family, left }),
+            Ok(PruneOutcome::Kept(reason)) => pruned.kept.push(KeptFamily { family, reason }),
             Err(error) => pruned.errors.push(error),
         }
     }

@@ -8,7 +8,7 @@ use super::invocation::{Command, CommandUsage, Invocation, Response};
 use super::workspace::Purpose;
 use super::{Exit, Report, Request, Workspace};
 use crate::base::error::Result;
-use crate::host::trace::{Emit, Failure, Flags, Listing, Outcome, Run, find_keyword};
+use crate::host::trace::{Emit, TraceError, TraceFlags, TraceListing, TraceResult, TraceRun, find_keyword};
 use crate::render::Output;
 use crate::store::Store;
 
@@ -54,7 +54,7 @@ impl Request for TraceArgs {
     fn run(self, workspace: &Workspace) -> Result<TraceReport> {
         Ok(match self.answer(workspace) {
             Ok(reply) => TraceReport { reply, exit: Exit::Done },
-            Err(Failure { code, message }) => TraceReport {
+            Err(TraceError { code, message }) => TraceReport {
                 reply: json!({"ok": false, "error": code, "message": message}),
                 exit: Exit::CannotTell,
             },
@@ -63,28 +63,28 @@ impl Request for TraceArgs {
 }
 
 impl TraceArgs {
-    fn answer(&self, workspace: &Workspace) -> Outcome<Value> {
+    fn answer(&self, workspace: &Workspace) -> TraceResult<Value> {
         let (command, words) = self.words.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
-        let flags = Flags::parse(words);
+        let flags = TraceFlags::parse(words);
         match command {
             "emit" => {
                 let emit = Emit::new(&flags)?;
                 emit.record(&family(workspace, &flags, &emit.run)?)
             }
             "list" | "tree" => {
-                let run = Run::find(&flags, "no_run")?;
-                let listing = Listing::load(&run, &family(workspace, &flags, &run)?, flags.get("lang"))?;
+                let run = TraceRun::find(&flags, "no_run")?;
+                let listing = TraceListing::load(&run, &family(workspace, &flags, &run)?, flags.get("lang"))?;
                 Ok(if command == "list" { listing.list() } else { listing.tree() })
             }
             "match" => Ok(find_keyword(&words.join(" "))),
-            _ => Err(Failure::new("unknown_command", "the commands are emit, list, tree and match")),
+            _ => Err(TraceError::new("unknown_command", "the commands are emit, list, tree and match")),
         }
     }
 }
 
 /// The run's family. The command line passes on every word after `trace`'s own command, so famfile's flags
 /// among them are applied here.
-fn family(workspace: &Workspace, flags: &Flags<'_>, run: &Run) -> Result<Store> {
+fn family(workspace: &Workspace, flags: &TraceFlags<'_>, run: &TraceRun) -> Result<Store> {
     let mut workspace = workspace.clone();
     if let Some(file) = flags.get("file") {
         workspace.settings.file = Some(file.into());

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::account::Account;
 use super::json_file::Syntax;
 use super::notice::{HookReply, Notice, OpenChild};
-use super::payload::Call;
-use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Site};
+use super::payload::HookInput;
+use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Site};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::family::op::observe::Fact;
@@ -31,15 +31,15 @@ pub trait Adapter: Sync {
 
     /// Translates the event in `call`. `None` means that famfile has no use for it, and an error that it cannot be
     /// read.
-    fn read(&self, call: &Call) -> Result<Option<Notice>>;
+    fn read(&self, call: &HookInput) -> Result<Option<Notice>>;
 
     /// Whether the transcripts should be asked about `child` at this event. It is called where [`Notice::looks_up`] is set.
-    fn asks_account(&self, _call: &Call, _child: &OpenChild) -> bool {
+    fn asks_account(&self, _call: &HookInput, _child: &OpenChild) -> bool {
         true
     }
 
     /// What else the event or the host's files say of the children that are `open`, beyond what the `account` has.
-    fn look_up(&self, _call: &Call, _open: &[OpenChild], _account: &Account) -> Vec<Fact> {
+    fn look_up(&self, _call: &HookInput, _open: &[OpenChild], _account: &Account) -> Vec<Fact> {
         Vec::new()
     }
 
@@ -54,7 +54,7 @@ pub trait Adapter: Sync {
 
     /// Whether `call` came from this host. Some hosts also run the hooks in another's settings, and that other hook
     /// must then ignore the payload.
-    fn has_sent(&self, _call: &Call) -> bool {
+    fn has_sent(&self, _call: &HookInput) -> bool {
         false
     }
 
@@ -65,7 +65,7 @@ pub trait Adapter: Sync {
     }
 
     /// Where the hooks and the skill are installed for `reach`. It fails if the host has no settings of that scope.
-    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths>;
+    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths>;
 
     /// What it allows in its JSON settings.
     fn syntax(&self) -> Syntax {

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::adapter::Adapter;
-use super::notice::{Context, Ending, HookReply, Notice, Occasion};
-use super::payload::{Call, foreign};
-use super::setup::{Hooks, McpRegistration, Reach, SettingsPaths, Site, command};
+use super::notice::{Context, HookReply, Notice, Occasion, SessionEnding};
+use super::payload::{HookInput, foreign};
+use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, Site, command};
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::text::planned_id;
@@ -53,7 +53,7 @@ impl Adapter for CursorHost {
         &[]
     }
 
-    fn read(&self, call: &Call) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
         let payload: Payload = call.parse()?;
         let is_of_a_child = call.event.starts_with("subagent");
         let parent = if is_of_a_child { payload.parent_conversation_id.as_ref() } else { None };
@@ -91,7 +91,7 @@ impl Adapter for CursorHost {
                     .facts_if_child
                     .push(ChildNews::new(Who::Alias(conversation_alias(conversation)), ending).into());
             }
-            "sessionEnd" => notice.occasion = Occasion::End(Ending::Final),
+            "sessionEnd" => notice.occasion = Occasion::End(SessionEnding::Final),
             _ => return Ok(None),
         }
         Ok(Some(notice))
@@ -120,7 +120,7 @@ impl Adapter for CursorHost {
     }
 
     /// Cursor also runs the hooks in Claude Code's settings.
-    fn has_sent(&self, call: &Call) -> bool {
+    fn has_sent(&self, call: &HookInput) -> bool {
         call.payload["conversation_id"].is_string()
     }
 
@@ -128,7 +128,7 @@ impl Adapter for CursorHost {
         true
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
+    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
         let folder = site.base(reach)?.join(".cursor");
         Ok(SettingsPaths {
             hooks: folder.join("hooks.json"),

@@ -62,12 +62,12 @@ pub enum Occasion {
         /// All that the host still runs, if it says. Those will wake the agent, and any other child is lost.
         running: Option<Vec<Who>>,
     },
-    End(Ending),
+    End(SessionEnding),
 }
 
 /// How a conversation has ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub enum Ending {
+pub enum SessionEnding {
     /// Running children become lost. It may be reported twice, and later news of a child still counts.
     Final,
     /// Its children run on, and report to the conversation that takes its place.

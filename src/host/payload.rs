@@ -19,14 +19,14 @@ use crate::store::fs;
 
 /// The input of one run of a hook: the event's name and its payload.
 #[derive(Debug)]
-pub struct Call {
+pub struct HookInput {
     /// The event that `--event` names, or else the payload's `hook_event_name`. It is empty if there is neither.
     pub event: String,
     /// A JSON object.
     pub payload: Value,
 }
 
-impl Call {
+impl HookInput {
     /// Parses the payload in `bytes`. `event` is the value of `--event`, if that was given.
     pub fn new(event: Option<&str>, bytes: &[u8]) -> Result<Self> {
         if bytes.len() > PAYLOAD_BYTES {
@@ -133,7 +133,7 @@ pub fn without_lone_surrogates(json: &str) -> String {
 }
 
 /// The first JSON value in a file that the host keeps for itself, if it is there and as expected.
-pub fn sidecar<T: DeserializeOwned>(path: &Path) -> Option<T> {
+pub fn read_json_file<T: DeserializeOwned>(path: &Path) -> Option<T> {
     const MOST: u64 = 1 << 20;
     let (file, _) = fs::open(path, OpenOptions::new().read(true)).ok()?;
     serde_json::Deserializer::from_reader(BufReader::new(file.take(MOST))).into_iter().next()?.ok()
@@ -149,6 +149,6 @@ mod tests {
         let source = format!("{payload}more");
         let bytes = receive(BufReader::with_capacity(1, source.as_bytes())).unwrap();
         assert_eq!(bytes, payload.as_bytes());
-        assert_eq!(Call::new(Some("stop"), &bytes).unwrap().payload["a"]["b"], "}");
+        assert_eq!(HookInput::new(Some("stop"), &bytes).unwrap().payload["a"]["b"], "}");
     }
 }

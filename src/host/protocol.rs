@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::notice::{Context, Ending, HookReply, Notice, Occasion};
-use super::payload::{Call, foreign};
+use super::notice::{Context, HookReply, Notice, Occasion, SessionEnding};
+use super::payload::{HookInput, foreign};
 use crate::base::error::Result;
 
 /// The fields that those hosts share.
@@ -33,7 +33,7 @@ pub struct CommonPayload<'a> {
 impl<'a> CommonPayload<'a> {
     /// Translates what the name of `call`'s event says of the root conversation. The caller adds the facts about
     /// children. `host` is for an error message.
-    pub fn notice(&self, host: &str, call: &Call) -> Result<Notice> {
+    pub fn notice(&self, host: &str, call: &HookInput) -> Result<Notice> {
         if call.event.is_empty() {
             return Err(foreign(host, "it names no event"));
         }
@@ -47,7 +47,7 @@ impl<'a> CommonPayload<'a> {
             }
             "UserPromptSubmit" => Occasion::Prompt(self.prompt.unwrap_or_default().to_owned()),
             "Stop" => Occasion::Stop { may_block: self.stop_hook_active != Some(true), running: None },
-            "SessionEnd" => Occasion::End(Ending::Final),
+            "SessionEnd" => Occasion::End(SessionEnding::Final),
             _ => Occasion::Other,
         };
         Ok(notice)

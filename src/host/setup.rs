@@ -13,7 +13,7 @@ use crate::store::locate::Project;
 
 /// Whose settings the hooks are installed in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Reach {
+pub enum InstallScope {
     /// This clone's, where the host has such settings; else the project's.
     #[default]
     Local,
@@ -21,7 +21,7 @@ pub enum Reach {
     User,
 }
 
-impl Reach {
+impl InstallScope {
     pub const ALL: [Self; 3] = [Self::Local, Self::Project, Self::User];
 
     /// The flag of `install` that asks for it, with a space before it.
@@ -58,8 +58,8 @@ impl Site {
 
     /// The folder that holds the settings of `reach`: the home folder for the user's, and otherwise the project's
     /// root.
-    pub fn base(&self, reach: Reach) -> Result<PathBuf> {
-        if reach != Reach::User {
+    pub fn base(&self, reach: InstallScope) -> Result<PathBuf> {
+        if reach != InstallScope::User {
             return Ok(self.top.clone());
         }
         self.home.clone().ok_or_else(|| Error::usage("there is no home folder").hint("set HOME"))
@@ -67,9 +67,9 @@ impl Site {
 
     /// The host's folder `name`, such as `.claude`, for `reach`. The environment variable `moved_by` can move the
     /// user's.
-    pub fn folder(&self, reach: Reach, name: &str, moved_by: &str) -> Result<PathBuf> {
+    pub fn folder(&self, reach: InstallScope, name: &str, moved_by: &str) -> Result<PathBuf> {
         match variable(moved_by) {
-            Some(folder) if reach == Reach::User => Ok(folder),
+            Some(folder) if reach == InstallScope::User => Ok(folder),
             _ => Ok(self.base(reach)?.join(name)),
         }
     }

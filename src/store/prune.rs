@@ -14,7 +14,7 @@ use super::{Loaded, Store, archive_path, history, recall};
 use crate::base::error::{Error, Result};
 
 /// What became of a family that was to be removed.
-pub enum Removal<Reason> {
+pub enum PruneOutcome<Reason> {
     Kept(Reason),
     /// Holds what is still in its folder because it is not famfile's own.
     Removed(Vec<PathBuf>),
@@ -29,7 +29,7 @@ impl Store {
         &self,
         objection: impl Fn(&Loaded) -> Option<Reason>,
         before_removal: impl FnOnce() -> Result<()>,
-    ) -> Result<Removal<Reason>> {
+    ) -> Result<PruneOutcome<Reason>> {
         // Loading the path as the real one follows no link.
         let path = self.path();
         let ask = || -> Result<Option<Reason>> {
@@ -38,15 +38,15 @@ impl Store {
             Ok(objection(&loaded))
         };
         if let Some(reason) = ask()? {
-            return Ok(Removal::Kept(reason));
+            return Ok(PruneOutcome::Kept(reason));
         }
         if self.is_dry() {
-            return Ok(Removal::Removed(others_files(path)));
+            return Ok(PruneOutcome::Removed(others_files(path)));
         }
         let others = others_files(path);
         let lock = Lock::acquire(path, self.lock_timeout())?;
         if let Some(reason) = ask()? {
-            return Ok(Removal::Kept(reason));
+            return Ok(PruneOutcome::Kept(reason));
         }
         before_removal()?;
         Side::of(path).remove_private_folders()?;
@@ -63,7 +63,7 @@ impl Store {
         for folder in own_folders(path).iter().rev() {
             let _ = std::fs::remove_dir(folder);
         }
-        Ok(Removal::Removed(others))
+        Ok(PruneOutcome::Removed(others))
     }
 }
 

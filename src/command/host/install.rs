@@ -15,9 +15,9 @@ use crate::base::shell::quote;
 use crate::command::input::named;
 use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::{Report, Request, Workspace, diff};
-use crate::host::install::hosts::Options;
+use crate::host::install::hosts::InstallOptions;
 use crate::host::install::{FileChange, Installation, git, hosts};
-use crate::host::setup::{Reach, Site};
+use crate::host::setup::{InstallScope, Site};
 use crate::host::{HOSTS, Host};
 use crate::render::{Output, Render, Terminal};
 use crate::store::fs::lock::Lock;
@@ -139,17 +139,17 @@ impl InstallArgs {
     /// Works out all the changes without making any. It returns them with the hosts that they are for.
     fn plan(&self, project: &Project) -> Result<(Installation, Vec<Host>)> {
         let reach = match (self.user, self.project) {
-            (true, _) => Reach::User,
-            (_, true) => Reach::Project,
-            _ => Reach::Local,
+            (true, _) => InstallScope::User,
+            (_, true) => InstallScope::Project,
+            _ => InstallScope::Local,
         };
         // With neither flag, an earlier choice stays.
         let block = (self.block || self.no_block).then_some(self.block);
-        let options = Options { reach, block, mcp: self.mcp, remove: self.remove };
+        let options = InstallOptions { reach, block, mcp: self.mcp, remove: self.remove };
         let mut installation = Installation::default();
         let chosen = match self.target {
             Some(InstallTarget::Git)
-                if options.block.is_some() || options.mcp || options.reach == Reach::User =>
+                if options.block.is_some() || options.mcp || options.reach == InstallScope::User =>
             {
                 return Err(Error::usage("--user, --block and --mcp are for hosts")
                     .hint("run `famfile install git` in each repository"));
@@ -165,7 +165,7 @@ impl InstallArgs {
             // Among several hosts, one that cannot block is still set up.
             let may_block = self.target.is_some() || host.hooks(true).is_ok();
             let block = if may_block { options.block } else { None };
-            hosts::plan(&mut installation, project, host, Options { block, ..options })?;
+            hosts::plan(&mut installation, project, host, InstallOptions { block, ..options })?;
         }
         if !options.remove && chosen.iter().any(|host| host.transcripts().is_some()) {
             installation.tell("run `famfile import`, which adds this project's past conversations");
@@ -194,7 +194,7 @@ impl InstallArgs {
 }
 
 /// The hosts that are in use on this machine or in this project. To find none is an error, except when removing.
-fn found_hosts(site: &Site, options: Options) -> Result<Vec<Host>> {
+fn found_hosts(site: &Site, options: InstallOptions) -> Result<Vec<Host>> {
     let is_found = |host: &Host| {
         host.places(site, options.reach).is_ok()
             && (host.is_present(site) || !hosts::set_ups(*host, site).is_empty())

@@ -25,7 +25,7 @@ pub struct Joined {
     pub has_spawn: bool,
     pub spawned_at: Option<Stamp>,
     pub prompt_start: Option<String>,
-    pub told: Vec<ChildUpdate>,
+    pub updates: Vec<ChildUpdate>,
 }
 
 impl Joined {
@@ -38,7 +38,7 @@ impl Joined {
             has_spawn: false,
             spawned_at: None,
             prompt_start: None,
-            told: Vec::new(),
+            updates: Vec::new(),
         }
     }
 
@@ -46,7 +46,7 @@ impl Joined {
     pub fn add_spawn(&mut self, spawn: SpawnCall) {
         let is_second_prompt = self.prompt_start.is_some() && spawn.prompt_start.is_some();
         if is_second_prompt && !self.is_named(&call_alias(&spawn.call)) {
-            self.told.push(ChildUpdate::new(spawn.at, News::Started));
+            self.updates.push(ChildUpdate::new(spawn.at, News::Started));
         }
         self.sighting.fill_from(&spawn.child);
         self.has_spawn = true;
@@ -58,7 +58,7 @@ impl Joined {
         }
         self.spawned_at = self.spawned_at.or(spawn.at);
         self.prompt_start = self.prompt_start.take().or(spawn.prompt_start);
-        self.told.extend(spawn.error.map(|(at, news)| ChildUpdate::new(at, news)));
+        self.updates.extend(spawn.error.map(|(at, news)| ChildUpdate::new(at, news)));
     }
 
     /// All of its ids and aliases.
@@ -172,9 +172,9 @@ pub fn without_copies(mut spawns: Vec<SpawnCall>, session: &Session) -> Vec<Spaw
     spawns
 }
 
-/// Adds each update in `told` to the `children` that it is about, in the order of time. An update names one child, all
+/// Adds each of `updates` to the `children` that it is about, in the order of time. An update names one child, all
 /// below a child, or a parent's children that have an alias.
-pub fn hand_out(told: Vec<(Option<Stamp>, ChildNews)>, children: &mut [Joined]) {
+pub fn hand_out(updates: Vec<(Option<Stamp>, ChildNews)>, children: &mut [Joined]) {
     let mut named: HashMap<String, Vec<usize>> = HashMap::new();
     for (place, child) in children.iter().enumerate() {
         child.names().for_each(|name| named.entry(name.clone()).or_default().push(place));
@@ -186,7 +186,7 @@ pub fn hand_out(told: Vec<(Option<Stamp>, ChildNews)>, children: &mut [Joined]) 
     let parents: Vec<Option<usize>> = children.iter().map(parent_of).collect();
     let is_named =
         |place: usize, name: &String| named.get(name).is_some_and(|places| places.contains(&place));
-    for (at, change) in told {
+    for (at, change) in updates {
         let mut news = change.news;
         let places: Vec<usize> = match &change.who {
             // Of several children that have had a name, the latest to have begun is meant.
@@ -212,11 +212,11 @@ pub fn hand_out(told: Vec<(Option<Stamp>, ChildNews)>, children: &mut [Joined]) 
             _ => Vec::new(),
         };
         for place in places {
-            children[place].told.push(ChildUpdate { at, news: news.clone(), usage: change.usage.clone() });
+            children[place].updates.push(ChildUpdate { at, news: news.clone(), usage: change.usage.clone() });
         }
     }
     for child in children {
         // What has no time comes last.
-        child.told.sort_by_key(|told| (told.at.is_none(), told.at));
+        child.updates.sort_by_key(|update| (update.at.is_none(), update.at));
     }
 }

@@ -121,7 +121,7 @@ struct AccountBuilder<'a> {
     reader: Reader<'a>,
     account: Account,
     spawns: Vec<SpawnCall>,
-    told: Vec<(Option<Stamp>, ChildNews)>,
+    updates: Vec<(Option<Stamp>, ChildNews)>,
     children: Vec<Joined>,
     /// The logs in a transcript that all children share, and that transcript.
     shared_logs: BTreeMap<String, WorkLog>,
@@ -134,7 +134,7 @@ impl<'a> AccountBuilder<'a> {
             reader,
             account: Account::default(),
             spawns: Vec::new(),
-            told: Vec::new(),
+            updates: Vec::new(),
             children: Vec::new(),
             shared_logs: BTreeMap::new(),
             shared_files: Vec::new(),
@@ -190,7 +190,7 @@ impl<'a> AccountBuilder<'a> {
     /// Moves the spawns and the results out of `log`, which is that of the child `owner`, or of the root if that is
     /// `None`.
     fn take_parents_side(&mut self, owner: Option<&str>, log: &mut WorkLog) {
-        self.told.append(&mut log.told);
+        self.updates.append(&mut log.updates);
         for mut spawn in std::mem::take(&mut log.spawns) {
             spawn.child.parent = owner.map(Who::id);
             self.spawns.push(spawn);
@@ -207,7 +207,7 @@ impl<'a> AccountBuilder<'a> {
                 child.log = Some(log);
                 child.sighting.set_transcripts(&files);
             }
-            self.told.extend(noted.map(|news| (None, ChildNews::of(&child.sighting.id, news))));
+            self.updates.extend(noted.map(|news| (None, ChildNews::of(&child.sighting.id, news))));
             self.children.push(child);
         }
     }
@@ -251,7 +251,7 @@ impl<'a> AccountBuilder<'a> {
             child.bytes = shared_bytes;
             child.sighting.set_transcripts(&self.shared_files);
         }
-        join::hand_out(self.told, &mut self.children);
+        join::hand_out(self.updates, &mut self.children);
         let mut children: Vec<AccountedChild> = self.children.into_iter().map(accounted).collect();
         children.sort_by_key(|child| child.turns.first().and_then(|turn| turn.began));
         Account { children: parents_first(children), ..self.account }
@@ -260,11 +260,11 @@ impl<'a> AccountBuilder<'a> {
 
 /// `child` with its turns decided. If no description was given, its prompt becomes its brief.
 fn accounted(child: Joined) -> AccountedChild {
-    let Joined { mut sighting, other_ids, log, bytes, has_spawn, spawned_at, prompt_start, told } = child;
+    let Joined { mut sighting, other_ids, log, bytes, has_spawn, spawned_at, prompt_start, updates } = child;
     let prompt = log.as_ref().and_then(|log| log.details.prompt.as_ref()).or(prompt_start.as_ref());
     let described = sighting.brief.take().filter(|brief| !brief.trim().is_empty());
     sighting.brief = described.or_else(|| Some(without_markup(prompt?)?.to_owned()));
-    let turns = outcome::of_turns(log.as_ref(), spawned_at, &told);
+    let turns = outcome::of_turns(log.as_ref(), spawned_at, &updates);
     AccountedChild { sighting, other_ids, has_spawn, log, bytes, turns }
 }
 

@@ -47,34 +47,37 @@ struct Evidence<'a> {
     /// `None` if the child's own transcript does not have the turn.
     own: Option<&'a Turn>,
     began: Option<Stamp>,
-    told: Vec<&'a ChildUpdate>,
+    updates: Vec<&'a ChildUpdate>,
 }
 
-/// The outcome of each turn of a child. `log` is its own transcript, and `told` has its parent's updates in the order
+/// The outcome of each turn of a child. `log` is its own transcript, and `updates` has its parent's updates in the order
 /// of time.
 ///
 /// A resume or a second result that the child's own transcript does not show adds a turn.
-pub fn of_turns(log: Option<&WorkLog>, spawned_at: Option<Stamp>, told: &[ChildUpdate]) -> Vec<TurnOutcome> {
+pub fn of_turns(
+    log: Option<&WorkLog>,
+    spawned_at: Option<Stamp>,
+    updates: &[ChildUpdate],
+) -> Vec<TurnOutcome> {
     let own_turns = log.into_iter().flat_map(|log| &log.turns);
     let mut turns: Vec<Evidence<'_>> = own_turns
-        .map(|turn| Evidence { own: Some(turn), began: turn.run.map(|run| run.from), told: Vec::new() })
+        .map(|turn| Evidence { own: Some(turn), began: turn.run.map(|run| run.from), updates: Vec::new() })
         .collect();
     if turns.is_empty() {
-        let began = spawned_at.or(told.first().and_then(|told| told.at));
-        turns.push(Evidence { own: None, began, told: Vec::new() });
+        let began = spawned_at.or(updates.first().and_then(|update| update.at));
+        turns.push(Evidence { own: None, began, updates: Vec::new() });
     }
     let mut resumes = 0;
-    for told in told {
-        resumes += usize::from(matches!(told.news, News::Started));
-        let is_unseen_resume = matches!(told.news, News::Started) && resumes >= turns.len();
-        if turns
-            .last()
-            .is_some_and(|last| (is_unseen_resume && last.is_over_by(told.at)) || last.has_other_result(told))
-        {
-            turns.push(Evidence { own: None, began: told.at, told: Vec::new() });
+    for update in updates {
+        resumes += usize::from(matches!(update.news, News::Started));
+        let is_unseen_resume = matches!(update.news, News::Started) && resumes >= turns.len();
+        if turns.last().is_some_and(|last| {
+            (is_unseen_resume && last.is_over_by(update.at)) || last.has_other_result(update)
+        }) {
+            turns.push(Evidence { own: None, began: update.at, updates: Vec::new() });
         }
-        let place = turn_of(told, &turns);
-        turns[place].told.push(told);
+        let place = turn_of(update, &turns);
+        turns[place].updates.push(update);
     }
     let last_words = log.and_then(|log| log.details.last_words.as_deref());
     let mut outcomes: Vec<TurnOutcome> = Vec::new();
@@ -89,10 +92,10 @@ pub fn of_turns(log: Option<&WorkLog>, spawned_at: Option<Stamp>, told: &[ChildU
     outcomes
 }
 
-/// The place of the turn that `told` is about. That is the one under way at its time, unless it brings an earlier one's answer.
-fn turn_of(told: &ChildUpdate, turns: &[Evidence<'_>]) -> usize {
-    let current = turns.iter().rposition(|turn| told.at.is_none() || turn.began <= told.at).unwrap_or(0);
-    let (News::Delivered(Some(text)) | News::Ended(Some(text))) = &told.news else { return current };
+/// The place of the turn that `update` is about. That is the one under way at its time, unless it brings an earlier one's answer.
+fn turn_of(update: &ChildUpdate, turns: &[Evidence<'_>]) -> usize {
+    let current = turns.iter().rposition(|turn| update.at.is_none() || turn.began <= update.at).unwrap_or(0);
+    let (News::Delivered(Some(text)) | News::Ended(Some(text))) = &update.news else { return current };
     if current == 0 {
         return current;
     }
@@ -113,20 +116,21 @@ impl Evidence<'_> {
         at.is_none() || at >= self.last_own_line()
     }
 
-    /// Whether `told` delivers a second result for a turn that is known only by what the parent was told, and so shows another.
-    fn has_other_result(&self, told: &ChildUpdate) -> bool {
-        let delivered = |told: &ChildUpdate| match &told.news {
+    /// Whether `update` delivers a second result for a turn that is known only by what the parent was told, and so shows another.
+    fn has_other_result(&self, update: &ChildUpdate) -> bool {
+        let delivered = |update: &ChildUpdate| match &update.news {
             News::Delivered(text) => substance(text.as_deref()),
             _ => None,
         };
-        let is_other = |earlier: String| delivered(told).is_some_and(|now| now != earlier);
-        self.own.is_none() && self.told.iter().rev().find_map(|told| delivered(told)).is_some_and(is_other)
+        let is_other = |earlier: String| delivered(update).is_some_and(|now| now != earlier);
+        self.own.is_none()
+            && self.updates.iter().rev().find_map(|update| delivered(update)).is_some_and(is_other)
     }
 
     /// The child's own answer, or else the one that its parent was given.
     fn answer(&self) -> Option<&str> {
         let given = || {
-            self.told.iter().rev().find_map(|told| match &told.news {
+            self.updates.iter().rev().find_map(|update| match &update.news {
                 News::Delivered(Some(text)) | News::Ended(Some(text)) | News::Reported(text) => {
                     Some(text.as_str()).filter(|text| !text.trim().is_empty())
                 }
@@ -138,13 +142,13 @@ impl Evidence<'_> {
 
     /// The turn's outcome. `last_words` are the last that the child said in any turn.
     fn outcome(&self, last_words: Option<&str>) -> TurnOutcome {
-        let last_told = self.told.iter().filter_map(|told| told.at).max();
+        let last_update = self.updates.iter().filter_map(|update| update.at).max();
         TurnOutcome {
             id: self.own.and_then(|turn| turn.id.clone()),
             began: self.began,
-            ended: self.last_own_line().or(last_told).or(self.began),
+            ended: self.last_own_line().or(last_update).or(self.began),
             news: self.ending(last_words),
-            usage: self.told.iter().fold(Usage::default(), |usage, told| told.usage.over(&usage)),
+            usage: self.updates.iter().fold(Usage::default(), |usage, update| update.usage.over(&usage)),
         }
     }
 
@@ -153,10 +157,11 @@ impl Evidence<'_> {
     /// A failure or a stop in the child's own transcript decides first, then a failure that the parent got, and then
     /// the child's answer. `last_words` go into the result of a turn that has no answer.
     fn ending(&self, last_words: Option<&str>) -> Option<News> {
-        let all_told = || self.told.iter().map(|told| &told.news);
-        let stop = all_told().find(|news| matches!(news, News::Cancelled(_))).cloned();
+        let all_news = || self.updates.iter().map(|update| &update.news);
+        let stop = all_news().find(|news| matches!(news, News::Cancelled(_))).cloned();
         // What the parent heard before the child's last line was about earlier work.
-        let heard_since = self.told.iter().filter(|told| self.is_over_by(told.at)).map(|told| &told.news);
+        let heard_since =
+            self.updates.iter().filter(|update| self.is_over_by(update.at)).map(|update| &update.news);
         let is_ending = |news: &&News| {
             matches!(
                 news,
@@ -165,7 +170,7 @@ impl Evidence<'_> {
         };
         let last_heard = heard_since.clone().rfind(is_ending);
         let is_delivered = heard_since.clone().any(|news| matches!(news, News::Delivered(_)))
-            || all_told().any(|news| matches!(news, News::Reported(_)));
+            || all_news().any(|news| matches!(news, News::Reported(_)));
         let answered = || {
             let answer = self.answer().map(str::to_owned);
             Some(if is_delivered { News::Delivered(answer) } else { News::Ended(answer) })
@@ -192,8 +197,10 @@ impl Evidence<'_> {
     /// Whether its transcript ends on a tool call, as at a limit of turns. Its parent may still be told that it completed.
     /// A teammate's last act can be to send its report, so that does not count.
     fn has_stopped_in_mid_work(&self) -> bool {
-        let has_sent_report =
-            self.told.iter().any(|told| matches!(&told.news, News::Reported(text) if !text.is_empty()));
+        let has_sent_report = self
+            .updates
+            .iter()
+            .any(|update| matches!(&update.news, News::Reported(text) if !text.is_empty()));
         !has_sent_report && self.own.is_some_and(|turn| turn.has_called_a_tool && turn.answer.is_none())
     }
 }

@@ -11,7 +11,7 @@ use super::files::ChildFiles;
 use crate::base::error::Result;
 use crate::family::note::TEAMMATE;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
-use crate::host::payload::Call;
+use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 
 pub const HOST: &str = "claude";
@@ -41,7 +41,7 @@ pub struct ClaudeEvent<'a> {
 }
 
 impl<'a> ClaudeEvent<'a> {
-    pub fn of(call: &'a Call) -> Result<Self> {
+    pub fn of(call: &'a HookInput) -> Result<Self> {
         Ok(Self { payload: call.parse()?, json: &call.payload })
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
-use crate::host::payload::sidecar;
+use crate::host::payload::read_json_file;
 use crate::host::transcript::json::{Json, structured_answer};
 use crate::host::transcript::lines::{self, Extent};
 use crate::host::transcript::search::name_of;
@@ -59,7 +59,7 @@ impl ClaudeMeta {
 
 /// The meta file beside a child's `transcript`.
 pub fn meta_of(transcript: &Path) -> Option<ClaudeMeta> {
-    sidecar(&transcript.with_extension("meta.json"))
+    read_json_file(&transcript.with_extension("meta.json"))
 }
 
 /// The id of the agent whose transcript is at `path`, unless that is the root.
@@ -81,7 +81,7 @@ pub fn running_teammate(conversation: &Path, name: &str) -> Option<String> {
         if !id.starts_with(&opening) {
             return None;
         }
-        let meta: ClaudeMeta = sidecar(&file.path())?;
+        let meta: ClaudeMeta = read_json_file(&file.path())?;
         (!meta.finished && meta.teammate_name() == Some(name)).then_some(id)
     };
     let mut ids: Vec<String> = files.flatten().filter_map(id).collect();
@@ -136,7 +136,7 @@ impl ChildFiles {
         }
         let within = |folder: &Path, run: Option<String>| Self {
             transcript: folder.join(format!("agent-{id}.jsonl")),
-            meta: sidecar(&folder.join(format!("agent-{id}.meta.json"))),
+            meta: read_json_file(&folder.join(format!("agent-{id}.meta.json"))),
             run,
         };
         let folder = conversation.with_extension("").join("subagents");
@@ -152,11 +152,11 @@ impl ChildFiles {
 
 /// Waits a little for the files of the child `id`. The host writes them only when the hooks of its start have returned.
 pub fn await_files(conversation: &Path, id: &str) {
-    const PATIENCE: Duration = Duration::from_secs(3);
+    const TIMEOUT: Duration = Duration::from_secs(3);
     const PAUSE: Duration = Duration::from_millis(25);
     let began = Instant::now();
     let is_missing = || ChildFiles::of(conversation, id).is_some_and(|files| files.meta.is_none());
-    while conversation.parent().is_some_and(Path::is_dir) && is_missing() && began.elapsed() < PATIENCE {
+    while conversation.parent().is_some_and(Path::is_dir) && is_missing() && began.elapsed() < TIMEOUT {
         std::thread::sleep(PAUSE);
     }
 }
@@ -179,7 +179,7 @@ pub fn run_agents(conversation: &Path, run: &str) -> Vec<RunAgent> {
         workflow_progress: Vec<RunAgent>,
     }
     let path = conversation.with_extension("").join("workflows").join(format!("{run}.json"));
-    sidecar::<RunFile>(&path).map(|run| run.workflow_progress).unwrap_or_default()
+    read_json_file::<RunFile>(&path).map(|run| run.workflow_progress).unwrap_or_default()
 }
 
 /// What a workflow's journal says of one of its agents.

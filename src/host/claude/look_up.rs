@@ -5,19 +5,19 @@
 
 use std::path::Path;
 
+use super::delegation::teammate_messages;
 use super::event::{ClaudeEvent, WORKFLOW, WORKFLOW_AGENT, teammate_alias};
 use super::files::run_agents;
-use super::told::teammate_messages;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::OpenChild;
-use crate::host::payload::Call;
+use crate::host::payload::HookInput;
 use crate::markdown::read::status::State;
 
 /// Whether this event is a reason to ask the account of `child`.
 ///
 /// No hook reports a notification that goes to a sub-agent, or a result that the tool `TaskOutput` fetches.
-pub fn asks_account(call: &Call, child: &OpenChild) -> bool {
+pub fn asks_account(call: &HookInput, child: &OpenChild) -> bool {
     match call.event.as_str() {
         "Stop" | "SessionEnd" => true,
         "PostToolUse" | "PreToolUse" => child.has_parent && child.state == State::Submitted,
@@ -26,7 +26,7 @@ pub fn asks_account(call: &Call, child: &OpenChild) -> bool {
 }
 
 /// The briefs, parents and costs that rows still lack, and the teammates' results that a prompt brings.
-pub fn look_up(call: &Call, open: &[OpenChild]) -> Vec<Fact> {
+pub fn look_up(call: &HookInput, open: &[OpenChild]) -> Vec<Fact> {
     let Ok(event) = ClaudeEvent::of(call) else { return Vec::new() };
     let mut facts = Vec::new();
     for child in open {

@@ -1,14 +1,14 @@
 //! The adapter for Claude Code: its hooks and its settings.
 //!
-//! `read` and `tools` translate its events, and `look_up` adds what its files say. `sessions`, `transcript` and `told`
+//! `read` and `tools` translate its events, and `look_up` adds what its files say. `sessions`, `transcript` and `delegation`
 //! read its transcripts.
 
+mod delegation;
 mod event;
 mod files;
 mod look_up;
 mod read;
 mod sessions;
-mod told;
 mod tools;
 mod transcript;
 
@@ -20,8 +20,8 @@ use super::account::Account;
 use super::adapter::Adapter;
 use super::json_file::Syntax;
 use super::notice::{HookReply, Notice, OpenChild};
-use super::payload::Call;
-use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Site, command};
+use super::payload::HookInput;
+use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Site, command};
 use super::transcript::Transcripts;
 use super::{json_file, protocol};
 use crate::base::error::Result;
@@ -49,15 +49,15 @@ impl Adapter for Claude {
         Some(self)
     }
 
-    fn read(&self, call: &Call) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
         if call.is_from_vs_code() { Ok(None) } else { read::read(call).map(Some) }
     }
 
-    fn asks_account(&self, call: &Call, child: &OpenChild) -> bool {
+    fn asks_account(&self, call: &HookInput, child: &OpenChild) -> bool {
         look_up::asks_account(call, child)
     }
 
-    fn look_up(&self, call: &Call, open: &[OpenChild], _: &Account) -> Vec<Fact> {
+    fn look_up(&self, call: &HookInput, open: &[OpenChild], _: &Account) -> Vec<Fact> {
         look_up::look_up(call, open)
     }
 
@@ -66,9 +66,9 @@ impl Adapter for Claude {
         if event == read::CHILD_RUNNING { None } else { protocol::reply(event, words) }
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
+    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
         let folder = site.folder(reach, ".claude", "CLAUDE_CONFIG_DIR")?;
-        let is_personal = reach == Reach::Local;
+        let is_personal = reach == InstallScope::Local;
         let mut hooks = folder.join(if is_personal { "settings.local.json" } else { "settings.json" });
         // A linked worktree has the main checkout's local settings, as well as any of its own.
         if is_personal
@@ -151,7 +151,7 @@ impl Adapter for Claude {
 impl Claude {
     /// The switch at `pointer`, from the settings file that has the last word on it.
     fn setting(&self, site: &Site, pointer: &str) -> Option<(PathBuf, bool)> {
-        Reach::ALL.into_iter().find_map(|reach| {
+        InstallScope::ALL.into_iter().find_map(|reach| {
             let file = self.places(site, reach).ok()?.hooks;
             let is_on = json_file::read_settings(&file)?.pointer(pointer)?.as_bool()?;
             Some((file, is_on))

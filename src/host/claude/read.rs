@@ -12,9 +12,9 @@ use super::files::{await_files, is_helper};
 use crate::base::error::Result;
 use crate::family::note::{TEAMMATE, Usage};
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
-use crate::host::notice::{Ending, Notice, Occasion};
+use crate::host::notice::{Notice, Occasion, SessionEnding};
 use crate::host::notification::{Notification, TaskKind};
-use crate::host::payload::Call;
+use crate::host::payload::HookInput;
 use crate::host::report::{stopped_with_descendants, with_parent};
 use crate::store::env::variable;
 
@@ -23,7 +23,7 @@ use crate::store::env::variable;
 pub const CHILD_RUNNING: &str = "SubagentRunning";
 
 /// Translates the event in `call`.
-pub fn read(call: &Call) -> Result<Notice> {
+pub fn read(call: &HookInput) -> Result<Notice> {
     let event = ClaudeEvent::of(call)?;
     let mut notice = event.payload.notice(HOST, call)?;
     // The payload's folder follows the agent's `cd`, even into another repository.
@@ -37,7 +37,7 @@ pub fn read(call: &Call) -> Result<Notice> {
             *env_file = variable("CLAUDE_ENV_FILE");
         }
         Occasion::Stop { running, .. } => *running = event.running(),
-        Occasion::End(ending) if event.json["reason"] == "clear" => *ending = Ending::Cleared,
+        Occasion::End(ending) if event.json["reason"] == "clear" => *ending = SessionEnding::Cleared,
         _ => {}
     }
     match call.event.as_str() {

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Claude;
+use super::delegation::TEAMMATE_MESSAGE;
 use super::event::{as_teammate, sighting_of, teammate_alias};
 use super::files::{ChildFiles, JournalEntry, TranscriptHead, id_of, is_helper, journal, meta_of};
-use super::told::TEAMMATE_MESSAGE;
 use super::transcript::{ClaudeDialect, FORK_PROMPT};
 use crate::family::op::observe::News;
-use crate::host::setup::{Reach, Site};
+use crate::host::setup::{InstallScope, Site};
 use crate::host::transcript::search::{ChildSource, Session, SessionSearch, Teammate, name_of};
 use crate::host::transcript::spawn::call_alias;
 use crate::host::transcript::{
@@ -54,7 +54,7 @@ impl Transcripts for Claude {
     }
 
     fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
-        let Ok(home) = site.folder(Reach::User, ".claude", "CLAUDE_CONFIG_DIR") else { return };
+        let Ok(home) = site.folder(InstallScope::User, ".claude", "CLAUDE_CONFIG_DIR") else { return };
         // After a session has entered a worktree, its files lie in the folders of two projects.
         let mut by_id: BTreeMap<String, Session> = BTreeMap::new();
         for project in search.list_host_folder(&home.join("projects")) {

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::delegation::{self, ClaudePendingCall};
 use super::event::text;
 use super::files::{id_of, source_of_fork};
-use super::told::{self, ClaudePendingCall};
 use crate::family::receipt::Tokens;
 use crate::host::payload::without_lone_surrogates;
 use crate::host::transcript::copies::{hash_of, source_has};
@@ -185,9 +185,9 @@ impl ClaudeDialect {
                 vec![TranscriptEntry::Ending(TurnEnding::Failed(texts(message.content).join("\n")))]
             }
             ("assistant", Some(message)) => self.assistant(message),
-            ("attachment", _) => told::messages(&raw.attachment?.prompt.text().unwrap_or_default()),
+            ("attachment", _) => delegation::messages(&raw.attachment?.prompt.text().unwrap_or_default()),
             ("queue-operation", _) if raw.operation.word() == "enqueue" => {
-                told::queued(&raw.content.text().unwrap_or_default())
+                delegation::queued(&raw.content.text().unwrap_or_default())
             }
             ("progress", _) => {
                 let call = raw.parent_tool_use_id.word();
@@ -225,10 +225,10 @@ impl ClaudeDialect {
             self.pending.clear();
             return vec![TranscriptEntry::EndOfCopies, TranscriptEntry::Prompt(text)];
         }
-        entries.extend(told::messages(&text));
+        entries.extend(delegation::messages(&text));
         if text.starts_with("[Request interrupted by user") {
             entries.push(TranscriptEntry::Ending(TurnEnding::Stopped));
-        } else if told::is_shutdown_request(&text) {
+        } else if delegation::is_shutdown_request(&text) {
             entries.push(TranscriptEntry::WindDown);
         } else if is_prompt && !text.is_empty() && !NO_PROMPTS.iter().any(|opening| text.starts_with(opening))
         {
@@ -243,7 +243,7 @@ impl ClaudeDialect {
         let id = block.tool_use_id.word();
         let failed = block.is_error.is_true();
         let words = || texts(block.content.parse().unwrap_or_default()).join("\n");
-        let mut entries = told::result(id, self.pending.remove(id), failed, result, words);
+        let mut entries = delegation::result(id, self.pending.remove(id), failed, result, words);
         let outcome = if failed { CallOutcome::of_error(block.content.0) } else { CallOutcome::Succeeded };
         entries.push(TranscriptEntry::Result { id: id.to_owned(), outcome });
         let answer = self.structured_answer.take_if(|(call, _)| call == id).map(|(_, answer)| answer);
@@ -288,7 +288,7 @@ impl ClaudeDialect {
                 self.structured_answer = Some((id.clone(), structured_answer(block.input.0)))
             }
             "Agent" | "Task" | "Skill" => {
-                let (pending, spawn) = told::call(&id, tool, &input());
+                let (pending, spawn) = delegation::call(&id, tool, &input());
                 self.pending.insert(id.clone(), pending);
                 entries.extend(spawn.map(TranscriptEntry::Spawn));
             }

@@ -7,13 +7,13 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::delegation::{ending, message};
 use super::origin::{Origin, ROOT, last_part, short_alias, sighting};
-use super::told::{ending, message};
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Notice, Occasion};
-use crate::host::payload::Call;
+use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_parent};
 
@@ -25,7 +25,7 @@ struct CodexEvent<'a> {
 }
 
 /// Translates the event in `call`.
-pub fn read(call: &Call) -> Result<Notice> {
+pub fn read(call: &HookInput) -> Result<Notice> {
     let event = CodexEvent { payload: call.parse()?, json: &call.payload };
     let payload = &event.payload;
     let input = &call.payload["tool_input"];

@@ -3,13 +3,13 @@
 //! Codex has two generations of sub-agent tools, and both are supported. In v1 a child is named by its id, and in v2
 //! by a path such as `/root/audit`.
 
+mod delegation;
 mod events;
 mod origin;
 mod results;
 mod rollouts;
 mod script;
 mod sessions;
-mod told;
 mod transcript;
 
 use std::path::{Path, PathBuf};
@@ -21,9 +21,9 @@ use super::adapter::Adapter;
 use super::install::entries;
 use super::json_file::Syntax;
 use super::notice::{HookReply, Notice};
-use super::payload::Call;
+use super::payload::HookInput;
 use super::protocol;
-use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Site, command};
+use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::fs;
@@ -51,7 +51,7 @@ impl Adapter for Codex {
         Some(self)
     }
 
-    fn read(&self, call: &Call) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
         events::read(call).map(Some)
     }
 
@@ -60,9 +60,9 @@ impl Adapter for Codex {
     }
 
     /// In a linked worktree, Codex reads a project's hooks from the main checkout only.
-    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
+    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
         let folder = match &site.main {
-            Some(main) if reach != Reach::User => main.join(".codex"),
+            Some(main) if reach != InstallScope::User => main.join(".codex"),
             _ => site.folder(reach, ".codex", "CODEX_HOME")?,
         };
         let skills = site.base(reach)?.join(".agents").join("skills");
@@ -118,11 +118,11 @@ impl Adapter for Codex {
                 "run `famfile install codex`, which puts them there",
             ));
         }
-        let home = site.folder(Reach::User, ".codex", "CODEX_HOME");
+        let home = site.folder(InstallScope::User, ".codex", "CODEX_HOME");
         let config = home.and_then(|home| fs::read_text(&home.join("config.toml"))).unwrap_or_default();
         let config: DocumentMut = config.parse().unwrap_or_default();
         // The project's settings have the last word. `codex_hooks` is the switch's older name.
-        let files = [Ok(site.top.join(".codex")), site.folder(Reach::User, ".codex", "CODEX_HOME")];
+        let files = [Ok(site.top.join(".codex")), site.folder(InstallScope::User, ".codex", "CODEX_HOME")];
         let switch = files.into_iter().flatten().find_map(|folder| {
             let file = folder.join("config.toml");
             let config: DocumentMut = fs::read_text(&file).ok()?.parse().ok()?;

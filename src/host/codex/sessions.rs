@@ -9,7 +9,7 @@ use super::Codex;
 use super::origin::{Origin, sighting};
 use super::rollouts::{FOLDERS, id_in_name, rollouts};
 use super::transcript::CodexDialect;
-use crate::host::setup::{Reach, Site};
+use crate::host::setup::{InstallScope, Site};
 use crate::host::transcript::search::{ChildSource, Session, SessionSearch, name_of, unreadable};
 use crate::host::transcript::{Dialect, Transcripts};
 
@@ -44,7 +44,7 @@ impl Transcripts for Codex {
     }
 
     fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
-        let Ok(home) = site.folder(Reach::User, ".codex", "CODEX_HOME") else { return };
+        let Ok(home) = site.folder(InstallScope::User, ".codex", "CODEX_HOME") else { return };
         search.host_folders.extend(FOLDERS.map(|name| home.join(name)));
         let threads = threads(rollouts(&home, search), search);
         let mut sessions: BTreeMap<&String, Session> = BTreeMap::new();

@@ -9,10 +9,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::delegation::{self, CodexPendingCall};
 use super::results::{edit, outcome, outcome_of_raw_call};
 use super::rollouts::files_of;
 use super::script;
-use super::told::{self, CodexPendingCall};
 use crate::family::op::observe::News;
 use crate::family::receipt::Tokens;
 use crate::host::report::stopped_by_its_parent;
@@ -263,7 +263,9 @@ impl CodexDialect {
             }
             "function_call" | "custom_tool_call" | "local_shell_call" | "web_search_call" => {
                 let mut entries = vec![raw_call(kind, payload)];
-                if let Some((pending, spawn)) = told::call(&id(), payload.name.word(), payload.arguments) {
+                if let Some((pending, spawn)) =
+                    delegation::call(&id(), payload.name.word(), payload.arguments)
+                {
                     self.pending.insert(id(), pending);
                     entries.extend(spawn.map(TranscriptEntry::Spawn));
                 }
@@ -288,7 +290,7 @@ impl CodexDialect {
             return script::calls(&id, script.commands, output.0);
         }
         let mut entries =
-            self.pending.remove(&id).map(|call| told::result(&id, &call, output)).unwrap_or_default();
+            self.pending.remove(&id).map(|call| delegation::result(&id, &call, output)).unwrap_or_default();
         entries.extend(outcome_of_raw_call(output).map(|outcome| TranscriptEntry::Result { id, outcome }));
         entries
     }
@@ -323,9 +325,12 @@ impl CodexDialect {
             }
             "CollabAgentToolCall" if !failed => {
                 let entries = |child: &str| match item.tool.word() {
-                    "spawn_agent" => vec![told::started(&id, child, None)],
+                    "spawn_agent" => vec![delegation::started(&id, child, None)],
                     "close_agent" => {
-                        vec![told::told(child, stopped_by_its_parent()), told::stopped_below(child)]
+                        vec![
+                            delegation::update_about(child, stopped_by_its_parent()),
+                            delegation::stopped_below(child),
+                        ]
                     }
                     _ => Vec::new(),
                 };
@@ -351,8 +356,8 @@ impl CodexDialect {
 /// What v2 says of a child in an event of `kind`, which `call` has caused.
 fn activity(call: &str, kind: Json<'_>, child: Json<'_>, path: Json<'_>) -> Option<TranscriptEntry> {
     match kind.word() {
-        "started" => Some(told::started(call, child.word(), path.text())),
-        "interrupted" => Some(told::told(child.word(), stopped_by_its_parent())),
+        "started" => Some(delegation::started(call, child.word(), path.text())),
+        "interrupted" => Some(delegation::update_about(child.word(), stopped_by_its_parent())),
         _ => None,
     }
 }
@@ -406,7 +411,7 @@ fn message(payload: &Payload<'_>) -> Option<TranscriptEntry> {
             let answer = || News::Delivered(Some(body.to_owned()).filter(|body| !body.is_empty()));
             let news =
                 body.strip_prefix("Agent errored: ").map_or_else(answer, |why| News::Failed(why.to_owned()));
-            return Some(told::told(&payload.author.text()?, news));
+            return Some(delegation::update_about(&payload.author.text()?, news));
         }
         // A message that really is encrypted is one long word.
         let is_readable = body.len() < 100 || body.contains(char::is_whitespace);
@@ -415,7 +420,7 @@ fn message(payload: &Payload<'_>) -> Option<TranscriptEntry> {
     }
     match payload.role.word() {
         "assistant" => Some(TranscriptEntry::Words(text)),
-        "user" => told::notification(&text),
+        "user" => delegation::notification(&text),
         _ => None,
     }
 }

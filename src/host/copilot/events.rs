@@ -10,14 +10,14 @@ use serde_json::Value;
 use super::payload::{CopilotPayload, HAS_ERRED, launched_id, name_alias, prompt_alias, read_status};
 use crate::base::error::Result;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
-use crate::host::notice::{Context, Ending, Notice, Occasion};
-use crate::host::payload::{Call, foreign};
+use crate::host::notice::{Context, Notice, Occasion, SessionEnding};
+use crate::host::payload::{HookInput, foreign};
 use crate::host::report::with_parent;
 
 pub const HOST: &str = "copilot";
 
 /// Translates the event in `call`. `None` if famfile has no use for it.
-pub fn read(call: &Call) -> Result<Option<Notice>> {
+pub fn read(call: &HookInput) -> Result<Option<Notice>> {
     let payload = call.parse::<CopilotPayload<'_>>()?;
     let json = &call.payload;
     if call.event.is_empty() {
@@ -75,7 +75,7 @@ pub fn read(call: &Call) -> Result<Option<Notice>> {
             let may_block = json["stop_hook_active"] != true;
             notice.occasion = Occasion::Stop { may_block, running: Some(vec![Who::Background]) };
         }
-        ("sessionEnd", None) => notice.occasion = Occasion::End(Ending::Final),
+        ("sessionEnd", None) => notice.occasion = Occasion::End(SessionEnding::Final),
         _ => return Ok(None),
     }
     Ok(Some(notice))

@@ -6,11 +6,11 @@ use super::payload::{CopilotPayload, HAS_ERRED, name_alias, prompt_alias};
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting};
 use crate::host::account::{Account, AccountedChild};
 use crate::host::notice::OpenChild;
-use crate::host::payload::Call;
+use crate::host::payload::HookInput;
 use crate::markdown::read::status::State;
 
 /// The facts that the event in `call` adds about the `open` children, beyond what the `account` of the transcript has.
-pub fn look_up(call: &Call, open: &[OpenChild], account: &Account) -> Vec<Fact> {
+pub fn look_up(call: &HookInput, open: &[OpenChild], account: &Account) -> Vec<Fact> {
     let Ok(payload) = call.parse::<CopilotPayload<'_>>() else { return Vec::new() };
     let is_transcribed = |child: &&OpenChild| {
         account.children.iter().any(|known| known.sighting.id == child.id && known.has_spawn)
@@ -52,7 +52,7 @@ struct AnnouncedFailure<'a> {
 
 impl<'a> AnnouncedFailure<'a> {
     /// The failure that `call` announces, if it does.
-    fn announced(call: &'a Call, payload: &CopilotPayload<'_>) -> Option<Self> {
+    fn announced(call: &'a HookInput, payload: &CopilotPayload<'_>) -> Option<Self> {
         if call.event == "postToolUseFailure" {
             return Some(Self {
                 alias: prompt_alias(&payload.argument("prompt")?),

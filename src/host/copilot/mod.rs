@@ -16,8 +16,8 @@ use super::account::Account;
 use super::adapter::Adapter;
 use super::json_file::read_settings;
 use super::notice::{HookReply, Notice, OpenChild};
-use super::payload::Call;
-use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Shell, Site, command};
+use super::payload::HookInput;
+use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Shell, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::family::op::observe::Fact;
@@ -44,11 +44,11 @@ impl Adapter for Copilot {
         Some(self)
     }
 
-    fn read(&self, call: &Call) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
         if call.is_from_vs_code() { Ok(None) } else { events::read(call) }
     }
 
-    fn look_up(&self, call: &Call, open: &[OpenChild], account: &Account) -> Vec<Fact> {
+    fn look_up(&self, call: &HookInput, open: &[OpenChild], account: &Account) -> Vec<Fact> {
         look_up::look_up(call, open, account)
     }
 
@@ -80,7 +80,7 @@ impl Adapter for Copilot {
     ///
     /// Its variable alone proves nothing, since a host that is started from its shell inherits that. Such a host
     /// always names a transcript of its own.
-    fn has_sent(&self, call: &Call) -> bool {
+    fn has_sent(&self, call: &HookInput) -> bool {
         let has = |key: &str| call.payload.get(key).is_some();
         match call.payload.get("transcript_path") {
             _ if call.is_from_vs_code() => false,
@@ -96,8 +96,8 @@ impl Adapter for Copilot {
         true
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
-        let folder = if reach == Reach::User { own_folder(site)? } else { site.top.join(".github") };
+    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
+        let folder = if reach == InstallScope::User { own_folder(site)? } else { site.top.join(".github") };
         let hooks = folder.join("hooks").join("famfile.json");
         Ok(SettingsPaths {
             hooks,
@@ -183,7 +183,7 @@ impl Adapter for Copilot {
 
 /// Copilot's folder of the user's settings and sessions.
 fn own_folder(site: &Site) -> Result<PathBuf> {
-    site.folder(Reach::User, ".copilot", "COPILOT_HOME")
+    site.folder(InstallScope::User, ".copilot", "COPILOT_HOME")
 }
 
 /// Whether the settings in `own_folder` trust `folder`, or one above it.

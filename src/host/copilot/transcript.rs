@@ -137,8 +137,9 @@ impl Dialect for CopilotDialect {
             "system.notification" => {
                 let notice =
                     data.kind.parse::<Inner>().filter(|notice| notice.status.as_deref() == Some("failed"));
-                let failed =
-                    |child: String| TranscriptEntry::Told(ChildNews::of(&child, News::Failed(String::new())));
+                let failed = |child: String| {
+                    TranscriptEntry::ChildUpdate(ChildNews::of(&child, News::Failed(String::new())))
+                };
                 entries.extend(notice.and_then(|notice| notice.agent_id).map(failed));
             }
             kind if kind.starts_with("subagent.") => {
@@ -212,10 +213,11 @@ impl CopilotPendingCall {
     /// What the result of this call, whose id is `call`, says of its child.
     fn returned(self, call: &str, data: &Data<'_>) -> Option<TranscriptEntry> {
         let text = data.result.parse::<Inner>().and_then(|result| result.content).unwrap_or_default();
-        let told =
-            |name: String, news: News| Some(TranscriptEntry::Told(ChildNews::new(Who::Alias(name), news)));
+        let update_about = |name: String, news: News| {
+            Some(TranscriptEntry::ChildUpdate(ChildNews::new(Who::Alias(name), news)))
+        };
         match self {
-            Self::Read(child) => told(child, read_status(&text)?),
+            Self::Read(child) => update_about(child, read_status(&text)?),
             Self::Task { .. } if !data.success.is_true() => {
                 let why = data.error.parse::<Inner>().and_then(|error| error.message).or(data.error.text());
                 Some(TranscriptEntry::SpawnError {
@@ -228,7 +230,7 @@ impl CopilotPendingCall {
                     Some(TranscriptEntry::Started { call: call.to_owned(), child: Sighting::of(child) })
                 }
                 None if is_background => None,
-                None => told(call_alias(call), News::Delivered(Some(text))),
+                None => update_about(call_alias(call), News::Delivered(Some(text))),
             },
         }
     }
@@ -259,7 +261,7 @@ fn of_child(kind: &str, child: &str, call: String, data: &Data<'_>) -> Vec<Trans
     };
     vec![
         TranscriptEntry::Started { call, child: sighting },
-        TranscriptEntry::Told(ChildNews { usage, ..ChildNews::of(child, news) }),
+        TranscriptEntry::ChildUpdate(ChildNews { usage, ..ChildNews::of(child, news) }),
     ]
 }
 

@@ -13,13 +13,13 @@ use crate::base::error::Result;
 use crate::base::names::fingerprint;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Context, Notice, Occasion};
-use crate::host::payload::Call;
+use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 
 pub const HOST: &str = "gemini";
 
 /// Translates the event in `call`. `None` if famfile has no use for it.
-pub fn read(call: &Call) -> Result<Option<Notice>> {
+pub fn read(call: &HookInput) -> Result<Option<Notice>> {
     let payload = call.parse::<CommonPayload<'_>>()?;
     let json = &call.payload;
     let mut notice = payload.notice(HOST, call)?;

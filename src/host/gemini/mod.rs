@@ -17,9 +17,9 @@ use self::settings::GeminiSettings;
 use super::adapter::Adapter;
 use super::json_file::Syntax;
 use super::notice::{HookReply, Notice};
-use super::payload::Call;
+use super::payload::HookInput;
 use super::protocol;
-use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Shell, Site, command};
+use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Shell, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -45,7 +45,7 @@ impl Adapter for Gemini {
         Some(self)
     }
 
-    fn read(&self, call: &Call) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
         events::read(call)
     }
 
@@ -58,7 +58,7 @@ impl Adapter for Gemini {
         protocol::reply(event, &HookReply { message, context, block, refusal: None })
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
+    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
         let base = base(site, reach)?;
         let hooks = base.join(".gemini").join("settings.json");
         Ok(SettingsPaths { hooks, is_personal: false, skills: base.join(".agents").join("skills") })
@@ -117,9 +117,9 @@ impl Adapter for Gemini {
 }
 
 /// The folder that holds `.gemini`.
-fn base(site: &Site, reach: Reach) -> Result<PathBuf> {
+fn base(site: &Site, reach: InstallScope) -> Result<PathBuf> {
     match variable("GEMINI_CLI_HOME") {
-        Some(home) if reach == Reach::User => Ok(home),
+        Some(home) if reach == InstallScope::User => Ok(home),
         _ => site.base(reach),
     }
 }

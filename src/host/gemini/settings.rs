@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::host::adapter::Host;
 use crate::host::json_file::read_settings;
-use crate::host::setup::{Fault, Reach, Site};
+use crate::host::setup::{Fault, InstallScope, Site};
 use crate::store::fs::canonical;
 
 pub struct GeminiSettings<'a> {
@@ -15,19 +15,19 @@ pub struct GeminiSettings<'a> {
 }
 
 impl GeminiSettings<'_> {
-    fn file(&self, reach: Reach) -> Option<PathBuf> {
+    fn file(&self, reach: InstallScope) -> Option<PathBuf> {
         Some(self.host.places(self.site, reach).ok()?.hooks)
     }
 
     /// The boolean at the JSON `pointer` in the settings of `reach`.
-    fn switch(&self, reach: Reach, pointer: &str) -> Option<bool> {
+    fn switch(&self, reach: InstallScope, pointer: &str) -> Option<bool> {
         read_settings(&self.file(reach)?)?.pointer(pointer)?.as_bool()
     }
 
     /// The problem of being in a subfolder while the only hooks, in `set_up`, are the project's. The host looks for a
     /// project's settings only in the folder in which it is started.
     pub fn subfolder_fault(&self, set_up: &[PathBuf]) -> Option<Fault> {
-        if self.site.start == self.site.top || set_up != [self.file(Reach::Project)?] {
+        if self.site.start == self.site.top || set_up != [self.file(InstallScope::Project)?] {
             return None;
         }
         let name = self.host.name();
@@ -42,7 +42,7 @@ impl GeminiSettings<'_> {
     /// The problem that the switch at `pointer` has the value `off`, which turns all hooks off. The project's settings
     /// override the user's.
     pub fn switch_fault(&self, pointer: &str, off: bool) -> Option<Fault> {
-        let mut reaches = [Reach::Project, Reach::User].into_iter();
+        let mut reaches = [InstallScope::Project, InstallScope::User].into_iter();
         let (reach, value) = reaches.find_map(|reach| Some((reach, self.switch(reach, pointer)?)))?;
         let name = pointer.trim_start_matches('/').replace('/', ".");
         let remedy = format!("take `{name}` out of {}", self.file(reach)?.display());
@@ -58,7 +58,7 @@ impl GeminiSettings<'_> {
             let mut names = settings["hooksConfig"]["disabled"].as_array().into_iter().flatten();
             names.any(|name| name.as_str().is_some_and(|name| name.contains(&own)))
         };
-        let file = [Reach::Project, Reach::User]
+        let file = [InstallScope::Project, InstallScope::User]
             .into_iter()
             .filter_map(|reach| self.file(reach))
             .find(disables_one)?;
@@ -71,11 +71,11 @@ impl GeminiSettings<'_> {
     /// The problem that the host does not trust this folder. `moved_to` is where a variable has put the list of
     /// trusted folders, and `asks_by_default` says whether the host checks trust unless told not to.
     pub fn trust_fault(&self, moved_to: Option<PathBuf>, asks_by_default: bool) -> Option<Fault> {
-        if !self.switch(Reach::User, "/security/folderTrust/enabled").unwrap_or(asks_by_default) {
+        if !self.switch(InstallScope::User, "/security/folderTrust/enabled").unwrap_or(asks_by_default) {
             return None;
         }
-        let list =
-            moved_to.or_else(|| Some(self.file(Reach::User)?.with_file_name("trustedFolders.json")))?;
+        let list = moved_to
+            .or_else(|| Some(self.file(InstallScope::User)?.with_file_name("trustedFolders.json")))?;
         if is_trusted(&list, &self.site.start) {
             return None;
         }

@@ -155,7 +155,8 @@ impl ToolCall<'_> {
             (Some(child), _) => {
                 entries.push(TranscriptEntry::Started { call, child: Sighting::of(&child) });
                 if display["state"].as_str().is_some_and(|state| state != "running") {
-                    entries.push(TranscriptEntry::Told(ChildNews::of(&child, ending_in(&display, ""))));
+                    entries
+                        .push(TranscriptEntry::ChildUpdate(ChildNews::of(&child, ending_in(&display, ""))));
                 }
             }
             (None, "cancelled") => {

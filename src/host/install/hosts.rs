@@ -10,7 +10,7 @@ use super::installation::{Installation, text_of};
 use super::own_file::{self, Condition};
 use super::{entries, mcp};
 use crate::base::error::{Error, Result};
-use crate::host::setup::{Hooks, OWN_FILE_MARK, Reach, Site};
+use crate::host::setup::{Hooks, InstallScope, OWN_FILE_MARK, Site};
 use crate::host::{HOSTS, Host};
 use crate::store::locate::{Project, git_folder};
 use crate::store::privacy::{exclude_file, exclude_rule};
@@ -19,8 +19,8 @@ const SKILL: &str = include_str!("../../../SKILL.md");
 
 /// The flags of `install`.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Options {
-    pub reach: Reach,
+pub struct InstallOptions {
+    pub reach: InstallScope,
     /// Whether the hooks are to block. `None` leaves that as it is.
     pub block: Option<bool>,
     pub mcp: bool,
@@ -31,7 +31,7 @@ pub struct Options {
 #[derive(Debug)]
 pub struct SetUp {
     pub file: PathBuf,
-    pub reach: Reach,
+    pub reach: InstallScope,
     pub blocks: bool,
     /// Whether they do all that this release's would.
     pub is_current: bool,
@@ -45,7 +45,12 @@ pub fn program_on_path() -> Option<PathBuf> {
 
 /// Adds to `installation` the changes that set up `host` in `project`, or that remove it: the hooks, the skill and the
 /// MCP server.
-pub fn plan(installation: &mut Installation, project: &Project, host: Host, options: Options) -> Result<()> {
+pub fn plan(
+    installation: &mut Installation,
+    project: &Project,
+    host: Host,
+    options: InstallOptions,
+) -> Result<()> {
     let site = Site::of(project);
     let places = host.places(&site, options.reach)?;
     let existing: Vec<SetUp> = set_ups(host, &site).into_iter().flatten().collect();
@@ -76,7 +81,8 @@ pub fn plan(installation: &mut Installation, project: &Project, host: Host, opti
             && other.mcp(&site).file == server.file
             && set_ups(*other, &site).iter().flatten().any(|set_up| !is_edited(installation, set_up))
     };
-    if options.mcp || (options.remove && options.reach != Reach::User && !HOSTS.iter().any(is_shared)) {
+    if options.mcp || (options.remove && options.reach != InstallScope::User && !HOSTS.iter().any(is_shared))
+    {
         installation.edit(&server.file, |text| {
             if !options.remove && !server.is_toml() {
                 host.syntax().check(text, host.title())?;
@@ -201,7 +207,7 @@ fn exclude_from_git(installation: &mut Installation, project: &Project, file: &P
 pub fn set_ups(host: Host, site: &Site) -> Vec<Result<SetUp>> {
     let mut seen = Vec::new();
     let mut found = Vec::new();
-    for reach in Reach::ALL {
+    for reach in InstallScope::ALL {
         let Ok(places) = host.places(site, reach) else { continue };
         if !seen.contains(&places.hooks) {
             let set_up = set_up(host, &places.hooks, reach).map_err(|error| error.in_file(&places.hooks));
@@ -213,7 +219,7 @@ pub fn set_ups(host: Host, site: &Site) -> Vec<Result<SetUp>> {
 }
 
 /// famfile's hooks in `file`, which has `host`'s settings for `reach`. `None` if it has none.
-fn set_up(host: Host, file: &Path, reach: Reach) -> Result<Option<SetUp>> {
+fn set_up(host: Host, file: &Path, reach: InstallScope) -> Result<Option<SetUp>> {
     let text = text_of(file)?;
     if !text.contains("famfile") {
         return Ok(None);

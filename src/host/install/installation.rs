@@ -62,14 +62,14 @@ impl Installation {
     }
 
     /// Writes the files under their locks. If one has changed since it was read, it stops and gives that one's path.
-    pub fn write_files(&self, patience: Duration) -> Result<Option<PathBuf>> {
+    pub fn write_files(&self, timeout: Duration) -> Result<Option<PathBuf>> {
         // Every writer takes the locks in the same order, so that no two wait for each other.
         let mut files = BTreeMap::new();
         for file in &self.files {
             fs::create_folder(fs::folder_of(&fs::resolve(&file.path)?))?;
             files.insert(fs::resolve(&file.path)?, file);
         }
-        let locks = files.keys().map(|real| Lock::acquire(real, patience)).collect::<Result<Vec<_>>>()?;
+        let locks = files.keys().map(|real| Lock::acquire(real, timeout)).collect::<Result<Vec<_>>>()?;
         if let Some(file) = self.files.iter().find(|file| !file.is_as_read()) {
             return Ok(Some(file.path.clone()));
         }

@@ -14,8 +14,8 @@ use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::family::receipt::Tokens;
-use crate::host::notice::{Context, Ending, Notice, Occasion};
-use crate::host::payload::{Call, foreign};
+use crate::host::notice::{Context, Notice, Occasion, SessionEnding};
+use crate::host::payload::{HookInput, foreign};
 use crate::host::report::{interrupted_by_the_user, stopped_with_descendants, with_parent};
 use crate::host::transcript::json::Json;
 
@@ -53,7 +53,7 @@ struct ChildSession<'a> {
     interrupted: Json<'a>,
 }
 
-pub fn read(call: &Call) -> Result<Option<Notice>> {
+pub fn read(call: &HookInput) -> Result<Option<Notice>> {
     let payload: Payload<'_> = call.parse()?;
     let session = payload.session.ok_or_else(|| foreign(HOST, "it names no session"))?;
     let data = call.payload["data"].to_string();
@@ -91,7 +91,7 @@ pub fn read(call: &Call) -> Result<Option<Notice>> {
             let may_block = call.payload["data"]["mayStop"] != true;
             notice.occasion = Occasion::Stop { may_block, running: Some(vec![Who::Background]) };
         }
-        "dispose" => notice.occasion = Occasion::End(Ending::Final),
+        "dispose" => notice.occasion = Occasion::End(SessionEnding::Final),
         _ => return Ok(None),
     }
     // A log without tool calls would give each child the receipt of one that did nothing.

@@ -87,7 +87,7 @@ impl<'a> MessageReader<'a> {
         } else {
             // Hooks give a row its session's total, so `import` does too. News with no time goes to the last turn.
             let total = ChildNews { usage: self.usage, ..ChildNews::of(&self.session.id, News::Unchanged) };
-            self.log.told.push((None, total));
+            self.log.updates.push((None, total));
         }
         (self.log, self.unread_about_children)
     }
@@ -162,7 +162,7 @@ impl<'a> MessageReader<'a> {
                 TranscriptEntry::Prompt(text.strip_prefix(PROMPT_PREFIX).unwrap_or(text).to_owned()),
             );
         } else if let Some(ending) = background_ending(text) {
-            self.add(at, TranscriptEntry::Told(ending));
+            self.add(at, TranscriptEntry::ChildUpdate(ending));
         }
     }
 
@@ -233,7 +233,10 @@ impl<'a> MessageReader<'a> {
             }
             _ => self.add(
                 ended,
-                TranscriptEntry::Told(ChildNews { usage: call.usage(), ..ChildNews::new(who, call.news()) }),
+                TranscriptEntry::ChildUpdate(ChildNews {
+                    usage: call.usage(),
+                    ..ChildNews::new(who, call.news())
+                }),
             ),
         }
     }

@@ -17,8 +17,8 @@ use serde_json::{Value, json};
 
 use super::adapter::Adapter;
 use super::notice::{HookReply, Notice};
-use super::payload::Call;
-use super::setup::{Hooks, McpRegistration, Reach, SettingsPaths, Site};
+use super::payload::HookInput;
+use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, Site};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -44,7 +44,7 @@ impl Adapter for OpenCode {
         Some(self)
     }
 
-    fn read(&self, call: &Call) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
         events::read(call)
     }
 
@@ -57,7 +57,7 @@ impl Adapter for OpenCode {
         true
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
+    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
         let hooks = folder(site, reach)?.join("plugins").join("famfile.js");
         Ok(SettingsPaths {
             hooks,
@@ -88,15 +88,17 @@ impl Adapter for OpenCode {
 
     fn is_present(&self, site: &Site) -> bool {
         which::which(self.name()).is_ok()
-            || Reach::ALL.into_iter().any(|reach| folder(site, reach).is_ok_and(|folder| folder.is_dir()))
+            || InstallScope::ALL
+                .into_iter()
+                .any(|reach| folder(site, reach).is_ok_and(|folder| folder.is_dir()))
     }
 }
 
 /// OpenCode's folder of settings. The user's one follows the XDG rule on every system.
-fn folder(site: &Site, reach: Reach) -> Result<PathBuf> {
+fn folder(site: &Site, reach: InstallScope) -> Result<PathBuf> {
     Ok(match (reach, variable("XDG_CONFIG_HOME")) {
-        (Reach::User, Some(config)) => config.join("opencode"),
-        (Reach::User, None) => site.base(reach)?.join(".config").join("opencode"),
+        (InstallScope::User, Some(config)) => config.join("opencode"),
+        (InstallScope::User, None) => site.base(reach)?.join(".config").join("opencode"),
         _ => site.top.join(".opencode"),
     })
 }

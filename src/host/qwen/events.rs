@@ -11,7 +11,7 @@ use crate::base::text::one_line;
 use crate::family::note::Usage;
 use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
 use crate::host::notice::{Notice, Occasion};
-use crate::host::payload::Call;
+use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 use crate::host::report::{
     interrupted_by_the_user, stopped_by_its_parent, stopped_with_descendants, with_parent,
@@ -26,7 +26,7 @@ struct QwenEvent<'a> {
 }
 
 /// Translates the event in `call`.
-pub fn read(call: &Call) -> Result<Notice> {
+pub fn read(call: &HookInput) -> Result<Notice> {
     let event = QwenEvent { payload: call.parse()?, json: &call.payload };
     let mut notice = event.payload.notice(HOST, call)?;
     // The payload's folder is the worktree of a child that has one.

@@ -14,9 +14,9 @@ use super::adapter::Adapter;
 use super::gemini::settings::GeminiSettings;
 use super::json_file::Syntax;
 use super::notice::{HookReply, Notice};
-use super::payload::Call;
+use super::payload::HookInput;
 use super::protocol;
-use super::setup::{Fault, Hooks, McpRegistration, Reach, SettingsPaths, Site, command};
+use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -42,7 +42,7 @@ impl Adapter for Qwen {
         Some(self)
     }
 
-    fn read(&self, call: &Call) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
         events::read(call).map(Some)
     }
 
@@ -50,7 +50,7 @@ impl Adapter for Qwen {
         protocol::reply(event, words)
     }
 
-    fn places(&self, site: &Site, reach: Reach) -> Result<SettingsPaths> {
+    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
         let hooks = site.folder(reach, ".qwen", "QWEN_HOME")?.join("settings.json");
         Ok(SettingsPaths {
             hooks,

@@ -15,8 +15,8 @@ use crate::family::op::observe::{ChildNews, News, Sighting, Who};
 use crate::family::receipt::Tokens;
 use crate::host::gemini::parts::{self, MessagePart};
 use crate::host::notification::Notification;
-use crate::host::payload::sidecar;
-use crate::host::setup::{Reach, Site};
+use crate::host::payload::read_json_file;
+use crate::host::setup::{InstallScope, Site};
 use crate::host::transcript::json::Json;
 use crate::host::transcript::search::{ChildSource, Session, SessionSearch, name_of};
 use crate::host::transcript::spawn::{SpawnCall, call_alias};
@@ -86,7 +86,7 @@ pub fn transcript(root: &str, id: &str) -> Option<PathBuf> {
 
 /// The meta file beside a child's `transcript`.
 pub fn meta(transcript: &Path) -> Option<QwenMeta> {
-    sidecar(&transcript.with_extension("meta.json"))
+    read_json_file(&transcript.with_extension("meta.json"))
 }
 
 /// What the host's display of a call of `agent` says of the child. `None` if it is no such display.
@@ -167,7 +167,7 @@ impl QwenDialect {
             Some(news @ News::Failed(_)) if display["subagentSessionReady"] != true => {
                 TranscriptEntry::SpawnError { call, news }
             }
-            Some(news) => TranscriptEntry::Told(ChildNews::new(Who::Alias(call_alias(&call)), news)),
+            Some(news) => TranscriptEntry::ChildUpdate(ChildNews::new(Who::Alias(call_alias(&call)), news)),
             None if record["status"] == "success" => return None,
             None => TranscriptEntry::SpawnError {
                 call,
@@ -186,7 +186,11 @@ impl Dialect for QwenDialect {
             "" => return None,
             "user" if text.contains("<task-notification>") => {
                 let notifications = Notification::all_in(&text[text.find("<task-notification>")?..]);
-                notifications.iter().filter_map(Notification::change).map(TranscriptEntry::Told).collect()
+                notifications
+                    .iter()
+                    .filter_map(Notification::change)
+                    .map(TranscriptEntry::ChildUpdate)
+                    .collect()
             }
             "user" if !text.is_empty() => vec![TranscriptEntry::Prompt(text)],
             "assistant" => vec![TranscriptEntry::Words(text)],
@@ -240,8 +244,8 @@ impl Transcripts for Qwen {
     }
 
     fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
-        let Some(home) =
-            variable("QWEN_RUNTIME_DIR").or_else(|| site.folder(Reach::User, ".qwen", "QWEN_HOME").ok())
+        let Some(home) = variable("QWEN_RUNTIME_DIR")
+            .or_else(|| site.folder(InstallScope::User, ".qwen", "QWEN_HOME").ok())
         else {
             return;
         };

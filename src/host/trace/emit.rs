@@ -5,10 +5,10 @@
 use serde_json::{Value, json};
 
 use super::event::TraceEvent;
-use super::failure::{Failure, Outcome};
-use super::flags::Flags;
+use super::failure::{TraceError, TraceResult};
+use super::flags::TraceFlags;
 use super::kind::{TraceEnding, TraceEventKind};
-use super::run_file::Run;
+use super::run_file::TraceRun;
 use super::{entries, inbox, rows};
 use crate::base::text::shorten;
 use crate::family::Family;
@@ -21,7 +21,7 @@ use crate::store::fs::lock::Lock;
 
 /// An event that is fit to record, and its run.
 pub struct Emit<'a> {
-    pub run: Run,
+    pub run: TraceRun,
     event: TraceEvent<'a>,
     notify_on_fail: bool,
 }
@@ -38,17 +38,20 @@ enum EventStanding {
 
 impl<'a> Emit<'a> {
     /// Checks `flags` in the script's order, so that a call with two mistakes fails with the same code as there.
-    pub fn new(flags: &'a Flags<'a>) -> Outcome<Self> {
+    pub fn new(flags: &'a TraceFlags<'a>) -> TraceResult<Self> {
         if !matches!(flags.get("gate"), Some("agent" | "user" | "mission")) {
-            return Err(Failure::new("workflow_gate_required", "emit needs --gate agent, user or mission"));
+            return Err(TraceError::new(
+                "workflow_gate_required",
+                "emit needs --gate agent, user or mission",
+            ));
         }
         let kind = TraceEventKind::of_flag(flags.get("event"))?;
-        let run = Run::find(flags, "no_active_run")?;
+        let run = TraceRun::find(flags, "no_active_run")?;
         Ok(Self { run, event: TraceEvent::new(kind, flags)?, notify_on_fail: flags.is_set("notify-on-fail") })
     }
 
     /// Records the event in the run and in the family at `store`, and gives the script's reply.
-    pub fn record(&self, store: &Store) -> Outcome<Value> {
+    pub fn record(&self, store: &Store) -> TraceResult<Value> {
         let Self { run, event, .. } = self;
         let _lock = Lock::acquire(&run.path, store.lock_timeout())?;
         let mut contents = run.read()?;
@@ -100,7 +103,7 @@ impl<'a> Emit<'a> {
     }
 
     /// How the event stands to what the `run` file, and the family in `store`, have of its child.
-    fn novelty(&self, run: &Object, store: &Store) -> Outcome<EventStanding> {
+    fn novelty(&self, run: &Object, store: &Store) -> TraceResult<EventStanding> {
         let TraceEvent { id, kind, .. } = self.event;
         let Some(child) = entries::children(run).into_iter().find(|child| child.id == id) else {
             return Ok(EventStanding::News);

@@ -4,24 +4,24 @@
 
 use serde_json::{Value, json};
 
-use super::failure::{Failure, Outcome};
-use super::flags::Flags;
+use super::failure::{TraceError, TraceResult};
+use super::flags::TraceFlags;
 use super::kind::{TraceEnding, TraceEventKind};
 
 pub struct TraceEvent<'a> {
     pub kind: TraceEventKind,
     pub id: &'a str,
     pub ending: Option<TraceEnding>,
-    flags: &'a Flags<'a>,
+    flags: &'a TraceFlags<'a>,
 }
 
 impl<'a> TraceEvent<'a> {
     /// The event of `kind` in `flags`. It fails if one that this kind requires is missing.
-    pub fn new(kind: TraceEventKind, flags: &'a Flags<'a>) -> Outcome<Self> {
+    pub fn new(kind: TraceEventKind, flags: &'a TraceFlags<'a>) -> TraceResult<Self> {
         let required = |name: &str| {
             flags.get(name).ok_or_else(|| {
                 let code = format!("missing_{}", name.replace('-', "_"));
-                Failure::new(&code, format!("--{name} is required for {}", kind.name()))
+                TraceError::new(&code, format!("--{name} is required for {}", kind.name()))
             })
         };
         let id = required("subagent-id")?;
@@ -37,7 +37,7 @@ impl<'a> TraceEvent<'a> {
             }
             TraceEventKind::Completed => match TraceEnding::named(required("status")?) {
                 None | Some(TraceEnding::Cancelled) => {
-                    return Err(Failure::new("invalid_status", "--status is success, partial or failed"));
+                    return Err(TraceError::new("invalid_status", "--status is success, partial or failed"));
                 }
                 ending => ending,
             },

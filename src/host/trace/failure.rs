@@ -5,20 +5,20 @@ use crate::base::error::Error;
 
 /// A failure with one of the script's codes, or with one of famfile's in the same style.
 #[derive(Debug)]
-pub struct Failure {
+pub struct TraceError {
     pub code: String,
     pub message: String,
 }
 
-pub type Outcome<T> = Result<T, Failure>;
+pub type TraceResult<T> = Result<T, TraceError>;
 
-impl Failure {
+impl TraceError {
     pub fn new(code: &str, message: impl Into<String>) -> Self {
         Self { code: code.to_owned(), message: message.into() }
     }
 }
 
-impl From<Error> for Failure {
+impl From<Error> for TraceError {
     fn from(error: Error) -> Self {
         Self::new(&error.kind().code().replace('-', "_"), error.to_string())
     }

@@ -15,14 +15,14 @@ fn is_of_script(name: &str) -> bool {
     GENERAL.contains(&name) || (is_recorded && !ADDED.contains(&name))
 }
 
-pub struct Flags<'a>(Vec<Flag<'a>>);
+pub struct TraceFlags<'a>(Vec<Flag<'a>>);
 
 struct Flag<'a> {
     name: &'a str,
     value: Option<&'a str>,
 }
 
-impl<'a> Flags<'a> {
+impl<'a> TraceFlags<'a> {
     /// Reads `--name value`, `--name=value` and a bare `--name`.
     pub fn parse(words: &'a [String]) -> Self {
         let mut flags = Vec::new();

@@ -4,7 +4,7 @@
 
 use strum::IntoStaticStr;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{TraceError, TraceResult};
 use crate::markdown::read::status::State;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
@@ -24,10 +24,13 @@ impl TraceEventKind {
     }
 
     /// The kind that the value of `--event` names.
-    pub fn of_flag(name: Option<&str>) -> Outcome<Self> {
-        let name = name.ok_or_else(|| Failure::new("missing_event", "--event is required"))?;
+    pub fn of_flag(name: Option<&str>) -> TraceResult<Self> {
+        let name = name.ok_or_else(|| TraceError::new("missing_event", "--event is required"))?;
         Self::named(name).ok_or_else(|| {
-            Failure::new("unknown_event", format!("the events are {}", Self::ALL.map(Self::name).join(", ")))
+            TraceError::new(
+                "unknown_event",
+                format!("the events are {}", Self::ALL.map(Self::name).join(", ")),
+            )
         })
     }
 

@@ -7,10 +7,10 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::entries::{self, UNKNOWN_ROLE};
-use super::failure::Outcome;
+use super::failure::TraceResult;
 use super::kind::TraceEnding;
 use super::rows::row;
-use super::run_file::Run;
+use super::run_file::TraceRun;
 use crate::base::limits;
 use crate::family::Family;
 use crate::host::json_file::Object;
@@ -31,7 +31,7 @@ const CHINESE: [(&str, &str); 11] = [
 ];
 
 /// A run file and its family, ready to be listed.
-pub struct Listing<'a> {
+pub struct TraceListing<'a> {
     id: &'a str,
     run: Object,
     family: Family,
@@ -41,8 +41,8 @@ pub struct Listing<'a> {
     language: Option<&'a str>,
 }
 
-impl<'a> Listing<'a> {
-    pub fn load(run: &'a Run, store: &Store, language: Option<&'a str>) -> Outcome<Self> {
+impl<'a> TraceListing<'a> {
+    pub fn load(run: &'a TraceRun, store: &Store, language: Option<&'a str>) -> TraceResult<Self> {
         let object = run.read()?.object;
         let family = store.load()?.family;
         let mut endings = HashMap::new();

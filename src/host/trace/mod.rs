@@ -16,8 +16,8 @@ mod rows;
 mod run_file;
 
 pub use self::emit::Emit;
-pub use self::failure::{Failure, Outcome};
-pub use self::flags::Flags;
-pub use self::listing::Listing;
+pub use self::failure::{TraceError, TraceResult};
+pub use self::flags::TraceFlags;
+pub use self::listing::TraceListing;
 pub use self::matcher::find_keyword;
-pub use self::run_file::Run;
+pub use self::run_file::TraceRun;

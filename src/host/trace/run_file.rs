@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::failure::{Failure, Outcome};
-use super::flags::Flags;
+use super::failure::{TraceError, TraceResult};
+use super::flags::TraceFlags;
 use crate::base::error::Error;
 use crate::base::names::{is_safe_name, plain_name};
 use crate::host::json_file::{self, Object};
@@ -16,7 +16,7 @@ use crate::store::fs::{self, save};
 
 const FOLDER: &str = ".agent/runs";
 
-pub struct Run {
+pub struct TraceRun {
     pub id: String,
     /// With its symlinks resolved.
     pub path: PathBuf,
@@ -28,13 +28,15 @@ pub struct RunContents {
     text: String,
 }
 
-impl Run {
+impl TraceRun {
     /// The run that is named, else the newest that is under way, else the newest. `code` is the failure if there is none.
-    pub fn find(flags: &Flags<'_>, code: &str) -> Outcome<Self> {
+    pub fn find(flags: &TraceFlags<'_>, code: &str) -> TraceResult<Self> {
         match flags.get("parent-run-id").or(flags.get("run-id")) {
             Some(id) => Self::named(id)
-                .ok_or_else(|| Failure::new(code, format!("there is no run `{id}` in {FOLDER}"))),
-            None => Self::newest().ok_or_else(|| Failure::new(code, format!("there is no run in {FOLDER}"))),
+                .ok_or_else(|| TraceError::new(code, format!("there is no run `{id}` in {FOLDER}"))),
+            None => {
+                Self::newest().ok_or_else(|| TraceError::new(code, format!("there is no run in {FOLDER}")))
+            }
         }
     }
 
@@ -74,19 +76,19 @@ impl Run {
     }
 
     /// `error` as the failure for a run file that cannot be used.
-    pub fn invalid(&self, error: Error) -> Failure {
-        Failure::new("invalid_run_file", error.in_file(&self.path).to_string())
+    pub fn invalid(&self, error: Error) -> TraceError {
+        TraceError::new("invalid_run_file", error.in_file(&self.path).to_string())
     }
 
-    pub fn read(&self) -> Outcome<RunContents> {
+    pub fn read(&self) -> TraceResult<RunContents> {
         let fs::FileContents { bytes, .. } = fs::read(&self.path)?
-            .ok_or_else(|| Failure::new("no_run", format!("the run `{}` has gone", self.id)))?;
+            .ok_or_else(|| TraceError::new("no_run", format!("the run `{}` has gone", self.id)))?;
         let text = Source::decode(bytes).map_err(|error| self.invalid(error))?.text;
         Ok(RunContents { object: json_file::parse(&text).map_err(|error| self.invalid(error))?, text })
     }
 
     /// Writes `contents` back. The caller holds the lock.
-    pub fn save(&self, contents: &RunContents) -> Outcome<()> {
+    pub fn save(&self, contents: &RunContents) -> TraceResult<()> {
         let text = json_file::render(&contents.object, &contents.text);
         let is_saved = save::replace(&self.path, text.as_bytes(), || {
             self.read().is_ok_and(|now| now.text == contents.text)

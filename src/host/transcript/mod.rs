@@ -162,7 +162,7 @@ pub enum TranscriptEntry {
         news: News,
     },
     /// An update that the owner got about one of its children.
-    Told(ChildNews),
+    ChildUpdate(ChildNews),
     /// A line of a child's that lies in its parent's transcript and does not say which child's it is.
     UnattributedLine,
 }
@@ -177,7 +177,7 @@ impl TranscriptEntry {
                 | Self::Spawn(_)
                 | Self::Started { .. }
                 | Self::SpawnError { .. }
-                | Self::Told(_)
+                | Self::ChildUpdate(_)
                 | Self::UnattributedLine
         )
     }

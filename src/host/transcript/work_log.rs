@@ -73,7 +73,7 @@ pub struct WorkLog {
     pub turns: VecDeque<Turn>,
     pub spawns: Vec<SpawnCall>,
     /// The updates that it got about its children, each with its time.
-    pub told: Vec<(Option<Stamp>, ChildNews)>,
+    pub updates: Vec<(Option<Stamp>, ChildNews)>,
     pub title: Option<ConversationTitle>,
     pub has_unattributed_lines: bool,
     /// The time of the latest line.
@@ -145,8 +145,8 @@ impl WorkLog {
     pub fn shrink(&mut self) {
         const WHOLE_ANSWERS: usize = 16;
         const SHORTENED_BYTES: usize = 1000;
-        for (_, told) in self.told.iter_mut().rev().skip(WHOLE_ANSWERS) {
-            if let Some(text) = told.news.text_mut() {
+        for (_, update) in self.updates.iter_mut().rev().skip(WHOLE_ANSWERS) {
+            if let Some(text) = update.news.text_mut() {
                 text.truncate(text.floor_char_boundary(SHORTENED_BYTES));
             }
         }
@@ -217,7 +217,7 @@ impl WorkLog {
                     spawn.error = Some((at, news));
                 }
             }
-            TranscriptEntry::Told(news) => self.told.push((at, news)),
+            TranscriptEntry::ChildUpdate(news) => self.updates.push((at, news)),
             TranscriptEntry::UnattributedLine => self.has_unattributed_lines = true,
         }
     }

@@ -49,12 +49,12 @@ pub fn canonical(path: &Path) -> PathBuf {
 /// Runs `action`, and again for a while if another process holds its file. Only Windows refuses for that reason,
 /// where a reader or antivirus software may have the file open for a moment.
 fn when_free<T>(mut action: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    const PATIENCE: Duration = Duration::from_secs(3);
+    const TIMEOUT: Duration = Duration::from_secs(3);
     const PAUSE: Duration = Duration::from_millis(2);
     let began = Instant::now();
     loop {
         match action() {
-            Err(cause) if platform::may_be_held(&cause) && began.elapsed() < PATIENCE => {
+            Err(cause) if platform::may_be_held(&cause) && began.elapsed() < TIMEOUT => {
                 std::thread::sleep(PAUSE)
             }
             outcome => return outcome,

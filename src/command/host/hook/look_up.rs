@@ -12,7 +12,7 @@ use crate::family::note::Note;
 use crate::family::op::observe::{Fact, Sighting, View, Who, lacks_brief};
 use crate::host::account::Account;
 use crate::host::notice::{Notice, Occasion, OpenChild};
-use crate::host::payload::Call;
+use crate::host::payload::HookInput;
 use crate::host::transcript::reader::Reader;
 use crate::host::transcript::search::{ChildSource, Session};
 use crate::markdown::read::status::State;
@@ -21,7 +21,7 @@ use crate::store::side::gather::Gatherer;
 use crate::view::receipts::transcript_files;
 
 /// The facts that the host's files add to the event `call`, of which `notice` is the reading.
-pub fn facts(conversation: &Conversation, loaded: &Loaded, call: &Call, notice: &Notice) -> Vec<Fact> {
+pub fn facts(conversation: &Conversation, loaded: &Loaded, call: &HookInput, notice: &Notice) -> Vec<Fact> {
     if loaded.metadata.is_none() {
         return Vec::new();
     }

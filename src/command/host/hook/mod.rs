@@ -21,8 +21,8 @@ use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::{Request, Workspace, input};
 use crate::family::op::observe::Fact;
 use crate::family::op::observe::text::title_of;
-use crate::host::notice::{Context, Ending, Notice, Occasion};
-use crate::host::payload::{self, Call, foreign};
+use crate::host::notice::{Context, Notice, Occasion, SessionEnding};
+use crate::host::payload::{self, HookInput, foreign};
 use crate::host::{HOSTS, Host};
 use crate::render::{Render, Terminal};
 use crate::store::migration::migrate_project;
@@ -99,7 +99,7 @@ impl Request for Hook<'_> {
 impl Hook<'_> {
     /// Handles the event: finds its conversation, records its facts, and puts what the agent must be told in `report`.
     fn answer(&self, workspace: &Workspace, report: &mut HookReport) -> Result<()> {
-        let call = Call::new(self.event, self.payload)?;
+        let call = HookInput::new(self.event, self.payload)?;
         report.event.clone_from(&call.event);
         if let Some(sender) =
             HOSTS.iter().find(|other| other.name() != self.host.name() && other.has_sent(&call))
@@ -146,7 +146,7 @@ impl Hook<'_> {
             Occasion::End(ending) => {
                 conversation.memo.remove();
                 conversation.side.remove_bookmarks();
-                if *ending == Ending::Cleared {
+                if *ending == SessionEnding::Cleared {
                     clear::note_cleared(&conversation, notice.process.clone())?;
                 }
             }
@@ -168,7 +168,7 @@ fn in_order(found: Vec<Fact>, notice: &mut Notice, owns_family: bool) -> Vec<Fac
     facts.splice(first_news..first_news, found);
     match &notice.occasion {
         Occasion::Stop { running: Some(running), .. } => facts.push(Fact::OnlyRunning(running.clone())),
-        Occasion::End(Ending::Final) => facts.push(Fact::SessionEnded { owns_family }),
+        Occasion::End(SessionEnding::Final) => facts.push(Fact::SessionEnded { owns_family }),
         _ => {}
     }
     facts

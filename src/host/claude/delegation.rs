@@ -126,7 +126,7 @@ fn in_words(call: &str, is_background: bool, words: &str) -> Vec<TranscriptEntry
     if !is_launch {
         let is_only_a_pointer = words.starts_with("[Subagent hand-back]");
         let answer = if is_only_a_pointer { None } else { Some(without_trailer(words).to_owned()) };
-        entries.push(TranscriptEntry::Told(ChildNews::new(
+        entries.push(TranscriptEntry::ChildUpdate(ChildNews::new(
             Who::Alias(call_alias(call)),
             News::Delivered(answer),
         )));
@@ -146,8 +146,8 @@ fn without_trailer(words: &str) -> &str {
 /// its keys. `None` if it is about no child.
 fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Option<Vec<TranscriptEntry>> {
     let started = |child: Sighting| TranscriptEntry::Started { call: call.to_owned(), child };
-    let told = |id: &str, news: News| {
-        TranscriptEntry::Told(ChildNews { usage: usage_in(record), ..ChildNews::of(id, news) })
+    let update_about = |id: &str, news: News| {
+        TranscriptEntry::ChildUpdate(ChildNews { usage: usage_in(record), ..ChildNews::of(id, news) })
     };
     if let Some(task) = record["taskId"].as_str()
         && let Some(run) = record["runId"].as_str()
@@ -171,15 +171,15 @@ fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Opti
         return Some(vec![started(Sighting { aliases, outlives_parent: true, ..Sighting::of(id) })]);
     }
     if let Some(id) = record["resumedAgentId"].as_str() {
-        return Some(vec![told(id, News::Started)]);
+        return Some(vec![update_about(id, News::Started)]);
     }
     if let Some(id) = record["task"]["task_id"].as_str() {
-        return Some(Vec::from_iter(task_output(&record["task"]).map(|news| told(id, news))));
+        return Some(Vec::from_iter(task_output(&record["task"]).map(|news| update_about(id, news))));
     }
     if let Some(id) = record["task_id"].as_str()
         && record["task_type"].is_string()
     {
-        return Some(vec![told(id, stopped_by_its_parent())]);
+        return Some(vec![update_about(id, stopped_by_its_parent())]);
     }
     let id = record["agentId"].as_str()?;
     let news = match record["status"].as_str()? {
@@ -193,7 +193,7 @@ fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Opti
         outlives_parent: record["status"] == "async_launched",
         ..Sighting::of(id)
     };
-    Some(vec![started(child), told(id, news)])
+    Some(vec![started(child), update_about(id, news)])
 }
 
 /// The ending that the tool `TaskOutput` has handed to the parent, if the task had one.
@@ -209,10 +209,10 @@ fn task_output(task: &Value) -> Option<News> {
 
 /// What the notifications or the teammates' messages in a prompt tell the parent.
 pub fn messages(prompt: &str) -> Vec<TranscriptEntry> {
-    let mut told: Vec<ChildNews> = Vec::new();
+    let mut updates: Vec<ChildNews> = Vec::new();
     for notification in notifications(prompt) {
-        told.extend(notification.id().as_deref().map(results_reached).and_then(Fact::into_news));
-        told.extend(notification.change());
+        updates.extend(notification.id().as_deref().map(results_reached).and_then(Fact::into_news));
+        updates.extend(notification.change());
     }
     for (name, body) in teammate_messages(prompt) {
         let news = match protocol_message(body).as_deref() {
@@ -220,9 +220,9 @@ pub fn messages(prompt: &str) -> Vec<TranscriptEntry> {
             Some(_) => continue,
             None => News::Reported(body.to_owned()),
         };
-        told.push(ChildNews::new(Who::Alias(teammate_alias(name)), news));
+        updates.push(ChildNews::new(Who::Alias(teammate_alias(name)), news));
     }
-    told.into_iter().map(TranscriptEntry::Told).collect()
+    updates.into_iter().map(TranscriptEntry::ChildUpdate).collect()
 }
 
 /// What a notification says while it is still in the queue: that the child has ended, and not that its parent knows.
@@ -235,7 +235,7 @@ pub fn queued(content: &str) -> Vec<TranscriptEntry> {
         .iter()
         .filter_map(Notification::change)
         .map(unread)
-        .map(TranscriptEntry::Told)
+        .map(TranscriptEntry::ChildUpdate)
         .collect()
 }
 

@@ -66,13 +66,13 @@ pub fn result(id: &str, pending: &CodexPendingCall, output: Json<'_>) -> Vec<Tra
         }
         CodexPendingCall::Wait => {
             let statuses = output["status"].as_object().into_iter().flatten();
-            statuses.filter_map(|(child, status)| Some(told(child, ending(status)?))).collect()
+            statuses.filter_map(|(child, status)| Some(update_about(child, ending(status)?))).collect()
         }
         CodexPendingCall::Close(child) | CodexPendingCall::Interrupt(child) => {
             let Some(status) = output.get("previous_status").or(output.get("status")) else {
                 return Vec::new();
             };
-            let own = told(child, ending(status).unwrap_or_else(stopped_by_its_parent));
+            let own = update_about(child, ending(status).unwrap_or_else(stopped_by_its_parent));
             let below = matches!(pending, CodexPendingCall::Close(_)).then(|| stopped_below(child));
             [own].into_iter().chain(below).collect()
         }
@@ -88,13 +88,13 @@ pub fn started(id: &str, child: &str, path: Option<String>) -> TranscriptEntry {
 }
 
 /// News of the child that has `name` as its id or its path.
-pub fn told(name: &str, news: News) -> TranscriptEntry {
-    TranscriptEntry::Told(ChildNews::new(Who::Alias(name.to_owned()), news))
+pub fn update_about(name: &str, news: News) -> TranscriptEntry {
+    TranscriptEntry::ChildUpdate(ChildNews::new(Who::Alias(name.to_owned()), news))
 }
 
 /// The entry that the descendants of `child` were stopped with it.
 pub fn stopped_below(child: &str) -> TranscriptEntry {
-    TranscriptEntry::Told(ChildNews::new(
+    TranscriptEntry::ChildUpdate(ChildNews::new(
         Who::Below(child.to_owned()),
         News::Cancelled("stopped with its parent".to_owned()),
     ))
@@ -105,7 +105,10 @@ pub fn notification(text: &str) -> Option<TranscriptEntry> {
     let json =
         text.trim().strip_prefix("<subagent_notification>")?.strip_suffix("</subagent_notification>")?;
     let notice = Json(json).parse::<Value>()?;
-    Some(told(notice["agent_path"].as_str().or(notice["agent_id"].as_str())?, ending(&notice["status"])?))
+    Some(update_about(
+        notice["agent_path"].as_str().or(notice["agent_id"].as_str())?,
+        ending(&notice["status"])?,
+    ))
 }
 
 /// What a child's status says, if it has ended by itself.
