@@ -173,7 +173,8 @@ impl Batch {
                 adders.entry(&assignment.id).or_insert(at);
             }
         }
-        let (mut order, mut progress) = (Vec::new(), vec![Progress::Waiting; lines.len()]);
+        let mut order = Vec::new();
+        let mut progress = vec![Progress::Waiting; lines.len()];
         for first in 0..lines.len() {
             // A plan may be a chain of thousands of rows, so this keeps a stack of its own and does not recurse.
             let mut stack = vec![(first, needed_rows(&lines[first].op))];

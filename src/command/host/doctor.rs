@@ -48,7 +48,7 @@ pub struct DoctorReport {
     pub ok: bool,
     /// Where hooks find famfile.
     pub program: Option<String>,
-    /// The hosts that are set up, or have a fault.
+    /// The hosts that are set up, or have a problem.
     pub hosts: Vec<HostHealth>,
     /// How many events wait to be saved, in all of the project's families.
     pub queued: usize,
@@ -56,8 +56,9 @@ pub struct DoctorReport {
     pub merge_driver: &'static str,
     /// Where prompts and whole answers are kept. `None` if the user has no home.
     pub state_folder: Option<StateFolder>,
-    /// The faults that are no single host's.
-    pub faults: Vec<Fault>,
+    /// The problems that are no single host's.
+    #[serde(rename = "faults")]
+    pub problems: Vec<Fault>,
 }
 
 #[derive(Debug, Serialize)]
@@ -83,7 +84,8 @@ pub struct HostHealth {
     pub tested_versions: &'static [&'static str],
     /// How long ago a hook last recorded something in this project.
     pub last_event_seconds: Option<u64>,
-    pub faults: Vec<Fault>,
+    #[serde(rename = "faults")]
+    pub problems: Vec<Fault>,
 }
 
 impl Request for DoctorArgs {
@@ -108,28 +110,28 @@ impl Request for DoctorArgs {
         let recent = past_conversations(workspace, Vec::new(), LAST_WEEK);
         // Asking a host for its version can take seconds.
         let mut hosts = by_turns(HOSTS, |&host| health(host, workspace, &site, &families, &recent));
-        hosts.retain(|host| host.is_set_up || !host.faults.is_empty());
+        hosts.retain(|host| host.is_set_up || !host.problems.is_empty());
         let program = hosts::program_on_path();
-        let mut faults = Vec::new();
+        let mut problems = Vec::new();
         if hosts.is_empty() {
-            faults.push(nothing_set_up(&site));
+            problems.push(nothing_set_up(&site));
         } else if program.is_none() {
-            faults.push(not_on_path());
+            problems.push(not_on_path());
         }
-        faults.extend(state::unwritable().map(|folder| unwritable_state_folder(&folder)));
-        faults.extend(unmigrated(&families));
-        faults.extend(families.iter().flat_map(|store| faults_with_git(project, store)));
-        faults.extend(unrecorded(&recent));
-        let queued = queued_events(&families, &mut faults);
-        let merge_driver = merge_driver(project, &mut faults);
+        problems.extend(state::unwritable().map(|folder| unwritable_state_folder(&folder)));
+        problems.extend(unmigrated(&families));
+        problems.extend(families.iter().flat_map(|store| problems_with_git(project, store)));
+        problems.extend(unrecorded(&recent));
+        let queued = queued_events(&families, &mut problems);
+        let merge_driver = merge_driver(project, &mut problems);
         Ok(DoctorReport {
-            ok: faults.is_empty() && hosts.iter().all(|host| host.faults.is_empty()),
+            ok: problems.is_empty() && hosts.iter().all(|host| host.problems.is_empty()),
             program: program.map(|program| program.display().to_string()),
             hosts,
             queued,
             merge_driver,
             state_folder: state::root().map(|path| StateFolder { bytes: state::size_of(&path), path }),
-            faults,
+            problems,
         })
     }
 }
@@ -149,7 +151,7 @@ fn health(
     recent: &[ImportedConversation],
 ) -> HostHealth {
     let mut files = Vec::new();
-    let mut faults = Vec::new();
+    let mut problems = Vec::new();
     for set_up in hosts::set_ups(host, site) {
         match set_up {
             Ok(set_up) => {
@@ -158,9 +160,9 @@ fn health(
                         "the hooks in {} are out of date, and miss some events",
                         set_up.file.display()
                     );
-                    faults.push(install_again(problem, host, &set_up));
+                    problems.push(install_again(problem, host, &set_up));
                 } else if let Some(skill) = hosts::outdated_skill(host, site, &set_up) {
-                    faults.push(install_again(
+                    problems.push(install_again(
                         format!("the skill {} is out of date", skill.display()),
                         host,
                         &set_up,
@@ -169,17 +171,17 @@ fn health(
                 files.push(set_up.file);
             }
             Err(error) => {
-                faults.push(Fault::new(
+                problems.push(Fault::new(
                     error.to_string(),
                     format!("then run `famfile install {}`", host.name()),
                 ));
             }
         }
     }
-    faults.extend(host.faults(site, &files));
-    // Any fault so far explains the silence, and has a better remedy.
-    if faults.is_empty() {
-        faults.extend(silent_hooks(workspace, host, &files, recent));
+    problems.extend(host.faults(site, &files));
+    // Any problem so far explains the silence, and has a better remedy.
+    if problems.is_empty() {
+        problems.extend(silent_hooks(workspace, host, &files, recent));
     }
     let is_set_up = !files.is_empty() || host.has_hooks_elsewhere(site);
     HostHealth {
@@ -190,7 +192,7 @@ fn health(
         tested_versions: host.tested_versions(),
         files,
         last_event_seconds: last_event(host, site, families).map(|age| age.as_secs()),
-        faults,
+        problems,
     }
 }
 
@@ -254,7 +256,7 @@ fn last_event(host: Host, site: &Site, families: &[Store]) -> Option<Duration> {
     Some(newest.elapsed().unwrap_or_default())
 }
 
-fn queued_events(families: &[Store], faults: &mut Vec<Fault>) -> usize {
+fn queued_events(families: &[Store], problems: &mut Vec<Fault>) -> usize {
     let mut total = 0;
     for store in families {
         let Ok(side) = fs::resolve(store.path()).map(|real| Side::of(&real)) else { continue };
@@ -263,7 +265,7 @@ fn queued_events(families: &[Store], faults: &mut Vec<Fault>) -> usize {
         total += files.len();
         if !readable.is_empty() {
             let path = store.path().to_string_lossy();
-            faults.push(Fault::new(
+            problems.push(Fault::new(
                 format!("{path} has {}, so `check` cannot tell", count(readable.len(), "queued event")),
                 format!(
                     "run `famfile init --file {}`, which saves them or says what is in the way",
@@ -272,7 +274,7 @@ fn queued_events(families: &[Store], faults: &mut Vec<Fault>) -> usize {
             ));
         }
         for file in files.iter().filter(|file| readable.iter().all(|queued| queued.path != **file)) {
-            faults.push(Fault::new(
+            problems.push(Fault::new(
                 format!("the queued event {} cannot be read", file.display()),
                 "compare the family with the host's children, and then delete that file",
             ));
@@ -282,7 +284,7 @@ fn queued_events(families: &[Store], faults: &mut Vec<Fault>) -> usize {
 }
 
 /// The files beside a family that git treats otherwise than it should: it would stage private words, or leave rows out.
-fn faults_with_git(project: &Project, store: &Store) -> Vec<Fault> {
+fn problems_with_git(project: &Project, store: &Store) -> Vec<Fault> {
     let Ok(real) = fs::resolve(store.path()) else { return Vec::new() };
     let (folder, [archive, history]) = (fs::folder_of(&real), privacy::companions(&real));
     let is_in_git = project.top.join(".git").exists() && real.starts_with(&project.top);
@@ -293,9 +295,9 @@ fn faults_with_git(project: &Project, store: &Store) -> Vec<Fault> {
     let rule = |file: &Path| privacy::exclude_rule(file.strip_prefix(&project.top).unwrap_or(file));
     let is_private = store.is_under_root() || privacy::is_ignored_by_git(&real);
     if !is_private {
-        let mut faults = Vec::new();
+        let mut problems = Vec::new();
         if archive.exists() && privacy::is_ignored_by_git(&archive) {
-            faults.push(Fault::new(
+            problems.push(Fault::new(
                 format!(
                     "git ignores {}, but not its family, so a commit would lack the folded rows",
                     archive.display()
@@ -308,7 +310,7 @@ fn faults_with_git(project: &Project, store: &Store) -> Vec<Fault> {
             ));
         }
         if history.exists() && tracking::is_untracked_and_unignored(&project.top, &history) {
-            faults.push(Fault::new(
+            problems.push(Fault::new(
                 format!(
                     "git does not ignore {}, which keeps text that was taken out of rows",
                     history.display()
@@ -316,11 +318,11 @@ fn faults_with_git(project: &Project, store: &Store) -> Vec<Fault> {
                 format!("add the line `{}` to {}", rule(&history), exclude.display()),
             ));
         }
-        return faults;
+        return problems;
     }
     let files = [real.clone(), archive, history, Side::of(&real).folder().join("family.jsonl")];
     let exposed = files.iter().filter(|file| file.exists() && !privacy::is_ignored_by_git(file));
-    let fault = |file: &PathBuf| {
+    let problem = |file: &PathBuf| {
         Fault::new(
             format!("git does not ignore {}, though its family is private", file.display()),
             format!(
@@ -330,11 +332,11 @@ fn faults_with_git(project: &Project, store: &Store) -> Vec<Fault> {
             ),
         )
     };
-    exposed.map(fault).collect()
+    exposed.map(problem).collect()
 }
 
 /// The driver matters only where a family is committed, which `.gitattributes` shows by calling for it.
-fn merge_driver(project: &Project, faults: &mut Vec<Fault>) -> &'static str {
+fn merge_driver(project: &Project, problems: &mut Vec<Fault>) -> &'static str {
     let attributes = fs::read_text(&project.top.join(".gitattributes")).unwrap_or_default();
     let (word, problem) = match git::driver(project).unwrap_or(Driver::Missing) {
         Driver::Current => return "current",
@@ -342,7 +344,7 @@ fn merge_driver(project: &Project, faults: &mut Vec<Fault>) -> &'static str {
         Driver::Missing => ("missing", ".gitattributes calls for the merge driver, and this clone has none"),
         Driver::Outdated => ("outdated", "the merge driver is out of date"),
     };
-    faults.push(Fault::new(problem, "run `famfile install git`"));
+    problems.push(Fault::new(problem, "run `famfile install git`"));
     word
 }
 
@@ -354,7 +356,7 @@ impl Render for DoctorReport {
             if host.is_set_up {
                 output.line(format!("  {}", versions(host)));
             }
-            add_faults(&mut output, "  ", &host.faults);
+            add_problems(&mut output, "  ", &host.problems);
         }
         output.line(format!("program: {}", self.program.as_deref().unwrap_or("not on the PATH")));
         output.line(format!("queued events: {}", self.queued));
@@ -363,12 +365,12 @@ impl Render for DoctorReport {
         if let Some(folder) = &self.state_folder {
             output.line(format!("state folder: {} ({})", folder.path.display(), size(folder.bytes)));
         }
-        add_faults(&mut output, "", &self.faults);
-        let number = self.faults.len() + self.hosts.iter().map(|host| host.faults.len()).sum::<usize>();
+        add_problems(&mut output, "", &self.problems);
+        let number = self.problems.len() + self.hosts.iter().map(|host| host.problems.len()).sum::<usize>();
         output.line(if self.ok {
-            "no fault found".to_owned()
+            "no problem found".to_owned()
         } else {
-            format!("{} found", count(number, "fault"))
+            format!("{} found", count(number, "problem"))
         });
         output
     }
@@ -405,9 +407,9 @@ fn versions(host: &HostHealth) -> String {
     }
 }
 
-fn add_faults(output: &mut Output, indent: &str, faults: &[Fault]) {
-    for fault in faults {
-        output.line(format!("{indent}fault: {}", fault.problem));
-        output.line(format!("{indent}  fix: {}", fault.remedy));
+fn add_problems(output: &mut Output, indent: &str, problems: &[Fault]) {
+    for found in problems {
+        output.line(format!("{indent}problem: {}", found.problem));
+        output.line(format!("{indent}  fix: {}", found.remedy));
     }
 }
