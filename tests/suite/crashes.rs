@@ -1,11 +1,12 @@
 //! Writers that are killed among other writers and readers.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use famfile::{Answer, State, Store};
+use famfile::{Answer, Doubt, Family, State, Store};
 use serde_json::json;
 
 use crate::support::*;
@@ -16,14 +17,18 @@ fn moment(usual: Duration, n: usize) -> Option<Duration> {
     (!n.is_multiple_of(3)).then(|| usual.mul_f64((n as f64 * 0.618).fract() * 2.0))
 }
 
-/// Whether the command succeeded before it was killed.
+/// Runs `command`, and kills it after `delay` if there is one. True if it succeeded first. It may not fail by itself.
 fn run_and_kill(command: &mut Command, delay: Option<Duration>) -> bool {
+    /// A process that is killed has no exit code, except on Windows.
+    const KILLED: Option<i32> = if cfg!(windows) { Some(1) } else { None };
     let mut writer = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     if let Some(delay) = delay {
         std::thread::sleep(delay);
         writer.kill().unwrap();
     }
-    writer.wait().unwrap().success()
+    let status = writer.wait().unwrap();
+    assert!(status.success() || (delay.is_some() && status.code() == KILLED), "{status}: {command:?}");
+    status.success()
 }
 
 /// A hook of Claude Code about the child `id`, which gives up on the lock at once.
@@ -47,6 +52,26 @@ impl Drop for CountedOnDrop<'_> {
     }
 }
 
+/// The id that each doubt of `family` is about. The only doubt that a kill may leave is that of a spawn which got as far
+/// as the history, and not as far as its row.
+fn ids_in_doubt(family: &Family) -> Vec<String> {
+    let id_of = |doubt: &Doubt| {
+        assert_eq!(doubt.rule(), "vanished-row", "{doubt:?}");
+        let id = doubt.message().split('`').nth(1).unwrap();
+        assert!(family.get(&id.into()).is_none(), "{doubt:?}");
+        id.to_owned()
+    };
+    family.verdict().doubts.iter().map(id_of).collect()
+}
+
+/// How far one child's two writes were acknowledged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Acknowledged {
+    Nothing,
+    Spawn,
+    Close,
+}
+
 #[test]
 fn no_acknowledged_write_is_lost_and_no_reader_sees_a_false_all_closed() {
     const WRITERS: usize = 3;
@@ -57,45 +82,70 @@ fn no_acknowledged_write_is_lost_and_no_reader_sees_a_false_all_closed() {
     let began = Instant::now();
     project.ok("fold");
     let usual = began.elapsed();
-    let (finished, kills) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let write = |words: String, delay: Option<Duration>| {
-        let is_acknowledged = run_and_kill(&mut project.command(&words), delay);
-        kills.fetch_add(usize::from(!is_acknowledged), Ordering::Relaxed);
-        is_acknowledged
-    };
-    let acknowledged = at_once(WRITERS + 1, |writer| {
+    let finished = AtomicUsize::new(0);
+
+    let write = |writer: usize| {
         let _end = CountedOnDrop(&finished);
-        let mut written = Vec::new();
-        while writer == WRITERS && finished.load(Ordering::Relaxed) < WRITERS {
-            let family = Store::at(project.file()).read().unwrap();
-            let verdict = family.verdict();
-            assert!(verdict.open.iter().any(|child| child.id().as_str() == "keeper"), "{}", family.text());
-            // A spawn that is killed between its history and its row leaves this doubt.
+        let delay = |n: usize| moment(usual, n).map(|delay| delay.mul_f64(1.0 - 0.1 * writer as f64));
+        let run = |words: String, n: usize| run_and_kill(&mut project.command(&words), delay(n));
+        let mut children = Vec::new();
+        for n in 0..40 {
+            let id = format!("w{writer}-{n}");
+            let acknowledged = if !run(format!("spawn {id} {id}"), n) {
+                Acknowledged::Nothing
+            } else if !run(format!("close {id} ok"), n / 2) {
+                Acknowledged::Spawn
+            } else {
+                Acknowledged::Close
+            };
+            children.push((id, acknowledged));
+        }
+        children
+    };
+    let read = || {
+        let mut doubted = BTreeSet::new();
+        while finished.load(Ordering::Relaxed) < WRITERS {
+            let family = project.family();
             assert!(
-                verdict.doubts.iter().all(|doubt| doubt.rule() == "vanished-row"),
-                "{:?}",
-                verdict.doubts
+                family.verdict().open.iter().any(|child| child.id().as_str() == "keeper"),
+                "{}",
+                family.text()
             );
             assert!((0..20).all(|n| family.get(&format!("t{n}").as_str().into()).is_some()));
+            doubted.extend(ids_in_doubt(&family));
         }
-        for n in (0..40).filter(|_| writer < WRITERS) {
-            let delay = |n: usize| moment(usual, n).map(|delay| delay.mul_f64(1.0 - 0.1 * writer as f64));
-            let id = format!("w{writer}-{n}");
-            if write(format!("spawn {id} {id}"), delay(n)) {
-                written.push((write(format!("close {id} ok"), delay(n / 2)), id));
-            }
-        }
-        written
+        doubted
+    };
+    let (children, doubted) = std::thread::scope(|scope| {
+        let reader = scope.spawn(read);
+        let children: BTreeMap<String, Acknowledged> =
+            at_once(WRITERS, write).into_iter().flatten().collect();
+        (children, reader.join().unwrap())
     });
+
+    assert!(
+        children.values().any(|acknowledged| *acknowledged != Acknowledged::Close),
+        "no kill came in time"
+    );
+    for id in &doubted {
+        assert_eq!(children[id], Acknowledged::Nothing, "a reader doubted {id}");
+    }
     project.ok("spawn next Work --lock-timeout 1s");
     let family = project.family();
-    assert!(kills.into_inner() > 0 && acknowledged.concat().len() >= 14 * WRITERS);
-    for (is_closed, id) in acknowledged.concat() {
-        assert!(
-            family.get(&id.as_str().into()).is_some_and(|child| !is_closed || child.status().is_closed()),
-            "{id}"
-        );
+    for (id, acknowledged) in &children {
+        let is_closed = family.get(&id.as_str().into()).map(|child| child.status().is_closed());
+        match acknowledged {
+            Acknowledged::Nothing => assert_ne!(is_closed, Some(true), "{id}"),
+            Acknowledged::Spawn => assert!(is_closed.is_some(), "{id}"),
+            Acknowledged::Close => assert_eq!(is_closed, Some(true), "{id}"),
+        }
     }
+    // Running the killed spawn again ends its doubt.
+    for id in ids_in_doubt(&family) {
+        assert_eq!(children[&id], Acknowledged::Nothing, "{id}");
+        project.ok(&format!("spawn {id} {id}"));
+    }
+    assert_eq!(ids_in_doubt(&project.family()), [""; 0]);
     assert!(project.files().len() <= 4, "{:?}", project.files().keys());
 }
 
@@ -105,21 +155,21 @@ fn a_row_that_is_unfolded_and_folded_by_writers_that_get_killed_is_always_read_o
     let began = Instant::now();
     project.ok("fold");
     let usual = began.elapsed();
-    let is_writing = AtomicBool::new(true);
+    let finished = AtomicUsize::new(0);
     let assert_whole = || assert_eq!(outline(&project.family()), ["mover:closed", "other:closed"]);
     at_once(2, |thread| {
         if thread == 0 {
-            while is_writing.load(Ordering::Relaxed) {
+            while finished.load(Ordering::Relaxed) == 0 {
                 assert_whole();
             }
             return;
         }
+        let _end = CountedOnDrop(&finished);
         for n in 0..60 {
             // With so low a limit, one write brings one row back and folds the other.
             let words = format!("update {} --brief v{n} --max-lines 5", ["mover", "other"][n % 2]);
             run_and_kill(&mut project.command(&words), moment(usual, n));
         }
-        is_writing.store(false, Ordering::Relaxed);
     });
     project.ok("update mover --brief Last --lock-timeout 1s");
     project.ok("fold");
