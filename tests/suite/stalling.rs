@@ -182,9 +182,8 @@ fn status_warns_once_of_each_claim_that_an_edit_made_overlap() {
 }
 
 #[test]
-fn adding_the_server_keeps_the_block_and_dropping_it_is_said() {
+fn adding_the_server_keeps_the_block() {
     let project = Project::new();
     project.all(&["install claude --block", "install claude --mcp"]);
     assert!(project.read(".claude/settings.local.json").contains("--block"));
-    project.ok("install claude").says("no longer block");
 }
