@@ -25,6 +25,11 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+/// The state folder of the library's calls in this process, which all tests share.
+fn state_folder_of_library() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("state")
+}
+
 pub fn copy_folder(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
@@ -213,7 +218,7 @@ pub struct Project {
 impl Project {
     pub fn new() -> Self {
         // This is for calls of the library. The program gets a home inside the project.
-        famfile::testing::use_scratch_state_folder(Path::new(env!("CARGO_TARGET_TMPDIR")).join("state"));
+        famfile::testing::use_scratch_state_folder(state_folder_of_library());
         let folder = tempfile::tempdir().unwrap();
         let real = folder.path().canonicalize().unwrap();
         // On Windows that adds a prefix which no user or host would write.
@@ -282,6 +287,14 @@ impl Project {
         let mut files = files_under(&self.root.join("home/.local/state/famfile/kept"));
         files.retain(|file| file.ends_with(name));
         files
+    }
+
+    /// Lets the library's calls in this process see the answers and receipts that the program has kept so far.
+    pub fn share_private_files(&self) {
+        let kept = self.root.join("home/.local/state/famfile/kept");
+        if kept.exists() {
+            copy_folder(&kept, &state_folder_of_library().join("kept"));
+        }
     }
 
     /// The text of the one such file.

@@ -14,6 +14,7 @@ use super::scene::*;
 use crate::support::*;
 
 fn workspace(project: &Project) -> Workspace {
+    project.share_private_files();
     Workspace::current(WorkspaceSettings::default()).unwrap().around(&project.root).with_clock(now())
 }
 
