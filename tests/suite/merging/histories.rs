@@ -189,7 +189,17 @@ impl Repository {
             if !joined.out.contains("CONFLICT (modify/delete)") {
                 assert!(files().contains("<<<<<<< ours"), "{}", files());
                 self.project.run("check").exits(2);
-                assert!(changes_a_cell_twice(&ours, &applied), "a needless conflict in\n{}", files());
+                // A column that a skipped commit added looks deleted on our side, and a picked row may have a cell in it.
+                let skips_a_column = base.iter().any(|(cell, value)| {
+                    ["cost", "lane"].contains(&cell.1)
+                        && !value.is_empty()
+                        && their_versions[0].get(cell) != Some(value)
+                });
+                assert!(
+                    skips_a_column || changes_a_cell_twice(&ours, &applied),
+                    "a needless conflict in\n{}",
+                    files()
+                );
             }
             return false;
         }
