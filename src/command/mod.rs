@@ -170,7 +170,7 @@ pub trait Request {
     /// Most requests give a [`Report`]. One that watches gives what its front then asks for changes.
     type Report;
 
-    /// Fronts call [`Workspace::run`] instead, which also puts an error into their call_style.
+    /// Fronts call [`Workspace::run`] instead, which also puts an error into their call style.
     fn run(self, workspace: &Workspace) -> Result<Self::Report>;
 }
 

@@ -97,7 +97,7 @@ impl Workspace {
         request.run(self).map_err(|error| self.with_call_style(error))
     }
 
-    /// `error` with its advice in the front's call_style.
+    /// `error` with its advice in the front's call style.
     pub fn with_call_style(&self, error: Error) -> Error {
         match self.named(Purpose::Use) {
             Some(Ok(store)) => error.with_call_style(&self.call_style(&store)),
@@ -105,7 +105,7 @@ impl Workspace {
         }
     }
 
-    /// The front's call_style, for advice about the family in `store`.
+    /// The front's call style, for advice about the family in `store`.
     pub(crate) fn call_style(&self, store: &Store) -> CallStyle {
         let folder = fs::folder_of(store.path());
         let folder = match &self.caller_folder {
