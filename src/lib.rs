@@ -84,7 +84,7 @@ pub mod testing {
     pub use crate::command::overview::filter::Selection;
     pub use crate::command::overview::follow::{Follow, Follower};
     pub use crate::command::{Workspace, WorkspaceSettings};
-    pub use crate::family::op::observe::{ChildNews, News, Observation};
+    pub use crate::family::op::observe::{Activity, ChildActivity, Observation};
     pub use crate::family::op::transition::{Actor, STEPS, Step};
     pub use crate::front::dashboard::view::Dashboard;
     pub use crate::store::side::state::use_scratch_state_folder;

@@ -19,9 +19,9 @@ use crate::base::json;
 use crate::base::parallel::in_parallel;
 use crate::base::text::{count, shorten, some_of};
 use crate::family::verdict::{Gate, Verdict};
-use crate::family::witness::Remains;
+use crate::family::witness::Leftovers;
 use crate::family::{Child, Family};
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
 use crate::render::{Output, Render, Terminal, receipt};
 use crate::store::Loaded;
@@ -107,8 +107,8 @@ impl Request for CheckArgs {
             }
             _ => family.verdict(),
         };
-        if self.allow_missing && remains == Some(Remains::Nothing) {
-            verdict.doubts.retain(|doubt| doubt.cause != Cause::MissingTable);
+        if self.allow_missing && remains == Some(Leftovers::Nothing) {
+            verdict.doubts.retain(|doubt| doubt.cause != DoubtCause::MissingTable);
         }
         verdict.doubts.extend(family.unrecorded(&ids(&self.expect)));
         let checked =

@@ -10,7 +10,7 @@ use crate::base::limits::{FILE_BYTES, TEXT_BYTES};
 use crate::base::text::Text;
 use crate::host::{HOSTS, Host};
 use crate::markdown::read::id::Id;
-use crate::markdown::source::Source;
+use crate::markdown::source::DecodedText;
 use crate::store::fs::read_past;
 
 /// Reads standard input, but at most `limit` bytes and one more. That byte tells the caller that the input is too long.
@@ -21,7 +21,7 @@ pub fn stdin(limit: usize) -> Result<Vec<u8>, Error> {
 
 /// All of standard input as text.
 pub fn whole_stdin() -> Result<String, Error> {
-    Ok(Source::decode(stdin(FILE_BYTES)?)?.text)
+    Ok(DecodedText::decode(stdin(FILE_BYTES)?)?.text)
 }
 
 /// Where a command's free texts were written, which decides what `-` means.

@@ -19,7 +19,7 @@ use crate::base::json;
 use crate::base::text::{one_line, shorten, some_of};
 use crate::family::Child;
 use crate::family::authorship::has_notes;
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::stamp::Stamp;
 use crate::render::words::short_age;
 use crate::render::{Output, Render, Terminal};
@@ -222,7 +222,7 @@ impl PruneArgs {
         let (of_children, others): (Vec<Doubt>, Vec<Doubt>) = family
             .doubts()
             .into_iter()
-            .partition(|doubt| matches!(doubt.cause, Cause::VanishedRow | Cause::StillRunning));
+            .partition(|doubt| matches!(doubt.cause, DoubtCause::VanishedRow | DoubtCause::StillRunning));
         if !others.is_empty() {
             Some(KeepReason::Doubt)
         } else if !self.is_old(loaded.last_change(), now) {

@@ -19,7 +19,7 @@ pub struct Artifact {
 }
 
 /// Opens artifacts. An error is the reason why one cannot be opened, to follow its path in a sentence.
-pub trait Files {
+pub trait ArtifactFiles {
     /// The citation of a file that is named from the working directory.
     fn cite(&self, path: &Path) -> Result<Artifact, String>;
 
@@ -39,7 +39,7 @@ impl NoFiles {
     const WHY: &str = "cannot be opened without a store";
 }
 
-impl Files for NoFiles {
+impl ArtifactFiles for NoFiles {
     fn cite(&self, _: &Path) -> Result<Artifact, String> {
         Err(Self::WHY.to_owned())
     }
@@ -63,7 +63,7 @@ impl Artifact {
     }
 
     /// How the file differs from what was cited, if it does.
-    pub fn fault(&self, files: &dyn Files) -> Option<String> {
+    pub fn fault(&self, files: &dyn ArtifactFiles) -> Option<String> {
         let cited = self.digest.as_ref()?;
         match files.digest(&self.path) {
             Ok(digest) if digest.starts_with(cited) => None,
@@ -81,7 +81,7 @@ impl fmt::Display for Artifact {
 }
 
 /// A short name for exactly what a row has submitted: its attempt, its summary, and its artifact's path and bytes.
-pub fn candidate(child: Child<'_>, files: &dyn Files) -> String {
+pub fn candidate(child: Child<'_>, files: &dyn ArtifactFiles) -> String {
     const BYTES: usize = 6;
     let artifact = Artifact::of(child).map(|artifact| {
         // A citation typed by hand has no digest, so the file as it is now stands in.

@@ -10,7 +10,7 @@ use super::fold::summary::Generated;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::dismissal::Dismissal;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::section::Topic;
 use crate::markdown::read::stamp::Time;
 use crate::markdown::read::status_cell::StatusCell;
@@ -39,7 +39,7 @@ fn content(document: &Document, line: Line) -> &str {
 fn own_lines(document: &Document, archive: Option<&Document>) -> Vec<Line> {
     let text = document.text();
     let mut own = Vec::from_iter(document.title.map(|title| title.heading.line));
-    for label in Label::ALL {
+    for label in FieldLabel::ALL {
         let Some(field) = document.fields.get(label) else { continue };
         if content(document, field.line) == format!("**{}**: {}", label.name(), field.value.of(text)) {
             own.push(field.line);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Family;
 use super::claim::{split_claims, without_markup};
 use super::staged::{self, StagedRow};
-use super::tree::{Node, Tree};
+use super::tree::{Tree, TreeNode};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::dismissal::Dismissal;
@@ -195,7 +195,7 @@ impl<'a> Child<'a> {
     /// An attempt never runs backwards, so where an edit has dropped its number, the history gives it.
     pub(crate) fn standing(self) -> Standing {
         let written = self.document.standing(self.row).0;
-        let recalled = self.recollection().map_or(0, |recollection| recollection.latest.attempt);
+        let recalled = self.row_history().map_or(0, |row_history| row_history.latest.attempt);
         Standing { attempt: written.attempt.max(recalled), ..written }
     }
 
@@ -293,9 +293,9 @@ impl<'a> Child<'a> {
     }
 
     /// What the parsed tree says of it. Nothing there holds for a row that a transaction has given a new place.
-    fn node(self) -> Node {
+    fn node(self) -> TreeNode {
         if self.staged().is_some_and(|staged| staged.place.is_some()) {
-            Node::default()
+            TreeNode::default()
         } else {
             self.tree().nodes[self.at]
         }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::Surroundings;
+use super::ProjectPaths;
 
 #[derive(Debug, Clone)]
 pub struct Claim {
@@ -19,24 +19,24 @@ pub struct Claim {
 
 impl Claim {
     /// The claims in `list`, which is the text of an `owns` cell.
-    pub fn all(list: &str, surroundings: &Surroundings) -> Vec<Self> {
-        split_claims(list).into_iter().map(|text| Self::new(text, surroundings)).collect()
+    pub fn all(list: &str, project_paths: &ProjectPaths) -> Vec<Self> {
+        split_claims(list).into_iter().map(|text| Self::new(text, project_paths)).collect()
     }
 
     /// The claim on just this file, whatever signs its name holds.
-    pub fn of_file(path: &str, surroundings: &Surroundings) -> Self {
-        let components = components(path, surroundings.ignores_case);
+    pub fn of_file(path: &str, project_paths: &ProjectPaths) -> Self {
+        let components = components(path, project_paths.ignores_case);
         Self { text: path.to_owned(), fixed: components.len(), components, matchers: OnceLock::new() }
     }
 
-    fn new(text: String, surroundings: &Surroundings) -> Self {
+    fn new(text: String, project_paths: &ProjectPaths) -> Self {
         // `{a, b}` means the same as `{a,b}`.
         let pattern = text.split(',').map(str::trim).collect::<Vec<_>>().join(",");
-        let mut components = components(&pattern, surroundings.ignores_case);
-        let root = surroundings
+        let mut components = components(&pattern, project_paths.ignores_case);
+        let root = project_paths
             .root
             .as_ref()
-            .map(|root| self::components(&root.to_string_lossy(), surroundings.ignores_case));
+            .map(|root| self::components(&root.to_string_lossy(), project_paths.ignores_case));
         if let Some(root) = root.filter(|root| components.starts_with(root)) {
             components.drain(..root.len());
         }
@@ -168,8 +168,8 @@ mod tests {
     use super::*;
 
     fn overlap(one: &str, other: &str, ignores_case: bool) -> bool {
-        let surroundings = Surroundings { root: Some("/home/project".into()), ignores_case };
-        let claim = |text: &str| Claim::all(text, &surroundings).remove(0);
+        let project_paths = ProjectPaths { root: Some("/home/project".into()), ignores_case };
+        let claim = |text: &str| Claim::all(text, &project_paths).remove(0);
         assert_eq!(claim(one).overlaps(&claim(other)), claim(other).overlaps(&claim(one)), "{one} {other}");
         claim(one).overlaps(&claim(other))
     }

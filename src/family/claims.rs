@@ -104,7 +104,7 @@ impl<'a> Claims<'a> {
 
     /// The claims that overlap what `child` owns, one for each holder. Its ancestors and descendants never clash with it.
     pub fn clashes(self, child: Child<'a>) -> impl Iterator<Item = Clash<'a>> {
-        let is_kin = move |holder: Child<'_>| {
+        let is_related = move |holder: Child<'_>| {
             holder.id() == child.id() || holder.is_under(child) || child.is_under(holder)
         };
         let mut seen = HashSet::new();
@@ -112,7 +112,7 @@ impl<'a> Claims<'a> {
         found
             .filter(move |(holder, _)| seen.insert(*holder))
             .map(move |(holder, claim)| Clash { holder: self.family.child(holder), path: claim.text.clone() })
-            .filter(move |clash| !is_kin(clash.holder) && clash.holder.holds_claim())
+            .filter(move |clash| !is_related(clash.holder) && clash.holder.holds_claim())
     }
 
     /// Each held claim that overlaps an earlier row's, in the order of the tree. It comes with only one of those
@@ -122,14 +122,14 @@ impl<'a> Claims<'a> {
         let mut holder_of: HashMap<String, RowIndex> = HashMap::new();
         for child in self.family.rows().filter(|child| child.holds_claim()) {
             // Parents come first, so of a row's kin only its ancestors are among the earlier rows.
-            let kin: HashSet<RowIndex> =
+            let lineage: HashSet<RowIndex> =
                 [child].into_iter().chain(child.ancestors()).map(|row| row.at).collect();
             let mut new_claims = Vec::new();
             for claim in child.claims() {
-                let same = holder_of.get(&claim.text).filter(|holder| !kin.contains(holder));
+                let same = holder_of.get(&claim.text).filter(|holder| !lineage.contains(holder));
                 let found = same.map(|&holder| (holder, claim.text.clone())).or_else(|| {
                     let (holder, held) =
-                        earlier.overlapping(claim.clone()).find(|(holder, _)| !kin.contains(holder))?;
+                        earlier.overlapping(claim.clone()).find(|(holder, _)| !lineage.contains(holder))?;
                     Some((holder, held.text.clone()))
                 });
                 overlaps.extend(found.map(|(holder, path)| Overlap {
@@ -154,6 +154,6 @@ impl<'a> Claims<'a> {
 impl Child<'_> {
     /// What its `owns` cell names, whether or not it holds that now.
     pub(crate) fn claims(self) -> Vec<Claim> {
-        Claim::all(&self.optional(&Column::Owns).unwrap_or_default(), &self.family.surroundings)
+        Claim::all(&self.optional(&Column::Owns).unwrap_or_default(), &self.family.project_paths)
     }
 }

@@ -12,11 +12,11 @@ use crate::markdown::read::record::Record;
 use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::syntax::escape::unescape;
 use crate::markdown::write::summary::{add_replaced_notes, replaced_note};
-use crate::markdown::write::verify::Intent;
+use crate::markdown::write::verify::ExpectedRows;
 
 /// What an archived row is to a later row with the same id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kinship {
+pub enum Duplicate {
     /// An earlier state of the same child. It does not count, and a fold replaces it.
     Copy,
     /// The same child, but not closed. Someone may have reopened it there, so it counts and nothing replaces it.
@@ -25,7 +25,7 @@ pub enum Kinship {
     Namesake,
 }
 
-impl Kinship {
+impl Duplicate {
     pub fn of(archived: &Record, later: &Record) -> Self {
         if !is_same_child(archived, later) {
             Self::Namesake
@@ -74,5 +74,5 @@ pub fn write_down(archive: Document, notes: Vec<String>) -> Result<Document> {
     if notes.is_empty() {
         return Ok(archive);
     }
-    Intent::same_as(&archive).check(archive.edited(vec![add_replaced_notes(&archive, notes)])?)
+    ExpectedRows::same_as(&archive).check(archive.edited(vec![add_replaced_notes(&archive, notes)])?)
 }

@@ -55,7 +55,7 @@ pub const IN_SUMMARY: &str = "in_summary";
 
 /// A line of the history.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(try_from = "Line", into = "Line")]
+#[serde(try_from = "StoredEvent", into = "StoredEvent")]
 pub struct Event {
     pub at: Stamp,
     pub id: Id,
@@ -97,7 +97,7 @@ pub fn cells_of(record: &Record, anchor: Option<Stamp>) -> RowCells {
 
 /// An event as it is stored. A state that this release does not know reads as unknown.
 #[derive(Serialize, Deserialize)]
-struct Line {
+struct StoredEvent {
     at: String,
     id: String,
     event: Action,
@@ -120,10 +120,10 @@ pub fn state_named(name: &str) -> State {
     State::KNOWN.into_iter().find(|state| state.name() == name).unwrap_or(State::Unknown)
 }
 
-impl TryFrom<Line> for Event {
+impl TryFrom<StoredEvent> for Event {
     type Error = crate::base::error::Error;
 
-    fn try_from(line: Line) -> Result<Self, Self::Error> {
+    fn try_from(line: StoredEvent) -> Result<Self, Self::Error> {
         Ok(Self {
             at: line.at.parse()?,
             id: line.id.as_str().into(),
@@ -139,7 +139,7 @@ impl TryFrom<Line> for Event {
     }
 }
 
-impl From<Event> for Line {
+impl From<Event> for StoredEvent {
     fn from(event: Event) -> Self {
         Self {
             at: event.at.to_string(),

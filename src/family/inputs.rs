@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use super::Child;
-use super::artifact::{Artifact, Files};
+use super::artifact::{Artifact, ArtifactFiles};
 use super::child::OUTDATED_BY;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
@@ -14,13 +14,13 @@ use crate::markdown::read::status::State;
 
 /// Why the result of the row `id` can no longer be built on.
 #[derive(Debug, Clone)]
-pub struct Fault {
+pub struct InputProblem {
     pub id: Id,
-    pub cause: Cause,
+    pub cause: InputProblemKind,
 }
 
 #[derive(Debug, Clone)]
-pub enum Cause {
+pub enum InputProblemKind {
     NotAccepted(State),
     /// How its artifact differs from what was accepted.
     Artifact(String),
@@ -28,13 +28,13 @@ pub enum Cause {
     Outdated(String),
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for InputProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let id = &self.id;
         match &self.cause {
-            Cause::NotAccepted(state) => write!(f, "it is built on {id}, which is {state}"),
-            Cause::Artifact(fault) => write!(f, "the artifact of its input {id}, {fault}"),
-            Cause::Outdated(inputs) => {
+            InputProblemKind::NotAccepted(state) => write!(f, "it is built on {id}, which is {state}"),
+            InputProblemKind::Artifact(fault) => write!(f, "the artifact of its input {id}, {fault}"),
+            InputProblemKind::Outdated(inputs) => {
                 write!(f, "its input {id} was built on an earlier attempt of {inputs}")
             }
         }
@@ -47,13 +47,13 @@ pub fn outdated_by() -> Column {
 
 /// Finds faults, and remembers them, so that a long chain of inputs is walked once.
 pub struct Inputs<'a> {
-    files: &'a dyn Files,
+    files: &'a dyn ArtifactFiles,
     /// The first fault of each row that has been looked at, or of any row that it is built on.
-    known: RefCell<HashMap<RowIndex, Option<Fault>>>,
+    known: RefCell<HashMap<RowIndex, Option<InputProblem>>>,
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(files: &'a dyn Files) -> Self {
+    pub fn new(files: &'a dyn ArtifactFiles) -> Self {
         Self { files, known: RefCell::default() }
     }
 
@@ -65,14 +65,15 @@ impl<'a> Inputs<'a> {
     }
 
     /// One fault for each input of `child` that has one, itself or further back.
-    pub fn faults(&self, child: Child<'_>) -> Vec<Fault> {
-        let mut faults: Vec<Fault> = rows_before(child).filter_map(|input| self.first_fault(input)).collect();
-        faults.dedup_by(|one, other| one.id == other.id);
-        faults
+    pub fn problems(&self, child: Child<'_>) -> Vec<InputProblem> {
+        let mut problems: Vec<InputProblem> =
+            rows_before(child).filter_map(|input| self.first_problem(input)).collect();
+        problems.dedup_by(|one, other| one.id == other.id);
+        problems
     }
 
     /// It keeps a stack of its own, since a chain of inputs may be longer than the thread's stack is deep.
-    fn first_fault(&self, start: Child<'_>) -> Option<Fault> {
+    fn first_problem(&self, start: Child<'_>) -> Option<InputProblem> {
         enum Visit<'a> {
             Enter(Child<'a>),
             Leave(Child<'a>),
@@ -83,7 +84,7 @@ impl<'a> Inputs<'a> {
             match visit {
                 Visit::Enter(row) if known.contains_key(&row.at) => {}
                 Visit::Enter(row) => {
-                    let own = self.own_fault(row);
+                    let own = self.own_problem(row);
                     if own.is_none() {
                         stack.push(Visit::Leave(row));
                         stack.extend(rows_before(row).map(Visit::Enter));
@@ -99,15 +100,15 @@ impl<'a> Inputs<'a> {
         known.get(&start.at)?.clone()
     }
 
-    fn own_fault(&self, row: Child<'_>) -> Option<Fault> {
+    fn own_problem(&self, row: Child<'_>) -> Option<InputProblem> {
         let cause = if row.state() != State::Accepted {
-            Cause::NotAccepted(row.state())
+            InputProblemKind::NotAccepted(row.state())
         } else if let Some(inputs) = row.optional(&outdated_by()) {
-            Cause::Outdated(inputs.into_owned())
+            InputProblemKind::Outdated(inputs.into_owned())
         } else {
-            Cause::Artifact(Artifact::of(row)?.fault(self.files)?)
+            InputProblemKind::Artifact(Artifact::of(row)?.fault(self.files)?)
         };
-        Some(Fault { id: row.id().clone(), cause })
+        Some(InputProblem { id: row.id().clone(), cause })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::status::State;
 
 /// A piece of work: a parent, and one of the keys by which a brief is compared.
-type Work = (Option<Id>, String);
+type BriefKey = (Option<Id>, String);
 
 #[derive(Debug, Clone, Default)]
 pub struct Lookups {
@@ -25,7 +25,7 @@ pub struct Lookups {
 /// A row stays listed under what it once held, so whoever finds it here must look at the row itself.
 #[derive(Debug, Clone, Default)]
 struct Index {
-    by_work: HashMap<Work, Vec<RowIndex>>,
+    by_work: HashMap<BriefKey, Vec<RowIndex>>,
     by_claims: HashMap<Vec<String>, Vec<RowIndex>>,
     by_input: HashMap<Id, Vec<RowIndex>>,
     by_worker: HashMap<Id, Vec<RowIndex>>,
@@ -115,7 +115,7 @@ impl Family {
 
     /// The accepted rows that owned just what `owns`, the text of an `owns` cell, names.
     pub(crate) fn accepted_owners(&self, owns: &str) -> Vec<Child<'_>> {
-        let forms = normal_forms(&Claim::all(owns, &self.surroundings));
+        let forms = normal_forms(&Claim::all(owns, &self.project_paths));
         let indexes = self.indexes(self.archive.may_have_cell(owns));
         let rows = self.listed(indexes.filter_map(|index| index.by_claims.get(&forms)));
         rows.filter(|row| row.state() == State::Accepted && normal_forms(&row.claims()) == forms).collect()

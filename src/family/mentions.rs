@@ -7,15 +7,15 @@ use super::Family;
 use crate::base::error::Result;
 use crate::base::text::shorten;
 use crate::markdown::edit::Edit;
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::{Document, Mention};
-use crate::markdown::write::verify::Intent;
+use crate::markdown::write::verify::ExpectedRows;
 
 const REMEDY: &str = "make it a row, or put `<!-- famfile: not children -->` above its list or table";
 
 /// What ids of one kind have in common.
 #[derive(PartialEq, Eq, Hash)]
-enum Likeness<'a> {
+enum IdPattern<'a> {
     /// The kinds of character in it.
     Shape {
         is_one_character: bool,
@@ -28,8 +28,8 @@ enum Likeness<'a> {
     Stem(&'a str),
 }
 
-fn shape(id: &str) -> Likeness<'_> {
-    Likeness::Shape {
+fn shape(id: &str) -> IdPattern<'_> {
+    IdPattern::Shape {
         is_one_character: id.chars().nth(1).is_none(),
         starts_lower_case: !id.starts_with(char::is_uppercase),
         has_letter: id.contains(char::is_alphabetic),
@@ -38,8 +38,8 @@ fn shape(id: &str) -> Likeness<'_> {
     }
 }
 
-fn stem(id: &str) -> Option<Likeness<'_>> {
-    id.split(|c: char| !c.is_alphabetic()).next().filter(|stem| !stem.is_empty()).map(Likeness::Stem)
+fn stem(id: &str) -> Option<IdPattern<'_>> {
+    id.split(|c: char| !c.is_alphabetic()).next().filter(|stem| !stem.is_empty()).map(IdPattern::Stem)
 }
 
 impl Family {
@@ -71,7 +71,7 @@ impl Family {
                 }
                 _ => return None,
             };
-            Some(Doubt::new(Cause::UnreadableRow, mention.line, message).with_remedy(REMEDY))
+            Some(Doubt::new(DoubtCause::UnreadableRow, mention.line, message).with_remedy(REMEDY))
         };
         mentions.iter().filter_map(doubt).collect()
     }
@@ -91,6 +91,8 @@ impl Family {
             .iter()
             .filter(|mention| after.get(&mention.id).is_none() && !doubted.contains(&mention.line.number))
             .map(|mention| Edit::insert(mention.line.end(), format!(" {}", Mention::MARK)));
-        self.with_document(Intent::same_as(&after.document).check(after.document.edited(marks.collect())?)?)
+        self.with_document(
+            ExpectedRows::same_as(&after.document).check(after.document.edited(marks.collect())?)?,
+        )
     }
 }

@@ -33,8 +33,8 @@ use self::archive::Archive;
 pub use self::child::Child;
 use self::lookup::Lookups;
 use self::note::Notes;
-use self::staged::{Placement, Staged};
-use self::tree::{Rows, Tree};
+use self::staged::{Placement, StagedRows};
+use self::tree::{BothFiles, Tree};
 use self::warning::Warning;
 use self::witness::Witnesses;
 use crate::base::advice::{Advice, Call};
@@ -42,17 +42,17 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits;
 use crate::base::text::{closest, shorten};
 use crate::markdown::read::Document;
-use crate::markdown::read::doubt::{Cause, Doubt};
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::stamp::Stamp;
-use crate::markdown::read::summary::Totals;
+use crate::markdown::read::summary::FoldedTotals;
 
 /// What the store knows of a family besides its text.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Surroundings {
+pub(crate) struct ProjectPaths {
     /// The project's root, from which a claim's path is counted.
     pub root: Option<std::path::PathBuf>,
     /// Whether the project's paths are the same in either letter case.
@@ -70,9 +70,9 @@ pub struct Family {
     near: Option<Arc<Tree>>,
     whole: Arc<OnceLock<Tree>>,
     /// Empty except within a transaction.
-    staged: Staged,
+    staged: StagedRows,
     lookups: Arc<Lookups>,
-    pub(crate) surroundings: Surroundings,
+    pub(crate) project_paths: ProjectPaths,
     pub(crate) witnesses: Witnesses,
     pub(crate) notes: Arc<Notes>,
 }
@@ -93,9 +93,9 @@ impl Family {
 
     pub(crate) fn new(document: impl Into<Arc<Document>>, archive: impl Into<Arc<Archive>>) -> Result<Self> {
         let (document, archive): (Arc<Document>, Arc<Archive>) = (document.into(), archive.into());
-        let near = Tree::build(Rows { live: &document, archive: None });
+        let near = Tree::build(BothFiles { live: &document, archive: None });
         let needs_archive =
-            archive.exists() && near.doubts.iter().any(|doubt| doubt.cause == Cause::UnknownParent);
+            archive.exists() && near.doubts.iter().any(|doubt| doubt.cause == DoubtCause::UnknownParent);
         let near = (!needs_archive).then(|| Arc::new(near));
         let family = Self {
             anchor: document.anchor(),
@@ -103,9 +103,9 @@ impl Family {
             archive,
             near,
             whole: Arc::default(),
-            staged: Staged::default(),
+            staged: StagedRows::default(),
             lookups: Arc::default(),
-            surroundings: Surroundings::default(),
+            project_paths: ProjectPaths::default(),
             witnesses: Witnesses::default(),
             notes: Arc::default(),
         };
@@ -121,9 +121,9 @@ impl Family {
 
     /// The same family with other texts. What is known of it from elsewhere stays.
     pub(crate) fn with_files(&self, document: Document, archive: impl Into<Arc<Archive>>) -> Result<Self> {
-        let surroundings = self.surroundings.clone();
+        let project_paths = self.project_paths.clone();
         let witnesses = Witnesses { remains: None, ..self.witnesses.clone() };
-        Ok(Self { surroundings, witnesses, notes: Arc::clone(&self.notes), ..Self::new(document, archive)? })
+        Ok(Self { project_paths, witnesses, notes: Arc::clone(&self.notes), ..Self::new(document, archive)? })
     }
 
     /// The file's text, byte for byte.
@@ -138,7 +138,7 @@ impl Family {
 
     /// The `Parent (you)` field.
     pub fn thread(&self) -> Option<Cow<'_, str>> {
-        self.document.field(Label::Parent)
+        self.document.field(FieldLabel::Parent)
     }
 
     /// The live rows: each parent before its children, and siblings in file order.
@@ -188,7 +188,7 @@ impl Family {
     /// A row as the text has it, whatever a transaction has made of it since.
     fn parsed_child(&self, at: RowIndex) -> Child<'_> {
         let archive = if at < self.document.rows.next_key() { None } else { self.archive.document() };
-        let (document, row) = Rows { live: &self.document, archive }.get(at);
+        let (document, row) = BothFiles { live: &self.document, archive }.get(at);
         Child { family: self, at, document, row }
     }
 
@@ -242,9 +242,9 @@ impl Family {
     fn whole(&self) -> &Tree {
         match &self.near {
             Some(near) if !self.archive.exists() => near,
-            _ => self
-                .whole
-                .get_or_init(|| Tree::build(Rows { live: &self.document, archive: self.archive.document() })),
+            _ => self.whole.get_or_init(|| {
+                Tree::build(BothFiles { live: &self.document, archive: self.archive.document() })
+            }),
         }
     }
 
@@ -262,7 +262,8 @@ impl Family {
         // A missing file is read as a blank one, whose lack of a table says less than the witnesses do.
         let mut doubts = if self.witnesses.remains.is_some() { Vec::new() } else { self.live_doubts() };
         if let Some(fault) = self.archive.fault() {
-            let doubt = Doubt::of_file(Cause::UnreadableRow, format!("the archive cannot be read ({fault})"));
+            let doubt =
+                Doubt::of_file(DoubtCause::UnreadableRow, format!("the archive cannot be read ({fault})"));
             doubts.push(doubt.with_remedy("restore it as a regular UTF-8 file"));
         }
         doubts.extend(self.doubts_of_witnesses());
@@ -280,11 +281,11 @@ impl Family {
     }
 
     /// The folded rows that only totals tell of, because their archive went missing.
-    pub(crate) fn unlisted(&self) -> Totals {
+    pub(crate) fn unlisted(&self) -> FoldedTotals {
         match (self.archive.document(), &self.document.summary) {
             (Some(archive), _) => archive.carried,
             (None, Some(summary)) => summary.totals,
-            (None, None) => Totals::default(),
+            (None, None) => FoldedTotals::default(),
         }
     }
 

@@ -231,7 +231,7 @@ impl Notes {
 
 /// What ops have given the store to save beside the family.
 #[derive(Debug, Default)]
-pub struct Kept {
+pub struct NotesToSave {
     pub notes: BTreeMap<Id, Note>,
     /// Each answer under the name of its file.
     pub answers: BTreeMap<String, String>,
@@ -239,7 +239,7 @@ pub struct Kept {
     pub cited: BTreeSet<String>,
 }
 
-impl Kept {
+impl NotesToSave {
     pub fn is_empty(&self) -> bool {
         self.notes.is_empty() && self.answers.is_empty() && self.cited.is_empty()
     }

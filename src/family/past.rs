@@ -18,14 +18,14 @@ use crate::markdown::syntax::escape::{escape, unescape};
 
 /// The recollections of some of a family's rows. The store reads those that an op or the verdict needs.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Past {
-    pub rows: HashMap<Id, Recollection>,
+pub struct RowHistories {
+    pub rows: HashMap<Id, RowHistory>,
 }
 
-impl Past {
+impl RowHistories {
     /// Takes in an event. Events come in the order of the history.
     pub fn learn(&mut self, event: &Event) {
-        self.rows.entry(event.id.clone()).or_insert_with(|| Recollection::before(event)).learn(event);
+        self.rows.entry(event.id.clone()).or_insert_with(|| RowHistory::before(event)).learn(event);
     }
 }
 
@@ -37,7 +37,7 @@ impl Event {
 
 /// How an attempt ended, if only with a submission or a loss of contact.
 #[derive(Debug, Clone, PartialEq)]
-struct Ending {
+struct AttemptEnd {
     state: State,
     attempt: u32,
     text: String,
@@ -45,7 +45,7 @@ struct Ending {
 
 /// One row, as its events tell of it.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Recollection {
+pub struct RowHistory {
     pub latest: Latest,
     /// The result or the note that a step last wrote.
     pub text: String,
@@ -66,10 +66,10 @@ pub struct Recollection {
     is_text_typed: bool,
     /// The text that a step last wrote into each of the cells that another step may clear.
     written: BTreeMap<Column, String>,
-    endings: Vec<Ending>,
+    endings: Vec<AttemptEnd>,
 }
 
-impl Recollection {
+impl RowHistory {
     fn before(event: &Event) -> Self {
         Self {
             latest: event.latest(),
@@ -108,14 +108,14 @@ impl Recollection {
             event.from.filter(|from| from.status().is_closed() && !event.to.status().is_closed())
         {
             let text = event.detail("replaced").unwrap_or(&self.text).to_owned();
-            self.endings.push(Ending { state, attempt: event.attempt.saturating_sub(1).max(1), text });
+            self.endings.push(AttemptEnd { state, attempt: event.attempt.saturating_sub(1).max(1), text });
         }
         if let Some(text) = event.detail("text").or(event.detail("replaced").map(|_| "")) {
             self.text = text.to_owned();
             self.is_text_typed = event.action == Action::Seen;
         }
         if !is_pending(event.to) {
-            self.endings.push(Ending {
+            self.endings.push(AttemptEnd {
                 state: event.to,
                 attempt: event.attempt.max(1),
                 text: self.text.clone(),
@@ -192,7 +192,7 @@ impl Recollection {
 
     /// Whether the row once ended just so. A marker without a number may be that of any attempt.
     pub fn has_ended_as(&self, standing: Standing, text: &str) -> bool {
-        let is_it = |ending: &Ending| {
+        let is_it = |ending: &AttemptEnd| {
             ending.state == standing.state
                 && ending.text == text
                 && (ending.attempt == standing.attempt || standing.attempt == 1)

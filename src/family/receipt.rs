@@ -51,19 +51,19 @@ impl Tokens {
 /// A time during which a child was at work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "[Stamp; 2]", into = "[Stamp; 2]")]
-pub struct Run {
+pub struct WorkPeriod {
     pub from: Stamp,
     pub to: Stamp,
 }
 
-impl From<[Stamp; 2]> for Run {
+impl From<[Stamp; 2]> for WorkPeriod {
     fn from([from, to]: [Stamp; 2]) -> Self {
         Self { from, to }
     }
 }
 
-impl From<Run> for [Stamp; 2] {
-    fn from(run: Run) -> Self {
+impl From<WorkPeriod> for [Stamp; 2] {
+    fn from(run: WorkPeriod) -> Self {
         [run.from, run.to]
     }
 }
@@ -90,16 +90,16 @@ pub struct Receipt {
     pub has_final_words: bool,
     /// The lines that were torn, too long or of an unknown shape.
     pub unread_lines: u64,
-    pub runs: Vec<Run>,
+    pub runs: Vec<WorkPeriod>,
     pub model: Option<String>,
 }
 
 /// The part of a receipt that can hold secrets.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Details {
+pub struct ReceiptDetails {
     pub prompt: Option<String>,
-    pub commands: Vec<Command>,
+    pub commands: Vec<ShellCommand>,
     pub commands_left_out: u64,
     pub last_words: Option<String>,
     /// The error that ended it.
@@ -107,7 +107,7 @@ pub struct Details {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Command {
+pub struct ShellCommand {
     pub text: String,
     pub failed: bool,
     /// The host did not let it run, so it has not failed.
@@ -195,11 +195,11 @@ impl Receipt {
     /// The flags of `child`. `overlap` is its flag of that kind, which takes the other children's receipts.
     pub fn flags(&self, child: Child<'_>, note: &Note, overlap: Option<Flag>) -> Vec<Flag> {
         // A row that a person has reopened keeps the flags of the result that it had.
-        let state = child.result_in_history().map_or(child.state(), |recollection| recollection.latest.state);
+        let state = child.result_in_history().map_or(child.state(), |row_history| row_history.latest.state);
         let has_answered = matches!(state, State::Submitted | State::Accepted);
         let claims = child.claims();
         let is_outside = |file: &&String| {
-            let file = Claim::of_file(file, &child.family.surroundings);
+            let file = Claim::of_file(file, &child.family.project_paths);
             !claims.is_empty() && !claims.iter().any(|claim| claim.overlaps(&file))
         };
         let outside: Vec<String> = self.files.iter().filter(is_outside).cloned().collect();
@@ -234,7 +234,7 @@ impl Usage {
     }
 }
 
-impl Details {
+impl ReceiptDetails {
     /// These details and those of a later child of the same row, as one.
     #[must_use]
     pub fn and(self, later: Self) -> Self {
@@ -246,6 +246,6 @@ impl Details {
     }
 }
 
-pub fn are_concurrent(one: &[Run], other: &[Run]) -> bool {
+pub fn are_concurrent(one: &[WorkPeriod], other: &[WorkPeriod]) -> bool {
     one.iter().any(|one| other.iter().any(|other| one.from <= other.to && other.from <= one.to))
 }

@@ -15,7 +15,7 @@ use crate::markdown::write::{self, Changes};
 const FIRST_NEW: usize = usize::MAX / 2;
 
 #[derive(Debug, Clone, Default)]
-pub struct Staged {
+pub struct StagedRows {
     rows: HashMap<RowIndex, StagedRow>,
     /// In the order in which they were first staged.
     order: Vec<RowIndex>,
@@ -43,7 +43,7 @@ pub fn is_new(at: RowIndex) -> bool {
     usize::from(at) >= FIRST_NEW
 }
 
-impl Staged {
+impl StagedRows {
     pub fn is_empty(&self) -> bool {
         self.order.is_empty() && self.removed.is_empty()
     }

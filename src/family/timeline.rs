@@ -15,7 +15,7 @@ use crate::markdown::read::status::{State, Status};
 pub type Offset = u64;
 
 /// The part of an event that says when it moved its row, and where to.
-pub struct Move {
+pub struct StateChange {
     pub at: Stamp,
     pub action: Action,
     /// `None` where the row was added.
@@ -93,7 +93,7 @@ impl Timeline {
         }
     }
 
-    fn learn(&mut self, step: &Move, latest: Latest, line: Offset) {
+    fn learn(&mut self, step: &StateChange, latest: Latest, line: Offset) {
         self.lines.push(line);
         self.was_closed_by_hand |= step.action == Action::Seen;
         if self.latest.is_followed_by(&latest) {
@@ -118,7 +118,7 @@ impl Timeline {
     }
 
     /// Takes in what `step`, which is on `line`, says of when the child ran and when it gave a sign of life.
-    fn count_time(&mut self, step: &Move, line: Offset) {
+    fn count_time(&mut self, step: &StateChange, line: Offset) {
         let was_running = step.from == Some(State::Running);
         let is_running = step.to == State::Running;
         if is_running && !was_running {
@@ -161,7 +161,7 @@ pub struct Timelines {
 
 impl Timelines {
     /// Takes in the line at `line`. Lines come in file order.
-    pub fn learn(&mut self, id: &str, step: &Move, line: Offset) {
+    pub fn learn(&mut self, id: &str, step: &StateChange, line: Offset) {
         let latest = Latest::after(&step.action, step.at, step.to, step.attempt);
         let timeline = match self.rows.get_mut(id) {
             Some(timeline) => timeline,

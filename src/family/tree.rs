@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use super::copies::Kinship;
+use super::copies::Duplicate;
 use crate::base::limits;
 use crate::base::text::{closest, shorten};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::{Cause, Doubt};
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::{ByRow, RowIndex};
 use crate::markdown::read::record::Record;
 use crate::markdown::read::table::Row;
 
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Node {
+pub struct TreeNode {
     pub parent: Option<RowIndex>,
     /// From 1; 0 for an archived copy of a live row, which is not in the tree.
     pub depth: usize,
@@ -30,7 +30,7 @@ pub struct Node {
 
 #[derive(Debug, Default)]
 pub struct Tree {
-    pub nodes: ByRow<Node>,
+    pub nodes: ByRow<TreeNode>,
     /// Each parent before its children; among siblings, folded rows and then live ones, each in file order.
     pub order: Vec<RowIndex>,
     /// The first live row with each id, else the last archived one.
@@ -42,12 +42,12 @@ pub struct Tree {
 
 /// The rows of both files under one numbering.
 #[derive(Clone, Copy)]
-pub struct Rows<'a> {
+pub struct BothFiles<'a> {
     pub live: &'a Document,
     pub archive: Option<&'a Document>,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> BothFiles<'a> {
     fn len(self) -> usize {
         self.live.rows.len() + self.archive.map_or(0, |archive| archive.rows.len())
     }
@@ -66,9 +66,9 @@ impl<'a> Rows<'a> {
 }
 
 impl Tree {
-    pub fn build(rows: Rows<'_>) -> Self {
+    pub fn build(rows: BothFiles<'_>) -> Self {
         let mut tree = Self {
-            nodes: vec![Node::default(); rows.len()].into(),
+            nodes: vec![TreeNode::default(); rows.len()].into(),
             order: Vec::with_capacity(rows.len()),
             by_id: HashMap::with_capacity(rows.len()),
             ..Self::default()
@@ -100,7 +100,7 @@ impl Tree {
         self.order.iter().copied().find(|&at| self.nodes[at].depth > limits::DEPTH)
     }
 
-    fn doubt(&mut self, rows: Rows<'_>, at: RowIndex, cause: Cause, message: String) {
+    fn doubt(&mut self, rows: BothFiles<'_>, at: RowIndex, cause: DoubtCause, message: String) {
         let (document, row) = rows.get(at);
         self.nodes[at].is_doubtful = true;
         let in_archive = at >= rows.live.rows.next_key();
@@ -112,7 +112,7 @@ impl Tree {
     }
 
     /// Fills `by_id`, and lists the rows that count, in the order of siblings.
-    fn index(&mut self, rows: Rows<'_>) -> Vec<RowIndex> {
+    fn index(&mut self, rows: BothFiles<'_>) -> Vec<RowIndex> {
         let live = rows.live.rows.len();
         for (at, row) in rows.live.rows.iter_enumerated() {
             let first = *self.by_id.entry(row.id.clone()).or_insert(at);
@@ -120,7 +120,7 @@ impl Tree {
                 self.nodes[first].is_doubtful = true;
                 let message =
                     format!("the id `{}` is on line {} too", row.id, rows.live.rows[first].line().number);
-                self.doubt(rows, at, Cause::DuplicateId, message);
+                self.doubt(rows, at, DoubtCause::DuplicateId, message);
             }
         }
         let mut members = Vec::with_capacity(rows.len());
@@ -128,13 +128,13 @@ impl Tree {
             let later = *self.by_id.entry(rows.get(at).1.id.clone()).or_insert(at);
             if later != at {
                 let later_row = rows.get(later).1;
-                match Kinship::of(&rows.record(at), &rows.record(later)) {
-                    Kinship::Copy if later < rows.live.rows.next_key() => continue,
+                match Duplicate::of(&rows.record(at), &rows.record(later)) {
+                    Duplicate::Copy if later < rows.live.rows.next_key() => continue,
                     // A command finds the later row, so no command can close this one.
-                    Kinship::OpenCopy if later_row.by_status.status().is_closed() => {
+                    Duplicate::OpenCopy if later_row.by_status.status().is_closed() => {
                         let message =
                             format!("`{}` is not closed here, but a later row says that it is", later_row.id);
-                        self.doubt(rows, at, Cause::DuplicateId, message);
+                        self.doubt(rows, at, DoubtCause::DuplicateId, message);
                     }
                     _ => self.namesakes.push(at),
                 }
@@ -146,10 +146,10 @@ impl Tree {
         members
     }
 
-    fn link(&mut self, rows: Rows<'_>, members: &[RowIndex]) {
+    fn link(&mut self, rows: BothFiles<'_>, members: &[RowIndex]) {
         // A guess compares with every id, so only the first few unknown parents get one.
         const GUESSES: usize = 8;
-        let thread = rows.live.field(Label::Parent);
+        let thread = rows.live.field(FieldLabel::Parent);
         for &at in members {
             let row = rows.get(at).1;
             let Some(parent) = &row.parent else { continue };
@@ -164,13 +164,13 @@ impl Tree {
                     row.id,
                     shorten(parent.as_str(), limits::ID_CHARS)
                 );
-                self.doubt(rows, at, Cause::UnknownParent, message);
+                self.doubt(rows, at, DoubtCause::UnknownParent, message);
             }
         }
     }
 
     /// Cuts each cycle at one row, so that all its rows are still listed.
-    fn break_cycles(&mut self, rows: Rows<'_>, members: &[RowIndex]) {
+    fn break_cycles(&mut self, rows: BothFiles<'_>, members: &[RowIndex]) {
         let mut reached_from = ByRow::from(vec![None; self.nodes.len()]);
         for &start in members {
             let mut next = Some(start);
@@ -187,14 +187,14 @@ impl Tree {
                 self.doubt(
                     rows,
                     cut,
-                    Cause::ParentCycle,
+                    DoubtCause::ParentCycle,
                     format!("`{}` is its own ancestor", rows.get(cut).1.id),
                 );
             }
         }
     }
 
-    fn arrange(&mut self, rows: Rows<'_>, members: &[RowIndex]) {
+    fn arrange(&mut self, rows: BothFiles<'_>, members: &[RowIndex]) {
         let mut sizes = ByRow::from(vec![1; self.nodes.len()]);
         let mut children = ByRow::from(vec![Vec::new(); self.nodes.len()]);
         let mut stack = Vec::with_capacity(members.len());

@@ -13,7 +13,7 @@ use super::child::with_detachment;
 use super::{Child, Family};
 use crate::base::error::Result;
 use crate::base::text::count;
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::{State, Status};
 
@@ -221,7 +221,9 @@ impl Family {
     pub(crate) fn unrecorded(&self, expected: &[Id]) -> Vec<Doubt> {
         let missing = expected.iter().filter(|id| self.get(id).is_none());
         missing
-            .map(|id| Doubt::of_file(Cause::UnrecordedChild, format!("`{id}` is expected but has no row")))
+            .map(|id| {
+                Doubt::of_file(DoubtCause::UnrecordedChild, format!("`{id}` is expected but has no row"))
+            })
             .collect()
     }
 }

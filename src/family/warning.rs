@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::inputs::Fault;
+use super::inputs::InputProblem;
 use crate::base::advice::{Advice, CallStyle};
 use crate::base::error::Error;
 use crate::markdown::read::id::Id;
@@ -37,7 +37,7 @@ pub enum Warning {
     },
     InputChanged {
         id: Id,
-        fault: Fault,
+        fault: InputProblem,
     },
     StartedEarly(String),
     /// A host reported an ending that could be any of these rows'. The advice closes one of them.
@@ -93,7 +93,7 @@ pub enum Warning {
     InFile(PathBuf, Box<Self>),
 
     // Of saving
-    Failed(Task, Error),
+    Failed(SideTask, Error),
     WasUtf16,
 
     // Of merging
@@ -108,7 +108,7 @@ pub enum Warning {
 
 /// Something that a write does on the side, and that can fail by itself.
 #[derive(Debug, Clone, Copy)]
-pub enum Task {
+pub enum SideTask {
     Fold,
     /// Taking the rows that came back out of the archive.
     Unfold,
@@ -136,6 +136,6 @@ impl Warning {
 
 impl From<Error> for Warning {
     fn from(error: Error) -> Self {
-        Self::Failed(Task::Other, error)
+        Self::Failed(SideTask::Other, error)
     }
 }

@@ -15,7 +15,7 @@ use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, Site, co
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::text::planned_id;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 
 pub struct CursorHost;
 
@@ -71,8 +71,11 @@ impl Adapter for CursorHost {
             "beforeSubmitPrompt" => notice.occasion = Occasion::Prompt(payload.prompt.unwrap_or_default()),
             "subagentStart" => {
                 let child =
-                    payload.sighting().ok_or_else(|| foreign(self.name(), "it names no sub-agent"))?;
-                let started = ChildNews { usage: payload.usage(), ..ChildNews::of(&child.id, News::Started) };
+                    payload.child_info().ok_or_else(|| foreign(self.name(), "it names no sub-agent"))?;
+                let started = ChildActivity {
+                    usage: payload.usage(),
+                    ..ChildActivity::of(&child.id, Activity::Started)
+                };
                 notice.facts = vec![Fact::Exists(child.clone()), started.into()];
                 notice.child_sessions.extend(payload.own_conversation().map(str::to_owned));
                 notice.occasion = Occasion::Spawning(child);
@@ -84,12 +87,12 @@ impl Adapter for CursorHost {
                 notice.occasion = Occasion::Stop { may_block, running: None };
                 // A background child sends no `subagentStop`, so the stop of its own conversation is all that tells of its end.
                 let ending = match payload.news() {
-                    News::Delivered(summary) => News::Ended(summary),
+                    Activity::Delivered(summary) => Activity::Ended(summary),
                     other => other,
                 };
-                notice
-                    .facts_if_child
-                    .push(ChildNews::new(Who::Alias(conversation_alias(conversation)), ending).into());
+                notice.facts_if_child.push(
+                    ChildActivity::new(ChildSelector::Alias(conversation_alias(conversation)), ending).into(),
+                );
             }
             "sessionEnd" => notice.occasion = Occasion::End(SessionEnding::Final),
             _ => return Ok(None),
@@ -166,24 +169,24 @@ impl Payload {
     }
 
     /// The child that the event is about, if it gives an id.
-    fn sighting(&self) -> Option<Sighting> {
+    fn child_info(&self) -> Option<ChildInfo> {
         let id = self.subagent_id.as_deref()?;
         let conversations = [id].into_iter().chain(self.own_conversation()).map(conversation_alias);
         let texts = || self.description.iter().chain(&self.task).filter(|text| !text.trim().is_empty());
-        Some(Sighting {
+        Some(ChildInfo {
             kind: self.subagent_type.clone(),
             brief: texts().find(|text| planned_id(text).is_some()).or(texts().next()).cloned(),
             aliases: [task_alias(self.task.as_deref())].into_iter().chain(conversations).collect(),
             parent: self
                 .parent_conversation_id
                 .as_deref()
-                .map(|parent| Who::Alias(conversation_alias(parent))),
-            ..Sighting::of(id)
+                .map(|parent| ChildSelector::Alias(conversation_alias(parent))),
+            ..ChildInfo::of(id)
         })
     }
 
     /// How the child ended, by the event's `status`.
-    fn news(&self) -> News {
+    fn news(&self) -> Activity {
         let why = || {
             self.error_message
                 .iter()
@@ -193,10 +196,10 @@ impl Payload {
                 .unwrap_or_default()
         };
         match self.status.as_deref() {
-            Some("completed") => News::Delivered(self.summary.clone()),
-            Some("error") => News::Failed(why()),
-            Some("aborted") => News::Cancelled(why()),
-            _ => News::Ended(self.summary.clone()),
+            Some("completed") => Activity::Delivered(self.summary.clone()),
+            Some("error") => Activity::Failed(why()),
+            Some("aborted") => Activity::Cancelled(why()),
+            _ => Activity::Ended(self.summary.clone()),
         }
     }
 
@@ -211,11 +214,12 @@ impl Payload {
 
     /// The facts of a `subagentStop`. It need not give an id, and then only its task tells which child it is.
     fn ending(&self) -> Vec<Fact> {
-        let by_task = || Who::Only(task_alias(self.task.as_deref()));
-        let who = self.subagent_id.clone().map_or_else(by_task, Who::Id);
+        let by_task = || ChildSelector::Only(task_alias(self.task.as_deref()));
+        let who = self.subagent_id.clone().map_or_else(by_task, ChildSelector::Id);
         let transcript = self.agent_transcript_path.clone();
-        let change = ChildNews { usage: self.usage(), transcript, ..ChildNews::new(who, self.news()) };
-        self.sighting().map(Fact::Exists).into_iter().chain([change.into()]).collect()
+        let change =
+            ChildActivity { usage: self.usage(), transcript, ..ChildActivity::new(who, self.news()) };
+        self.child_info().map(Fact::Exists).into_iter().chain([change.into()]).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::family::op::observe::{Fact, Sighting, Who};
+use crate::family::op::observe::{ChildInfo, ChildSelector, Fact};
 use crate::markdown::read::status::State;
 
 /// One hook event, in terms that are the same for every host.
@@ -53,14 +53,14 @@ pub enum Occasion {
     /// The user has said this.
     Prompt(String),
     /// This child is about to be started. If that is refused, the event's facts are dropped.
-    Spawning(Sighting),
+    Spawning(ChildInfo),
     /// The model's context is being compacted, and the start context is lost with it.
     Compaction,
     Stop {
         /// False if a hook has held this stop back already.
         may_block: bool,
         /// All that the host still runs, if it says. Those will wake the agent, and any other child is lost.
-        running: Option<Vec<Who>>,
+        running: Option<Vec<ChildSelector>>,
     },
     End(SessionEnding),
 }

@@ -4,7 +4,7 @@
 //! nothing, and leaves its row open.
 
 use crate::family::note::Usage;
-use crate::family::op::observe::{ChildNews, News};
+use crate::family::op::observe::{Activity, ChildActivity};
 
 const OPENING: &str = "<task-notification>";
 
@@ -48,16 +48,18 @@ impl<'a> Notification<'a> {
     }
 
     /// How the task ended, and what it cost. `None` if the status is not one that famfile knows.
-    pub fn change(&self) -> Option<ChildNews> {
+    pub fn change(&self) -> Option<ChildActivity> {
         let result = self.tag("result");
         let summary = self.tag("summary");
         let outcome = summary.as_deref().and_then(|summary| summary.rsplit('"').next()).unwrap_or_default();
         let news = match self.tag("status")?.as_str() {
-            "completed" if outcome.contains("turn limit") => News::Partial(result.or(summary)?),
-            "completed" if outcome.contains("waiting on its own background work") => News::Waiting(result),
-            "completed" => News::Delivered(result.or(summary)),
-            "failed" => News::Failed(result.or(summary).unwrap_or_default()),
-            "killed" | "stopped" | "cancelled" => News::Cancelled(summary.or(result).unwrap_or_default()),
+            "completed" if outcome.contains("turn limit") => Activity::Partial(result.or(summary)?),
+            "completed" if outcome.contains("waiting on its own background work") => {
+                Activity::Waiting(result)
+            }
+            "completed" => Activity::Delivered(result.or(summary)),
+            "failed" => Activity::Failed(result.or(summary).unwrap_or_default()),
+            "killed" | "stopped" | "cancelled" => Activity::Cancelled(summary.or(result).unwrap_or_default()),
             _ => return None,
         };
         let number = |name| self.tag(name)?.parse().ok();
@@ -67,6 +69,10 @@ impl<'a> Notification<'a> {
             tool_calls: number("tool_uses"),
             model: None,
         };
-        Some(ChildNews { usage, turn: self.tag("tool-use-id"), ..ChildNews::of(&self.id()?, news).late() })
+        Some(ChildActivity {
+            usage,
+            turn: self.tag("tool-use-id"),
+            ..ChildActivity::of(&self.id()?, news).late()
+        })
     }
 }

@@ -51,8 +51,8 @@ pub fn append(text: &mut String, piece: &str) {
 /// The edits that turn `old` into `new`, by whole lines and in order.
 pub fn between(old: &str, new: &str) -> Vec<Edit> {
     /// After this long the edits are still right, only larger than they need be.
-    const PATIENCE: Duration = Duration::from_millis(200);
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+    const TIMEOUT: Duration = Duration::from_millis(200);
+    let diff = TextDiff::configure().timeout(TIMEOUT).diff_lines(old, new);
     let mut edits: Vec<Edit> = Vec::new();
     let (mut in_old, mut in_new) = (0, 0);
     for step in diff.ops() {

@@ -74,12 +74,12 @@ impl Span {
 
 /// A decoded file. A UTF-8 byte order mark stays in the text, so that saving keeps it.
 #[derive(Debug)]
-pub struct Source {
+pub struct DecodedText {
     pub text: String,
     pub was_utf16: bool,
 }
 
-impl Source {
+impl DecodedText {
     pub fn decode(bytes: Vec<u8>) -> Result<Self> {
         let malformed = || Error::new(ErrorKind::NotUtf8, "the file is not UTF-8").hint("save it as UTF-8");
         match encoding_rs::UTF_8.decode(&bytes) {

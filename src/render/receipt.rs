@@ -1,7 +1,7 @@
 //! Words for what a receipt holds: files, commands, flags and tokens.
 
 use crate::base::text::{count, shorten, some_of};
-use crate::family::receipt::{Command, Flag};
+use crate::family::receipt::{Flag, ShellCommand};
 use crate::view::family::FamilyView;
 use crate::view::receipts::{FullReceipt, ReceiptSummary};
 use crate::view::redact::outside_the_project;
@@ -60,10 +60,10 @@ pub fn rounded(number: u64) -> String {
 }
 
 /// A command's text, cut at `most` characters, and whether it failed or was refused.
-pub fn command(command: &Command, most: usize) -> String {
+pub fn command(command: &ShellCommand, most: usize) -> String {
     let outcome = match command {
-        Command { refused: true, .. } => "  (refused)",
-        Command { failed: true, .. } => "  (failed)",
+        ShellCommand { refused: true, .. } => "  (refused)",
+        ShellCommand { failed: true, .. } => "  (failed)",
         _ => "",
     };
     format!("{}{outcome}", shorten(&command.text, most))

@@ -13,7 +13,7 @@ use super::locate::{Project, git_folder};
 use crate::base::limits;
 use crate::base::names::with_slashes;
 use crate::base::text::one_line;
-use crate::family::artifact::{Artifact, Files};
+use crate::family::artifact::{Artifact, ArtifactFiles};
 use crate::store::fs;
 
 /// The artifacts of one family.
@@ -96,7 +96,7 @@ fn digest(mut file: File) -> Result<String, String> {
     }
 }
 
-impl Files for Artifacts<'_> {
+impl ArtifactFiles for Artifacts<'_> {
     fn cite(&self, path: &Path) -> Result<Artifact, String> {
         const DIGITS: usize = 12;
         let (file, real) = self.open(&self.caller_folder.unwrap_or(Path::new("")).join(path))?;

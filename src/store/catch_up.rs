@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use super::side::Side;
 use super::{Store, fs, recall};
 use crate::family::Family;
-use crate::family::artifact::Files;
-use crate::family::note::Kept;
-use crate::family::op::{self, Applied, Context, Op};
-use crate::family::warning::{Task, Warning};
+use crate::family::artifact::ArtifactFiles;
+use crate::family::note::NotesToSave;
+use crate::family::op::{self, Applied, Op, OpContext};
+use crate::family::warning::{SideTask, Warning};
 
 impl Store {
     /// Whether a report waits for the next writer.
@@ -25,7 +25,7 @@ impl Store {
         &self,
         mut family: Family,
         side: &Side,
-        files: &dyn Files,
+        files: &dyn ArtifactFiles,
         name: &str,
     ) -> (Applied, Vec<PathBuf>) {
         let is_due = family.witnesses.queued > 0 && family.document.check_writable().is_ok();
@@ -48,22 +48,24 @@ impl Store {
                 }
             }
             recall::for_ops(side, &mut family, ops.iter().map(|(_, op)| op));
-            match op::apply_late(&family, &ops, &Context { now: self.now(), name, files }) {
+            match op::apply_late(&family, &ops, &OpContext { now: self.now(), name, files }) {
                 Ok(mut applied) => {
                     applied.family.witnesses.queued = family.witnesses.queued.saturating_sub(reports.len());
                     applied.warnings.extend(warnings);
                     return (applied, reports.into_iter().map(|report| report.path).collect());
                 }
                 Err(error) => match error.op().and_then(|op| report_of_op.get(op)) {
-                    Some(&place) => warnings
-                        .push(Warning::Failed(Task::ApplyQueue, error.in_file(&reports.remove(place).path))),
+                    Some(&place) => warnings.push(Warning::Failed(
+                        SideTask::ApplyQueue,
+                        error.in_file(&reports.remove(place).path),
+                    )),
                     None => {
-                        warnings.push(Warning::Failed(Task::ApplyQueue, error));
+                        warnings.push(Warning::Failed(SideTask::ApplyQueue, error));
                         break;
                     }
                 },
             }
         }
-        (Applied { family, events: Vec::new(), kept: Kept::default(), warnings }, Vec::new())
+        (Applied { family, events: Vec::new(), kept: NotesToSave::default(), warnings }, Vec::new())
     }
 }

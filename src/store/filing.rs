@@ -17,9 +17,9 @@ use super::{Loaded, Store, archive_path, beside, history, keeps_changing, may_ex
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::Family;
-use crate::family::op::{self, Context, Op};
+use crate::family::op::{self, Op, OpContext};
 use crate::markdown::read::Document;
-use crate::markdown::read::section::Kind;
+use crate::markdown::read::section::FileKind;
 use crate::markdown::write::{head, summary};
 
 /// Where a finished family is filed, and what its file is to hold there.
@@ -41,9 +41,9 @@ impl Store {
         let old = self.load()?;
         let name = old.family.thread().map_or_else(|| self.name(), String::from);
         let files = Artifacts::beside(&real).for_caller_in(self.caller_folder.as_deref());
-        let context = Context { now: self.now(), name: &name, files: &files };
+        let context = OpContext { now: self.now(), name: &name, files: &files };
         let mut empty = Family::without_archive(Document::parse(head::new_family(&name, context.now))?)?;
-        empty.surroundings.look_around(&real);
+        empty.project_paths.look_around(&real);
         let ops = plan(&empty)?;
         let new = op::apply_all(&empty, &ops[..ops.len().min(1)], &context)?.family;
         if is_unused_copy(&old.family, &new) {
@@ -112,7 +112,7 @@ fn is_unused_copy(old: &Family, new: &Family) -> bool {
 
 /// Refuses unless `check` would say that all children are closed, detached ones too.
 fn check_finished(old: &Loaded) -> Result<()> {
-    if old.family.document.kind() == Kind::Archive {
+    if old.family.document.kind() == FileKind::Archive {
         return Err(Error::usage("this is an archive, and not a job").hint("name the family file beside it"));
     }
     let verdict = old.family.verdict();

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::family::event::{Action, Event, state_named};
-use crate::family::timeline::{Move, Offset, Timeline, Timelines};
+use crate::family::timeline::{Offset, StateChange, Timeline, Timelines};
 use crate::markdown::read::id::Id;
 use crate::store::fs;
 
@@ -120,7 +120,7 @@ pub fn timelines(real: &Path, place: Range, is_wanted: impl Fn(&str) -> bool) ->
             && is_wanted(&outline.id)
             && let Ok(at) = outline.at.parse()
         {
-            let step = Move {
+            let step = StateChange {
                 at,
                 action: outline.event,
                 from: outline.from.map(state_named),

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::history;
 use crate::family::Family;
 use crate::family::event::{Action, Event};
-use crate::family::past::Past;
+use crate::family::past::RowHistories;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
@@ -30,7 +30,7 @@ impl Log {
         ids: impl IntoIterator<Item = &'a Id>,
     ) -> HashMap<Id, Self> {
         let mut logs = HashMap::<Id, Self>::new();
-        let mut past = Past::default();
+        let mut past = RowHistories::default();
         history::for_each_event(real, family.witnesses.timelines.of(ids), |line, event| {
             // Its time is that of a later write, and not of anything that happened to the child.
             if event.action != Action::Seen {
@@ -38,12 +38,12 @@ impl Log {
                 logs.entry(event.id).or_default().0.push((event.at, line.into()));
             }
         });
-        for (id, recollection) in &past.rows {
+        for (id, row_history) in &past.rows {
             let Some(Self(lines)) = logs.get_mut(id) else { continue };
             let is_replaced = family.get(id).is_some_and(|child| {
-                !recollection.is_of(child.markdown(&Column::Brief), child.markdown(&Column::Spawned))
+                !row_history.is_of(child.markdown(&Column::Brief), child.markdown(&Column::Spawned))
             });
-            lines.drain(..if is_replaced { lines.len() } else { recollection.earlier_events });
+            lines.drain(..if is_replaced { lines.len() } else { row_history.earlier_events });
             // A merge by union leaves each side's lines together, and not in the order of time.
             lines.sort_by_key(|(at, _)| *at);
         }

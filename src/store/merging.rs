@@ -11,7 +11,7 @@ use super::revisions::Merging;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::warning::Warning;
 use crate::markdown::read::Document;
-use crate::markdown::source::Source;
+use crate::markdown::source::DecodedText;
 use crate::tidy::merge::{Companions, Markers, Merged, Three, merge};
 
 /// A merge of the files at `paths`.
@@ -39,7 +39,7 @@ impl FileMerge<'_> {
         let size = self.marker_size;
         let markers = size.map(Markers::of_size).unwrap_or_default();
 
-        let texts = bytes.map(|bytes| Source::decode(bytes.to_vec()).map(|source| source.text));
+        let texts = bytes.map(|bytes| DecodedText::decode(bytes.to_vec()).map(|source| source.text));
         let [_, ours, theirs] = texts
             .as_ref()
             .zip(bytes)
@@ -77,7 +77,7 @@ impl FileMerge<'_> {
         let companions = match self.tracked {
             Some(tracked) => {
                 let found = Merging { tracked, their_path: self.paths.theirs, bytes }.companions();
-                found.map(|bytes| Document::parse(Source::decode(bytes?).ok()?.text).ok())
+                found.map(|bytes| Document::parse(DecodedText::decode(bytes?).ok()?.text).ok())
             }
             None => Companions::default(),
         };

@@ -23,13 +23,13 @@ pub mod merging;
 pub mod migration;
 pub mod observe;
 pub mod privacy;
+mod project_paths;
 pub mod prune;
 pub mod recall;
 mod revisions;
 pub mod routes;
 pub mod save;
 pub mod side;
-mod surroundings;
 pub mod threads;
 #[cfg(feature = "cli")]
 pub mod tracking;
@@ -49,11 +49,11 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::one_line;
 use crate::family::Family;
 use crate::family::archive::Archive;
-use crate::family::witness::Remains;
+use crate::family::witness::Leftovers;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::stamp::Stamp;
-use crate::markdown::source::Source;
+use crate::markdown::source::DecodedText;
 
 pub const FILE_NAME: &str = "subagents.md";
 pub const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
@@ -173,7 +173,7 @@ impl Store {
 
     /// Whether there is such a family, which is so if any of its files is there or cannot be looked for.
     pub(crate) fn exists(&self) -> bool {
-        may_exist(&self.path) || remains(&self.path) != Remains::Nothing
+        may_exist(&self.path) || remains(&self.path) != Leftovers::Nothing
     }
 
     pub(crate) fn lock_timeout(&self) -> Duration {
@@ -244,11 +244,12 @@ impl Store {
         let (bytes, metadata) = live.map_or((Vec::new(), None), |live| (live.bytes, Some(live.metadata)));
         let archive_metadata =
             contents.as_ref().and_then(|contents| Some(contents.as_ref().ok()?.metadata.clone()));
-        let text = contents
-            .map(|contents| Ok(Source::decode(contents?.bytes).map_err(|error| error.in_file(&path))?.text));
+        let text = contents.map(|contents| {
+            Ok(DecodedText::decode(contents?.bytes).map_err(|error| error.in_file(&path))?.text)
+        });
         let archive = Archive::new(path.file_name().unwrap_or_default().to_string_lossy(), text);
         let parse = || {
-            let Source { text, was_utf16 } = Source::decode(bytes)?;
+            let DecodedText { text, was_utf16 } = DecodedText::decode(bytes)?;
             Ok((Family::new(Document::parse(text)?, archive)?, was_utf16))
         };
         let (mut family, was_utf16) = parse().map_err(|error: Error| error.in_file(&self.path))?;
@@ -256,7 +257,7 @@ impl Store {
         family.witnesses.is_shut_out = side.as_ref().is_some_and(Side::is_shut);
         family.witnesses.listed = side.as_ref().map(Side::listed).unwrap_or_default().into();
         if family.document.tables.iter().any(|table| table.columns.has(&Column::Owns)) {
-            family.surroundings.look_around(&real);
+            family.project_paths.look_around(&real);
         }
         Ok(Loaded { family, real, metadata, side, archive_metadata, was_utf16 })
     }
@@ -269,7 +270,7 @@ fn may_exist(path: &Path) -> bool {
 }
 
 /// What there is of the family at `real`, apart from its file.
-fn remains(real: &Path) -> Remains {
+fn remains(real: &Path) -> Leftovers {
     let has_reports = |side: Side| {
         side.is_shut()
             || !side.queued_files().is_empty()
@@ -277,11 +278,11 @@ fn remains(real: &Path) -> Remains {
             || !side.remembered_open().is_empty()
     };
     if history::length(real) > 0 || may_exist(&archive_path(real)) {
-        Remains::Past
+        Leftovers::Past
     } else if Side::existing(real).is_some_and(has_reports) {
-        Remains::Reports
+        Leftovers::Reports
     } else {
-        Remains::Nothing
+        Leftovers::Nothing
     }
 }
 

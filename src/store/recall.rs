@@ -16,8 +16,8 @@ use super::side::gather::Gatherer;
 use crate::family::Family;
 use crate::family::event::Event;
 use crate::family::op::Op;
-use crate::family::op::observe::{ChildNews, Fact, Observation, View, Who};
-use crate::family::past::Past;
+use crate::family::op::observe::{ChildActivity, ChildSelector, ConversationRows, Fact, Observation};
+use crate::family::past::RowHistories;
 use crate::family::timeline::{Offset, Timeline};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
@@ -26,8 +26,8 @@ use crate::markdown::read::stamp::Stamp;
 const RECENT: u64 = 32 << 10;
 
 /// The past of the rows that have these `timelines`, read from their whole events.
-pub fn read<'a>(real: &Path, timelines: impl IntoIterator<Item = &'a Timeline>) -> Past {
-    let mut past = Past::default();
+pub fn read<'a>(real: &Path, timelines: impl IntoIterator<Item = &'a Timeline>) -> RowHistories {
+    let mut past = RowHistories::default();
     history::for_each_event(real, timelines, |_, event| past.learn(&event));
     past
 }
@@ -76,7 +76,7 @@ pub fn from_state_folder(side: &Side, family: &mut Family, ids: impl IntoIterato
 /// Adds to `family` the notes that `ops` need, and what its history says of the rows that they may change.
 pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &'a Op> + Clone) {
     Gatherer::new(side, family, None).for_ops(ops.clone());
-    let view = View::new(family, None);
+    let view = ConversationRows::new(family, None);
     let mut ids = HashSet::new();
     let mut wants_open_rows = false;
     let mut new_ids = Vec::new();
@@ -93,11 +93,11 @@ pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &
         // News of a child that is named by an alias may reopen a closed row.
         if let Op::Observe(Observation {
             conversation,
-            fact: Fact::Did(news @ ChildNews { who: Who::Alias(_), .. }),
+            fact: Fact::Did(news @ ChildActivity { who: ChildSelector::Alias(_), .. }),
             ..
         }) = op
         {
-            let rows = View::new(family, conversation.as_deref()).rows(&news.who);
+            let rows = ConversationRows::new(family, conversation.as_deref()).rows(&news.who);
             ids.extend(rows.into_iter().map(|row| row.id().clone()));
         }
         if !matches!(op, Op::Observe(_)) {
@@ -184,7 +184,7 @@ pub fn for_rows(real: &Path, family: &mut Family, mut ids: HashSet<Id>) {
 }
 
 /// What the history recalls of `ids`, for a write, which has no timelines. It reads only the end if that is enough.
-fn search(real: &Path, family: &Family, ids: &HashSet<Id>) -> Past {
+fn search(real: &Path, family: &Family, ids: &HashSet<Id>) -> RowHistories {
     let start = history::length(real).saturating_sub(RECENT);
     let mut timelines = history::timelines(real, start..WHOLE.end, |id| ids.contains(id));
     // A closed row that the history shows as open may have gone back to an ending of any age.
@@ -202,8 +202,8 @@ fn search(real: &Path, family: &Family, ids: &HashSet<Id>) -> Past {
 
 /// Adds `recalled` to the past of `family`. A row that it has already stays, since that may include steps which are
 /// not saved yet.
-fn keep(family: &mut Family, recalled: Past) {
-    for (id, recollection) in recalled.rows {
-        Arc::make_mut(&mut family.witnesses.past).rows.entry(id).or_insert(recollection);
+fn keep(family: &mut Family, recalled: RowHistories) {
+    for (id, row_history) in recalled.rows {
+        Arc::make_mut(&mut family.witnesses.past).rows.entry(id).or_insert(row_history);
     }
 }

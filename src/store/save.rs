@@ -17,8 +17,8 @@ use crate::base::error::{Error, Result};
 use crate::family::Family;
 use crate::family::archive::Archive;
 use crate::family::event::{Action, Event};
-use crate::family::note::Kept;
-use crate::family::warning::{Task, Warning};
+use crate::family::note::NotesToSave;
+use crate::family::warning::{SideTask, Warning};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 
@@ -62,7 +62,7 @@ pub struct Rewrite {
     pub dequeued: Vec<PathBuf>,
     pub events: Vec<Event>,
     /// What goes beside the family, even if its text stays as it is.
-    pub kept: Kept,
+    pub kept: NotesToSave,
     pub warnings: Vec<Warning>,
 }
 
@@ -75,7 +75,7 @@ impl Rewrite {
             before_unfolding: None,
             dequeued: Vec::new(),
             events: Vec::new(),
-            kept: Kept::default(),
+            kept: NotesToSave::default(),
             warnings: Vec::new(),
         }
     }
@@ -167,7 +167,7 @@ impl Store {
             if let Some(had_companions) = had_companions
                 && let Err(error) = keep_from_git(&real, had_companions)
             {
-                rewrite.warnings.push(Warning::Failed(Task::Ignore, error));
+                rewrite.warnings.push(Warning::Failed(SideTask::Ignore, error));
             }
             return Ok(rewrite.into_update(loaded));
         }
@@ -221,7 +221,7 @@ fn commit(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp, file_time: Option<
             Err(error) => {
                 rewrite.family = rewrite.before_folding.take().ok_or_else(|| error.clone())?;
                 rewrite.before_unfolding = None;
-                rewrite.warnings.push(Warning::Failed(Task::Fold, error));
+                rewrite.warnings.push(Warning::Failed(SideTask::Fold, error));
                 drop(staged);
                 staged = stage(&rewrite.family)?;
             }
@@ -269,7 +269,7 @@ fn commit(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp, file_time: Option<
             Ok(Saved::Overtaken) => keeps_changing(&archive_path(&loaded.real)),
             Err(error) => error,
         };
-        rewrite.warnings.push(Warning::Failed(Task::Unfold, cause));
+        rewrite.warnings.push(Warning::Failed(SideTask::Unfold, cause));
     } else if let Err(error) = synced {
         rewrite.warnings.push(error.into());
     }

@@ -12,7 +12,7 @@ use crate::base::names::with_slashes;
 use crate::family::Family;
 use crate::family::witness::summary::shortfall;
 use crate::markdown::read::Document;
-use crate::markdown::source::Source;
+use crate::markdown::source::DecodedText;
 use crate::tidy::lint::ArchiveLeftOut;
 
 /// Git in the checkout `top`, for a question that changes nothing.
@@ -47,7 +47,7 @@ pub fn archive_left_out(real: &Path, family: &Family) -> Option<ArchiveLeftOut> 
         |file: &Path| Some(with_slashes(std::path::absolute(file).ok()?.strip_prefix(&top).ok()?.to_str()?));
     let staged = |name: &str| {
         let bytes = output(git(&top).args(["cat-file", "blob", &format!(":./{name}")]))?;
-        Document::parse(Source::decode(bytes).ok()?.text).ok()
+        Document::parse(DecodedText::decode(bytes).ok()?.text).ok()
     };
     let staged_family = staged(&inside(real)?)?;
     let archive_name = inside(&archive_path(real))?;

@@ -16,11 +16,11 @@ use super::{Loaded, Store, family_of_archive, recall};
 use crate::base::error::{Error, Result};
 use crate::family::Family;
 use crate::family::event::Action;
-use crate::family::fold::{self, Candidates};
-use crate::family::op::{self, Context, Op};
-use crate::family::warning::{Task, Warning};
+use crate::family::fold::{self, FoldableRows};
+use crate::family::op::{self, Op, OpContext};
+use crate::family::warning::{SideTask, Warning};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::section::Kind;
+use crate::markdown::read::section::FileKind;
 use crate::markdown::write::reflow::Style;
 use crate::markdown::write::{self, Changes};
 use crate::tidy::format::format;
@@ -41,7 +41,7 @@ impl Store {
             let family = &loaded.family;
             // An op may make the file's first claims, so what they are measured by must be known even if it has none.
             let mut start = family.clone();
-            start.surroundings.look_around(&loaded.real);
+            start.project_paths.look_around(&loaded.real);
             let files = Artifacts::beside(&loaded.real).for_caller_in(self.caller_folder.as_deref());
             let side = Side::of(&loaded.real);
             let (mut earlier, dequeued) = self.catch_up(start, &side, &files, &name);
@@ -55,7 +55,7 @@ impl Store {
             {
                 return Err(self.missing());
             }
-            let context = Context { now: self.now(), name: &name, files: &files };
+            let context = OpContext { now: self.now(), name: &name, files: &files };
             let applied = op::apply_all(&earlier.family, &ops, &context)?;
             earlier.kept.extend(applied.kept);
             let mut rewrite = Rewrite {
@@ -86,10 +86,10 @@ impl Store {
     fn fold_if_long(&self, real: &Path, rewrite: &mut Rewrite) {
         let Some(limit) = self.exceeded_limit(&rewrite.family, real) else { return };
         let changed: Vec<Id> = rewrite.events.iter().map(|event| event.id.clone()).collect();
-        match Candidates::unasked(&rewrite.family, &changed).shorten(limit) {
+        match FoldableRows::unasked(&rewrite.family, &changed).shorten(limit) {
             Ok(None) => {}
             Ok(Some(folded)) => rewrite.before_folding = Some(std::mem::replace(&mut rewrite.family, folded)),
-            Err(error) => rewrite.warnings.push(Warning::Failed(Task::Fold, error)),
+            Err(error) => rewrite.warnings.push(Warning::Failed(SideTask::Fold, error)),
         }
     }
 
@@ -97,7 +97,7 @@ impl Store {
     /// first, so within one save a failure could leave part of the batch there and the rest undone.
     fn fold_after_batch(&self, mut update: Update) -> Update {
         let has_failed =
-            update.warnings.iter().any(|warning| matches!(warning, Warning::Failed(Task::Fold, _)));
+            update.warnings.iter().any(|warning| matches!(warning, Warning::Failed(SideTask::Fold, _)));
         if has_failed || self.exceeded_limit(&update.family, &update.real).is_none() {
             return update;
         }
@@ -125,7 +125,7 @@ impl Store {
                     update.folded += folded;
                 }
             }
-            Err(error) => update.warnings.push(Warning::Failed(Task::Fold, error)),
+            Err(error) => update.warnings.push(Warning::Failed(SideTask::Fold, error)),
         }
         update
     }
@@ -155,7 +155,7 @@ impl Store {
                 return Err(Error::usage("this is an archive, which is never folded")
                     .hint("name the family file beside it"));
             }
-            let folded = Candidates::all(family).fold()?;
+            let folded = FoldableRows::all(family).fold()?;
             if folded.text() == family.text() {
                 return Ok(Rewrite::to(folded));
             }
@@ -167,7 +167,7 @@ impl Store {
 }
 
 fn is_archive(loaded: &Loaded) -> bool {
-    loaded.family.document.kind() == Kind::Archive || family_of_archive(&loaded.real).is_some()
+    loaded.family.document.kind() == FileKind::Archive || family_of_archive(&loaded.real).is_some()
 }
 
 /// Takes the rows that have come back since `before` out of the archive. If that fails they stay there as copies.
@@ -193,6 +193,6 @@ fn change_archive_last(rewrite: &mut Rewrite, changed: Result<Option<Family>>) {
             rewrite.before_unfolding.get_or_insert_with(|| Arc::clone(&rewrite.family.archive));
             rewrite.family = family;
         }
-        Err(error) => rewrite.warnings.push(Warning::Failed(Task::Unfold, error)),
+        Err(error) => rewrite.warnings.push(Warning::Failed(SideTask::Unfold, error)),
     }
 }

@@ -4,8 +4,8 @@
 
 use crate::base::error::Result;
 use crate::family::Family;
-use crate::markdown::read::doubt::Cause;
-use crate::markdown::read::section::Kind;
+use crate::markdown::read::doubt::DoubtCause;
+use crate::markdown::read::section::FileKind;
 use crate::markdown::write::reflow::{self, Reflow, Style};
 
 /// `family` with its tables formatted, and with a date for each time of day. Without a `style`, each table stays compact or
@@ -18,7 +18,7 @@ pub fn format(family: &Family, style: Option<Style>) -> Result<Family> {
 
 fn format_once(family: &Family, style: Option<Style>) -> Result<Family> {
     let document = &*family.document;
-    let applies = |cause: Cause| document.kind() == Kind::Family || cause.holds_in_an_archive();
+    let applies = |cause: DoubtCause| document.kind() == FileKind::Family || cause.holds_in_an_archive();
     if let Some(doubt) = family.live_doubts().iter().find(|doubt| applies(doubt.cause)) {
         return Err(doubt.to_error());
     }

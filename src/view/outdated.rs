@@ -29,7 +29,7 @@ pub fn outdated(family: &Family, real: &Path) -> Vec<Outdated> {
         }
         let own =
             child.optional(&outdated_by()).map(|ids| format!("it was built on an earlier attempt of {ids}"));
-        if let Some(reason) = own.or_else(|| inputs.faults(child).first().map(ToString::to_string)) {
+        if let Some(reason) = own.or_else(|| inputs.problems(child).first().map(ToString::to_string)) {
             outdated.push(Outdated { id: child.id().clone(), reason });
         }
     }

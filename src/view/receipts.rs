@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::family::note::Note;
-use crate::family::receipt::{Command, Details, Flag, Receipt, Run, Tokens, are_concurrent};
+use crate::family::receipt::{
+    Flag, Receipt, ReceiptDetails, ShellCommand, Tokens, WorkPeriod, are_concurrent,
+};
 use crate::family::{Child, Family};
 use crate::host::transcript;
 use crate::host::transcript::Transcripts;
@@ -20,7 +22,7 @@ use crate::store::side::Side;
 use crate::store::side::receipts::{Part, are_on};
 
 /// The rows that changed each file of each checkout, with the times at which they ran.
-type EditorsByFile = HashMap<(String, String), Vec<(Id, Vec<Run>)>>;
+type EditorsByFile = HashMap<(String, String), Vec<(Id, Vec<WorkPeriod>)>>;
 
 /// Reads the receipts of one family, each at most once.
 pub struct Receipts {
@@ -47,7 +49,7 @@ pub struct ReceiptSummary {
 pub struct FullReceipt {
     #[serde(flatten)]
     pub summary: ReceiptSummary,
-    pub commands: Vec<Command>,
+    pub commands: Vec<ShellCommand>,
     pub tool_calls: u64,
     pub failed_calls: u64,
     pub tokens: Option<Tokens>,
@@ -60,7 +62,7 @@ pub struct FullReceipt {
 }
 
 impl FullReceipt {
-    pub fn of(summary: ReceiptSummary, receipt: &Receipt, details: &Details) -> Self {
+    pub fn of(summary: ReceiptSummary, receipt: &Receipt, details: &ReceiptDetails) -> Self {
         Self {
             summary,
             commands: details.commands.clone(),
@@ -91,7 +93,7 @@ pub fn read_anew(
     note: &Note,
     kept: &[Part],
     top: impl FnOnce() -> PathBuf,
-) -> Option<(Part, Details)> {
+) -> Option<(Part, ReceiptDetails)> {
     let host_id = note.host_id.clone()?;
     let files = transcript_files(note);
     let bytes = transcript::length(&files);
@@ -134,7 +136,7 @@ impl Receipts {
     }
 
     /// The kept parts of the row's receipt. The last is read anew if the child is at work and its transcript has grown.
-    fn parts(&self, child: Child<'_>) -> (Vec<Part>, Option<Details>) {
+    fn parts(&self, child: Child<'_>) -> (Vec<Part>, Option<ReceiptDetails>) {
         let note = self.side.note_of(child);
         let mut parts =
             if note.conversation.is_some() { self.side.receipt_parts(child.id()) } else { Vec::new() };
@@ -158,13 +160,13 @@ impl Receipts {
     }
 
     /// The same with its commands, prompt and last words, which are read anew each time.
-    pub fn with_details(&self, child: Child<'_>) -> Option<(Receipt, Details)> {
+    pub fn with_details(&self, child: Child<'_>) -> Option<(Receipt, ReceiptDetails)> {
         let (parts, latest) = self.parts(child);
         let replaced = latest.as_ref().and(parts.last()).map(|part| part.host_id.clone());
         let kept = self.side.receipt_details(child.id()).into_iter();
         let kept =
             kept.filter(|(part, _)| Some(&part.host_id) != replaced.as_ref()).map(|(_, details)| details);
-        let details = kept.chain(latest).reduce(Details::and).unwrap_or_default();
+        let details = kept.chain(latest).reduce(ReceiptDetails::and).unwrap_or_default();
         Some((parts.into_iter().map(|part| part.receipt).reduce(Receipt::and)?, details))
     }
 
@@ -175,7 +177,7 @@ impl Receipts {
             true => self.among_all.get_or_init(|| self.changers(family.all_rows())),
             false => self.among_live.get_or_init(|| self.changers(family.rows())),
         };
-        let is_rival = |(id, runs): &(Id, Vec<Run>)| {
+        let is_rival = |(id, runs): &(Id, Vec<WorkPeriod>)| {
             let is_apart =
                 |other: Child<'_>| other != child && !other.is_under(child) && !child.is_under(other);
             are_concurrent(&receipt.runs, runs) && family.get(id).is_some_and(is_apart)

@@ -11,7 +11,7 @@ use crate::family::op::next::{Blocker, NAMED_BLOCKERS, Next};
 use crate::family::op::transition::{
     ACCEPT, CANCEL, CLOSE, LOST, RECONCILE, RELEASE, RETRY, START, SUBMIT, Step,
 };
-use crate::family::past::Recollection;
+use crate::family::past::RowHistory;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::status::State;
 use crate::markdown::syntax::escape::unescape;
@@ -77,13 +77,13 @@ pub fn advice(next: &Next<'_>, child: Child<'_>) -> Advice {
         Next::Retry if child.holds_claim() => step("", &RETRY).and(" or `release` or `dismiss`"),
         Next::Retry => step("", &RETRY).and(" or `dismiss`"),
         Next::Release => step("", &RELEASE),
-        Next::Restore(recollection) => restore(child, recollection),
+        Next::Restore(row_history) => restore(child, row_history),
     }
 }
 
 /// The advice for an open row whose result is in the history. A person may have reopened it, or saved an old copy over it.
-fn restore(child: Child<'_>, recollection: &Recollection) -> Advice {
-    let state = recollection.latest.state;
+fn restore(child: Child<'_>, row_history: &RowHistory) -> Advice {
+    let state = row_history.latest.state;
     let needs_acceptance = state == State::Accepted && child.needs_review();
     let (step, flag) = match state {
         State::Failed => (&CLOSE, " --failed"),
@@ -93,19 +93,17 @@ fn restore(child: Child<'_>, recollection: &Recollection) -> Advice {
         _ => (&SUBMIT, ""),
     };
     let mut call = Call::on(step.name, child.id(), &(flag.to_owned() + &numbers(step, child)));
-    call.text =
-        Some(if recollection.text.is_empty() { state.to_string() } else { recollection.text.clone() });
+    call.text = Some(if row_history.text.is_empty() { state.to_string() } else { row_history.text.clone() });
     if step.name != CANCEL.name {
-        let cell = unescape(recollection.cell(&Column::Artifact));
+        let cell = unescape(row_history.cell(&Column::Artifact));
         if !cell.is_empty() {
             call.artifact = Some(Artifact::parse(&cell).path.into());
         }
     }
-    if step.name == SUBMIT.name
-        && (recollection.evidence.is_some() || child.family.document.requires_review())
+    if step.name == SUBMIT.name && (row_history.evidence.is_some() || child.family.document.requires_review())
     {
         call.arguments +=
-            &format!(" --evidence={}", quote(recollection.evidence.as_deref().unwrap_or("from the history")));
+            &format!(" --evidence={}", quote(row_history.evidence.as_deref().unwrap_or("from the history")));
     }
     let if_meant = if child.state() == State::Allocated { "start it" } else { "wait for its result" };
     let words =

@@ -7,15 +7,15 @@ use crate::base::shell::quote;
 use crate::base::text::shorten;
 use crate::family::child::OUTDATED_BY;
 use crate::family::claims::{Claims, Clash};
-use crate::family::inputs::Fault;
+use crate::family::inputs::InputProblem;
 use crate::family::op::next::{Blocker, Next};
-use crate::family::op::refusal::{Difference, Number, Refusal, Refused};
+use crate::family::op::refusal::{Counter, Difference, Refusal, Refused};
 use crate::family::op::transition::{ACCEPT, CANCEL, CLOSED, DISMISS, RETRY, REVISE, SUBMIT, Step};
 use crate::family::{Child, inputs};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 
-impl Number {
+impl Counter {
     fn name(self) -> &'static str {
         match self {
             Self::Attempt => "attempt",
@@ -52,7 +52,7 @@ fn cause(refusal: &Refusal<'_>, child: Child<'_>) -> String {
             format!("at {0} {current}, so a report must say which {0} it is from", number.name())
         }
         Refusal::Blocked(blocker) => format!("must wait for {blocker}"),
-        Refusal::BuiltOnFault(fault) => fault.to_string(),
+        Refusal::InputProblem(fault) => fault.to_string(),
         Refusal::ClosedAlready => "so is closed already".to_owned(),
         Refusal::NeedsAcceptance => "under review only `accept` closes a result as good".to_owned(),
         Refusal::Incomplete(missing) => format!("under review its result needs {missing}"),
@@ -126,18 +126,18 @@ fn remedy(refusal: &Refusal<'_>, child: Child<'_>) -> Advice {
                 None => on("once its work is safe, run ", "release", holder.id(), "--evidence TEXT"),
             }
         }
-        Refusal::BuiltOnFault(Fault { id: input, cause }) => match cause {
-            inputs::Cause::NotAccepted(_) => next_for(child.family.get(input).unwrap_or(child)),
-            inputs::Cause::Artifact(_) => {
-                on("restore the file, or waive it with ", "update", input, "--set artifact=")
+        Refusal::InputProblem(InputProblem { id: input, cause }) => {
+            match cause {
+                inputs::InputProblemKind::NotAccepted(_) => {
+                    next_for(child.family.get(input).unwrap_or(child))
+                }
+                inputs::InputProblemKind::Artifact(_) => {
+                    on("restore the file, or waive it with ", "update", input, "--set artifact=")
+                }
+                inputs::InputProblemKind::Outdated(_) => on("run ", RETRY.name, input, RETRY.arguments)
+                    .then(on(", or waive it with ", "update", input, &format!("--set {OUTDATED_BY}="))),
             }
-            inputs::Cause::Outdated(_) => on("run ", RETRY.name, input, RETRY.arguments).then(on(
-                ", or waive it with ",
-                "update",
-                input,
-                &format!("--set {OUTDATED_BY}="),
-            )),
-        },
+        }
         Refusal::ClosedAlready => on("to replace its outcome, run ", "close", id, "RESULT --amend"),
         Refusal::NeedsAcceptance if child.state() == State::Running => {
             step("run ", &SUBMIT).then(step(", then ", &ACCEPT))

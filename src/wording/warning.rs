@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::base::text::{count, shorten, some_of};
-use crate::family::warning::{Task, Warning};
+use crate::family::warning::{SideTask, Warning};
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -84,17 +84,19 @@ impl fmt::Display for Warning {
                 )
             }
             Self::InFile(path, warning) => write!(f, "{}: {warning}", path.display()),
-            Self::Failed(Task::Fold, error) => write!(f, "the file was not folded: {error}"),
-            Self::Failed(Task::Unfold, error) => {
+            Self::Failed(SideTask::Fold, error) => write!(f, "the file was not folded: {error}"),
+            Self::Failed(SideTask::Unfold, error) => {
                 write!(f, "the archive may keep a copy of the rows that came back: {error}")
             }
-            Self::Failed(Task::Fix(rule), error) => write!(f, "{rule} was not fixed: {error}"),
-            Self::Failed(Task::Ignore, error) => {
+            Self::Failed(SideTask::Fix(rule), error) => write!(f, "{rule} was not fixed: {error}"),
+            Self::Failed(SideTask::Ignore, error) => {
                 write!(f, "git does not ignore the private files beside the family: {error}")
             }
-            Self::Failed(Task::SaveAtOnce, error) => write!(f, "this is queued for the next write: {error}"),
-            Self::Failed(Task::ApplyQueue, error) => write!(f, "a host's report stays queued: {error}"),
-            Self::Failed(Task::Other, error) => write!(f, "{error}"),
+            Self::Failed(SideTask::SaveAtOnce, error) => {
+                write!(f, "this is queued for the next write: {error}")
+            }
+            Self::Failed(SideTask::ApplyQueue, error) => write!(f, "a host's report stays queued: {error}"),
+            Self::Failed(SideTask::Other, error) => write!(f, "{error}"),
             Self::WasUtf16 => f.write_str("the file was UTF-16 and is now saved as UTF-8"),
             Self::MergedByLine => {
                 f.write_str("merged line by line, since the rows could not be merged with certainty")

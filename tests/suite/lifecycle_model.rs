@@ -1,7 +1,7 @@
 //! Random commands, folds and hand edits, against a model that knows the lifecycle's rules on its own.
 
 use famfile::State::{self, *};
-use famfile::testing::{Actor, ChildNews, News, Observation};
+use famfile::testing::{Activity, Actor, ChildActivity, Observation};
 use famfile::{
     Acceptance, Answer, Assignment, Closing, Fence, Op, Outcome, Reconciliation, Rerun, Scope, Store,
     Submission, Text,
@@ -121,21 +121,22 @@ impl Model {
         let has_attempt = is_current && (row.attempt == 1 || fence.attempt.is_some());
         let is_closed = row.state.status().is_closed();
         // A host's report is never refused. One that fits no move leaves the row as it is.
-        let report = |news: News, moved: Option<Row>| {
-            let fact = ChildNews::of(id.as_str(), news).into();
+        let report = |news: Activity, moved: Option<Row>| {
+            let fact = ChildActivity::of(id.as_str(), news).into();
             (Op::Observe(Observation::new(None, fact)), Some(moved.unwrap_or(row)))
         };
         match kind {
-            Kind::HostStarted => {
-                report(News::Started, Some(if is_closed || is(&[Submitted]) { again } else { to(Running) }))
-            }
-            Kind::HostListed => report(News::Alive, is(&[Indeterminate]).then(|| to(Running))),
+            Kind::HostStarted => report(
+                Activity::Started,
+                Some(if is_closed || is(&[Submitted]) { again } else { to(Running) }),
+            ),
+            Kind::HostListed => report(Activity::Alive, is(&[Indeterminate]).then(|| to(Running))),
             Kind::HostEnded => {
-                report(News::Ended(Some(text.to_string())), (!is_closed).then(|| to(Submitted)))
+                report(Activity::Ended(Some(text.to_string())), (!is_closed).then(|| to(Submitted)))
             }
-            Kind::HostDelivered => report(News::Delivered(None), (!is_closed).then(|| to(Accepted))),
+            Kind::HostDelivered => report(Activity::Delivered(None), (!is_closed).then(|| to(Accepted))),
             Kind::HostStopped => report(
-                News::Cancelled(text.to_string()),
+                Activity::Cancelled(text.to_string()),
                 (!is_closed).then(|| Row { owns: row.holds(), ..to(Cancelled) }),
             ),
             Kind::Start => {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use famfile::testing::{Actor, ChildNews, News, Observation, STEPS, Step};
+use famfile::testing::{Activity, Actor, ChildActivity, Observation, STEPS, Step};
 use famfile::{Op, State, Store};
 
 use crate::support::*;
@@ -180,9 +180,9 @@ fn the_commands_make_the_tables_moves_and_no_others() {
 #[test]
 fn a_hosts_reports_make_the_tables_moves_and_no_others() {
     let text = || "new".to_owned();
-    let made = |reports: &[News]| -> HashSet<_> {
-        let report = |news: &News, project: &Project| {
-            let fact = ChildNews::of("a", news.clone()).into();
+    let made = |reports: &[Activity]| -> HashSet<_> {
+        let report = |news: &Activity, project: &Project| {
+            let fact = ChildActivity::of("a", news.clone()).into();
             let op = Op::Observe(Observation::new(Some("s".to_owned()), fact));
             Store::at(project.file()).update(|_| Ok(vec![op.clone()])).unwrap();
         };
@@ -191,18 +191,18 @@ fn a_hosts_reports_make_the_tables_moves_and_no_others() {
     let only_to =
         |state: State, steps: &[&str]| moves_of(steps).into_iter().filter(|(_, to)| *to == state).collect();
     assert_eq!(
-        made(&[News::Started]),
+        made(&[Activity::Started]),
         only_to(State::Running, &["started, or made progress", "was resumed"])
     );
-    assert_eq!(made(&[News::Progressed(Some(5), None)]), moves_of(&["started, or made progress"]));
-    assert_eq!(made(&[News::Alive]), moves_of(&["is listed"]));
-    assert_eq!(made(&[News::Waiting(None)]), moves_of(&["waits for its own tasks"]));
-    assert_eq!(made(&[News::Ended(None), News::Reported(text())]), moves_of(&["ended"]));
-    assert_eq!(made(&[News::Delivered(None)]), only_to(State::Accepted, &["reached its parent"]));
-    let admits_failure = News::Delivered(Some("FAILED: no access".to_owned()));
+    assert_eq!(made(&[Activity::Progressed(Some(5), None)]), moves_of(&["started, or made progress"]));
+    assert_eq!(made(&[Activity::Alive]), moves_of(&["is listed"]));
+    assert_eq!(made(&[Activity::Waiting(None)]), moves_of(&["waits for its own tasks"]));
+    assert_eq!(made(&[Activity::Ended(None), Activity::Reported(text())]), moves_of(&["ended"]));
+    assert_eq!(made(&[Activity::Delivered(None)]), only_to(State::Accepted, &["reached its parent"]));
+    let admits_failure = Activity::Delivered(Some("FAILED: no access".to_owned()));
     assert_eq!(made(&[admits_failure]), only_to(State::Failed, &["reached its parent"]));
-    assert_eq!(made(&[News::Lost(text())]), moves_of(&["is no longer listed"]));
-    let endings = [News::Failed(text()), News::Partial(text()), News::Cancelled(text())];
+    assert_eq!(made(&[Activity::Lost(text())]), moves_of(&["is no longer listed"]));
+    let endings = [Activity::Failed(text()), Activity::Partial(text()), Activity::Cancelled(text())];
     assert_eq!(made(&endings), moves_of(&["failed, or was stopped"]));
-    assert_eq!(made(&[News::Unchanged]), HashSet::new());
+    assert_eq!(made(&[Activity::Unchanged]), HashSet::new());
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::family::archive::{self, Archive};
-use crate::family::past::Past;
+use crate::family::past::RowHistories;
 use crate::family::timeline::Timelines;
-use crate::markdown::source::Source;
+use crate::markdown::source::DecodedText;
 use crate::store::watch::Watch;
 use crate::store::{archive_path, fs, history, recall};
 
@@ -16,7 +16,7 @@ pub struct SidecarFiles {
     pub archive: Arc<Archive>,
     pub timelines: Arc<Timelines>,
     /// All that is recalled of every row that the history shows as open, since the text may come to lack any of them.
-    pub past: Arc<Past>,
+    pub past: Arc<RowHistories>,
     watch: Watch,
 }
 
@@ -37,8 +37,9 @@ impl SidecarFiles {
         let mut watch = Watch::new([path.clone(), history::path(&real)]);
         watch.has_changed();
         let contents = fs::read(&path).transpose();
-        let text = contents
-            .map(|contents| Ok(Source::decode(contents?.bytes).map_err(|error| error.in_file(&path))?.text));
+        let text = contents.map(|contents| {
+            Ok(DecodedText::decode(contents?.bytes).map_err(|error| error.in_file(&path))?.text)
+        });
         let timelines = history::timelines(&real, history::WHOLE, |_| true);
         let past = recall::read(&real, timelines.rows.values().filter(|timeline| timeline.latest.is_open()));
         Self {

@@ -10,7 +10,7 @@ use crate::command::Workspace;
 use crate::family::Family;
 use crate::markdown::edit::{self, Edit};
 use crate::markdown::read::Document;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::Line;
 use crate::store::{FILE_NAME, Store, archive_path, family_of_archive, fs};
@@ -149,7 +149,7 @@ impl Buffer {
     fn read(&self) -> Result<Option<ParsedBuffer>> {
         let document = Document::parse(Arc::clone(&self.text))?;
         // An editor opens every kind of Markdown, so a table alone does not make a family here.
-        let says_so = document.title.is_some() || document.fields.get(Label::Parent).is_some();
+        let says_so = document.title.is_some() || document.fields.get(FieldLabel::Parent).is_some();
         let is_family = says_so || (self.has_family_name() && !document.is_someone_elses(FILE_NAME));
         if !is_family {
             return Ok(None);

@@ -6,7 +6,7 @@ use crate::family::{Child, Family};
 use crate::markdown::edit::{self, Edit};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::status::Status;
 use crate::markdown::syntax::escape::escape;
 use crate::markdown::syntax::heading::Heading;
@@ -23,11 +23,11 @@ pub struct Choice {
 /// The choices for a finding in the family file, likeliest first.
 pub fn choices(family: &Family, finding: &Finding) -> Vec<Choice> {
     let spot = CursorPosition::at(&family.document, finding.span.start());
-    let cause = Cause::ALL.into_iter().find(|cause| cause.rule() == finding.rule());
+    let cause = DoubtCause::ALL.into_iter().find(|cause| cause.rule() == finding.rule());
     match (cause, spot.row().map(|row| family.child(row))) {
-        (Some(Cause::UnknownStatus), Some(child)) => statuses(child),
-        (Some(Cause::UnknownParent), Some(child)) => Vec::from_iter(nearest_parent(child)),
-        (Some(Cause::UnreadableRow), None) => Vec::from_iter(excuse(&family.document, spot.line)),
+        (Some(DoubtCause::UnknownStatus), Some(child)) => statuses(child),
+        (Some(DoubtCause::UnknownParent), Some(child)) => Vec::from_iter(nearest_parent(child)),
+        (Some(DoubtCause::UnreadableRow), None) => Vec::from_iter(excuse(&family.document, spot.line)),
         _ => Vec::new(),
     }
 }

@@ -11,7 +11,7 @@ use crate::command::workspace::Purpose;
 use crate::family::Family;
 use crate::markdown::read::Document;
 use crate::markdown::read::stamp::Stamp;
-use crate::markdown::source::Source;
+use crate::markdown::source::DecodedText;
 use crate::store::locate::Project;
 use crate::store::save::Rewrite;
 use crate::store::tracking::archive_left_out;
@@ -85,7 +85,7 @@ impl LintRun {
     pub fn add_text(&mut self, workspace: &Workspace, path: &Path, bytes: Vec<u8>, options: &LintOptions) {
         let in_use = workspace.family(Purpose::Use).ok();
         let parse = || {
-            let document = Document::parse(Source::decode(bytes)?.text)?;
+            let document = Document::parse(DecodedText::decode(bytes)?.text)?;
             // Only a text that tells of folded rows has an archive; any other may be a different family altogether.
             let in_use = if document.summary.is_some() { in_use.as_ref() } else { None };
             match in_use.and_then(|store| store.load().ok()) {

@@ -4,7 +4,7 @@ use super::ShowReport;
 use crate::base::shell::quote;
 use crate::base::text::shorten;
 use crate::family::Child;
-use crate::family::receipt::Details;
+use crate::family::receipt::ReceiptDetails;
 use crate::render::{Output, receipt};
 use crate::store::side::Side;
 use crate::view::receipts::Receipts;
@@ -21,7 +21,7 @@ pub struct Handover {
 }
 
 impl Handover {
-    pub fn of(child: Child<'_>, side: &Side, details: Details, receipts: &Receipts) -> Self {
+    pub fn of(child: Child<'_>, side: &Side, details: ReceiptDetails, receipts: &Receipts) -> Self {
         let note = side.note_of(child);
         let host = receipts.host_of(&note);
         Self {

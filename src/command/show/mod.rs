@@ -170,10 +170,10 @@ impl ShowArgs {
                 shown.child.next = None;
             }
         } else if self.result
-            && let Some(recollection) = child.result_in_history()
+            && let Some(row_history) = child.result_in_history()
         {
             shown.warnings.push(Warning::ResultFromHistory(self.id.clone()));
-            shown.child.row.result = Some(recollection.text.clone());
+            shown.child.row.result = Some(row_history.text.clone());
         }
         Ok(shown)
     }
@@ -184,9 +184,9 @@ fn from_history(workspace: &Workspace, store: &Store, id: &Id) -> Option<(Snapsh
     let mut loaded = store.load().ok()?;
     recall::for_rows(&loaded.real, &mut loaded.family, [id.clone()].into());
     recall::from_state_folder(&Side::of(&loaded.real), &mut loaded.family, [id.clone()]);
-    let recollection =
+    let row_history =
         loaded.family.witnesses.past.rows.get(id).filter(|row| row.latest.state != State::Unknown)?;
-    let mut record = recollection.record(id);
+    let mut record = row_history.record(id);
     let parent = record.parent.take();
     let timelines = loaded.family.witnesses.timelines;
     loaded.family = Family::parse(head::new_family(&store.name(), workspace.now())).ok()?;

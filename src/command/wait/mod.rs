@@ -32,7 +32,7 @@ use crate::family::op::next::Next;
 use crate::family::timeline::is_pending;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
@@ -296,5 +296,5 @@ impl Report for WaitReport {
 
 /// Every doubt could hide a row, except that of a closed child which the host still runs.
 fn hides_a_row(doubt: &Doubt) -> bool {
-    doubt.cause != Cause::StillRunning
+    doubt.cause != DoubtCause::StillRunning
 }

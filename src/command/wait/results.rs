@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::family::Child;
 use crate::family::artifact::{Artifact, candidate};
-use crate::family::past::Past;
+use crate::family::past::RowHistories;
 use crate::family::receipt::Flag;
 use crate::family::warning::Warning;
 use crate::markdown::read::id::Id;
@@ -87,6 +87,6 @@ pub fn results(children: &[Child<'_>], real: &Path, warnings: &mut Vec<Warning>)
 }
 
 /// The evidence that came with the latest submission of the row's present attempt.
-fn evidence(child: Child<'_>, past: &Past) -> Option<String> {
+fn evidence(child: Child<'_>, past: &RowHistories) -> Option<String> {
     past.rows.get(child.id()).filter(|row| row.latest.attempt == child.attempt())?.evidence.clone()
 }

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use super::summary::Generated;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::family::copies::{self, Kinship};
+use crate::family::copies::{self, Duplicate};
 use crate::family::witness::summary::shortfall;
 use crate::family::{Child, Family};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
@@ -27,7 +27,7 @@ pub fn check_archive(family: &Family) -> Result<()> {
         return Err(doubt.to_error());
     }
     let mut doubts = family.archive.document().into_iter().flat_map(|archive| &archive.doubts);
-    match doubts.find(|doubt| doubt.cause.stops_writes() || doubt.cause == Cause::MissingTable) {
+    match doubts.find(|doubt| doubt.cause.stops_writes() || doubt.cause == DoubtCause::MissingTable) {
         Some(doubt) => {
             let message = format!("{}:{}: {}", family.archive.name, doubt.line, doubt.message);
             Err(Error::new(ErrorKind::Doubt, message).hint(doubt.remedy()))
@@ -38,12 +38,12 @@ pub fn check_archive(family: &Family) -> Result<()> {
 
 /// The archive of `family` with these live rows in it. A time of day gets its date there.
 pub fn add(family: &Family, rows: &[RowIndex]) -> Result<Document> {
-    let begun;
+    let new_archive;
     let archive = match family.archive.document() {
         Some(archive) => archive,
         None => {
-            begun = begin(family)?;
-            &begun
+            new_archive = begin(family)?;
+            &new_archive
         }
     };
     let records: Vec<Record> = rows.iter().map(|&at| family.child(at).record()).collect();
@@ -53,7 +53,7 @@ pub fn add(family: &Family, rows: &[RowIndex]) -> Result<Document> {
         // Only the last row with an id is found by that id, so a row never takes the place of an earlier one.
         let last = last_rows.get(&record.id).map(|&at| (at, archive.record(&archive.rows[at])));
         let copy = last.filter(|(at, last)| {
-            !archive.rows[*at].is_garbled && Kinship::of(last, &record) == Kinship::Copy
+            !archive.rows[*at].is_garbled && Duplicate::of(last, &record) == Duplicate::Copy
         });
         if let Some(dated) = Time::with_date(record.get(&Column::Spawned), family.anchor) {
             record.set(Column::Spawned, dated);
@@ -92,7 +92,7 @@ pub fn retime_copies<'a>(
     let retimed = |before: &Record| {
         let at = *last_rows.get(&before.id)?;
         let mut copy = archive.record(&archive.rows[at]);
-        let is_copy = Kinship::of(&copy, before) != Kinship::Namesake;
+        let is_copy = Duplicate::of(&copy, before) != Duplicate::Namesake;
         copy.set(Column::Spawned, after.get(&before.id)?.markdown(&Column::Spawned).to_owned());
         is_copy.then_some((at, copy))
     };

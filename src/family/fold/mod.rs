@@ -16,10 +16,10 @@ use crate::family::{Child, Family};
 use crate::markdown::edit::splice;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::{ByRow, RowIndex};
-use crate::markdown::read::section::Kind;
+use crate::markdown::read::section::FileKind;
 use crate::markdown::read::stamp::Time;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::{Line, lines};
@@ -35,8 +35,8 @@ pub fn limit(document: &Document, given: Option<usize>) -> Option<usize> {
 /// Whether a write or a fix may fold this file unasked. A board with no family title or field is someone's own
 /// list, from which rows must not vanish, and an archive is never folded.
 pub fn is_automatic(document: &Document) -> bool {
-    let has_field = Label::ALL.iter().any(|&label| document.fields.get(label).is_some());
-    document.kind() == Kind::Family && (document.title.is_some() || has_field)
+    let has_field = FieldLabel::ALL.iter().any(|&label| document.fields.get(label).is_some());
+    document.kind() == FileKind::Family && (document.title.is_some() || has_field)
 }
 
 pub fn line_count(text: &str) -> usize {
@@ -54,7 +54,7 @@ pub fn line_past(text: &str, limit: usize) -> Option<Line> {
 }
 
 /// The rows that can be folded, oldest first, in groups that leave no live row under a folded one.
-pub struct Candidates<'a> {
+pub struct FoldableRows<'a> {
     family: &'a Family,
     rows: Vec<RowIndex>,
     /// The numbers of rows at which a fold may stop.
@@ -63,7 +63,7 @@ pub struct Candidates<'a> {
     before: OnceCell<(Tally, Vec<Span>)>,
 }
 
-impl<'a> Candidates<'a> {
+impl<'a> FoldableRows<'a> {
     /// Every row that `famfile fold` would move.
     pub fn all(family: &'a Family) -> Self {
         Self::without(family, |_| false)
@@ -94,7 +94,7 @@ impl<'a> Candidates<'a> {
                 stays[parent.at] |= stays[child.at];
             }
         }
-        rows.retain(|child| !stays[child.at] && family.document.kind() == Kind::Family);
+        rows.retain(|child| !stays[child.at] && family.document.kind() == FileKind::Family);
         rows.sort_by_cached_key(|child| (child.spawned_at(), child.at));
         let mut candidates = Self { family, rows: Vec::new(), stops: Vec::new(), before: OnceCell::new() };
         let mut is_taken = ByRow::from(vec![false; stays.len()]);

@@ -13,13 +13,13 @@ use crate::family::witness::summary::shortfall;
 use crate::markdown::read::Document;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::outcome_list::{ListLabel, OutcomeList};
-use crate::markdown::read::summary::{Bullet, Totals};
+use crate::markdown::read::summary::{Bullet, FoldedTotals};
 use crate::markdown::source::Span;
 use crate::markdown::write::summary::{bullet, bullet_with, totals_line, write};
-use crate::markdown::write::verify::Intent;
+use crate::markdown::write::verify::ExpectedRows;
 
-fn totals(archive: &Document) -> Totals {
-    archive.rows.iter().fold(archive.carried, |totals, row| totals + Totals::of(row.by_status.status()))
+fn totals(archive: &Document) -> FoldedTotals {
+    archive.rows.iter().fold(archive.carried, |totals, row| totals + FoldedTotals::of(row.by_status.status()))
 }
 
 pub fn bullets(live: &Document) -> &[Bullet] {
@@ -112,7 +112,7 @@ impl<'a> Generated<'a> {
     pub fn rewrite(&self, archive: &Document, archive_name: &str) -> Result<Document> {
         let totals_line = totals_line(totals(archive), archive_name);
         let edits = write(self.live, totals_line, &self.due(archive), &self.spans);
-        Intent::same_as(self.live).check(self.live.edited(edits)?)
+        ExpectedRows::same_as(self.live).check(self.live.edited(edits)?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::arguments::Closing;
 use super::decision::{Decision, moved};
-use super::guard::{self, Needs};
+use super::guard::{self, RequiredNumbers};
 use super::refusal::Refusal;
 use super::transition::{AMEND, CLOSE, RELEASE};
 use crate::base::error::Result;
@@ -10,12 +10,12 @@ use crate::base::text::Text;
 use crate::family::claims::Claims;
 use crate::family::warning::Warning;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 
 pub fn close(decision: &mut Decision<'_>, id: &Id, closing: &Closing) -> Result<()> {
-    let child = decision.row_despite(id, &[Cause::UnknownStatus])?;
+    let child = decision.row_despite(id, &[DoubtCause::UnknownStatus])?;
     let (state, result) = (closing.outcome.state(), closing.result.required("result")?);
     let is_closed = AMEND.allows(child.state());
     // A person's `TODO` or `Queued` reads as planned, yet says nothing of whether a `start` was ever to be recorded.
@@ -27,7 +27,11 @@ pub fn close(decision: &mut Decision<'_>, id: &Id, closing: &Closing) -> Result<
     guard::fence(
         child,
         closing.fence,
-        if (is_closed && closing.amend) || decision.is_put_back { Needs::Nothing } else { Needs::Attempt },
+        if (is_closed && closing.amend) || decision.is_put_back {
+            RequiredNumbers::Nothing
+        } else {
+            RequiredNumbers::Attempt
+        },
     )?;
     let mut record = moved(child, child.standing().moved_to(state), Some(result));
     decision.cite(child, &mut record, closing.artifact.as_ref())?;

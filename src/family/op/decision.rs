@@ -5,18 +5,18 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::Context;
+use super::OpContext;
 use super::refusal::Refusal;
 use crate::base::error::Result;
 use crate::family::event::{Action, Event, cells_of};
 use crate::family::inputs::Inputs;
-use crate::family::note::{Kept, Note};
-use crate::family::past::Recollection;
+use crate::family::note::{Note, NotesToSave};
+use crate::family::past::RowHistory;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::doubt::DoubtCause;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::{Id, is_void};
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::Standing;
@@ -27,9 +27,9 @@ use crate::markdown::syntax::escape::{escape, unescape};
 /// An op at work. It reads the family as it was before the op, whatever it has decided so far.
 pub struct Decision<'a> {
     pub family: &'a Family,
-    pub context: &'a Context<'a>,
+    pub context: &'a OpContext<'a>,
     pub inputs: &'a Inputs<'a>,
-    pub changes: Decided,
+    pub changes: PendingChanges,
     pub events: Vec<Event>,
     pub warnings: Vec<Warning>,
     /// What the events that follow are to say.
@@ -46,24 +46,29 @@ pub struct Decision<'a> {
 }
 
 #[derive(Default)]
-pub struct Decided {
+pub struct PendingChanges {
     /// What rows are to hold, each parent before its children. A new row has no number yet.
     pub rows: Vec<(Option<RowIndex>, Record)>,
     pub remove: Vec<RowIndex>,
-    pub fields: Vec<(Label, String)>,
+    pub fields: Vec<(FieldLabel, String)>,
     pub title: Option<String>,
-    pub kept: Kept,
+    pub kept: NotesToSave,
     /// The rows that a conversation's host now lists as running, and with `None` those that it no longer does.
     pub listed: Vec<(Id, Option<String>)>,
 }
 
 impl<'a> Decision<'a> {
-    pub fn new(family: &'a Family, context: &'a Context<'a>, inputs: &'a Inputs<'a>, action: Action) -> Self {
+    pub fn new(
+        family: &'a Family,
+        context: &'a OpContext<'a>,
+        inputs: &'a Inputs<'a>,
+        action: Action,
+    ) -> Self {
         Self {
             family,
             context,
             inputs,
-            changes: Decided::default(),
+            changes: PendingChanges::default(),
             events: Vec::new(),
             warnings: Vec::new(),
             action,
@@ -80,8 +85,8 @@ impl<'a> Decision<'a> {
         self.row_despite(id, &[])
     }
 
-    /// As [`Self::row`], for a step that mends doubts of the `mended` kinds.
-    pub fn row_despite(&self, id: &Id, mended: &[Cause]) -> Result<Child<'a>> {
+    /// As [`Self::row`], for a step that mends doubts of the `fixed` kinds.
+    pub fn row_despite(&self, id: &Id, fixed: &[DoubtCause]) -> Result<Child<'a>> {
         let child = self.family.require(id)?;
         if !child.is_doubtful() {
             return Ok(child);
@@ -89,13 +94,13 @@ impl<'a> Decision<'a> {
         // An id on two rows is reported at the second, and a cycle at one of its rows.
         let namesakes = self.family.all_rows().filter(|other| other.id() == id);
         let lines: HashSet<(bool, usize)> = namesakes.map(|row| (row.is_archived(), row.line())).collect();
-        let concerns = |cause: Cause, place| {
+        let concerns = |cause: DoubtCause, place| {
             lines.contains(&place)
-                || (cause == Cause::ParentCycle && child.parent().is_some_and(Child::is_doubtful))
+                || (cause == DoubtCause::ParentCycle && child.parent().is_some_and(Child::is_doubtful))
         };
         let doubts = self.family.doubts();
         let doubt = doubts.iter().find(|doubt| {
-            !mended.contains(&doubt.cause) && concerns(doubt.cause, (doubt.in_archive, doubt.line))
+            !fixed.contains(&doubt.cause) && concerns(doubt.cause, (doubt.in_archive, doubt.line))
         });
         doubt.map_or(Ok(child), |doubt| Err(doubt.to_error()))
     }
@@ -184,7 +189,7 @@ impl<'a> Decision<'a> {
         {
             detail(column.name(), new.get(column));
         }
-        let known = child.and_then(Child::recollection).map(|recollection| &recollection.cells);
+        let known = child.and_then(Child::row_history).map(|row_history| &row_history.cells);
         self.events.push(Event {
             at: self.context.now,
             id: new.id.clone(),
@@ -251,10 +256,10 @@ pub fn keep_typed_text(child: Child<'_>, record: &mut Record) {
             comment::without(cell).into_owned()
         };
         let (typed, new) = (words(&old), words(record));
-        let is_a_steps = |recollection: &Recollection| recollection.has_written(&column, &unescape(&typed));
+        let is_a_steps = |row_history: &RowHistory| row_history.has_written(&column, &unescape(&typed));
         if is_void(&typed)
             || unescape(&new).contains(&*unescape(&typed))
-            || child.recollection().is_some_and(is_a_steps)
+            || child.row_history().is_some_and(is_a_steps)
         {
             continue;
         }

@@ -101,7 +101,7 @@ fn dismiss_row<'a>(decision: &mut Decision<'a>, child: Child<'a>, why: &Dismissi
 /// It says whether either of them knows the id as that of an open child, or of one that was dismissed before.
 fn dismiss_doubt(decision: &mut Decision<'_>, id: &Id) -> bool {
     let witnesses = &decision.family.witnesses;
-    let latest = witnesses.past.rows.get(id).map(|recollection| recollection.latest);
+    let latest = witnesses.past.rows.get(id).map(|row_history| row_history.latest);
     let is_listed = witnesses.listed.contains_key(id);
     if !is_listed && !latest.is_some_and(|latest| latest.is_open()) {
         return latest.is_some_and(|latest| latest.state == State::Unknown);

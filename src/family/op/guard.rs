@@ -3,14 +3,14 @@
 use super::arguments::Fence;
 use super::decision::Decision;
 use super::next::blockers;
-use super::refusal::{Number, Refusal};
+use super::refusal::{Counter, Refusal};
 use super::transition::Step;
 use crate::base::error::Result;
 use crate::family::Child;
 use crate::family::child::ASSIGNED_REVIEWER;
 use crate::family::claim::Claim;
 use crate::family::claims::Claims;
-use crate::family::inputs::{self, Fault, Inputs};
+use crate::family::inputs::{self, InputProblem, Inputs};
 use crate::family::warning::Warning;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::is_void;
@@ -35,35 +35,44 @@ pub fn is_repeat(child: Child<'_>, state: State, text: &str) -> bool {
 
 /// The numbers that a step must be given once they are past 1.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Needs {
+pub enum RequiredNumbers {
     Nothing,
     Attempt,
     AttemptAndEpoch,
 }
 
 /// Refuses a report from a superseded run, or one that does not say which run it is from.
-pub fn fence(child: Child<'_>, fence: Fence, needs: Needs) -> Result<()> {
-    let check = |number: Number, given: Option<u32>, current: u32, is_needed: bool| match given {
+pub fn fence(child: Child<'_>, fence: Fence, needs: RequiredNumbers) -> Result<()> {
+    let check = |number: Counter, given: Option<u32>, current: u32, is_needed: bool| match given {
         Some(given) if given != current => Err(Refusal::Superseded { number, given, current }.of(child)),
         None if current > 1 && is_needed => Err(Refusal::Unnumbered { number, current }.of(child)),
         _ => Ok(()),
     };
-    check(Number::Attempt, fence.attempt, child.attempt(), needs != Needs::Nothing)?;
-    check(Number::Epoch, fence.epoch, child.family.document.epoch(), needs == Needs::AttemptAndEpoch)
+    check(Counter::Attempt, fence.attempt, child.attempt(), needs != RequiredNumbers::Nothing)?;
+    check(
+        Counter::Epoch,
+        fence.epoch,
+        child.family.document.epoch(),
+        needs == RequiredNumbers::AttemptAndEpoch,
+    )
 }
 
 /// The faults of its inputs that `child` may run in spite of, or else why it may not run.
-pub fn readiness<'a>(child: Child<'a>, inputs: &Inputs<'_>) -> std::result::Result<Vec<Fault>, Refusal<'a>> {
+pub fn readiness<'a>(
+    child: Child<'a>,
+    inputs: &Inputs<'_>,
+) -> std::result::Result<Vec<InputProblem>, Refusal<'a>> {
     if let Some(blocker) = blockers(child, &Claims::of(child.family)).next() {
         return Err(Refusal::Blocked(blocker));
     }
-    let faults = inputs.faults(child);
-    let is_bar = |fault: &&Fault| {
-        matches!(fault.cause, inputs::Cause::NotAccepted(_)) || child.family.document.requires_review()
+    let problems = inputs.problems(child);
+    let is_fatal = |fault: &&InputProblem| {
+        matches!(fault.cause, inputs::InputProblemKind::NotAccepted(_))
+            || child.family.document.requires_review()
     };
-    match faults.iter().find(is_bar) {
-        Some(fault) => Err(Refusal::BuiltOnFault(fault.clone())),
-        None => Ok(faults),
+    match problems.iter().find(is_fatal) {
+        Some(fault) => Err(Refusal::InputProblem(fault.clone())),
+        None => Ok(problems),
     }
 }
 
@@ -95,7 +104,7 @@ pub fn correction(child: Child<'_>, corrected: &Record) -> Result<()> {
     let is_uncertain =
         child.state() == State::Indeterminate || (child.state() == State::Accepted && child.holds_claim());
     if is_uncertain && changes(&Column::Owns) {
-        let kept = Claim::all(&unescape(corrected.get(&Column::Owns)), &child.family.surroundings);
+        let kept = Claim::all(&unescape(corrected.get(&Column::Owns)), &child.family.project_paths);
         if let Some(dropped) = child.claims().into_iter().find(|old| !kept.iter().any(|new| new.covers(old)))
         {
             return Err(Refusal::ClaimIsNeeded { path: dropped.text }.of(child));

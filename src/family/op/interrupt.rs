@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::Text;
 use crate::family::Child;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::record::Record;
@@ -50,7 +50,7 @@ pub fn detach(decision: &mut Decision<'_>, id: &Id) -> Result<()> {
 
 pub fn lost(decision: &mut Decision<'_>, id: &Id, reason: &Text, fence: Fence) -> Result<()> {
     let (child, reason) = (decision.row(id)?, reason.required("reason")?);
-    guard::fence(child, fence, guard::Needs::Nothing)?;
+    guard::fence(child, fence, guard::RequiredNumbers::Nothing)?;
     if !guard::is_repeat(child, State::Indeterminate, reason) {
         guard::state(child, &LOST)?;
         lose(decision, child, reason);
@@ -77,7 +77,7 @@ pub fn lost_all(decision: &mut Decision<'_>, reason: &Text) -> Result<()> {
     decision.epoch = decision.epoch.saturating_add(1);
     decision.changes.listed.extend(decision.family.witnesses.listed.keys().map(|id| (id.clone(), None)));
     if lose_running(decision, reason.required("reason")?) {
-        decision.changes.fields.push((Label::Epoch, decision.epoch.to_string()));
+        decision.changes.fields.push((FieldLabel::Epoch, decision.epoch.to_string()));
     }
     Ok(())
 }

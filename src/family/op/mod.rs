@@ -33,11 +33,11 @@ use super::warning::Warning;
 use crate::base::error::Result;
 use crate::base::text::Text;
 use crate::family::Family;
-use crate::family::artifact::{Files, NoFiles};
+use crate::family::artifact::{ArtifactFiles, NoFiles};
 use crate::family::event::{Action, Event};
-use crate::family::note::Kept;
+use crate::family::note::NotesToSave;
 use crate::markdown::read::Document;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
@@ -90,11 +90,11 @@ pub enum Op {
 }
 
 /// What an [`Op`] needs of the world.
-pub struct Context<'a> {
+pub struct OpContext<'a> {
     pub now: Stamp,
     /// The title and the parent of a family that has to be created.
     pub name: &'a str,
-    pub files: &'a dyn Files,
+    pub files: &'a dyn ArtifactFiles,
 }
 
 /// A family after some ops.
@@ -102,7 +102,7 @@ pub struct Applied {
     pub family: Family,
     /// One for each row that was changed or added.
     pub events: Vec<Event>,
-    pub kept: Kept,
+    pub kept: NotesToSave,
     pub warnings: Vec<Warning>,
 }
 
@@ -164,7 +164,7 @@ impl Op {
     }
 
     /// The rows whose history it needs. `None` means every open row, for an op that does not name its rows.
-    pub(crate) fn rows_to_recall(&self, view: observe::View<'_>) -> Option<Vec<Id>> {
+    pub(crate) fn rows_to_recall(&self, view: observe::ConversationRows<'_>) -> Option<Vec<Id>> {
         match self {
             Self::Spawn(new) | Self::Plan(new) => {
                 Some(Vec::from_iter(view.family.get(&new.id).map(|_| new.id.clone())))
@@ -262,12 +262,12 @@ impl Family {
     /// If the family's state forbids the change, or a doubt stands in its way. It opens no file, so a step
     /// that depends on an artifact is refused: [`Store::update`](crate::Store::update) can take it.
     pub fn apply(&self, op: &Op, now: Stamp) -> Result<Self> {
-        let context = Context { now, name: "untitled", files: &NoFiles };
+        let context = OpContext { now, name: "untitled", files: &NoFiles };
         Ok(apply_all(self, std::slice::from_ref(op), &context)?.family)
     }
 }
 
 /// The new value of `Last updated`, if the file has that field.
-pub fn stamp(document: &Document, now: Stamp) -> Option<(Label, String)> {
-    document.fields.get(Label::LastUpdated).map(|_| (Label::LastUpdated, now.to_string()))
+pub fn stamp(document: &Document, now: Stamp) -> Option<(FieldLabel, String)> {
+    document.fields.get(FieldLabel::LastUpdated).map(|_| (FieldLabel::LastUpdated, now.to_string()))
 }

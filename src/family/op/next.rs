@@ -1,7 +1,7 @@
 //! The next safe action for a row, and what stands in its way. `wording` puts it into words.
 
 use crate::family::claims::{Claims, Clash};
-use crate::family::past::Recollection;
+use crate::family::past::RowHistory;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::{State, Status};
@@ -64,13 +64,13 @@ pub enum Next<'a> {
     Retry,
     Release,
     /// The history has a result that the row lacks, as after an editor saved an old buffer.
-    Restore(&'a Recollection),
+    Restore(&'a RowHistory),
 }
 
 impl<'a> Next<'a> {
     pub fn of(child: Child<'a>, claims: &Claims<'a>, is_stale: bool) -> Option<Self> {
-        if let Some(recollection) = child.result_in_history() {
-            return Some(Self::Restore(recollection));
+        if let Some(row_history) = child.result_in_history() {
+            return Some(Self::Restore(row_history));
         }
         Some(match child.state() {
             State::Allocated => Self::before_start(child, claims),

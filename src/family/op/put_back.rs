@@ -12,18 +12,18 @@ pub fn put_back(decision: &mut Decision<'_>, id: &Id) -> bool {
     let family = decision.family;
     let recalled =
         |id: &Id| family.witnesses.past.rows.get(id).filter(|row| row.latest.state != State::Unknown);
-    let Some(recollection) = recalled(id).filter(|row| row.latest.state.status() == Status::Open) else {
+    let Some(row_history) = recalled(id).filter(|row| row.latest.state.status() == Status::Open) else {
         return false;
     };
-    let mut record = recollection.record(id);
+    let mut record = row_history.record(id);
     if let Some(child) = family.get(id) {
         if !child.has_gone_back() || child.is_doubtful() {
             return false;
         }
         // A person may have edited its other cells since.
-        if child.recollection().is_some() {
+        if child.row_history().is_some() {
             let recalled = std::mem::replace(&mut record, child.record());
-            record.set_standing(recollection.standing(), recalled.standing().1);
+            record.set_standing(row_history.standing(), recalled.standing().1);
             record.set(Column::Artifact, recalled.get(&Column::Artifact).to_owned());
             if !child.shows_a_recorded_ending() {
                 keep_typed_text(child, &mut record);
@@ -41,7 +41,7 @@ pub fn put_back(decision: &mut Decision<'_>, id: &Id) -> bool {
                 decision.unfold(row);
                 break;
             }
-            (None, Some(recollection)) if is_sound => lineage.push(recollection.record(&parent)),
+            (None, Some(row_history)) if is_sound => lineage.push(row_history.record(&parent)),
             (None, _) => lineage.last_mut().into_iter().for_each(|row| row.parent = None),
         }
     }

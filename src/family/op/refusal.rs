@@ -7,7 +7,7 @@ use super::transition::Step;
 use crate::base::error::Error;
 use crate::family::Child;
 use crate::family::claims::Clash;
-use crate::family::inputs::Fault;
+use crate::family::inputs::InputProblem;
 use crate::markdown::read::id::Id;
 
 pub enum Refusal<'a> {
@@ -15,17 +15,17 @@ pub enum Refusal<'a> {
     WrongState(&'a Step),
     /// A report names an attempt or an epoch that is not the current one.
     Superseded {
-        number: Number,
+        number: Counter,
         given: u32,
         current: u32,
     },
     /// A report does not say which attempt or epoch it is from.
     Unnumbered {
-        number: Number,
+        number: Counter,
         current: u32,
     },
     Blocked(Blocker<'a>),
-    BuiltOnFault(Fault),
+    InputProblem(InputProblem),
     ClosedAlready,
     NeedsAcceptance,
     /// What a submission under review lacks.
@@ -79,7 +79,7 @@ pub enum Refusal<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Number {
+pub enum Counter {
     Attempt,
     Epoch,
 }

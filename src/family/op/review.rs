@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::arguments::{Acceptance, Progress, Submission};
 use super::decision::{Decision, moved};
-use super::guard::{self, Needs};
+use super::guard::{self, RequiredNumbers};
 use super::refusal::Refusal;
 use super::transition::{ACCEPT, PROGRESS, SUBMIT};
 use crate::base::error::{Error, Result};
@@ -22,7 +22,7 @@ pub fn progress(decision: &mut Decision<'_>, id: &Id, progress: &Progress) -> Re
         return Err(Error::usage("the percentage is over 100").hint("give one from 0 to 100"));
     }
     guard::state(child, &PROGRESS)?;
-    guard::fence(child, progress.fence, Needs::Attempt)?;
+    guard::fence(child, progress.fence, RequiredNumbers::Attempt)?;
     let standing = Standing { percent: progress.percent.or(child.standing().percent), ..child.standing() };
     decision.put(child, moved(child, standing, progress.text.as_ref().map(Text::as_str)));
     Ok(())
@@ -34,7 +34,7 @@ pub fn submit(decision: &mut Decision<'_>, id: &Id, submission: &Submission) -> 
     if !guard::is_out_of_step(decision, child) {
         guard::state(child, &SUBMIT)?;
     }
-    guard::fence(child, submission.fence, Needs::AttemptAndEpoch)?;
+    guard::fence(child, submission.fence, RequiredNumbers::AttemptAndEpoch)?;
     let evidence = submission.evidence.as_ref().filter(|evidence| !evidence.is_empty());
     let missing = match (&submission.artifact, evidence) {
         (None, None) => Some("an artifact and evidence"),
@@ -66,7 +66,7 @@ pub fn accept(decision: &mut Decision<'_>, ids: &[Id], acceptance: &Acceptance) 
         decision.note("evidence", evidence.as_str());
     }
     for child in children {
-        guard::fence(child, acceptance.fence, Needs::Nothing)?;
+        guard::fence(child, acceptance.fence, RequiredNumbers::Nothing)?;
         let is_accepted = child.state() == State::Accepted;
         if !is_accepted {
             guard::state(child, &ACCEPT)?;

@@ -18,7 +18,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::status::State;
-use crate::markdown::read::summary::Summary;
+use crate::markdown::read::summary::FoldSummary;
 use crate::markdown::syntax::escape::unescape;
 
 /// Adds a row in `state`, which is running or planned.
@@ -82,7 +82,7 @@ fn check_not_vanished(family: &Family, Assignment { id, brief, parent, .. }: &As
 
 /// Refuses the id of a child that was folded into an archive which is missing, as far as a summary still names it.
 fn check_not_folded_away(family: &Family, id: &Id) -> Result<()> {
-    let is_in = |summary: &Summary| {
+    let is_in = |summary: &FoldSummary| {
         summary.names(id) || (summary.totals.sum() > 0 && family.ids_in_summary().contains(id.as_str()))
     };
     let is_taken = if family.archive.exists() {

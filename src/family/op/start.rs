@@ -35,7 +35,7 @@ pub fn start(decision: &mut Decision<'_>, id: &Id, worker: Option<&Text>) -> Res
 ///
 /// A clone has no history, so only that cell can tell it how long the child has run. A time that a person wrote stays.
 pub fn note_start_time(child: Child<'_>, started: Stamp, record: &mut Record) {
-    let planned_at = child.recollection().and_then(|recollection| recollection.added_at);
+    let planned_at = child.row_history().and_then(|row_history| row_history.added_at);
     let has_time_of_plan =
         planned_at.is_some_and(|time| time.to_string() == child.markdown(&Column::Spawned));
     if child.state() == State::Allocated && has_time_of_plan {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::decision::{Decided, Decision};
+use super::decision::{Decision, PendingChanges};
 use super::put_back::put_back;
-use super::ready::Candidates;
+use super::ready::ReadyQueue;
 use super::relations::Relations;
-use super::{Applied, Context, Op, guard, stamp};
+use super::{Applied, Op, OpContext, guard, stamp};
 use crate::base::error::Result;
 use crate::family::event::Event;
 use crate::family::inputs::Inputs;
-use crate::family::note::Kept;
+use crate::family::note::NotesToSave;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::Document;
@@ -23,17 +23,17 @@ use crate::markdown::write::{self, Changes, head};
 struct Transaction<'a> {
     /// The family as parsed, with the rows that the ops so far have changed lying over it.
     family: Family,
-    context: &'a Context<'a>,
+    context: &'a OpContext<'a>,
     inputs: Inputs<'a>,
     /// It is made by the first `start --ready`, and dropped by whatever it cannot follow.
-    candidates: Option<Candidates>,
+    candidates: Option<ReadyQueue>,
     events: Vec<Event>,
-    kept: Kept,
+    kept: NotesToSave,
     warnings: Vec<Warning>,
 }
 
 /// Applies `ops` in turn, each to the result of the last. An error says which of them failed.
-pub fn apply_all(family: &Family, ops: &[Op], context: &Context<'_>) -> Result<Applied> {
+pub fn apply_all(family: &Family, ops: &[Op], context: &OpContext<'_>) -> Result<Applied> {
     let mut transaction = Transaction::new(family, context);
     for (number, op) in ops.iter().enumerate() {
         let first_event = transaction.events.len();
@@ -46,7 +46,7 @@ pub fn apply_all(family: &Family, ops: &[Op], context: &Context<'_>) -> Result<A
 }
 
 /// The same for ops that have waited in a queue, each with the time at which it was meant to be applied.
-pub fn apply_late(family: &Family, ops: &[(Stamp, Op)], context: &Context<'_>) -> Result<Applied> {
+pub fn apply_late(family: &Family, ops: &[(Stamp, Op)], context: &OpContext<'_>) -> Result<Applied> {
     let mut transaction = Transaction::new(family, context);
     for (number, (at, op)) in ops.iter().enumerate() {
         transaction.apply(op, *at).map_err(|error| error.in_op(number))?;
@@ -61,14 +61,14 @@ pub fn ready_rows<'a>(family: &'a Family, inputs: &Inputs<'_>) -> Vec<Child<'a>>
 }
 
 impl<'a> Transaction<'a> {
-    fn new(family: &Family, context: &'a Context<'a>) -> Self {
+    fn new(family: &Family, context: &'a OpContext<'a>) -> Self {
         Self {
             family: family.clone(),
             context,
             inputs: Inputs::new(context.files),
             candidates: None,
             events: Vec::new(),
-            kept: Kept::default(),
+            kept: NotesToSave::default(),
             warnings: Vec::new(),
         }
     }
@@ -91,7 +91,7 @@ impl<'a> Transaction<'a> {
         if let Op::StartReady(most_running) = op {
             return self.start_ready(*most_running);
         }
-        let context = Context { now: op.own_time().unwrap_or(now), ..*self.context };
+        let context = OpContext { now: op.own_time().unwrap_or(now), ..*self.context };
         let mut is_put_back = false;
         for id in op.rows_to_put_back(&self.family) {
             let mut decision = Decision::new(&self.family, &context, &self.inputs, op.action());
@@ -108,7 +108,7 @@ impl<'a> Transaction<'a> {
         let Decision { changes, events, warnings, .. } = decision;
         self.warnings.extend(warnings);
         let relations = op.related_row().and_then(|id| Some((id, self.relations_at_stake(id, &changes)?)));
-        let Decided { rows, remove, fields, title, listed, kept } = changes;
+        let PendingChanges { rows, remove, fields, title, listed, kept } = changes;
         for (id, note) in &kept.notes {
             Arc::make_mut(&mut self.family.notes).set(id, Some(note.clone()));
         }
@@ -151,7 +151,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// How the row `id` stands to the others now, if `changes` give it another parent, inputs or claims.
-    fn relations_at_stake(&self, id: &Id, changes: &Decided) -> Option<Relations> {
+    fn relations_at_stake(&self, id: &Id, changes: &PendingChanges) -> Option<Relations> {
         let (_, new) = changes.rows.iter().find(|(_, record)| record.id == *id)?;
         let Some(child) = self.family.get(id) else { return Some(Relations::default()) };
         let old = child.record();
@@ -162,9 +162,9 @@ impl<'a> Transaction<'a> {
 
     /// Each start takes claims, so each row is judged after those before it have started.
     fn start_ready(&mut self, most_running: Option<usize>) -> Result<()> {
-        self.candidates.get_or_insert_with(|| Candidates::of(&self.family)).begin();
+        self.candidates.get_or_insert_with(|| ReadyQueue::of(&self.family)).begin();
         loop {
-            let candidates = self.candidates.get_or_insert_with(|| Candidates::of(&self.family));
+            let candidates = self.candidates.get_or_insert_with(|| ReadyQueue::of(&self.family));
             let has_room = most_running.is_none_or(|most| candidates.running < most);
             let Some(id) = has_room.then(|| candidates.next(&self.family, &self.inputs)).flatten() else {
                 return Ok(());

@@ -11,8 +11,8 @@ use crate::base::text::{Text, shorten};
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
-use crate::markdown::read::fields::{Label, REQUIRED};
+use crate::markdown::read::doubt::DoubtCause;
+use crate::markdown::read::fields::{FieldLabel, REQUIRED};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::signs::is_value;
@@ -30,15 +30,15 @@ pub fn init(decision: &mut Decision<'_>, setup: &Setup) -> Result<()> {
         decision.changes.title = Some(title.to_string());
     }
     if setup.review && !decision.family.document.requires_review() {
-        decision.changes.fields.push((Label::Review, REQUIRED.to_owned()));
+        decision.changes.fields.push((FieldLabel::Review, REQUIRED.to_owned()));
     }
     Ok(())
 }
 
 pub fn update(decision: &mut Decision<'_>, id: &Id, correction: &Correction) -> Result<()> {
-    let mended: &[Cause] =
-        if correction.parent.is_some() { &[Cause::UnknownParent, Cause::ParentCycle] } else { &[] };
-    let child = decision.row_despite(id, mended)?;
+    let fixed: &[DoubtCause] =
+        if correction.parent.is_some() { &[DoubtCause::UnknownParent, DoubtCause::ParentCycle] } else { &[] };
+    let child = decision.row_despite(id, fixed)?;
     let mut record = child.record();
     if let Some(brief) = &correction.brief {
         set_text(&mut record, Column::Brief, brief.required("brief")?);

@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, HashSet};
 use crate::base::advice::{Advice, Call};
 use crate::base::text::shorten;
 use crate::family::event::{Action, Event};
-use crate::family::past::Recollection;
+use crate::family::past::RowHistory;
 use crate::family::timeline::Timeline;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
@@ -25,22 +25,21 @@ impl<'a> Child<'a> {
     }
 
     /// What the history recalls of this very child, and not of another that had its id.
-    pub(crate) fn recollection(self) -> Option<&'a Recollection> {
-        let recollection = self.family.witnesses.past.rows.get(self.id())?;
-        recollection
+    pub(crate) fn row_history(self) -> Option<&'a RowHistory> {
+        let row_history = self.family.witnesses.past.rows.get(self.id())?;
+        row_history
             .is_of(self.markdown(&Column::Brief), self.markdown(&Column::Spawned))
-            .then_some(recollection)
+            .then_some(row_history)
     }
 
     /// Whether the row shows an ending or a detachment that the child, which is open in the history, has left behind.
     pub(crate) fn has_gone_back(self) -> bool {
-        let Some(recollection) = self.family.witnesses.past.rows.get(self.id()) else { return false };
-        if !recollection.latest.is_open() {
+        let Some(row_history) = self.family.witnesses.past.rows.get(self.id()) else { return false };
+        if !row_history.latest.is_open() {
             return false;
         }
         let (written, _) = self.document.standing(self.row);
-        let is_earlier_attempt =
-            self.recollection().is_some() && written.attempt < recollection.latest.attempt;
+        let is_earlier_attempt = self.row_history().is_some() && written.attempt < row_history.latest.attempt;
         if self.is_open() {
             is_earlier_attempt && (written.detached || self.shows_a_recorded_ending())
         } else {
@@ -52,22 +51,22 @@ impl<'a> Child<'a> {
     /// Whether the history has an attempt that ended with just the state and the words which the row has now.
     pub(crate) fn shows_a_recorded_ending(self) -> bool {
         let (written, text) = self.document.standing(self.row);
-        let recollection = self.family.witnesses.past.rows.get(self.id());
-        recollection.is_some_and(|recollection| recollection.has_ended_as(written, &unescape(text)))
+        let row_history = self.family.witnesses.past.rows.get(self.id());
+        row_history.is_some_and(|row_history| row_history.has_ended_as(written, &unescape(text)))
     }
 
     /// Whether its submission has replaced another in the same attempt, which a reviewer may have read instead.
     pub(crate) fn is_resubmitted(self) -> bool {
-        self.recollection().is_some_and(|row| row.submissions > 1 && row.latest.attempt == self.attempt())
+        self.row_history().is_some_and(|row| row.submissions > 1 && row.latest.attempt == self.attempt())
     }
 
     /// The result that the history has, if this row is open and lacks it, as after an old copy was written back.
     /// A row that a person has given a later attempt lacks nothing.
-    pub(crate) fn result_in_history(self) -> Option<&'a Recollection> {
-        self.recollection().filter(|recollection| {
-            let state = recollection.latest.state;
+    pub(crate) fn result_in_history(self) -> Option<&'a RowHistory> {
+        self.row_history().filter(|row_history| {
+            let state = row_history.latest.state;
             self.is_open()
-                && self.attempt() <= recollection.latest.attempt.max(1)
+                && self.attempt() <= row_history.latest.attempt.max(1)
                 && (state.status().is_closed() || (state == State::Submitted && self.state() != state))
         })
     }
@@ -76,8 +75,8 @@ impl<'a> Child<'a> {
 impl Family {
     /// The rows that the history shows as open and that neither file has, less those that a person renamed or summarised.
     pub(crate) fn vanished(&self) -> Vec<&Id> {
-        let mut gone: Vec<(&Id, &Recollection)> = self.witnesses.past.rows.iter().collect();
-        gone.retain(|(id, recollection)| recollection.latest.is_open() && self.get(id).is_none());
+        let mut gone: Vec<(&Id, &RowHistory)> = self.witnesses.past.rows.iter().collect();
+        gone.retain(|(id, row_history)| row_history.latest.is_open() && self.get(id).is_none());
         if gone.is_empty() {
             return Vec::new();
         }
@@ -87,14 +86,13 @@ impl Family {
             .all_rows()
             .filter(|child| !child.timeline().is_some_and(|timeline| timeline.was_added))
             .collect();
-        gone.retain(|(id, recollection)| {
-            if summarised.contains(*id) && !self.may_have_an_older_entry(id, recollection) {
+        gone.retain(|(id, row_history)| {
+            if summarised.contains(*id) && !self.may_have_an_older_entry(id, row_history) {
                 return false;
             }
             let is_renamed = |child: &Child<'_>| {
-                recollection.has_time(child.markdown(&Column::Spawned))
-                    && (recollection.cells.is_empty()
-                        || recollection.has_brief(child.markdown(&Column::Brief)))
+                row_history.has_time(child.markdown(&Column::Spawned))
+                    && (row_history.cells.is_empty() || row_history.has_brief(child.markdown(&Column::Brief)))
             };
             typed_in.iter().position(is_renamed).map(|at| typed_in.swap_remove(at)).is_none()
         });
@@ -102,18 +100,18 @@ impl Family {
     }
 
     /// Whether the summary's entry for `id` could date from before the child's present run, and so say nothing of it.
-    fn may_have_an_older_entry(&self, id: &Id, recollection: &Recollection) -> bool {
+    fn may_have_an_older_entry(&self, id: &Id, row_history: &RowHistory) -> bool {
         let mut bullets = self.document.summary.iter().flat_map(|summary| &summary.bullets);
         // A row that was run again may have been folded before.
-        recollection.was_in_summary
-            || (recollection.latest.attempt > 1 && bullets.any(|bullet| bullet.id == *id))
+        row_history.was_in_summary
+            || (row_history.latest.attempt > 1 && bullets.any(|bullet| bullet.id == *id))
     }
 
     /// An event for each live row that a person has closed while the history shows it as open. Once that is in the
     /// history, the row may be deleted without a doubt.
     pub(crate) fn closings_by_hand(&self, now: Stamp) -> Vec<Event> {
         let closing = |child: Child<'_>| {
-            let latest = child.recollection()?.latest;
+            let latest = child.row_history()?.latest;
             if !latest.is_open() || child.has_gone_back() {
                 return None;
             }
@@ -139,46 +137,46 @@ impl Family {
 
     pub(super) fn doubts_of_history(&self) -> Vec<Doubt> {
         let mut doubts: Vec<Doubt> =
-            self.vanished().into_iter().map(|id| self.lapse(id, "is gone")).collect();
-        let mut recalled: Vec<(&Id, &Recollection)> = self.witnesses.past.rows.iter().collect();
+            self.vanished().into_iter().map(|id| self.doubt_of_lost_row(id, "is gone")).collect();
+        let mut recalled: Vec<(&Id, &RowHistory)> = self.witnesses.past.rows.iter().collect();
         recalled.sort_by_key(|(id, _)| *id);
-        for (id, recollection) in recalled {
-            doubts.extend(self.get(id).and_then(|child| self.doubt_of_row(child, recollection)));
+        for (id, row_history) in recalled {
+            doubts.extend(self.get(id).and_then(|child| self.doubt_of_row(child, row_history)));
         }
         doubts
     }
 
-    /// The doubt about a row that is there. `recollection` is that of its id.
-    fn doubt_of_row(&self, child: Child<'_>, recollection: &Recollection) -> Option<Doubt> {
+    /// The doubt about a row that is there. `row_history` is that of its id.
+    fn doubt_of_row(&self, child: Child<'_>, row_history: &RowHistory) -> Option<Doubt> {
         let id = child.id();
         if child.has_gone_back() {
             let what = if child.is_open() { "shows an earlier attempt" } else { "shows an earlier ending" };
-            return Some(self.lapse(id, what));
+            return Some(self.doubt_of_lost_row(id, what));
         }
-        if recollection.latest.is_open() && child.recollection().is_none() && !child.is_open() {
-            let brief = shorten(&recollection.brief(), 60);
+        if row_history.latest.is_open() && child.row_history().is_none() && !child.is_open() {
+            let brief = shorten(&row_history.brief(), 60);
             let message =
                 format!("`{id}` is open in the history, as `{brief}`, but its row is about other work");
             let advice = Advice::words("give that row another id; if it is the same child, say so with ")
                 .call(Call::on("close", id, "RESULT --amend"));
-            return Some(Doubt::of_file(Cause::VanishedRow, message).with_advice(advice));
+            return Some(Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(advice));
         }
         // A detachment ends with its row, and the rows below then hold the gate again.
         if child.standing().detached
-            && child.recollection().is_some()
-            && recollection.latest.state.status().is_closed()
+            && child.row_history().is_some()
+            && row_history.latest.state.status().is_closed()
             && child.descendants().any(Child::is_open)
         {
             let message =
                 format!("`{id}` has ended in the history, but its row still detaches the open rows below it");
             let advice =
                 Advice::words("give it its result again; ").call(Call::on("show", id, "")).and(" says how");
-            return Some(Doubt::of_file(Cause::VanishedRow, message).with_advice(advice));
+            return Some(Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(advice));
         }
         None
     }
 
-    fn lapse(&self, id: &Id, what: &str) -> Doubt {
+    fn doubt_of_lost_row(&self, id: &Id, what: &str) -> Doubt {
         let message = if self.witnesses.only_in_state_folder.contains(id) {
             format!(
                 "`{id}` was open when a hook last recorded it, but its row {what}, as after a `git clean`"
@@ -188,7 +186,7 @@ impl Family {
                 "`{id}` is open in the history, but its row {what}, as after an old copy was saved, a `git stash` or a change of branch"
             )
         };
-        Doubt::of_file(Cause::VanishedRow, message).with_advice(self.way_to_put_back(id))
+        Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(self.way_to_put_back(id))
     }
 
     pub(crate) fn way_to_put_back(&self, id: &Id) -> Advice {

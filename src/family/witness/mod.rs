@@ -11,12 +11,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Family;
-use super::past::Past;
+use super::past::RowHistories;
 use super::timeline::Timelines;
 use crate::base::advice::{Advice, Call};
 use crate::base::shell::quote;
 use crate::base::text::{count, some_of};
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::Id;
 
 /// The rows whose children a host lists as running, each with the conversation that said so.
@@ -24,7 +24,7 @@ pub type RunningInHosts = BTreeMap<Id, String>;
 
 /// What there is of a family whose file is missing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Remains {
+pub enum Leftovers {
     /// There is no such family.
     Nothing,
     /// Only what hosts have reported.
@@ -36,12 +36,12 @@ pub enum Remains {
 #[derive(Debug, Clone, Default)]
 pub struct Witnesses {
     /// Set if a reader found the family file missing.
-    pub remains: Option<Remains>,
+    pub remains: Option<Leftovers>,
     /// How many reports of hosts are queued and not yet in the file.
     pub queued: usize,
     /// A write leaves these empty until its verdict depends on them.
     pub timelines: Arc<Timelines>,
-    pub past: Arc<Past>,
+    pub past: Arc<RowHistories>,
     /// The rows in `past` of which the history knows nothing, and that the user's state folder remembers.
     pub only_in_state_folder: BTreeSet<Id>,
     pub listed: Arc<RunningInHosts>,
@@ -73,20 +73,20 @@ impl Family {
     fn doubt_of_absence(&self) -> Option<Doubt> {
         let (message, remedy) = match self.witnesses.remains? {
             // The caller may have meant one of those threads, and is told of them instead.
-            Remains::Nothing if !self.witnesses.unclosed_threads.is_empty() => return None,
-            Remains::Nothing => {
+            Leftovers::Nothing if !self.witnesses.unclosed_threads.is_empty() => return None,
+            Leftovers::Nothing => {
                 ("there is no family file", "check the path, or pass --allow-missing if no child was started")
             }
-            Remains::Reports => (
+            Leftovers::Reports => (
                 "there is no family file, though a host has reported children",
                 "restore the file, or start it with any write",
             ),
-            Remains::Past => (
+            Leftovers::Past => (
                 "the family file is gone, though its history or its archive shows that it had children",
                 "restore the file or go back to its branch; if its work is over, delete those too",
             ),
         };
-        Some(Doubt::of_file(Cause::MissingTable, message).with_remedy(remedy))
+        Some(Doubt::of_file(DoubtCause::MissingTable, message).with_remedy(remedy))
     }
 
     /// A child that a host lists as running is open, whatever has become of its row.
@@ -109,7 +109,7 @@ impl Family {
             if self.get(id).is_none() {
                 advice = advice.and(" or ").call(Call::on("dismiss", id, "--reason TEXT"));
             }
-            Some(Doubt::of_file(Cause::StillRunning, message).with_advice(advice))
+            Some(Doubt::of_file(DoubtCause::StillRunning, message).with_advice(advice))
         })
     }
 
@@ -120,13 +120,15 @@ impl Family {
             .and(", or give --file for the project's own");
         let message =
             format!("no family was named, and these threads' families are not closed: {}", some_of(threads));
-        Some(Doubt::of_file(Cause::UnrecordedChild, message).with_advice(advice))
+        Some(Doubt::of_file(DoubtCause::UnrecordedChild, message).with_advice(advice))
     }
 
     fn doubt_of_queue(&self) -> Option<Doubt> {
         if self.witnesses.is_shut_out {
             let message = "what hosts have reported is in a `.kept` folder that only another user can read";
-            return Some(Doubt::of_file(Cause::UnrecordedChild, message).with_remedy("ask as that user"));
+            return Some(
+                Doubt::of_file(DoubtCause::UnrecordedChild, message).with_remedy("ask as that user"),
+            );
         }
         let queued = Some(self.witnesses.queued).filter(|&queued| queued > 0)?;
         let message = format!("{} from a host could not be saved yet", count(queued, "report"));
@@ -134,6 +136,6 @@ impl Family {
             " or any other write, which takes it in; \
              if it stays, it is damaged, so record its child by hand and delete it from the `.kept/queue` folder",
         );
-        Some(Doubt::of_file(Cause::UnrecordedChild, message).with_advice(advice))
+        Some(Doubt::of_file(DoubtCause::UnrecordedChild, message).with_advice(advice))
     }
 }

@@ -8,11 +8,11 @@ use std::collections::{HashMap, HashSet};
 use crate::base::advice::{Advice, Call};
 use crate::family::Family;
 use crate::markdown::read::Document;
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::item::{Item, fields};
+use crate::markdown::read::item::{ListItem, fields};
 use crate::markdown::read::status::Status;
-use crate::markdown::read::summary::{Totals, closed_head, is_closed_bullet};
+use crate::markdown::read::summary::{FoldedTotals, closed_head, is_closed_bullet};
 use crate::markdown::syntax::escape::unescape;
 use crate::markdown::syntax::visible::{after_list_marker, list_item};
 
@@ -20,7 +20,7 @@ use crate::markdown::syntax::visible::{after_list_marker, list_item};
 pub fn shortfall(live: &Document, archive: &Document) -> Option<Doubt> {
     let summary = live.summary.as_ref()?;
     let archived: Vec<Status> = archive.rows.iter().map(|row| row.by_status.status()).collect();
-    let held = archived.iter().fold(archive.carried, |totals, &status| totals + Totals::of(status));
+    let held = archived.iter().fold(archive.carried, |totals, &status| totals + FoldedTotals::of(status));
     // A row that someone has reopened in the archive, or moved back by hand, is not lost. It may have had either status.
     let is_in = |document: &Document, id: &Id| document.rows.iter().any(|row| row.id == *id);
     let is_short = |elsewhere: usize| {
@@ -35,7 +35,7 @@ pub fn shortfall(live: &Document, archive: &Document) -> Option<Doubt> {
         "the summary counts {} closed and {} closed-failed, but the archive has only {} and {}",
         summary.totals.closed, summary.totals.failed, held.closed, held.failed
     );
-    Some(Doubt::new(Cause::ArchiveMismatch, summary.line, message).with_remedy(
+    Some(Doubt::new(DoubtCause::ArchiveMismatch, summary.line, message).with_remedy(
         "commit or restore the archive that goes with this file; if the archive is right, or its rows are gone for good, \
          correct these totals by hand",
     ))
@@ -82,7 +82,7 @@ impl Family {
                     Advice::words("if the summary is right, restore the archive that goes with it or run ")
                         .call(Call::on("close", id, flags))
                         .and("; if not, correct or delete this line");
-                doubts.push(Doubt::new(Cause::ArchiveMismatch, *line, message).with_advice(advice));
+                doubts.push(Doubt::new(DoubtCause::ArchiveMismatch, *line, message).with_advice(advice));
             }
         }
         doubts
@@ -91,7 +91,7 @@ impl Family {
     /// The words of each line of the summary that does not call anything open.
     fn closed_lines_of_summary(&self) -> impl Iterator<Item = &str> {
         let lines = self.document.lines_of_summary().map(|line| after_list_marker(line.trimmed(self.text())));
-        lines.filter(|words| !Item::read(words).says_open())
+        lines.filter(|words| !ListItem::read(words).says_open())
     }
 
     /// The ids that head a line of the summary, as `b` does in `- b: 12 rows` and `- a, b — done`. An id within a
@@ -99,7 +99,7 @@ impl Family {
     pub(super) fn ids_with_an_entry_in_summary(&self) -> impl Iterator<Item = Id> {
         const ENDS_OF_HEAD: [&str; 8] = [":", "：", " (", "（", "—", "–", " - ", "→"];
         self.closed_lines_of_summary().flat_map(|words| {
-            let words = &words[Item::read(words).mark.len()..];
+            let words = &words[ListItem::read(words).mark.len()..];
             let head_end = ENDS_OF_HEAD.iter().filter_map(|end| words.find(end)).min().unwrap_or(words.len());
             let names: Vec<&str> =
                 words[..head_end].split(',').map(|name| name.trim().trim_matches(['*', '`'])).collect();

@@ -8,7 +8,7 @@ use std::iter::successors;
 
 use super::outcome::ChildUpdate;
 use crate::base::names::fingerprint;
-use crate::family::op::observe::{ChildNews, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector};
 use crate::host::transcript::length;
 use crate::host::transcript::lines::{self, Extent};
 use crate::host::transcript::search::{ChildSource, Session};
@@ -18,7 +18,7 @@ use crate::markdown::read::stamp::Stamp;
 
 /// A child, with what its own transcript and its parent's say of it.
 pub struct Joined {
-    pub sighting: Sighting,
+    pub child_info: ChildInfo,
     pub other_ids: Vec<String>,
     pub log: Option<WorkLog>,
     pub bytes: u64,
@@ -29,9 +29,9 @@ pub struct Joined {
 }
 
 impl Joined {
-    pub fn new(sighting: Sighting) -> Self {
+    pub fn new(child_info: ChildInfo) -> Self {
         Self {
-            sighting,
+            child_info,
             other_ids: Vec::new(),
             log: None,
             bytes: 0,
@@ -46,12 +46,12 @@ impl Joined {
     pub fn add_spawn(&mut self, spawn: SpawnCall) {
         let is_second_prompt = self.prompt_start.is_some() && spawn.prompt_start.is_some();
         if is_second_prompt && !self.is_named(&call_alias(&spawn.call)) {
-            self.updates.push(ChildUpdate::new(spawn.at, News::Started));
+            self.updates.push(ChildUpdate::new(spawn.at, Activity::Started));
         }
-        self.sighting.fill_from(&spawn.child);
+        self.child_info.fill_from(&spawn.child);
         self.has_spawn = true;
         if !spawn.call.is_empty() {
-            self.sighting.add_alias(call_alias(&spawn.call));
+            self.child_info.add_alias(call_alias(&spawn.call));
         }
         if spawn.has_started && !self.is_named(&spawn.child.id) {
             self.other_ids.push(spawn.child.id);
@@ -63,7 +63,7 @@ impl Joined {
 
     /// All of its ids and aliases.
     pub fn names(&self) -> impl Iterator<Item = &String> {
-        [&self.sighting.id].into_iter().chain(&self.other_ids).chain(&self.sighting.aliases)
+        [&self.child_info.id].into_iter().chain(&self.other_ids).chain(&self.child_info.aliases)
     }
 
     pub fn is_named(&self, name: &str) -> bool {
@@ -95,11 +95,11 @@ pub fn merge_teammates(sources: Vec<ChildSource>, spawns: &[SpawnCall]) -> Vec<C
         match places.get(&(teammate.alias.clone(), call)) {
             Some(&place) => {
                 merged[place].files.append(&mut file.files);
-                merged[place].other_ids.push(file.sighting.id);
+                merged[place].other_ids.push(file.child_info.id);
             }
             None => {
                 places.insert((teammate.alias, call), merged.len());
-                file.sighting.aliases.extend(call.map(call_alias));
+                file.child_info.aliases.extend(call.map(call_alias));
                 merged.push(file);
             }
         }
@@ -147,9 +147,9 @@ fn likely_spawn(child: &Joined, spawns: &[SpawnCall]) -> Option<usize> {
     find(&|spawn| spawn.has_prompt_digest(&digest))
         .or_else(|| find(&|spawn| spawn.is_quoted_in(prompt)))
         .or_else(|| {
-            find(&|spawn| !spawn.has_started && is_same(&spawn.child.task_name, &child.sighting.task_name))
+            find(&|spawn| !spawn.has_started && is_same(&spawn.child.task_name, &child.child_info.task_name))
         })
-        .or_else(|| find(&|spawn| !spawn.has_started && is_same(&spawn.child.brief, &child.sighting.brief)))
+        .or_else(|| find(&|spawn| !spawn.has_started && is_same(&spawn.child.brief, &child.child_info.brief)))
 }
 
 /// `spawns`, which have no transcripts, less those that `session` only copied when it was forked from another session.
@@ -174,13 +174,13 @@ pub fn without_copies(mut spawns: Vec<SpawnCall>, session: &Session) -> Vec<Spaw
 
 /// Adds each of `updates` to the `children` that it is about, in the order of time. An update names one child, all
 /// below a child, or a parent's children that have an alias.
-pub fn hand_out(updates: Vec<(Option<Stamp>, ChildNews)>, children: &mut [Joined]) {
+pub fn hand_out(updates: Vec<(Option<Stamp>, ChildActivity)>, children: &mut [Joined]) {
     let mut named: HashMap<String, Vec<usize>> = HashMap::new();
     for (place, child) in children.iter().enumerate() {
         child.names().for_each(|name| named.entry(name.clone()).or_default().push(place));
     }
-    let parent_of = |child: &Joined| match &child.sighting.parent {
-        Some(Who::Id(name) | Who::Alias(name)) => named.get(name)?.first().copied(),
+    let parent_of = |child: &Joined| match &child.child_info.parent {
+        Some(ChildSelector::Id(name) | ChildSelector::Alias(name)) => named.get(name)?.first().copied(),
         _ => None,
     };
     let parents: Vec<Option<usize>> = children.iter().map(parent_of).collect();
@@ -190,13 +190,13 @@ pub fn hand_out(updates: Vec<(Option<Stamp>, ChildNews)>, children: &mut [Joined
         let mut news = change.news;
         let places: Vec<usize> = match &change.who {
             // Of several children that have had a name, the latest to have begun is meant.
-            Who::Id(name) | Who::Alias(name) => {
+            ChildSelector::Id(name) | ChildSelector::Alias(name) => {
                 let places = named.get(name).into_iter().flatten().copied();
                 let latest =
                     places.max_by_key(|&place| children[place].began().filter(|&began| Some(began) <= at));
                 Vec::from_iter(latest)
             }
-            Who::Below(top) => {
+            ChildSelector::Below(top) => {
                 let ancestors =
                     |place: usize| successors(parents[place], |&above| parents[above]).take(parents.len());
                 (0..children.len())
@@ -204,8 +204,8 @@ pub fn hand_out(updates: Vec<(Option<Stamp>, ChildNews)>, children: &mut [Joined
                     .collect()
             }
             // This does not say that they have ended, only that the parent has whatever they answered.
-            Who::Submitted { parent: Some(parent), alias: Some(alias) } => {
-                news = News::Reported(String::new());
+            ChildSelector::Submitted { parent: Some(parent), alias: Some(alias) } => {
+                news = Activity::Reported(String::new());
                 let places = named.get(alias).into_iter().flatten().copied();
                 places.filter(|&place| parents[place].is_some_and(|above| is_named(above, parent))).collect()
             }

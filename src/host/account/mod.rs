@@ -22,7 +22,7 @@ use super::transcript::work_log::WorkLog;
 use super::transcript::{self, find_in_head};
 use crate::base::error::Error;
 use crate::family::op::observe::text::without_markup;
-use crate::family::op::observe::{ChildNews, Sighting, Who};
+use crate::family::op::observe::{ChildActivity, ChildInfo, ChildSelector};
 use crate::markdown::read::stamp::Stamp;
 
 #[derive(Default)]
@@ -45,7 +45,7 @@ pub struct Account {
 
 /// One child of a conversation, with the outcome of each of its turns.
 pub struct AccountedChild {
-    pub sighting: Sighting,
+    pub child_info: ChildInfo,
     /// The ids that its other files have.
     pub other_ids: Vec<String>,
     /// Whether a parent's transcript has the call that started it.
@@ -121,7 +121,7 @@ struct AccountBuilder<'a> {
     reader: Reader<'a>,
     account: Account,
     spawns: Vec<SpawnCall>,
-    updates: Vec<(Option<Stamp>, ChildNews)>,
+    updates: Vec<(Option<Stamp>, ChildActivity)>,
     children: Vec<Joined>,
     /// The logs in a transcript that all children share, and that transcript.
     shared_logs: BTreeMap<String, WorkLog>,
@@ -192,22 +192,23 @@ impl<'a> AccountBuilder<'a> {
     fn take_parents_side(&mut self, owner: Option<&str>, log: &mut WorkLog) {
         self.updates.append(&mut log.updates);
         for mut spawn in std::mem::take(&mut log.spawns) {
-            spawn.child.parent = owner.map(Who::id);
+            spawn.child.parent = owner.map(ChildSelector::id);
             self.spawns.push(spawn);
         }
     }
 
     /// Reads each child's own transcript. A child may be a parent too, so its spawns are taken in as well.
     fn read_children(&mut self, sources: Vec<ChildSource>) {
-        for ChildSource { sighting, files, noted, other_ids, .. } in sources {
-            let mut child = Joined { other_ids, bytes: transcript::length(&files), ..Joined::new(sighting) };
+        for ChildSource { child_info, files, noted, other_ids, .. } in sources {
+            let mut child =
+                Joined { other_ids, bytes: transcript::length(&files), ..Joined::new(child_info) };
             if !files.is_empty() {
                 let mut log = self.or_error(self.reader.read_all(&files), &files).own;
-                self.take_parents_side(Some(&child.sighting.id), &mut log);
+                self.take_parents_side(Some(&child.child_info.id), &mut log);
                 child.log = Some(log);
-                child.sighting.set_transcripts(&files);
+                child.child_info.set_transcripts(&files);
             }
-            self.updates.extend(noted.map(|news| (None, ChildNews::of(&child.sighting.id, news))));
+            self.updates.extend(noted.map(|news| (None, ChildActivity::of(&child.child_info.id, news))));
             self.children.push(child);
         }
     }
@@ -230,14 +231,14 @@ impl<'a> AccountBuilder<'a> {
                 continue;
             }
             let place = *places.entry(spawn.child.id.clone()).or_insert_with_key(|id| {
-                self.children.push(Joined::new(Sighting::of(id)));
+                self.children.push(Joined::new(ChildInfo::of(id)));
                 self.children.len() - 1
             });
             self.children[place].add_spawn(spawn);
         }
         for (id, log) in &self.shared_logs {
             if !log.turns.is_empty() && !self.children.iter().any(|child| child.is_named(id)) {
-                self.children.push(Joined::new(Sighting::of(id)));
+                self.children.push(Joined::new(ChildInfo::of(id)));
             }
         }
     }
@@ -249,7 +250,7 @@ impl<'a> AccountBuilder<'a> {
             let log = child.names().find_map(|name| self.shared_logs.remove(name));
             child.log = log.filter(|log| !log.turns.is_empty());
             child.bytes = shared_bytes;
-            child.sighting.set_transcripts(&self.shared_files);
+            child.child_info.set_transcripts(&self.shared_files);
         }
         join::hand_out(self.updates, &mut self.children);
         let mut children: Vec<AccountedChild> = self.children.into_iter().map(accounted).collect();
@@ -260,19 +261,20 @@ impl<'a> AccountBuilder<'a> {
 
 /// `child` with its turns decided. If no description was given, its prompt becomes its brief.
 fn accounted(child: Joined) -> AccountedChild {
-    let Joined { mut sighting, other_ids, log, bytes, has_spawn, spawned_at, prompt_start, updates } = child;
+    let Joined { mut child_info, other_ids, log, bytes, has_spawn, spawned_at, prompt_start, updates } =
+        child;
     let prompt = log.as_ref().and_then(|log| log.details.prompt.as_ref()).or(prompt_start.as_ref());
-    let described = sighting.brief.take().filter(|brief| !brief.trim().is_empty());
-    sighting.brief = described.or_else(|| Some(without_markup(prompt?)?.to_owned()));
+    let described = child_info.brief.take().filter(|brief| !brief.trim().is_empty());
+    child_info.brief = described.or_else(|| Some(without_markup(prompt?)?.to_owned()));
     let turns = outcome::of_turns(log.as_ref(), spawned_at, &updates);
-    AccountedChild { sighting, other_ids, has_spawn, log, bytes, turns }
+    AccountedChild { child_info, other_ids, has_spawn, log, bytes, turns }
 }
 
 /// Moves each parent ahead of its first child. A host may tell of a workflow only after its agents have begun.
 fn parents_first(children: Vec<AccountedChild>) -> Vec<AccountedChild> {
     let mut places = HashMap::new();
-    for (place, AccountedChild { sighting, .. }) in children.iter().enumerate() {
-        places.extend(sighting.aliases.iter().chain([&sighting.id]).map(|name| (name.clone(), place)));
+    for (place, AccountedChild { child_info, .. }) in children.iter().enumerate() {
+        places.extend(child_info.aliases.iter().chain([&child_info.id]).map(|name| (name.clone(), place)));
     }
     let mut left: Vec<Option<AccountedChild>> = children.into_iter().map(Some).collect();
     let mut ordered = Vec::new();
@@ -281,8 +283,8 @@ fn parents_first(children: Vec<AccountedChild>) -> Vec<AccountedChild> {
         let mut lineage = Vec::new();
         let mut next = left[place].take();
         while let Some(child) = next {
-            next = match &child.sighting.parent {
-                Some(Who::Id(name) | Who::Alias(name)) => {
+            next = match &child.child_info.parent {
+                Some(ChildSelector::Id(name) | ChildSelector::Alias(name)) => {
                     places.get(name).and_then(|&place| left[place].take())
                 }
                 _ => None,

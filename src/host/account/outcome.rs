@@ -4,7 +4,7 @@
 //! outranks whatever its parent got, and each update belongs to one turn.
 
 use crate::family::note::Usage;
-use crate::family::op::observe::News;
+use crate::family::op::observe::Activity;
 use crate::family::op::observe::answer::substance;
 use crate::host::report::{NO_ANSWER, interrupted_by_the_user};
 use crate::host::transcript::TurnEnding;
@@ -13,17 +13,17 @@ use crate::markdown::read::stamp::Stamp;
 
 /// One update that a parent got about a child.
 ///
-/// [`News::Ended`] is an ending that the parent may not have read. [`News::Reported`] is a message from the child, which
+/// [`Activity::Ended`] is an ending that the parent may not have read. [`Activity::Reported`] is a message from the child, which
 /// delivers its answer if it has one, but does not show that it has ended.
 #[derive(Debug, Clone)]
 pub struct ChildUpdate {
     pub at: Option<Stamp>,
-    pub news: News,
+    pub news: Activity,
     pub usage: Usage,
 }
 
 impl ChildUpdate {
-    pub fn new(at: Option<Stamp>, news: News) -> Self {
+    pub fn new(at: Option<Stamp>, news: Activity) -> Self {
         Self { at, news, usage: Usage::default() }
     }
 }
@@ -37,7 +37,7 @@ pub struct TurnOutcome {
     /// The time of its last line, whether or not that was an ending.
     pub ended: Option<Stamp>,
     /// `None` if it has no ending.
-    pub news: Option<News>,
+    pub news: Option<Activity>,
     /// What the host told the parent of its cost.
     pub usage: Usage,
 }
@@ -69,8 +69,8 @@ pub fn of_turns(
     }
     let mut resumes = 0;
     for update in updates {
-        resumes += usize::from(matches!(update.news, News::Started));
-        let is_unseen_resume = matches!(update.news, News::Started) && resumes >= turns.len();
+        resumes += usize::from(matches!(update.news, Activity::Started));
+        let is_unseen_resume = matches!(update.news, Activity::Started) && resumes >= turns.len();
         if turns.last().is_some_and(|last| {
             (is_unseen_resume && last.is_over_by(update.at)) || last.has_other_result(update)
         }) {
@@ -95,7 +95,9 @@ pub fn of_turns(
 /// The place of the turn that `update` is about. That is the one under way at its time, unless it brings an earlier one's answer.
 fn turn_of(update: &ChildUpdate, turns: &[Evidence<'_>]) -> usize {
     let current = turns.iter().rposition(|turn| update.at.is_none() || turn.began <= update.at).unwrap_or(0);
-    let (News::Delivered(Some(text)) | News::Ended(Some(text))) = &update.news else { return current };
+    let (Activity::Delivered(Some(text)) | Activity::Ended(Some(text))) = &update.news else {
+        return current;
+    };
     if current == 0 {
         return current;
     }
@@ -119,7 +121,7 @@ impl Evidence<'_> {
     /// Whether `update` delivers a second result for a turn that is known only by what the parent was told, and so shows another.
     fn has_other_result(&self, update: &ChildUpdate) -> bool {
         let delivered = |update: &ChildUpdate| match &update.news {
-            News::Delivered(text) => substance(text.as_deref()),
+            Activity::Delivered(text) => substance(text.as_deref()),
             _ => None,
         };
         let is_other = |earlier: String| delivered(update).is_some_and(|now| now != earlier);
@@ -131,7 +133,7 @@ impl Evidence<'_> {
     fn answer(&self) -> Option<&str> {
         let given = || {
             self.updates.iter().rev().find_map(|update| match &update.news {
-                News::Delivered(Some(text)) | News::Ended(Some(text)) | News::Reported(text) => {
+                Activity::Delivered(Some(text)) | Activity::Ended(Some(text)) | Activity::Reported(text) => {
                     Some(text.as_str()).filter(|text| !text.trim().is_empty())
                 }
                 _ => None,
@@ -156,35 +158,39 @@ impl Evidence<'_> {
     ///
     /// A failure or a stop in the child's own transcript decides first, then a failure that the parent got, and then
     /// the child's answer. `last_words` go into the result of a turn that has no answer.
-    fn ending(&self, last_words: Option<&str>) -> Option<News> {
+    fn ending(&self, last_words: Option<&str>) -> Option<Activity> {
         let all_news = || self.updates.iter().map(|update| &update.news);
-        let stop = all_news().find(|news| matches!(news, News::Cancelled(_))).cloned();
+        let stop = all_news().find(|news| matches!(news, Activity::Cancelled(_))).cloned();
         // What the parent heard before the child's last line was about earlier work.
         let heard_since =
             self.updates.iter().filter(|update| self.is_over_by(update.at)).map(|update| &update.news);
-        let is_ending = |news: &&News| {
+        let is_ending = |news: &&Activity| {
             matches!(
                 news,
-                News::Delivered(_) | News::Ended(_) | News::Failed(_) | News::Partial(_) | News::Waiting(_)
+                Activity::Delivered(_)
+                    | Activity::Ended(_)
+                    | Activity::Failed(_)
+                    | Activity::Partial(_)
+                    | Activity::Waiting(_)
             )
         };
         let last_heard = heard_since.clone().rfind(is_ending);
-        let is_delivered = heard_since.clone().any(|news| matches!(news, News::Delivered(_)))
-            || all_news().any(|news| matches!(news, News::Reported(_)));
+        let is_delivered = heard_since.clone().any(|news| matches!(news, Activity::Delivered(_)))
+            || all_news().any(|news| matches!(news, Activity::Reported(_)));
         let answered = || {
             let answer = self.answer().map(str::to_owned);
-            Some(if is_delivered { News::Delivered(answer) } else { News::Ended(answer) })
+            Some(if is_delivered { Activity::Delivered(answer) } else { Activity::Ended(answer) })
         };
         let unanswered = || {
             let last_words = substance(last_words).map(|words| format!("{NO_ANSWER}, after: {words}"));
-            Some(News::Partial(last_words.unwrap_or_else(|| NO_ANSWER.to_owned())))
+            Some(Activity::Partial(last_words.unwrap_or_else(|| NO_ANSWER.to_owned())))
         };
         match (self.own.and_then(|turn| turn.ending.as_ref()), last_heard) {
-            (Some(TurnEnding::Failed(why)), _) => Some(News::Failed(why.clone())),
+            (Some(TurnEnding::Failed(why)), _) => Some(Activity::Failed(why.clone())),
             (Some(TurnEnding::Stopped), _) => Some(stop.unwrap_or_else(interrupted_by_the_user)),
             (Some(TurnEnding::Aborted), _) => stop,
-            (_, Some(News::Waiting(_))) => stop,
-            (_, Some(bad @ (News::Partial(_) | News::Failed(_)))) => Some(bad.clone()),
+            (_, Some(Activity::Waiting(_))) => stop,
+            (_, Some(bad @ (Activity::Partial(_) | Activity::Failed(_)))) => Some(bad.clone()),
             (Some(TurnEnding::Unanswered), _) => unanswered(),
             (Some(TurnEnding::Answered(_)), _) if self.answer().is_none() => unanswered(),
             (Some(TurnEnding::Answered(_)), _) => answered(),
@@ -200,7 +206,7 @@ impl Evidence<'_> {
         let has_sent_report = self
             .updates
             .iter()
-            .any(|update| matches!(&update.news, News::Reported(text) if !text.is_empty()));
+            .any(|update| matches!(&update.news, Activity::Reported(text) if !text.is_empty()));
         !has_sent_report && self.own.is_some_and(|turn| turn.has_called_a_tool && turn.answer.is_none())
     }
 }

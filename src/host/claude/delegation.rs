@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::event::{results_reached, run_alias, teammate_alias, text, workflow};
 use super::tools::{brief_of_skill, remote_task, returned, usage_in};
 use crate::family::note::TEAMMATE;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::host::notification::Notification;
 use crate::host::report::{interrupted_by_the_user, stopped_by_its_parent};
 use crate::host::transcript::TranscriptEntry;
@@ -71,7 +71,7 @@ impl ClaudePendingCall {
             agent_id: String,
         }
         let Self::Agent { has_started: has_started @ false, .. } = self else { return None };
-        let child = Sighting::of(&data.parse::<Progress>()?.agent_id);
+        let child = ChildInfo::of(&data.parse::<Progress>()?.agent_id);
         *has_started = true;
         Some(TranscriptEntry::Started { call: call.to_owned(), child })
     }
@@ -109,8 +109,8 @@ fn after_error(call: &str, words: String) -> Vec<TranscriptEntry> {
     // Only a child that has started can have met an error of the model's.
     let has_started = words.contains("API Error");
     let started =
-        has_started.then(|| TranscriptEntry::Started { call: call.to_owned(), child: Sighting::of(call) });
-    let news = if is_interrupted { interrupted_by_the_user() } else { News::Failed(words) };
+        has_started.then(|| TranscriptEntry::Started { call: call.to_owned(), child: ChildInfo::of(call) });
+    let news = if is_interrupted { interrupted_by_the_user() } else { Activity::Failed(words) };
     started.into_iter().chain([TranscriptEntry::SpawnError { call: call.to_owned(), news }]).collect()
 }
 
@@ -119,16 +119,16 @@ fn after_error(call: &str, words: String) -> Vec<TranscriptEntry> {
 fn in_words(call: &str, is_background: bool, words: &str) -> Vec<TranscriptEntry> {
     let id = words.lines().rev().find_map(|line| line.strip_prefix("agentId: ")?.split_whitespace().next());
     let mut entries = Vec::from_iter(
-        id.map(|id| TranscriptEntry::Started { call: call.to_owned(), child: Sighting::of(id) }),
+        id.map(|id| TranscriptEntry::Started { call: call.to_owned(), child: ChildInfo::of(id) }),
     );
     let is_launch = is_background
         || ["Async agent launched", "Spawned successfully"].iter().any(|opening| words.starts_with(opening));
     if !is_launch {
         let is_only_a_pointer = words.starts_with("[Subagent hand-back]");
         let answer = if is_only_a_pointer { None } else { Some(without_trailer(words).to_owned()) };
-        entries.push(TranscriptEntry::ChildUpdate(ChildNews::new(
-            Who::Alias(call_alias(call)),
-            News::Delivered(answer),
+        entries.push(TranscriptEntry::ChildUpdate(ChildActivity::new(
+            ChildSelector::Alias(call_alias(call)),
+            Activity::Delivered(answer),
         )));
     }
     entries
@@ -145,33 +145,33 @@ fn without_trailer(words: &str) -> &str {
 /// The entries for the host's `record` of the result of `call`. The record does not name its tool, so that is told by
 /// its keys. `None` if it is about no child.
 fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Option<Vec<TranscriptEntry>> {
-    let started = |child: Sighting| TranscriptEntry::Started { call: call.to_owned(), child };
-    let update_about = |id: &str, news: News| {
-        TranscriptEntry::ChildUpdate(ChildNews { usage: usage_in(record), ..ChildNews::of(id, news) })
+    let started = |child: ChildInfo| TranscriptEntry::Started { call: call.to_owned(), child };
+    let update_about = |id: &str, news: Activity| {
+        TranscriptEntry::ChildUpdate(ChildActivity { usage: usage_in(record), ..ChildActivity::of(id, news) })
     };
     if let Some(task) = record["taskId"].as_str()
         && let Some(run) = record["runId"].as_str()
     {
         let mut child =
-            Sighting { brief: text(&record["summary"]).or(text(&record["workflowName"])), ..workflow(task) };
+            ChildInfo { brief: text(&record["summary"]).or(text(&record["workflowName"])), ..workflow(task) };
         child.aliases.push(run_alias(run));
         return Some(vec![started(child)]);
     }
     if let Some(id) = remote_task(record) {
-        return Some(vec![started(Sighting {
+        return Some(vec![started(ChildInfo {
             brief: text(&record["description"]),
             outlives_parent: true,
-            ..Sighting::of(id)
+            ..ChildInfo::of(id)
         })]);
     }
     if record["status"] == "teammate_spawned" {
         let id = record["agent_id"].as_str().or(record["teammate_id"].as_str())?;
         let aliases =
             [TEAMMATE.to_owned()].into_iter().chain(record["name"].as_str().map(teammate_alias)).collect();
-        return Some(vec![started(Sighting { aliases, outlives_parent: true, ..Sighting::of(id) })]);
+        return Some(vec![started(ChildInfo { aliases, outlives_parent: true, ..ChildInfo::of(id) })]);
     }
     if let Some(id) = record["resumedAgentId"].as_str() {
-        return Some(vec![update_about(id, News::Started)]);
+        return Some(vec![update_about(id, Activity::Started)]);
     }
     if let Some(id) = record["task"]["task_id"].as_str() {
         return Some(Vec::from_iter(task_output(&record["task"]).map(|news| update_about(id, news))));
@@ -183,52 +183,54 @@ fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Opti
     }
     let id = record["agentId"].as_str()?;
     let news = match record["status"].as_str()? {
-        "forked" if record["background"] == true => News::Unchanged,
-        "forked" => text(&record["result"]).map_or(News::Unchanged, |answer| News::Delivered(Some(answer))),
+        "forked" if record["background"] == true => Activity::Unchanged,
+        "forked" => {
+            text(&record["result"]).map_or(Activity::Unchanged, |answer| Activity::Delivered(Some(answer)))
+        }
         _ => returned(record),
     };
-    let child = Sighting {
+    let child = ChildInfo {
         brief: brief_of_skill.or(text(&record["description"])),
         kind: text(&record["agentType"]),
         outlives_parent: record["status"] == "async_launched",
-        ..Sighting::of(id)
+        ..ChildInfo::of(id)
     };
     Some(vec![started(child), update_about(id, news)])
 }
 
 /// The ending that the tool `TaskOutput` has handed to the parent, if the task had one.
-fn task_output(task: &Value) -> Option<News> {
+fn task_output(task: &Value) -> Option<Activity> {
     let why = |status: &str| text(&task["error"]).unwrap_or_else(|| format!("the host lists it as {status}"));
     Some(match task["status"].as_str()? {
-        "completed" => News::Delivered(text(&task["result"])),
-        "failed" => News::Failed(why("failed")),
-        "killed" => News::Cancelled(why("stopped")),
+        "completed" => Activity::Delivered(text(&task["result"])),
+        "failed" => Activity::Failed(why("failed")),
+        "killed" => Activity::Cancelled(why("stopped")),
         _ => return None,
     })
 }
 
 /// What the notifications or the teammates' messages in a prompt tell the parent.
 pub fn messages(prompt: &str) -> Vec<TranscriptEntry> {
-    let mut updates: Vec<ChildNews> = Vec::new();
+    let mut updates: Vec<ChildActivity> = Vec::new();
     for notification in notifications(prompt) {
         updates.extend(notification.id().as_deref().map(results_reached).and_then(Fact::into_news));
         updates.extend(notification.change());
     }
     for (name, body) in teammate_messages(prompt) {
         let news = match protocol_message(body).as_deref() {
-            Some("idle_notification" | "shutdown_approved") => News::Delivered(None),
+            Some("idle_notification" | "shutdown_approved") => Activity::Delivered(None),
             Some(_) => continue,
-            None => News::Reported(body.to_owned()),
+            None => Activity::Reported(body.to_owned()),
         };
-        updates.push(ChildNews::new(Who::Alias(teammate_alias(name)), news));
+        updates.push(ChildActivity::new(ChildSelector::Alias(teammate_alias(name)), news));
     }
     updates.into_iter().map(TranscriptEntry::ChildUpdate).collect()
 }
 
 /// What a notification says while it is still in the queue: that the child has ended, and not that its parent knows.
 pub fn queued(content: &str) -> Vec<TranscriptEntry> {
-    let unread = |change: ChildNews| match change.news {
-        News::Delivered(text) => ChildNews { news: News::Ended(text), ..change },
+    let unread = |change: ChildActivity| match change.news {
+        Activity::Delivered(text) => ChildActivity { news: Activity::Ended(text), ..change },
         _ => change,
     };
     notifications(content)

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::files::ChildFiles;
 use crate::base::error::Result;
 use crate::family::note::TEAMMATE;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 
@@ -51,7 +51,7 @@ impl<'a> ClaudeEvent<'a> {
     }
 
     /// The child `id`, as far as the host's files tell.
-    pub fn sighting(&self, id: &str, kind: Option<&str>) -> Sighting {
+    pub fn child_info(&self, id: &str, kind: Option<&str>) -> ChildInfo {
         let mut child = sighting_of(id, kind, self.files(id));
         // A teammate starts before its files are written, but its id has its name in it.
         let named = id.strip_prefix('a').and_then(|rest| rest.rsplit_once('-'));
@@ -61,8 +61,8 @@ impl<'a> ClaudeEvent<'a> {
 }
 
 /// The child `id`, an agent of type `kind`, with the brief, parent and transcript that its `files` give.
-pub fn sighting_of(id: &str, kind: Option<&str>, files: Option<ChildFiles>) -> Sighting {
-    let mut child = Sighting { kind: kind.map(str::to_owned), ..Sighting::of(id) };
+pub fn sighting_of(id: &str, kind: Option<&str>, files: Option<ChildFiles>) -> ChildInfo {
+    let mut child = ChildInfo { kind: kind.map(str::to_owned), ..ChildInfo::of(id) };
     let (transcript, meta, run) = match files {
         Some(files) => {
             (files.transcript.to_str().map(str::to_owned), files.meta.unwrap_or_default(), files.run)
@@ -73,30 +73,35 @@ pub fn sighting_of(id: &str, kind: Option<&str>, files: Option<ChildFiles>) -> S
         child.aliases.push(WORKFLOW_AGENT.to_owned());
     }
     child.outlives_parent = meta.is_background();
-    child.parent = meta.parent_agent_id.clone().map(Who::Id).or(run.map(|run| Who::Alias(run_alias(&run))));
+    child.parent = meta
+        .parent_agent_id
+        .clone()
+        .map(ChildSelector::Id)
+        .or(run.map(|run| ChildSelector::Alias(run_alias(&run))));
     child.kind = child.kind.or_else(|| meta.agent_type.clone());
     if let Some(name) = meta.teammate_name() {
         child = as_teammate(child, name);
     }
-    Sighting { brief: meta.description, transcript, ..child }
+    ChildInfo { brief: meta.description, transcript, ..child }
 }
 
 /// `child` as the teammate called `name`, whose spawn and whose own events give it different ids.
-pub fn as_teammate(mut child: Sighting, name: &str) -> Sighting {
+pub fn as_teammate(mut child: ChildInfo, name: &str) -> ChildInfo {
     child.add_alias(TEAMMATE.to_owned());
     child.add_alias(teammate_alias(name));
-    Sighting { same_as: Some(teammate_alias(name)), outlives_parent: true, ..child }
+    ChildInfo { same_as: Some(teammate_alias(name)), outlives_parent: true, ..child }
 }
 
 /// A workflow has a row of its own, which holds the gate between one of its agents and the next.
-pub fn workflow(id: &str) -> Sighting {
+pub fn workflow(id: &str) -> ChildInfo {
     let aliases = vec![WORKFLOW.to_owned()];
-    Sighting { kind: Some("workflow".to_owned()), aliases, outlives_parent: true, ..Sighting::of(id) }
+    ChildInfo { kind: Some("workflow".to_owned()), aliases, outlives_parent: true, ..ChildInfo::of(id) }
 }
 
 /// The fact that delivers the results of the agents of the workflow `id`. No event reports that. It changes nothing if
 /// `id` is no workflow.
 pub fn results_reached(id: &str) -> Fact {
-    let agents = Who::Submitted { parent: Some(id.to_owned()), alias: Some(WORKFLOW_AGENT.to_owned()) };
-    ChildNews::new(agents, News::Delivered(None)).into()
+    let agents =
+        ChildSelector::Submitted { parent: Some(id.to_owned()), alias: Some(WORKFLOW_AGENT.to_owned()) };
+    ChildActivity::new(agents, Activity::Delivered(None)).into()
 }

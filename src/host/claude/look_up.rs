@@ -9,7 +9,7 @@ use super::delegation::teammate_messages;
 use super::event::{ClaudeEvent, WORKFLOW, WORKFLOW_AGENT, teammate_alias};
 use super::files::run_agents;
 use crate::family::note::Usage;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::host::notice::OpenChild;
 use crate::host::payload::HookInput;
 use crate::markdown::read::status::State;
@@ -32,12 +32,12 @@ pub fn look_up(call: &HookInput, open: &[OpenChild]) -> Vec<Fact> {
     for child in open {
         let is_in_workflow = child.aliases.iter().any(|alias| alias == WORKFLOW_AGENT);
         if !child.has_brief || (is_in_workflow && !child.has_parent) {
-            facts.push(Fact::Described(event.sighting(&child.id, None)));
+            facts.push(Fact::Described(event.child_info(&child.id, None)));
         }
         // Hooks that do not watch the `Workflow` tool never learn which run is whose.
         if is_in_workflow && !child.has_parent && matches!(call.event.as_str(), "Stop" | "UserPromptSubmit") {
-            let parent = Some(Who::Only(WORKFLOW.to_owned()));
-            facts.push(Fact::Described(Sighting { parent, ..Sighting::of(&child.id) }));
+            let parent = Some(ChildSelector::Only(WORKFLOW.to_owned()));
+            facts.push(Fact::Described(ChildInfo { parent, ..ChildInfo::of(&child.id) }));
         }
         if is_in_workflow && call.event == "UserPromptSubmit" {
             facts.extend(event.cost_in_workflow(&child.id));
@@ -45,7 +45,7 @@ pub fn look_up(call: &HookInput, open: &[OpenChild]) -> Vec<Fact> {
         if child.state == State::Submitted
             && event.teammates_heard().any(|alias| child.aliases.contains(&alias))
         {
-            facts.push(ChildNews::of(&child.id, News::Delivered(None)).into());
+            facts.push(ChildActivity::of(&child.id, Activity::Delivered(None)).into());
         }
     }
     facts
@@ -62,7 +62,7 @@ impl ClaudeEvent<'_> {
             tool_calls: agent.tool_calls,
             model: None,
         };
-        Some(ChildNews { usage, ..ChildNews::of(id, News::Unchanged) }.into())
+        Some(ChildActivity { usage, ..ChildActivity::of(id, Activity::Unchanged) }.into())
     }
 
     /// The aliases of the teammates whose messages the prompt carries.

@@ -11,7 +11,7 @@ use super::event::{ClaudeEvent, HOST, WORKFLOW_AGENT, results_reached, text, wor
 use super::files::{await_files, is_helper};
 use crate::base::error::Result;
 use crate::family::note::{TEAMMATE, Usage};
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::host::notice::{Notice, Occasion, SessionEnding};
 use crate::host::notification::{Notification, TaskKind};
 use crate::host::payload::HookInput;
@@ -46,11 +46,11 @@ pub fn read(call: &HookInput) -> Result<Notice> {
         CHILD_RUNNING => {
             let id = event.payload.agent(HOST)?;
             await_files(Path::new(event.payload.transcript_path.unwrap_or_default()), id);
-            notice.facts.push(Fact::Described(event.sighting(id, event.payload.agent_type)));
+            notice.facts.push(Fact::Described(event.child_info(id, event.payload.agent_type)));
         }
         "PreToolUse" if matches!(event.payload.tool_name, Some("Agent" | "Task")) => {
             let brief = text(&event.json["tool_input"]["description"]);
-            notice.occasion = Occasion::Spawning(Sighting { brief, ..Sighting::default() });
+            notice.occasion = Occasion::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         "PostToolUse" => {
             notice.facts.extend(event.tool_used().unwrap_or_default());
@@ -77,24 +77,24 @@ impl ClaudeEvent<'_> {
         if is_helper(id) {
             return Ok(Vec::new());
         }
-        let child = self.sighting(id, self.payload.agent_type);
+        let child = self.child_info(id, self.payload.agent_type);
         let message = self.payload.last_assistant_message.map(str::to_owned);
         let meta = self.files(id).and_then(|files| files.meta);
         let news = match event {
-            "SubagentStart" => News::Started,
+            "SubagentStart" => Activity::Started,
             "SubagentStop" if meta.as_ref().is_some_and(|meta| meta.is_whole_turn) => {
-                News::Delivered(message)
+                Activity::Delivered(message)
             }
-            "SubagentStop" => News::Ended(message),
-            _ => News::Failed(message.unwrap_or_else(|| "an API error ended it".to_owned())),
+            "SubagentStop" => Activity::Ended(message),
+            _ => Activity::Failed(message.unwrap_or_else(|| "an API error ended it".to_owned())),
         };
         // A compaction sends a stop too, under an id that never started and has no files.
         let may_be_compaction = event == "SubagentStop" && meta.is_none();
         let model = text(&self.json["model"]).or(meta.and_then(|meta| meta.model));
-        let change = ChildNews {
+        let change = ChildActivity {
             usage: Usage { model, ..Usage::default() },
             transcript: self.payload.agent_transcript_path.map(str::to_owned),
-            ..ChildNews::of(id, news)
+            ..ChildActivity::of(id, news)
         };
         let mut facts = if may_be_compaction { Vec::new() } else { with_parent(child) };
         facts.push(change.into());
@@ -112,19 +112,21 @@ impl ClaudeEvent<'_> {
         for task in self.tasks().into_iter().flatten() {
             let Some(id) = task["id"].as_str() else { continue };
             let child = match task["type"].as_str() {
-                Some("subagent") => self.sighting(id, task["agent_type"].as_str()),
+                Some("subagent") => self.child_info(id, task["agent_type"].as_str()),
                 Some("workflow") => workflow(id),
                 _ => continue,
             };
             let brief = text(&task["description"]).or(child.brief);
-            rows.extend(with_parent(Sighting { brief, outlives_parent: true, ..child }));
+            rows.extend(with_parent(ChildInfo { brief, outlives_parent: true, ..child }));
             let why =
                 |what: &str| text(&task["error"]).unwrap_or_else(|| format!("the host lists it as {what}"));
             let change = match task["status"].as_str() {
-                _ if is_running(task) => ChildNews::of(id, News::Alive),
-                Some("completed") => ChildNews::of(id, News::Ended(None)).late(),
-                Some("failed" | "error" | "errored") => ChildNews::of(id, News::Failed(why("failed"))).late(),
-                _ => ChildNews::of(id, News::Cancelled(why("stopped"))).late(),
+                _ if is_running(task) => ChildActivity::of(id, Activity::Alive),
+                Some("completed") => ChildActivity::of(id, Activity::Ended(None)).late(),
+                Some("failed" | "error" | "errored") => {
+                    ChildActivity::of(id, Activity::Failed(why("failed"))).late()
+                }
+                _ => ChildActivity::of(id, Activity::Cancelled(why("stopped"))).late(),
             };
             changes.push(change.into());
         }
@@ -133,13 +135,13 @@ impl ClaudeEvent<'_> {
 
     /// The children that the event lists as running, or `None` if it has no list. A workflow's agents and teammates
     /// are not listed under their own ids, so an alias stands for them all.
-    fn running(&self) -> Option<Vec<Who>> {
+    fn running(&self) -> Option<Vec<ChildSelector>> {
         let mut running = Vec::new();
         for task in self.tasks()?.iter().filter(|task| is_running(task)) {
-            running.extend(task["id"].as_str().map(Who::id));
+            running.extend(task["id"].as_str().map(ChildSelector::id));
             match task["type"].as_str() {
-                Some("workflow") => running.push(Who::Alias(WORKFLOW_AGENT.to_owned())),
-                Some("teammate") => running.push(Who::Alias(TEAMMATE.to_owned())),
+                Some("workflow") => running.push(ChildSelector::Alias(WORKFLOW_AGENT.to_owned())),
+                Some("teammate") => running.push(ChildSelector::Alias(TEAMMATE.to_owned())),
                 _ => {}
             }
         }
@@ -153,15 +155,15 @@ impl ClaudeEvent<'_> {
         let task = notification.task();
         let mut facts = match &task {
             TaskKind::Agent(brief) => {
-                with_parent(Sighting { brief: Some(brief.clone()), ..self.sighting(&id, None) })
+                with_parent(ChildInfo { brief: Some(brief.clone()), ..self.child_info(&id, None) })
             }
             TaskKind::Workflow(brief) => {
-                with_parent(Sighting { brief: Some(brief.clone()), ..workflow(&id) })
+                with_parent(ChildInfo { brief: Some(brief.clone()), ..workflow(&id) })
             }
             TaskKind::Other => Vec::new(),
         };
         facts.push(results_reached(&id));
-        if matches!(change.news, News::Cancelled(_)) {
+        if matches!(change.news, Activity::Cancelled(_)) {
             facts.extend(stopped_with_descendants(&id, change));
         } else {
             facts.push(change.into());

@@ -12,7 +12,7 @@ use super::delegation::TEAMMATE_MESSAGE;
 use super::event::{as_teammate, sighting_of, teammate_alias};
 use super::files::{ChildFiles, JournalEntry, TranscriptHead, id_of, is_helper, journal, meta_of};
 use super::transcript::{ClaudeDialect, FORK_PROMPT};
-use crate::family::op::observe::News;
+use crate::family::op::observe::Activity;
 use crate::host::setup::{InstallScope, Site};
 use crate::host::transcript::search::{ChildSource, Session, SessionSearch, Teammate, name_of};
 use crate::host::transcript::spawn::call_alias;
@@ -114,18 +114,19 @@ fn child(
     let run =
         path.parent().filter(|folder| folder.parent().is_some_and(|above| above.ends_with("workflows")));
     let on_disk = ChildFiles { transcript: path.clone(), meta, run: run.map(|run| name_of(run).to_owned()) };
-    let mut source = ChildSource { sighting: sighting_of(id, None, Some(on_disk)), ..ChildSource::default() };
-    source.sighting.aliases.extend(call);
+    let mut source =
+        ChildSource { child_info: sighting_of(id, None, Some(on_disk)), ..ChildSource::default() };
+    source.child_info.aliases.extend(call);
     // The answer of a skill that the user has called is the conversation's own, so it needs no delivery.
-    source.noted = is_whole_turn.then(|| News::Reported(String::new()));
+    source.noted = is_whole_turn.then(|| Activity::Reported(String::new()));
     if let Some(run) = run {
         let journal = journals.entry(run.to_owned()).or_insert_with(|| journal(run));
         let JournalEntry { label, result } = journal.remove(id).unwrap_or_default();
-        source.sighting.brief = source.sighting.brief.or(label);
-        source.noted = result.map(|result| News::Delivered(Some(result)));
+        source.child_info.brief = source.child_info.brief.or(label);
+        source.noted = result.map(|result| Activity::Delivered(Some(result)));
     }
     if let Some(name) = teammate {
-        source.sighting = as_teammate(source.sighting, &name);
+        source.child_info = as_teammate(source.child_info, &name);
         source.teammate = Some(Teammate { alias: teammate_alias(&name), began });
     }
     Some(ChildSource { files, ..source })

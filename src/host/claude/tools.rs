@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::event::{ClaudeEvent, as_teammate, results_reached, run_alias, text, workflow};
 use super::files::running_teammate;
 use crate::family::note::Usage;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_parent};
 
 /// The tools that start, resume, list, stop or speak for a child.
@@ -24,9 +24,9 @@ impl ClaudeEvent<'_> {
             "Agent" | "Task" => self.agent_returned(input, response),
             "Skill" if response["status"] == "forked" => {
                 let id = response["agentId"].as_str()?;
-                let mut facts = self.launched(self.sighting(id, None), brief_of_skill(input));
+                let mut facts = self.launched(self.child_info(id, None), brief_of_skill(input));
                 if response["background"] != true && response["result"].is_string() {
-                    facts.push(ChildNews::of(id, News::Delivered(text(&response["result"]))).into());
+                    facts.push(ChildActivity::of(id, Activity::Delivered(text(&response["result"]))).into());
                 }
                 Some(facts)
             }
@@ -36,19 +36,21 @@ impl ClaudeEvent<'_> {
                 Some(self.launched(child, text(&response["summary"]).or(text(&response["workflowName"]))))
             }
             "SendMessage" => {
-                let started = ChildNews::of(response["resumedAgentId"].as_str()?, News::Started);
-                Some(vec![ChildNews { turn: self.payload.tool_use_id.map(str::to_owned), ..started }.into()])
+                let started = ChildActivity::of(response["resumedAgentId"].as_str()?, Activity::Started);
+                Some(vec![
+                    ChildActivity { turn: self.payload.tool_use_id.map(str::to_owned), ..started }.into(),
+                ])
             }
             "SubagentHandback" if response["success"] != false => {
                 let id = self.payload.agent_id?;
-                let mut facts = with_parent(self.sighting(id, self.payload.agent_type));
-                facts.push(ChildNews::of(id, News::Reported(text(&input["message"])?)).into());
+                let mut facts = with_parent(self.child_info(id, self.payload.agent_type));
+                facts.push(ChildActivity::of(id, Activity::Reported(text(&input["message"])?)).into());
                 Some(facts)
             }
             "ListAgents" => Some(self.agents_listed(response)),
             "TaskStop" => {
                 let id = response["task_id"].as_str()?;
-                let mut facts = stopped_with_descendants(id, ChildNews::of(id, stopped_by_its_parent()));
+                let mut facts = stopped_with_descendants(id, ChildActivity::of(id, stopped_by_its_parent()));
                 facts.push(results_reached(id));
                 Some(facts)
             }
@@ -67,12 +69,12 @@ impl ClaudeEvent<'_> {
         for row in rows.flatten() {
             match (row["id"].as_str(), row["status"].as_str()) {
                 (Some(id), Some("running")) => {
-                    facts.extend(with_parent(self.sighting(id, row["type"].as_str())));
-                    facts.push(ChildNews::of(id, News::Alive).into());
+                    facts.extend(with_parent(self.child_info(id, row["type"].as_str())));
+                    facts.push(ChildActivity::of(id, Activity::Alive).into());
                 }
                 (Some(id), Some("failed")) => {
                     facts.push(
-                        ChildNews::of(id, News::Failed("the host lists it as failed".to_owned()))
+                        ChildActivity::of(id, Activity::Failed("the host lists it as failed".to_owned()))
                             .late()
                             .into(),
                     );
@@ -84,9 +86,9 @@ impl ClaudeEvent<'_> {
     }
 
     /// The facts that the caller of this tool has started `child`, with `brief` if the call gave one.
-    fn launched(&self, child: Sighting, brief: Option<String>) -> Vec<Fact> {
-        let parent = self.payload.agent_id.map(Who::id).or(child.parent);
-        with_parent(Sighting { brief: brief.or(child.brief), parent, ..child })
+    fn launched(&self, child: ChildInfo, brief: Option<String>) -> Vec<Fact> {
+        let parent = self.payload.agent_id.map(ChildSelector::id).or(child.parent);
+        with_parent(ChildInfo { brief: brief.or(child.brief), parent, ..child })
     }
 
     /// The facts of a call of the `Agent` tool, which returns when its child has ended or has gone to the background.
@@ -102,13 +104,15 @@ impl ClaudeEvent<'_> {
         let own_id =
             teammate.and_then(|name| running_teammate(Path::new(self.payload.transcript_path?), name));
         let id = own_id.as_deref().unwrap_or(id);
-        let mut child = self.sighting(id, input["subagent_type"].as_str());
+        let mut child = self.child_info(id, input["subagent_type"].as_str());
         child.outlives_parent |= response["status"] != "completed";
         if let Some(name) = teammate {
             child = as_teammate(child, name);
         }
         let mut facts = self.launched(child, text(&input["description"]));
-        facts.push(ChildNews { usage: usage_in(response), ..ChildNews::of(id, returned(response)) }.into());
+        facts.push(
+            ChildActivity { usage: usage_in(response), ..ChildActivity::of(id, returned(response)) }.into(),
+        );
         Some(facts)
     }
 }
@@ -134,21 +138,21 @@ pub fn brief_of_skill(input: &Value) -> Option<String> {
 }
 
 /// What the result of the `Agent` tool says of the child.
-pub fn returned(response: &Value) -> News {
+pub fn returned(response: &Value) -> Activity {
     match response["status"].as_str() {
         Some("completed") if response["turnLimit"].is_object() => {
-            News::Partial(answer(response).or(text(&response["turnLimit"]["note"])).unwrap_or_default())
+            Activity::Partial(answer(response).or(text(&response["turnLimit"]["note"])).unwrap_or_default())
         }
         Some("completed") if response["handback"] == "withheld" => {
-            News::Failed("the host withheld its report from its parent".to_owned())
+            Activity::Failed("the host withheld its report from its parent".to_owned())
         }
         // The content only says that the report was handed back.
-        Some("completed") if !response["handback"].is_null() => News::Delivered(None),
+        Some("completed") if !response["handback"].is_null() => Activity::Delivered(None),
         Some("completed") => match answer(response) {
-            Some(error) if error.starts_with("API Error: ") => News::Failed(error),
-            answer => News::Delivered(answer),
+            Some(error) if error.starts_with("API Error: ") => Activity::Failed(error),
+            answer => Activity::Delivered(answer),
         },
-        _ => News::Unchanged,
+        _ => Activity::Unchanged,
     }
 }
 

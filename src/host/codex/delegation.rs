@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::family::op::observe::{ChildNews, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector};
 use crate::host::report::stopped_by_its_parent;
 use crate::host::transcript::TranscriptEntry;
 use crate::host::transcript::json::Json;
@@ -57,7 +57,7 @@ pub fn result(id: &str, pending: &CodexPendingCall, output: Json<'_>) -> Vec<Tra
     let output = Json(&words).parse::<Value>().unwrap_or_default();
     match pending {
         CodexPendingCall::Spawn if output.is_null() => {
-            vec![TranscriptEntry::SpawnError { call: id.to_owned(), news: News::Failed(words) }]
+            vec![TranscriptEntry::SpawnError { call: id.to_owned(), news: Activity::Failed(words) }]
         }
         CodexPendingCall::Spawn => {
             // v1 names the child by its id, and v2 by its path.
@@ -83,20 +83,20 @@ pub fn result(id: &str, pending: &CodexPendingCall, output: Json<'_>) -> Vec<Tra
 pub fn started(id: &str, child: &str, path: Option<String>) -> TranscriptEntry {
     TranscriptEntry::Started {
         call: id.to_owned(),
-        child: Sighting { aliases: Vec::from_iter(path), ..Sighting::of(child) },
+        child: ChildInfo { aliases: Vec::from_iter(path), ..ChildInfo::of(child) },
     }
 }
 
 /// News of the child that has `name` as its id or its path.
-pub fn update_about(name: &str, news: News) -> TranscriptEntry {
-    TranscriptEntry::ChildUpdate(ChildNews::new(Who::Alias(name.to_owned()), news))
+pub fn update_about(name: &str, news: Activity) -> TranscriptEntry {
+    TranscriptEntry::ChildUpdate(ChildActivity::new(ChildSelector::Alias(name.to_owned()), news))
 }
 
 /// The entry that the descendants of `child` were stopped with it.
 pub fn stopped_below(child: &str) -> TranscriptEntry {
-    TranscriptEntry::ChildUpdate(ChildNews::new(
-        Who::Below(child.to_owned()),
-        News::Cancelled("stopped with its parent".to_owned()),
+    TranscriptEntry::ChildUpdate(ChildActivity::new(
+        ChildSelector::Below(child.to_owned()),
+        Activity::Cancelled("stopped with its parent".to_owned()),
     ))
 }
 
@@ -112,9 +112,9 @@ pub fn notification(text: &str) -> Option<TranscriptEntry> {
 }
 
 /// What a child's status says, if it has ended by itself.
-pub fn ending(status: &Value) -> Option<News> {
+pub fn ending(status: &Value) -> Option<Activity> {
     if let Some(answer) = status.get("completed") {
-        return Some(News::Delivered(answer.as_str().map(str::to_owned)));
+        return Some(Activity::Delivered(answer.as_str().map(str::to_owned)));
     }
-    Some(News::Failed(status.get("errored")?.as_str().unwrap_or_default().to_owned()))
+    Some(Activity::Failed(status.get("errored")?.as_str().unwrap_or_default().to_owned()))
 }

@@ -8,10 +8,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::delegation::{ending, message};
-use super::origin::{Origin, ROOT, last_part, short_alias, sighting};
+use super::origin::{Origin, ROOT, child_info, last_part, short_alias};
 use crate::base::error::Result;
 use crate::family::note::Usage;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::host::notice::{Notice, Occasion};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
@@ -32,19 +32,19 @@ pub fn read(call: &HookInput) -> Result<Notice> {
     let mut notice = payload.notice(HOST, call)?;
     let is_spawn = payload.tool_name.is_some_and(|tool| tool.ends_with("spawn_agent"));
     match call.event.as_str() {
-        "SubagentStart" => notice.facts = event.own(payload.transcript_path, News::Started)?,
+        "SubagentStart" => notice.facts = event.own(payload.transcript_path, Activity::Started)?,
         // Each turn of a v1 child begins so, a follow-up's too.
         "UserPromptSubmit" if payload.agent_id.is_some() => {
-            notice.facts = event.own(payload.transcript_path, News::Started)?;
+            notice.facts = event.own(payload.transcript_path, Activity::Started)?;
         }
         "SubagentStop" if payload.agent_type != Some("") => {
-            let news = News::Ended(payload.last_assistant_message.map(str::to_owned));
+            let news = Activity::Ended(payload.last_assistant_message.map(str::to_owned));
             notice.facts = event.own(payload.agent_transcript_path, news)?;
         }
         "PreToolUse" if is_spawn => {
             let task_name = input["task_name"].as_str().map(str::to_owned);
             let brief = if task_name.is_none() { message(input) } else { None };
-            notice.occasion = Occasion::Spawning(Sighting { brief, task_name, ..Sighting::default() });
+            notice.occasion = Occasion::Spawning(ChildInfo { brief, task_name, ..ChildInfo::default() });
         }
         "PostToolUse" => {
             let response = event.response();
@@ -62,32 +62,35 @@ pub fn read(call: &HookInput) -> Result<Notice> {
 }
 
 /// The ending in a status that a tool has handed to the parent. After a follow-up, a result may be the last turn's.
-fn handed_over(who: Who, status: &Value) -> Option<ChildNews> {
+fn handed_over(who: ChildSelector, status: &Value) -> Option<ChildActivity> {
     let news = ending(status)?;
-    Some(ChildNews { may_be_late: matches!(news, News::Delivered(_)), ..ChildNews::new(who, news) })
+    Some(ChildActivity {
+        may_be_late: matches!(news, Activity::Delivered(_)),
+        ..ChildActivity::new(who, news)
+    })
 }
 
 impl CodexEvent<'_> {
     /// The facts of an event that a sub-agent sends about itself. The first line of its `transcript` gives its parent
     /// and its path.
-    fn own(&self, transcript: Option<&str>, news: News) -> Result<Vec<Fact>> {
+    fn own(&self, transcript: Option<&str>, news: Activity) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
         let origin = transcript.and_then(|transcript| Origin::of(Path::new(transcript)).ok()?);
         let origin = origin.filter(|origin| origin.id.as_deref().is_none_or(|own| own == id));
         let own_transcript = if origin.is_some() { transcript.map(str::to_owned) } else { None };
-        let child = sighting(id, origin.unwrap_or_default(), self.payload.session_id);
-        let child = Sighting {
+        let child = child_info(id, origin.unwrap_or_default(), self.payload.session_id);
+        let child = ChildInfo {
             kind: self.payload.agent_type.map(str::to_owned),
             brief: child.brief.or(self.payload.prompt.map(str::to_owned)),
             transcript: own_transcript,
             ..child
         };
         let usage = Usage { model: self.json["model"].as_str().map(str::to_owned), ..Usage::default() };
-        let change = ChildNews {
+        let change = ChildActivity {
             usage,
             transcript: self.payload.agent_transcript_path.map(str::to_owned),
             turn: self.json["turn_id"].as_str().map(str::to_owned),
-            ..ChildNews::of(id, news)
+            ..ChildActivity::of(id, news)
         };
         Ok([with_parent(child), vec![change.into()]].concat())
     }
@@ -107,11 +110,11 @@ impl CodexEvent<'_> {
         let caller = self.payload.agent_id;
         let target = || input["target"].as_str().or(input["id"].as_str());
         if tool.ends_with("spawn_agent") {
-            return Some(with_parent(Sighting {
+            return Some(with_parent(ChildInfo {
                 kind: input["agent_type"].as_str().map(str::to_owned),
                 brief: message(input),
-                parent: caller.map(Who::id),
-                ..Sighting::of(response["agent_id"].as_str()?)
+                parent: caller.map(ChildSelector::id),
+                ..ChildInfo::of(response["agent_id"].as_str()?)
             }));
         }
         if tool.ends_with("send_input") || tool.ends_with("followup_task") {
@@ -136,18 +139,19 @@ impl CodexEvent<'_> {
 
     /// The two ways in which a v2 tool's `target` may name a child: as a path, whole or from the caller's, and as an
     /// id.
-    fn named(&self, target: &str) -> [Who; 2] {
+    fn named(&self, target: &str) -> [ChildSelector; 2] {
         let is_whole = target.starts_with('/');
         let alias = if is_whole { target.to_owned() } else { short_alias(self.payload.agent_id, target) };
-        [Who::Alias(alias), Who::id(target)]
+        [ChildSelector::Alias(alias), ChildSelector::id(target)]
     }
 
     /// The facts that the child `target` has been given more work. `is_by_id` is true for v1.
     fn followed_up(&self, target: &str, is_by_id: bool) -> Vec<Fact> {
         let turn = self.payload.tool_use_id.map(str::to_owned);
-        let started = |who| ChildNews { turn: turn.clone(), ..ChildNews::new(who, News::Started) }.into();
+        let started =
+            |who| ChildActivity { turn: turn.clone(), ..ChildActivity::new(who, Activity::Started) }.into();
         if is_by_id {
-            return vec![Fact::Exists(Sighting::of(target)), started(Who::id(target))];
+            return vec![Fact::Exists(ChildInfo::of(target)), started(ChildSelector::id(target))];
         }
         let row = target.starts_with('/').then(|| mentioned(target));
         row.into_iter().chain(self.named(target).map(started)).collect()
@@ -157,12 +161,13 @@ impl CodexEvent<'_> {
     /// caller all that its children have sent.
     fn waited(&self, response: &Value) -> Option<Vec<Fact>> {
         let Some(statuses) = response["status"].as_object() else {
-            let children = Who::Submitted { parent: self.payload.agent_id.map(str::to_owned), alias: None };
+            let children =
+                ChildSelector::Submitted { parent: self.payload.agent_id.map(str::to_owned), alias: None };
             return (response["timed_out"] == false)
-                .then(|| vec![ChildNews::new(children, News::Delivered(None)).into()]);
+                .then(|| vec![ChildActivity::new(children, Activity::Delivered(None)).into()]);
         };
         let facts = statuses.iter().filter_map(|(id, status)| {
-            Some([Fact::Exists(Sighting::of(id)), handed_over(Who::id(id), status)?.into()])
+            Some([Fact::Exists(ChildInfo::of(id)), handed_over(ChildSelector::id(id), status)?.into()])
         });
         Some(facts.flatten().collect())
     }
@@ -171,9 +176,9 @@ impl CodexEvent<'_> {
     /// closing ends its descendants too.
     fn stopped(&self, target: &str, previous: &Value, is_closed: bool) -> Vec<Fact> {
         let was_running = matches!(previous.as_str(), Some("running" | "pending_init"));
-        let change = |who: Who| {
+        let change = |who: ChildSelector| {
             if was_running {
-                Some(ChildNews::new(who, stopped_by_its_parent()))
+                Some(ChildActivity::new(who, stopped_by_its_parent()))
             } else {
                 handed_over(who, previous)
             }
@@ -181,10 +186,11 @@ impl CodexEvent<'_> {
         if !is_closed || target.starts_with('/') {
             return self.named(target).into_iter().filter_map(change).map(Fact::from).collect();
         }
-        let own = change(Who::id(target)).unwrap_or_else(|| ChildNews::of(target, News::Unchanged));
-        let row = was_running.then(|| Fact::Exists(Sighting::of(target)));
+        let own = change(ChildSelector::id(target))
+            .unwrap_or_else(|| ChildActivity::of(target, Activity::Unchanged));
+        let row = was_running.then(|| Fact::Exists(ChildInfo::of(target)));
         let mut facts = Vec::from_iter(row);
-        facts.extend(stopped_with_descendants(target, ChildNews::of(target, News::Unchanged)));
+        facts.extend(stopped_with_descendants(target, ChildActivity::of(target, Activity::Unchanged)));
         facts.push(own.into());
         facts
     }
@@ -193,27 +199,27 @@ impl CodexEvent<'_> {
 /// The fact that there is a child at `path`, whose id is not known.
 fn mentioned(path: &str) -> Fact {
     let parent = path.rsplit_once('/').map(|(parent, _)| parent).filter(|parent| *parent != ROOT);
-    Fact::Mentioned(Sighting {
+    Fact::Mentioned(ChildInfo {
         brief: Some(path.to_owned()),
         aliases: vec![path.to_owned()],
         task_name: Some(last_part(path).to_owned()),
-        parent: parent.map(|parent| Who::Alias(parent.to_owned())),
-        ..Sighting::of(path)
+        parent: parent.map(|parent| ChildSelector::Alias(parent.to_owned())),
+        ..ChildInfo::of(path)
     })
 }
 
 /// What one entry of v2's `list_agents` says. The list shows a result to whoever asked, who need not be the parent.
 fn listed(agent: &Value) -> Option<Vec<Fact>> {
     let path = agent["agent_name"].as_str().filter(|path| *path != ROOT)?;
-    let who = Who::Alias(path.to_owned());
+    let who = ChildSelector::Alias(path.to_owned());
     let status = &agent["agent_status"];
     let change = match (status.as_str(), ending(status)) {
-        (Some("running" | "pending_init"), _) => ChildNews::new(who, News::Alive),
+        (Some("running" | "pending_init"), _) => ChildActivity::new(who, Activity::Alive),
         (Some("interrupted" | "shutdown"), _) => {
-            ChildNews::new(who, News::Cancelled("the host lists it as stopped".to_owned())).late()
+            ChildActivity::new(who, Activity::Cancelled("the host lists it as stopped".to_owned())).late()
         }
-        (_, Some(News::Delivered(answer))) => ChildNews::new(who, News::Ended(answer)).late(),
-        (_, news) => ChildNews::new(who, news?),
+        (_, Some(Activity::Delivered(answer))) => ChildActivity::new(who, Activity::Ended(answer)).late(),
+        (_, news) => ChildActivity::new(who, news?),
     };
     Some(vec![mentioned(path), change.into()])
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::family::op::observe::{Sighting, Who};
+use crate::family::op::observe::{ChildInfo, ChildSelector};
 use crate::host::transcript::lines::{self, Extent};
 
 /// The path of the conversation itself, among those of its children.
@@ -77,10 +77,10 @@ pub fn last_part(path: &str) -> &str {
 }
 
 /// The child `id` of the conversation `root`, as the first line of its transcript describes it.
-pub fn sighting(id: &str, origin: Origin, root: Option<&str>) -> Sighting {
+pub fn child_info(id: &str, origin: Origin, root: Option<&str>) -> ChildInfo {
     let parent = origin.parent_thread_id.filter(|parent| Some(parent.as_str()) != root);
     let name = origin.agent_path.as_deref().map(last_part);
-    Sighting {
+    ChildInfo {
         kind: origin.source["subagent"]["thread_spawn"]["agent_role"].as_str().map(str::to_owned),
         // v2 may encrypt the message, so the path is all that there is.
         brief: origin.agent_path.clone(),
@@ -91,7 +91,7 @@ pub fn sighting(id: &str, origin: Origin, root: Option<&str>) -> Sighting {
             .chain(name.map(|name| short_alias(parent.as_deref(), name)))
             .collect(),
         task_name: name.map(str::to_owned),
-        parent: parent.map(Who::Id),
-        ..Sighting::of(id)
+        parent: parent.map(ChildSelector::Id),
+        ..ChildInfo::of(id)
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use super::Codex;
-use super::origin::{Origin, sighting};
+use super::origin::{Origin, child_info};
 use super::rollouts::{FOLDERS, id_in_name, rollouts};
 use super::transcript::CodexDialect;
 use crate::host::setup::{InstallScope, Site};
@@ -82,7 +82,7 @@ impl Transcripts for Codex {
         let mut threads = Vec::from_iter(threads(session.others.clone(), &mut SessionSearch::default()));
         threads.sort_by(|one, other| one.0.cmp(&other.0));
         let child = |(id, Thread { origin, files }): (String, Thread)| ChildSource {
-            sighting: sighting(&id, origin, Some(&session.id)),
+            child_info: child_info(&id, origin, Some(&session.id)),
             files,
             ..ChildSource::default()
         };

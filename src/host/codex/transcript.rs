@@ -13,7 +13,7 @@ use super::delegation::{self, CodexPendingCall};
 use super::results::{edit, outcome, outcome_of_raw_call};
 use super::rollouts::files_of;
 use super::script;
-use crate::family::op::observe::News;
+use crate::family::op::observe::Activity;
 use crate::family::receipt::Tokens;
 use crate::host::report::stopped_by_its_parent;
 use crate::host::transcript::copies::source_has;
@@ -408,9 +408,10 @@ fn message(payload: &Payload<'_>) -> Option<TranscriptEntry> {
     {
         let body = body.trim_start_matches('\n');
         if head.starts_with("Message Type: FINAL_ANSWER") {
-            let answer = || News::Delivered(Some(body.to_owned()).filter(|body| !body.is_empty()));
-            let news =
-                body.strip_prefix("Agent errored: ").map_or_else(answer, |why| News::Failed(why.to_owned()));
+            let answer = || Activity::Delivered(Some(body.to_owned()).filter(|body| !body.is_empty()));
+            let news = body
+                .strip_prefix("Agent errored: ")
+                .map_or_else(answer, |why| Activity::Failed(why.to_owned()));
             return Some(delegation::update_about(&payload.author.text()?, news));
         }
         // A message that really is encrypted is one long word.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::payload::{CopilotPayload, HAS_ERRED, launched_id, name_alias, prompt_alias, read_status};
 use crate::base::error::Result;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::host::notice::{Context, Notice, Occasion, SessionEnding};
 use crate::host::payload::{HookInput, foreign};
 use crate::host::report::with_parent;
@@ -29,26 +29,29 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
     notice.transcripts.extend(payload.transcript_path.map(PathBuf::from));
     match (call.event.as_str(), payload.agent_id) {
         ("subagentStart", Some(id)) => {
-            notice.facts = with_parent(sighting(&payload, id));
+            notice.facts = with_parent(child_info(&payload, id));
             notice.facts.push(started(id, json));
         }
         ("subagentStop", Some(id)) => {
-            notice.facts = with_parent(sighting(&payload, id));
-            notice.facts.push(ChildNews::of(id, News::Ended(payload.response.map(str::to_owned))).into());
+            notice.facts = with_parent(child_info(&payload, id));
+            notice
+                .facts
+                .push(ChildActivity::of(id, Activity::Ended(payload.response.map(str::to_owned))).into());
         }
         ("subagentStart" | "subagentStop", None) => return Err(foreign(HOST, "it names no sub-agent")),
         // This is the only sign of a follow-up.
         ("userPromptSubmitted", Some(id)) => {
             let aliases = vec![prompt_alias(payload.prompt.unwrap_or_default())];
-            notice.facts = vec![Fact::Described(Sighting { aliases, ..Sighting::of(id) }), started(id, json)];
+            notice.facts =
+                vec![Fact::Described(ChildInfo { aliases, ..ChildInfo::of(id) }), started(id, json)];
         }
         ("errorOccurred", Some(id)) => {
             let aliases = vec![HAS_ERRED.to_owned()];
-            notice.facts.push(Fact::Described(Sighting { aliases, ..Sighting::of(id) }));
+            notice.facts.push(Fact::Described(ChildInfo { aliases, ..ChildInfo::of(id) }));
         }
         ("preToolUse", _) if payload.tool_name == Some("task") => {
             let brief = payload.argument("description");
-            notice.occasion = Occasion::Spawning(Sighting { brief, ..Sighting::default() });
+            notice.occasion = Occasion::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         ("postToolUse", caller) => {
             let text = json["toolResult"]["textResultForLlm"].as_str().unwrap_or_default();
@@ -73,7 +76,7 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
         ("preCompact", None) => notice.occasion = Occasion::Compaction,
         ("agentStop", None) => {
             let may_block = json["stop_hook_active"] != true;
-            notice.occasion = Occasion::Stop { may_block, running: Some(vec![Who::Background]) };
+            notice.occasion = Occasion::Stop { may_block, running: Some(vec![ChildSelector::Background]) };
         }
         ("sessionEnd", None) => notice.occasion = Occasion::End(SessionEnding::Final),
         _ => return Ok(None),
@@ -81,20 +84,23 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
     Ok(Some(notice))
 }
 
-fn sighting(payload: &CopilotPayload<'_>, id: &str) -> Sighting {
-    Sighting {
+fn child_info(payload: &CopilotPayload<'_>, id: &str) -> ChildInfo {
+    ChildInfo {
         kind: payload.agent_type.map(str::to_owned),
-        parent: payload.parent_agent_id.map(Who::id),
+        parent: payload.parent_agent_id.map(ChildSelector::id),
         transcript: payload.transcript_path.map(str::to_owned),
-        ..Sighting::of(id)
+        ..ChildInfo::of(id)
     }
 }
 
 /// The fact that the child `id` has begun a turn. The time of the `event` tells a follow-up from the same start sent
 /// twice.
 fn started(id: &str, event: &Value) -> Fact {
-    ChildNews { turn: event.get("timestamp").map(Value::to_string), ..ChildNews::of(id, News::Started) }
-        .into()
+    ChildActivity {
+        turn: event.get("timestamp").map(Value::to_string),
+        ..ChildActivity::of(id, Activity::Started)
+    }
+    .into()
 }
 
 /// The facts of a `postToolUse` event. `text` is the result that the model got.
@@ -105,30 +111,30 @@ fn tool_used(payload: &CopilotPayload<'_>, text: &str) -> Option<Vec<Fact>> {
             None => returned(payload),
         }),
         "write_agent" => {
-            let child = Sighting { outlives_parent: true, ..Sighting::of(&payload.argument("agent_id")?) };
+            let child = ChildInfo { outlives_parent: true, ..ChildInfo::of(&payload.argument("agent_id")?) };
             Some(vec![Fact::Described(child)])
         }
         "read_agent" => {
             let news = read_status(text)?;
             // The child may have been given a follow-up since it was read.
-            let change = ChildNews::of(&payload.argument("agent_id")?, news);
-            let may_be_late = matches!(change.news, News::Delivered(_));
-            Some(vec![ChildNews { may_be_late, ..change }.into()])
+            let change = ChildActivity::of(&payload.argument("agent_id")?, news);
+            let may_be_late = matches!(change.news, Activity::Delivered(_));
+            Some(vec![ChildActivity { may_be_late, ..change }.into()])
         }
         _ => None,
     }
 }
 
 /// The child that a call of `task` has left running in the background.
-fn launched(payload: &CopilotPayload<'_>, text: &str) -> Option<Sighting> {
+fn launched(payload: &CopilotPayload<'_>, text: &str) -> Option<ChildInfo> {
     let id = launched_id(text, payload.argument("mode").as_deref() == Some("background"))?;
-    Some(Sighting {
+    Some(ChildInfo {
         kind: payload.argument("agent_type"),
         brief: payload.argument("description"),
-        parent: payload.agent_id.map(Who::id),
+        parent: payload.agent_id.map(ChildSelector::id),
         aliases: Vec::from_iter(payload.argument("name").as_deref().map(name_alias)),
         outlives_parent: true,
-        ..Sighting::of(id)
+        ..ChildInfo::of(id)
     })
 }
 
@@ -138,8 +144,9 @@ fn returned(payload: &CopilotPayload<'_>) -> Vec<Fact> {
     let name = payload.argument("name").as_deref().map(name_alias);
     let prompt = payload.argument("prompt").as_deref().map(prompt_alias);
     let delivered = |alias: String| {
-        let who = Who::Submitted { parent: payload.agent_id.map(str::to_owned), alias: Some(alias) };
-        ChildNews::new(who, News::Delivered(None)).into()
+        let who =
+            ChildSelector::Submitted { parent: payload.agent_id.map(str::to_owned), alias: Some(alias) };
+        ChildActivity::new(who, Activity::Delivered(None)).into()
     };
     name.into_iter().chain(prompt).map(delivered).collect()
 }

@@ -3,7 +3,7 @@
 //! The events that bring those name no child. A failure is recorded only if exactly one child fits it.
 
 use super::payload::{CopilotPayload, HAS_ERRED, name_alias, prompt_alias};
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, Fact};
 use crate::host::account::{Account, AccountedChild};
 use crate::host::notice::OpenChild;
 use crate::host::payload::HookInput;
@@ -13,7 +13,7 @@ use crate::markdown::read::status::State;
 pub fn look_up(call: &HookInput, open: &[OpenChild], account: &Account) -> Vec<Fact> {
     let Ok(payload) = call.parse::<CopilotPayload<'_>>() else { return Vec::new() };
     let is_transcribed = |child: &&OpenChild| {
-        account.children.iter().any(|known| known.sighting.id == child.id && known.has_spawn)
+        account.children.iter().any(|known| known.child_info.id == child.id && known.has_spawn)
     };
     let unknown: Vec<&OpenChild> = open.iter().filter(|child| !is_transcribed(child)).collect();
     let mut facts = Vec::new();
@@ -29,7 +29,7 @@ pub fn look_up(call: &HookInput, open: &[OpenChild], account: &Account) -> Vec<F
             None => Some(child.id.as_str()) == payload.agent_id,
         };
         if is_meant {
-            facts.push(Fact::Described(Sighting { brief: brief.clone(), ..Sighting::of(&child.id) }));
+            facts.push(Fact::Described(ChildInfo { brief: brief.clone(), ..ChildInfo::of(&child.id) }));
         }
     }
     if let Some(failure) = AnnouncedFailure::announced(call, &payload) {
@@ -67,8 +67,8 @@ impl<'a> AnnouncedFailure<'a> {
 
     /// Whether the transcript has a failure of `child` that could be this one.
     fn may_be_of(&self, child: &AccountedChild) -> bool {
-        let has_failed = child.turns.iter().any(|turn| matches!(turn.news, Some(News::Failed(_))));
-        has_failed && self.name.as_ref().is_none_or(|name| child.sighting.aliases.contains(name))
+        let has_failed = child.turns.iter().any(|turn| matches!(turn.news, Some(Activity::Failed(_))));
+        has_failed && self.name.as_ref().is_none_or(|name| child.child_info.aliases.contains(name))
     }
 
     /// The fact that one of `suspects` has failed, if just one has the alias and has reported an error.
@@ -82,6 +82,6 @@ impl<'a> AnnouncedFailure<'a> {
         if matching.next().is_some() {
             return None;
         }
-        Some(ChildNews::of(&child.id, News::Failed(self.why.to_owned())).into())
+        Some(ChildActivity::of(&child.id, Activity::Failed(self.why.to_owned())).into())
     }
 }

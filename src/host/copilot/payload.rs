@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::names::fingerprint;
-use crate::family::op::observe::News;
+use crate::family::op::observe::Activity;
 
 /// The alias of every child that has reported an error, from which it may yet recover.
 pub const HAS_ERRED: &str = "<has erred>";
@@ -78,12 +78,12 @@ pub fn launched_id(text: &str, is_background: bool) -> Option<&str> {
 }
 
 /// The ending in the `text` that the tool `read_agent` returns, if the child has one.
-pub fn read_status(text: &str) -> Option<News> {
+pub fn read_status(text: &str) -> Option<Activity> {
     let (_, status) = text.lines().next()?.split_once(", status: ")?;
     match status.split(',').next()? {
-        "idle" | "completed" => Some(News::Delivered(None)),
-        "failed" => Some(News::Failed(text.to_owned())),
-        "cancelled" => Some(News::Cancelled("the host lists it as cancelled".to_owned())),
+        "idle" | "completed" => Some(Activity::Delivered(None)),
+        "failed" => Some(Activity::Failed(text.to_owned())),
+        "cancelled" => Some(Activity::Cancelled("the host lists it as cancelled".to_owned())),
         _ => None,
     }
 }

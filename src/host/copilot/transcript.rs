@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::payload::{launched_id, name_alias, read_status};
 use super::{Copilot, own_folder};
 use crate::family::note::Usage;
-use crate::family::op::observe::{ChildNews, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector};
 use crate::family::receipt::Tokens;
 use crate::host::setup::Site;
 use crate::host::transcript::json::{Arguments, Json, files_in_patch};
@@ -138,7 +138,7 @@ impl Dialect for CopilotDialect {
                 let notice =
                     data.kind.parse::<Inner>().filter(|notice| notice.status.as_deref() == Some("failed"));
                 let failed = |child: String| {
-                    TranscriptEntry::ChildUpdate(ChildNews::of(&child, News::Failed(String::new())))
+                    TranscriptEntry::ChildUpdate(ChildActivity::of(&child, Activity::Failed(String::new())))
                 };
                 entries.extend(notice.and_then(|notice| notice.agent_id).map(failed));
             }
@@ -213,8 +213,8 @@ impl CopilotPendingCall {
     /// What the result of this call, whose id is `call`, says of its child.
     fn returned(self, call: &str, data: &Data<'_>) -> Option<TranscriptEntry> {
         let text = data.result.parse::<Inner>().and_then(|result| result.content).unwrap_or_default();
-        let update_about = |name: String, news: News| {
-            Some(TranscriptEntry::ChildUpdate(ChildNews::new(Who::Alias(name), news)))
+        let update_about = |name: String, news: Activity| {
+            Some(TranscriptEntry::ChildUpdate(ChildActivity::new(ChildSelector::Alias(name), news)))
         };
         match self {
             Self::Read(child) => update_about(child, read_status(&text)?),
@@ -222,15 +222,15 @@ impl CopilotPendingCall {
                 let why = data.error.parse::<Inner>().and_then(|error| error.message).or(data.error.text());
                 Some(TranscriptEntry::SpawnError {
                     call: call.to_owned(),
-                    news: News::Failed(why.unwrap_or(text)),
+                    news: Activity::Failed(why.unwrap_or(text)),
                 })
             }
             Self::Task { is_background } => match launched_id(&text, is_background) {
                 Some(child) => {
-                    Some(TranscriptEntry::Started { call: call.to_owned(), child: Sighting::of(child) })
+                    Some(TranscriptEntry::Started { call: call.to_owned(), child: ChildInfo::of(child) })
                 }
                 None if is_background => None,
-                None => update_about(call_alias(call), News::Delivered(Some(text))),
+                None => update_about(call_alias(call), Activity::Delivered(Some(text))),
             },
         }
     }
@@ -239,10 +239,12 @@ impl CopilotPendingCall {
 /// What an event of `kind` says of `child`, which `call` has started. One that fails at once has no other event.
 fn of_child(kind: &str, child: &str, call: String, data: &Data<'_>) -> Vec<TranscriptEntry> {
     let news = match kind {
-        "subagent.started" => News::Unchanged,
-        "subagent.completed" if data.cancelled.is_true() => News::Cancelled("the host stopped it".to_owned()),
-        "subagent.completed" => News::Ended(None),
-        "subagent.failed" => News::Failed(data.error.text().unwrap_or_default()),
+        "subagent.started" => Activity::Unchanged,
+        "subagent.completed" if data.cancelled.is_true() => {
+            Activity::Cancelled("the host stopped it".to_owned())
+        }
+        "subagent.completed" => Activity::Ended(None),
+        "subagent.failed" => Activity::Failed(data.error.text().unwrap_or_default()),
         _ => return Vec::new(),
     };
     let usage = Usage {
@@ -251,17 +253,17 @@ fn of_child(kind: &str, child: &str, call: String, data: &Data<'_>) -> Vec<Trans
         tool_calls: data.total_tool_calls.parse(),
         model: data.model.text(),
     };
-    let sighting = Sighting {
+    let child_info = ChildInfo {
         kind: data.agent_type.text().or(data.agent_name.text()),
         // In older versions this describes the type of agent, so the call's description comes first.
         brief: data.agent_description.text(),
         aliases: Vec::from_iter(data.agent_display_name.text().as_deref().map(name_alias)),
         outlives_parent: data.execution_mode.word() == "background",
-        ..Sighting::of(child)
+        ..ChildInfo::of(child)
     };
     vec![
-        TranscriptEntry::Started { call, child: sighting },
-        TranscriptEntry::ChildUpdate(ChildNews { usage, ..ChildNews::of(child, news) }),
+        TranscriptEntry::Started { call, child: child_info },
+        TranscriptEntry::ChildUpdate(ChildActivity { usage, ..ChildActivity::of(child, news) }),
     ]
 }
 

@@ -11,7 +11,7 @@ use super::tool::{TOOL, call_alias, call_digest, ending_in};
 use super::transcript::{self, users_words};
 use crate::base::error::Result;
 use crate::base::names::fingerprint;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::host::notice::{Context, Notice, Occasion};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
@@ -37,15 +37,15 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
             notice.facts.push(Fact::OnlyRunning(Vec::new()));
         }
         "BeforeTool" if is_of_a_child => {
-            let child = sighting(json);
+            let child = child_info(json);
             notice.spawned = Some(child.id.clone());
             notice.facts.push(Fact::Exists(child.clone()));
             notice.occasion = Occasion::Spawning(child);
         }
         "AfterTool" if is_of_a_child => {
-            let child = sighting(json);
+            let child = child_info(json);
             let response = &json["tool_response"];
-            let mut change = ChildNews::new(Who::Alias(child.id.clone()), ending(response));
+            let mut change = ChildActivity::new(ChildSelector::Alias(child.id.clone()), ending(response));
             let own = transcript.and_then(|root| transcript::of_child(root, &notice.conversation, json));
             change.transcript = own.map(|path| path.to_string_lossy().into_owned());
             notice.facts = vec![Fact::Returned(child), change.into()];
@@ -66,24 +66,24 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
 
 /// The child that a tool's `event` is about. The host gives it no id, so one is made from the event. Its alias is the
 /// same for all calls with the same input, which is how its end finds its start.
-fn sighting(event: &Value) -> Sighting {
+fn child_info(event: &Value) -> ChildInfo {
     let input = &event["tool_input"];
     let kind = input["agent_name"].as_str().unwrap_or("agent");
     let call = call_digest(input);
     let own = fingerprint(format!("{call} {} {}", event["timestamp"], event["tool_response"]));
-    Sighting {
+    ChildInfo {
         kind: Some(kind.to_owned()),
         brief: input["prompt"].as_str().map(str::to_owned),
         aliases: vec![call_alias(input)],
-        ..Sighting::of(&format!("{kind}-{}", own.get(..8).unwrap_or(&own)))
+        ..ChildInfo::of(&format!("{kind}-{}", own.get(..8).unwrap_or(&own)))
     }
 }
 
 /// How the child ended, by the tool's `response`.
-fn ending(response: &Value) -> News {
+fn ending(response: &Value) -> Activity {
     let content = &response["llmContent"];
     match response["error"]["message"].as_str() {
-        Some(error) => News::Failed(error.to_owned()),
+        Some(error) => Activity::Failed(error.to_owned()),
         None => ending_in(
             &response["returnDisplay"],
             content.as_str().or(content[0]["text"].as_str()).unwrap_or_default(),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::transcript::{GeminiDialect, session_id};
 use super::{Gemini, base};
-use crate::family::op::observe::Sighting;
+use crate::family::op::observe::ChildInfo;
 use crate::host::setup::{InstallScope, Site};
 use crate::host::transcript::search::{ChildSource, Session, SessionSearch, name_of};
 use crate::host::transcript::{Dialect, Transcripts};
@@ -38,7 +38,7 @@ impl Transcripts for Gemini {
     }
 
     fn children(&self, session: &Session) -> Vec<ChildSource> {
-        let child = |path: &PathBuf| Some(ChildSource::new(Sighting::of(path.file_stem()?.to_str()?), path));
+        let child = |path: &PathBuf| Some(ChildSource::new(ChildInfo::of(path.file_stem()?.to_str()?), path));
         session.others.iter().filter_map(child).collect()
     }
 }

@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use crate::base::names::fingerprint;
-use crate::family::op::observe::News;
+use crate::family::op::observe::Activity;
 use crate::host::transcript::json::structured_answer;
 
 pub const TOOL: &str = "invoke_agent";
@@ -22,13 +22,13 @@ pub fn call_alias(input: &Value) -> String {
 }
 
 /// The ending in what the host displays of a child. `content` is what the parent was told.
-pub fn ending_in(display: &Value, content: &str) -> News {
+pub fn ending_in(display: &Value, content: &str) -> Activity {
     let text = display["result"].as_str().map_or_else(|| content.to_owned(), structured_answer);
     match (display["state"].as_str(), display["terminateReason"].as_str()) {
-        (Some("cancelled"), _) | (_, Some("ABORTED")) => News::Cancelled(text),
-        (Some("error"), _) => News::Failed(text),
-        (_, Some("GOAL") | None) => News::Delivered(Some(text)),
-        (_, Some("MAX_TURNS" | "TIMEOUT")) => News::Partial(text),
-        _ => News::Failed(text),
+        (Some("cancelled"), _) | (_, Some("ABORTED")) => Activity::Cancelled(text),
+        (Some("error"), _) => Activity::Failed(text),
+        (_, Some("GOAL") | None) => Activity::Delivered(Some(text)),
+        (_, Some("MAX_TURNS" | "TIMEOUT")) => Activity::Partial(text),
+        _ => Activity::Failed(text),
     }
 }

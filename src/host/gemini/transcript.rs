@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::Gemini;
 use super::parts::{self, MessagePart};
 use super::tool::{TOOL, call_alias, ending_in};
-use crate::family::op::observe::{ChildNews, News, Sighting};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo};
 use crate::family::receipt::Tokens;
 use crate::host::report::interrupted_by_the_user;
 use crate::host::transcript::json::{Json, MessageContent, structured_answer};
@@ -153,17 +153,19 @@ impl ToolCall<'_> {
         let display = self.result_display.parse::<Value>().unwrap_or_default();
         match (self.agent_id.text(), self.status.word()) {
             (Some(child), _) => {
-                entries.push(TranscriptEntry::Started { call, child: Sighting::of(&child) });
+                entries.push(TranscriptEntry::Started { call, child: ChildInfo::of(&child) });
                 if display["state"].as_str().is_some_and(|state| state != "running") {
-                    entries
-                        .push(TranscriptEntry::ChildUpdate(ChildNews::of(&child, ending_in(&display, ""))));
+                    entries.push(TranscriptEntry::ChildUpdate(ChildActivity::of(
+                        &child,
+                        ending_in(&display, ""),
+                    )));
                 }
             }
             (None, "cancelled") => {
                 entries.push(TranscriptEntry::SpawnError { call, news: interrupted_by_the_user() })
             }
             (None, "error") => {
-                entries.push(TranscriptEntry::SpawnError { call, news: News::Failed(String::new()) })
+                entries.push(TranscriptEntry::SpawnError { call, news: Activity::Failed(String::new()) })
             }
             (None, _) => {}
         }

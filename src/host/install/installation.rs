@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::base::error::{Error, Result};
-use crate::markdown::source::Source;
+use crate::markdown::source::DecodedText;
 use crate::store::fs::lock::Lock;
 use crate::store::fs::{self, save};
 
@@ -31,7 +31,8 @@ pub struct Installation {
 
 /// The text of a file that may be a link, and is empty if it is missing.
 pub fn text_of(path: &Path) -> Result<String> {
-    let read = || fs::read(&fs::resolve(path)?)?.map(|contents| Source::decode(contents.bytes)).transpose();
+    let read =
+        || fs::read(&fs::resolve(path)?)?.map(|contents| DecodedText::decode(contents.bytes)).transpose();
     Ok(read().map_err(|error| error.in_file(path))?.map(|source| source.text).unwrap_or_default())
 }
 

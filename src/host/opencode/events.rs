@@ -12,7 +12,7 @@ use super::part::{CallInput, MessagePart, ToolCall, error_message, model_id, tok
 use super::result::{background_ending, brief_in_title};
 use crate::base::error::Result;
 use crate::family::note::Usage;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::family::receipt::Tokens;
 use crate::host::notice::{Context, Notice, Occasion, SessionEnding};
 use crate::host::payload::{HookInput, foreign};
@@ -72,7 +72,7 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
                 return Ok(None);
             }
             let brief = input.description.text();
-            notice.occasion = Occasion::Spawning(Sighting { brief, ..Sighting::default() });
+            notice.occasion = Occasion::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         "message.part.updated" => {
             let part: MessagePart<'_> = data.parse().unwrap_or_default();
@@ -89,7 +89,7 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
         }
         "session.idle" => {
             let may_block = call.payload["data"]["mayStop"] != true;
-            notice.occasion = Occasion::Stop { may_block, running: Some(vec![Who::Background]) };
+            notice.occasion = Occasion::Stop { may_block, running: Some(vec![ChildSelector::Background]) };
         }
         "dispose" => notice.occasion = Occasion::End(SessionEnding::Final),
         _ => return Ok(None),
@@ -123,16 +123,19 @@ fn read_message(parts: &[MessagePart<'_>], notice: &mut Notice) {
 /// Reads a call by which the session `parent` starts a child. The plugin sends the call again at each change.
 fn read_spawn(parent: &str, call: &ToolCall<'_>, notice: &mut Notice) {
     let Some(child) = call.child() else { return };
-    let change =
-        ChildNews { usage: call.usage(), turn: call.id.clone(), ..ChildNews::of(&child.id, call.news()) };
-    if matches!(change.news, News::Started) {
+    let change = ChildActivity {
+        usage: call.usage(),
+        turn: call.id.clone(),
+        ..ChildActivity::of(&child.id, call.news())
+    };
+    if matches!(change.news, Activity::Started) {
         let prompt = LogEvent::Prompt {
             text: call.input.prompt.text().unwrap_or_default(),
             folder: notice.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
         };
         log(notice, &child.id, Some(prompt));
     }
-    notice.facts.extend(with_parent(Sighting { parent: Some(Who::id(parent)), ..child }));
+    notice.facts.extend(with_parent(ChildInfo { parent: Some(ChildSelector::id(parent)), ..child }));
     add_news(change, notice);
 }
 
@@ -140,11 +143,11 @@ fn read_spawn(parent: &str, call: &ToolCall<'_>, notice: &mut Notice) {
 fn read_child_session(session: &ChildSession<'_>, notice: &mut Notice) {
     let Some(id) = session.id.text() else { return };
     if let Some(parent) = session.parent.text() {
-        notice.facts.extend(with_parent(Sighting {
+        notice.facts.extend(with_parent(ChildInfo {
             kind: session.agent.text(),
             brief: session.title.text().map(|title| brief_in_title(&title).to_owned()),
-            parent: Some(Who::Id(parent)),
-            ..Sighting::of(&id)
+            parent: Some(ChildSelector::Id(parent)),
+            ..ChildInfo::of(&id)
         }));
     }
     let tokens = token_counts(session.tokens).filter(|tokens| tokens.total() > 0);
@@ -152,27 +155,29 @@ fn read_child_session(session: &ChildSession<'_>, notice: &mut Notice) {
     let news = if session.interrupted.is_true() {
         interrupted_by_the_user()
     } else if let Some(error) = error_message(session.error) {
-        News::Failed(error)
+        Activity::Failed(error)
     } else if let Some(answer) = session.answer.text() {
-        News::Ended(Some(answer))
+        Activity::Ended(Some(answer))
     } else {
-        News::Unchanged
+        Activity::Unchanged
     };
     let usage =
         Usage { tokens: tokens.map(Tokens::total), model: model_id(session.model), ..Usage::default() };
-    add_news(ChildNews { usage, ..ChildNews::of(&id, news) }, notice);
+    add_news(ChildActivity { usage, ..ChildActivity::of(&id, news) }, notice);
 }
 
 /// Adds the news of one child to the facts, and to that child's call log if it is an ending.
-fn add_news(change: ChildNews, notice: &mut Notice) {
-    let Who::Id(child) = change.who.clone() else { return };
+fn add_news(change: ChildActivity, notice: &mut Notice) {
+    let ChildSelector::Id(child) = change.who.clone() else { return };
     let ending = match &change.news {
-        News::Ended(Some(answer)) | News::Delivered(Some(answer)) => Some(LogEvent::Answer(answer.clone())),
-        News::Failed(error) => Some(LogEvent::Error(error.clone())),
+        Activity::Ended(Some(answer)) | Activity::Delivered(Some(answer)) => {
+            Some(LogEvent::Answer(answer.clone()))
+        }
+        Activity::Failed(error) => Some(LogEvent::Error(error.clone())),
         _ => None,
     };
     log(notice, &child, ending);
-    if matches!(change.news, News::Cancelled(_)) {
+    if matches!(change.news, Activity::Cancelled(_)) {
         notice.facts.extend(stopped_with_descendants(&child, change));
     } else {
         notice.facts.push(Fact::Did(change));

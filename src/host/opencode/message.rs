@@ -9,7 +9,7 @@ use super::part::{CallStatus, MessagePart, Times, ToolCall, error_message, model
 use super::result::background_ending;
 use crate::family::note::Usage;
 use crate::family::op::observe::text::without_markup;
-use crate::family::op::observe::{ChildNews, News, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildSelector};
 use crate::host::transcript::json::Json;
 use crate::host::transcript::spawn::{SpawnCall, call_alias};
 use crate::host::transcript::work_log::WorkLog;
@@ -86,7 +86,10 @@ impl<'a> MessageReader<'a> {
             self.log.title = title.map(|text| ConversationTitle { source: TitleSource::Generated, text });
         } else {
             // Hooks give a row its session's total, so `import` does too. News with no time goes to the last turn.
-            let total = ChildNews { usage: self.usage, ..ChildNews::of(&self.session.id, News::Unchanged) };
+            let total = ChildActivity {
+                usage: self.usage,
+                ..ChildActivity::of(&self.session.id, Activity::Unchanged)
+            };
             self.log.updates.push((None, total));
         }
         (self.log, self.unread_about_children)
@@ -223,7 +226,11 @@ impl<'a> MessageReader<'a> {
             (None, Some(resumed)) if call.status == CallStatus::Running => spawn.child.id = resumed,
             (None, _) => {}
         }
-        let who = if spawn.has_started { Who::id(&spawn.child.id) } else { Who::Alias(call_alias(&id)) };
+        let who = if spawn.has_started {
+            ChildSelector::id(&spawn.child.id)
+        } else {
+            ChildSelector::Alias(call_alias(&id))
+        };
         let has_started = spawn.has_started;
         self.add(began, TranscriptEntry::Spawn(spawn));
         match call.status {
@@ -233,9 +240,9 @@ impl<'a> MessageReader<'a> {
             }
             _ => self.add(
                 ended,
-                TranscriptEntry::ChildUpdate(ChildNews {
+                TranscriptEntry::ChildUpdate(ChildActivity {
                     usage: call.usage(),
-                    ..ChildNews::new(who, call.news())
+                    ..ChildActivity::new(who, call.news())
                 }),
             ),
         }

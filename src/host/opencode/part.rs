@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::result::{WrappedResult, delivery, failure, split_child_id};
 use crate::family::note::Usage;
-use crate::family::op::observe::{News, Sighting};
+use crate::family::op::observe::{Activity, ChildInfo};
 use crate::family::receipt::Tokens;
 use crate::host::transcript::json::{Arguments, Json, files_in_patch};
 use crate::host::transcript::{CallOutcome, ToolWork};
@@ -200,28 +200,28 @@ impl ToolCall<'_> {
     }
 
     /// The child that this spawn has started, if OpenCode names it. Version 1 can omit the metadata.
-    pub fn child(&self) -> Option<Sighting> {
+    pub fn child(&self) -> Option<ChildInfo> {
         let id = self.metadata.session_id.text().or_else(|| match &self.status {
             CallStatus::Running => None,
             CallStatus::Completed => Some(WrappedResult::parse(&self.output()?)?.child.to_owned()),
             CallStatus::Failed(error) => Some(split_child_id(error)?.1.to_owned()),
         })?;
-        Some(Sighting {
+        Some(ChildInfo {
             kind: self.input.agent.text(),
             brief: self.input.description.text(),
             outlives_parent: self.is_background(),
-            ..Sighting::of(&id)
+            ..ChildInfo::of(&id)
         })
     }
 
     /// What this spawn's present status says of its child.
-    pub fn news(&self) -> News {
+    pub fn news(&self) -> Activity {
         match &self.status {
-            CallStatus::Running => News::Started,
-            CallStatus::Completed if self.is_background() => News::Unchanged,
+            CallStatus::Running => Activity::Started,
+            CallStatus::Completed if self.is_background() => Activity::Unchanged,
             CallStatus::Completed => match self.output() {
                 Some(output) => delivery(WrappedResult::parse(&output).map_or(&output, |result| result.text)),
-                None => News::Delivered(None),
+                None => Activity::Delivered(None),
             },
             CallStatus::Failed(error) => failure(error),
         }

@@ -1,6 +1,6 @@
 //! The texts in which OpenCode tells a parent how its child ended.
 
-use crate::family::op::observe::{ChildNews, News};
+use crate::family::op::observe::{Activity, ChildActivity};
 use crate::host::report::NO_ANSWER;
 
 /// The errors that a call has when its child was stopped, and did not fail.
@@ -44,37 +44,37 @@ impl<'a> WrappedResult<'a> {
 }
 
 /// The news in `text`, if it is the message by which OpenCode gives a parent the ending of a background child.
-pub fn background_ending(text: &str) -> Option<ChildNews> {
+pub fn background_ending(text: &str) -> Option<ChildActivity> {
     let result = WrappedResult::parse(text)?;
     let news = match result.state {
         "completed" => delivery(result.text),
         "error" => failure(result.text),
-        "cancelled" => News::Cancelled(result.text.to_owned()),
+        "cancelled" => Activity::Cancelled(result.text.to_owned()),
         _ => return None,
     };
-    Some(ChildNews::of(result.child, news))
+    Some(ChildActivity::of(result.child, news))
 }
 
 /// What it means that a parent was given `answer`.
-pub fn delivery(answer: &str) -> News {
+pub fn delivery(answer: &str) -> Activity {
     if answer.trim().is_empty() || answer == EMPTY_ANSWER {
-        News::Partial(NO_ANSWER.to_owned())
+        Activity::Partial(NO_ANSWER.to_owned())
     } else {
-        News::Delivered(Some(answer.to_owned()))
+        Activity::Delivered(Some(answer.to_owned()))
     }
 }
 
 /// What it means that a spawn returned `error`.
-pub fn failure(error: &str) -> News {
+pub fn failure(error: &str) -> Activity {
     let reason = match split_child_id(error) {
         Some((headline, _, "")) => headline,
         Some((_, _, cause)) => cause,
         None => error,
     };
     if CANCELLATIONS.contains(&reason) {
-        News::Cancelled(reason.to_owned())
+        Activity::Cancelled(reason.to_owned())
     } else {
-        News::Failed(reason.to_owned())
+        Activity::Failed(reason.to_owned())
     }
 }
 

@@ -12,7 +12,7 @@ use super::database::{Database, Schema, SessionRow, write_ahead_log};
 use super::message::MessageReader;
 use super::result::brief_in_title;
 use crate::base::error::{Error, Result};
-use crate::family::op::observe::{Sighting, Who};
+use crate::family::op::observe::{ChildInfo, ChildSelector};
 use crate::host::setup::Site;
 use crate::host::transcript::reader::TranscriptLogs;
 use crate::host::transcript::search::{ChildSource, InDatabase, Session, SessionSearch, name_of};
@@ -154,12 +154,12 @@ fn read_tree(
             continue;
         }
         reading.children.insert(session.id.clone(), log);
-        let sighting = Sighting {
+        let child_info = ChildInfo {
             brief: session.title.as_deref().map(|title| brief_in_title(title).to_owned()),
-            parent: session.parent.as_deref().filter(|parent| *parent != root).map(Who::id),
-            ..Sighting::of(&session.id)
+            parent: session.parent.as_deref().filter(|parent| *parent != root).map(ChildSelector::id),
+            ..ChildInfo::of(&session.id)
         };
-        children.push(ChildSource { sighting, ..ChildSource::default() });
+        children.push(ChildSource { child_info, ..ChildSource::default() });
     }
     Ok((reading, children))
 }

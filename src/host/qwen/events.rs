@@ -9,7 +9,7 @@ use super::transcript::{self, QwenMeta};
 use crate::base::error::Result;
 use crate::base::text::one_line;
 use crate::family::note::Usage;
-use crate::family::op::observe::{ChildNews, Fact, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::host::notice::{Notice, Occasion};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
@@ -39,14 +39,14 @@ pub fn read(call: &HookInput) -> Result<Notice> {
     }
     let input = &event.json["tool_input"];
     match (call.event.as_str(), event.payload.tool_name) {
-        ("SubagentStart", _) => notice.facts.extend(event.own(News::Started)?),
+        ("SubagentStart", _) => notice.facts.extend(event.own(Activity::Started)?),
         ("SubagentStop", _) => {
             let message = event.payload.last_assistant_message.map(str::to_owned);
-            notice.facts.extend(event.own(News::Ended(message))?);
+            notice.facts.extend(event.own(Activity::Ended(message))?);
         }
         ("PreToolUse", Some("agent")) => {
             let brief = input["description"].as_str().map(str::to_owned);
-            notice.occasion = Occasion::Spawning(Sighting { brief, ..Sighting::default() });
+            notice.occasion = Occasion::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         ("PostToolUse", Some("agent")) => {
             notice.facts.extend(event.returned().unwrap_or_default());
@@ -54,7 +54,9 @@ pub fn read(call: &HookInput) -> Result<Notice> {
         }
         ("PostToolUse", Some("task_stop")) => {
             if let Some(id) = input["task_id"].as_str() {
-                notice.facts.extend(stopped_with_descendants(id, ChildNews::of(id, stopped_by_its_parent())));
+                notice
+                    .facts
+                    .extend(stopped_with_descendants(id, ChildActivity::of(id, stopped_by_its_parent())));
             }
         }
         ("PostToolUseFailure", Some("agent")) => notice.facts.extend(event.broke_off().unwrap_or_default()),
@@ -65,26 +67,28 @@ pub fn read(call: &HookInput) -> Result<Notice> {
 
 impl QwenEvent<'_> {
     /// The child `id`, as far as the host's files tell.
-    fn child(&self, id: &str, kind: Option<&str>) -> (Sighting, QwenMeta) {
+    fn child(&self, id: &str, kind: Option<&str>) -> (ChildInfo, QwenMeta) {
         let transcript = self.payload.transcript_path.and_then(|root| transcript::transcript(root, id));
         let meta = transcript.as_deref().and_then(transcript::meta).unwrap_or_default();
-        let child = Sighting {
+        let child = ChildInfo {
             kind: kind.map(str::to_owned),
             transcript: transcript.and_then(|path| path.into_os_string().into_string().ok()),
-            ..meta.sighting(id)
+            ..meta.child_info(id)
         };
         (child, meta)
     }
 
     /// The facts of an event in which a child sends `news` of itself. A start's time tells a follow-up from the same
     /// start sent twice.
-    fn own(&self, news: News) -> Result<Vec<Fact>> {
+    fn own(&self, news: Activity) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
         let (child, meta) = self.child(id, self.payload.agent_type);
-        let turn = if matches!(news, News::Started) { self.json["timestamp"].as_str() } else { None };
+        let turn = if matches!(news, Activity::Started) { self.json["timestamp"].as_str() } else { None };
         let usage = Usage { model: meta.model.or(meta.persisted_cli_flags.model), ..Usage::default() };
         let mut facts = with_parent(child);
-        facts.push(ChildNews { usage, turn: turn.map(str::to_owned), ..ChildNews::of(id, news) }.into());
+        facts.push(
+            ChildActivity { usage, turn: turn.map(str::to_owned), ..ChildActivity::of(id, news) }.into(),
+        );
         Ok(facts)
     }
 
@@ -102,10 +106,10 @@ impl QwenEvent<'_> {
             let error = meta.last_error.as_deref().map(one_line);
             let why = |status: &str| error.unwrap_or_else(|| format!("the host lists it as {status}"));
             let change = match task["status"].as_str() {
-                _ if is_running(task) => ChildNews::of(id, News::Alive),
-                Some("completed") => ChildNews::of(id, News::Ended(None)).late(),
-                Some("failed") => ChildNews::of(id, News::Failed(why("failed"))),
-                Some("cancelled") => ChildNews::of(id, News::Cancelled(why("cancelled"))),
+                _ if is_running(task) => ChildActivity::of(id, Activity::Alive),
+                Some("completed") => ChildActivity::of(id, Activity::Ended(None)).late(),
+                Some("failed") => ChildActivity::of(id, Activity::Failed(why("failed"))),
+                Some("cancelled") => ChildActivity::of(id, Activity::Cancelled(why("cancelled"))),
                 _ => continue,
             };
             changes.push(change.into());
@@ -114,9 +118,9 @@ impl QwenEvent<'_> {
     }
 
     /// The children that the event lists as running, or `None` if it has no list.
-    fn running(&self) -> Option<Vec<Who>> {
+    fn running(&self) -> Option<Vec<ChildSelector>> {
         let running = self.json["background_tasks"].as_array()?.iter().filter(|task| is_running(task));
-        Some(running.filter_map(|task| task["id"].as_str()).map(Who::id).collect())
+        Some(running.filter_map(|task| task["id"].as_str()).map(ChildSelector::id).collect())
     }
 
     /// The id of the child of this call of `agent`.
@@ -128,11 +132,11 @@ impl QwenEvent<'_> {
     }
 
     /// The child `id` as its parent's call describes it.
-    fn called(&self, id: &str) -> Sighting {
-        Sighting {
+    fn called(&self, id: &str) -> ChildInfo {
+        ChildInfo {
             brief: self.json["tool_input"]["description"].as_str().map(str::to_owned),
-            parent: self.payload.agent_id.map(Who::id),
-            ..Sighting::of(id)
+            parent: self.payload.agent_id.map(ChildSelector::id),
+            ..ChildInfo::of(id)
         }
     }
 
@@ -141,10 +145,10 @@ impl QwenEvent<'_> {
         let id = self.child_of_call()?;
         let display = &self.json["tool_response"]["returnDisplay"];
         let news = transcript::displayed(display)?;
-        let has_ended = !matches!(news, News::Unchanged);
-        let child = Sighting { outlives_parent: !has_ended, ..self.called(&id) };
+        let has_ended = !matches!(news, Activity::Unchanged);
+        let child = ChildInfo { outlives_parent: !has_ended, ..self.called(&id) };
         // A call can fail before it has started a child, as it does for an unknown type of agent.
-        let may_be_no_child = matches!(news, News::Failed(_)) && display["subagentSessionReady"] != true;
+        let may_be_no_child = matches!(news, Activity::Failed(_)) && display["subagentSessionReady"] != true;
         let mut facts = if may_be_no_child { vec![Fact::Described(child)] } else { with_parent(child) };
         let summary = &display["executionSummary"];
         let duration_of_call = if has_ended { self.json["duration_ms"].as_u64() } else { None };
@@ -154,7 +158,7 @@ impl QwenEvent<'_> {
             tool_calls: summary["totalToolCalls"].as_u64(),
             model: None,
         };
-        facts.push(ChildNews { usage, ..ChildNews::of(&id, news) }.into());
+        facts.push(ChildActivity { usage, ..ChildActivity::of(&id, news) }.into());
         Some(facts)
     }
 
@@ -164,10 +168,10 @@ impl QwenEvent<'_> {
         let mut facts = vec![Fact::Described(self.called(&id))];
         if self.json["is_interrupt"] == true {
             let news = interrupted_by_the_user();
-            facts.extend(stopped_with_descendants(&id, ChildNews::of(&id, news)));
+            facts.extend(stopped_with_descendants(&id, ChildActivity::of(&id, news)));
         } else {
             let why = self.json["error"].as_str().unwrap_or_default();
-            facts.push(ChildNews::of(&id, News::Failed(why.to_owned())).into());
+            facts.push(ChildActivity::of(&id, Activity::Failed(why.to_owned())).into());
         }
         Some(facts)
     }

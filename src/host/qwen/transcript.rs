@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::Qwen;
 use crate::base::text::one_line;
-use crate::family::op::observe::{ChildNews, News, Sighting, Who};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector};
 use crate::family::receipt::Tokens;
 use crate::host::gemini::parts::{self, MessagePart};
 use crate::host::notification::Notification;
@@ -48,25 +48,25 @@ pub struct CliFlags {
 }
 
 impl QwenMeta {
-    pub fn sighting(&self, id: &str) -> Sighting {
-        Sighting {
+    pub fn child_info(&self, id: &str) -> ChildInfo {
+        ChildInfo {
             kind: self.agent_type.clone(),
             brief: self.description.clone(),
-            parent: self.parent_agent_id.as_deref().map(Who::id),
+            parent: self.parent_agent_id.as_deref().map(ChildSelector::id),
             outlives_parent: self.is_backgrounded == Some(true),
-            ..Sighting::of(id)
+            ..ChildInfo::of(id)
         }
     }
 
     /// How the child ended, by its status. `None` if it has not.
-    fn ending(&self) -> Option<News> {
+    fn ending(&self) -> Option<Activity> {
         let why = |status: &str| {
             self.last_error.as_deref().map_or_else(|| format!("the host lists it as {status}"), one_line)
         };
         Some(match self.status.as_deref()? {
-            "completed" => News::Ended(None),
-            "failed" => News::Failed(why("failed")),
-            "cancelled" => News::Cancelled(why("cancelled")),
+            "completed" => Activity::Ended(None),
+            "failed" => Activity::Failed(why("failed")),
+            "cancelled" => Activity::Cancelled(why("cancelled")),
             _ => return None,
         })
     }
@@ -90,17 +90,17 @@ pub fn meta(transcript: &Path) -> Option<QwenMeta> {
 }
 
 /// What the host's display of a call of `agent` says of the child. `None` if it is no such display.
-pub fn displayed(display: &Value) -> Option<News> {
+pub fn displayed(display: &Value) -> Option<Activity> {
     let result = display["result"].as_str().filter(|result| !result.is_empty()).map(str::to_owned);
     let reason = display["terminateReason"].as_str().unwrap_or_default();
     Some(match display["status"].as_str()? {
-        "completed" => News::Delivered(result),
+        "completed" => Activity::Delivered(result),
         "failed" if matches!(reason, "MAX_TURNS" | "TIMEOUT") => {
-            News::Partial(result.unwrap_or_else(|| format!("it was ended by {reason}")))
+            Activity::Partial(result.unwrap_or_else(|| format!("it was ended by {reason}")))
         }
-        "failed" => News::Failed(result.unwrap_or_else(|| reason.to_owned())),
-        "cancelled" => News::Cancelled(reason.to_owned()),
-        _ => News::Unchanged,
+        "failed" => Activity::Failed(result.unwrap_or_else(|| reason.to_owned())),
+        "cancelled" => Activity::Cancelled(reason.to_owned()),
+        _ => Activity::Unchanged,
     })
 }
 
@@ -164,14 +164,17 @@ impl QwenDialect {
         let display = &record["resultDisplay"];
         Some(match displayed(display) {
             // A call can fail before it has started a child, as it does for an unknown type of agent.
-            Some(news @ News::Failed(_)) if display["subagentSessionReady"] != true => {
+            Some(news @ Activity::Failed(_)) if display["subagentSessionReady"] != true => {
                 TranscriptEntry::SpawnError { call, news }
             }
-            Some(news) => TranscriptEntry::ChildUpdate(ChildNews::new(Who::Alias(call_alias(&call)), news)),
+            Some(news) => TranscriptEntry::ChildUpdate(ChildActivity::new(
+                ChildSelector::Alias(call_alias(&call)),
+                news,
+            )),
             None if record["status"] == "success" => return None,
             None => TranscriptEntry::SpawnError {
                 call,
-                news: News::Failed(display.as_str().unwrap_or_default().to_owned()),
+                news: Activity::Failed(display.as_str().unwrap_or_default().to_owned()),
             },
         })
     }
@@ -271,9 +274,9 @@ impl Transcripts for Qwen {
         let child = |path: &PathBuf| {
             let name = name_of(path).strip_prefix("agent-")?.strip_suffix(".jsonl")?;
             let meta = meta(path).unwrap_or_default();
-            let mut sighting = meta.sighting(meta.agent_id.as_deref().unwrap_or(name));
-            sighting.aliases.extend(meta.tool_use_id.as_deref().map(call_alias));
-            Some(ChildSource { noted: meta.ending(), ..ChildSource::new(sighting, path) })
+            let mut child_info = meta.child_info(meta.agent_id.as_deref().unwrap_or(name));
+            child_info.aliases.extend(meta.tool_use_id.as_deref().map(call_alias));
+            Some(ChildSource { noted: meta.ending(), ..ChildSource::new(child_info, path) })
         };
         session.others.iter().filter_map(child).collect()
     }

@@ -6,7 +6,7 @@ use super::entries::{self, Recorded};
 use super::event::TraceEvent;
 use super::kind::{TraceEnding, TraceEventKind};
 use crate::family::op::Op;
-use crate::family::op::observe::News;
+use crate::family::op::observe::Activity;
 use crate::family::op::observe::text::row_id;
 use crate::family::{Child, Family};
 use crate::host::json_file::Object;
@@ -32,8 +32,8 @@ pub fn catch_up(family: &Family, run: &Object) -> Vec<Op> {
             }
         };
         for _ in attempt_of_row..child.attempt {
-            ops.push(did(child.id, News::Ended(Some("ended, and was spawned again".to_owned()))));
-            ops.push(did(child.id, News::Started));
+            ops.push(did(child.id, Activity::Ended(Some("ended, and was spawned again".to_owned()))));
+            ops.push(did(child.id, Activity::Started));
         }
         if let Some(ending) = child.ending {
             let words = match ending {
@@ -62,9 +62,9 @@ pub fn follow(event: &TraceEvent<'_>, is_late_spawn: bool) -> Vec<Op> {
         ops.push(end(event.id, ending, event.text("output-summary").or(event.text("reason"))));
     } else if event.kind == TraceEventKind::Progress {
         let percent = event.number("percent").as_f64().map(|percent| percent.clamp(0.0, 100.0) as u8);
-        ops.push(did(event.id, News::Progressed(percent, gist(event.text("current-step")))));
+        ops.push(did(event.id, Activity::Progressed(percent, gist(event.text("current-step")))));
     } else if !is_late_spawn {
-        ops.push(did(event.id, News::Started));
+        ops.push(did(event.id, Activity::Started));
     }
     ops
 }
@@ -73,7 +73,7 @@ pub fn follow(event: &TraceEvent<'_>, is_late_spawn: bool) -> Vec<Op> {
 fn end(id: &str, ending: TraceEnding, words: Option<&str>) -> Op {
     let words = words.or(Some(ending.word()));
     match ending {
-        TraceEnding::Success => did(id, News::Delivered(gist(words))),
+        TraceEnding::Success => did(id, Activity::Delivered(gist(words))),
         _ => stopped(id, ending.state(), words),
     }
 }

@@ -11,7 +11,7 @@ use super::flags::TraceFlags;
 use crate::base::error::Error;
 use crate::base::names::{is_safe_name, plain_name};
 use crate::host::json_file::{self, Object};
-use crate::markdown::source::Source;
+use crate::markdown::source::DecodedText;
 use crate::store::fs::{self, save};
 
 const FOLDER: &str = ".agent/runs";
@@ -83,7 +83,7 @@ impl TraceRun {
     pub fn read(&self) -> TraceResult<RunContents> {
         let fs::FileContents { bytes, .. } = fs::read(&self.path)?
             .ok_or_else(|| TraceError::new("no_run", format!("the run `{}` has gone", self.id)))?;
-        let text = Source::decode(bytes).map_err(|error| self.invalid(error))?.text;
+        let text = DecodedText::decode(bytes).map_err(|error| self.invalid(error))?.text;
         Ok(RunContents { object: json_file::parse(&text).map_err(|error| self.invalid(error))?, text })
     }
 

@@ -27,7 +27,7 @@ use self::search::{ChildSource, Session, SessionSearch};
 use self::spawn::SpawnCall;
 use super::setup::Site;
 use crate::base::error::Result;
-use crate::family::op::observe::{ChildNews, News, Sighting};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo};
 use crate::family::receipt::Tokens;
 use crate::markdown::read::stamp::Stamp;
 
@@ -154,15 +154,15 @@ pub enum TranscriptEntry {
     /// The host says which child the call has started.
     Started {
         call: String,
-        child: Sighting,
+        child: ChildInfo,
     },
     /// The call has returned an error. If it had started a child, `news` is how that ended.
     SpawnError {
         call: String,
-        news: News,
+        news: Activity,
     },
     /// An update that the owner got about one of its children.
-    ChildUpdate(ChildNews),
+    ChildUpdate(ChildActivity),
     /// A line of a child's that lies in its parent's transcript and does not say which child's it is.
     UnattributedLine,
 }

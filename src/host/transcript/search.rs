@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::error::Error;
-use crate::family::op::observe::{News, Sighting};
+use crate::family::op::observe::{Activity, ChildInfo};
 use crate::markdown::read::stamp::Stamp;
 
 /// A conversation that a host has kept.
@@ -98,12 +98,12 @@ pub fn name_of(path: &Path) -> &str {
 /// A child as its own files describe it, before its transcript is read.
 #[derive(Default)]
 pub struct ChildSource {
-    pub sighting: Sighting,
+    pub child_info: ChildInfo,
     pub files: Vec<PathBuf>,
     /// The ids that its later files have.
     pub other_ids: Vec<String>,
     /// An ending that the host has noted apart from the transcripts.
-    pub noted: Option<News>,
+    pub noted: Option<Activity>,
     pub teammate: Option<Teammate>,
 }
 
@@ -117,7 +117,7 @@ pub struct Teammate {
 }
 
 impl ChildSource {
-    pub fn new(sighting: Sighting, file: &Path) -> Self {
-        Self { sighting, files: vec![file.to_owned()], ..Self::default() }
+    pub fn new(child_info: ChildInfo, file: &Path) -> Self {
+        Self { child_info, files: vec![file.to_owned()], ..Self::default() }
     }
 }

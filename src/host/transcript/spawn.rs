@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::names::fingerprint;
-use crate::family::op::observe::{News, Sighting};
+use crate::family::op::observe::{Activity, ChildInfo};
 use crate::markdown::read::stamp::Stamp;
 
 /// Only this much of a call's prompt is kept, since a conversation can have thousands of them.
@@ -18,13 +18,13 @@ pub struct SpawnCall {
     pub call: String,
     pub at: Option<Stamp>,
     /// The child as the call and its result describe it. Until the host names the child, its id is the call's.
-    pub child: Sighting,
+    pub child: ChildInfo,
     /// Whether the host has named the child, which shows that it did start.
     pub has_started: bool,
     pub prompt_start: Option<String>,
     prompt_digest: Option<String>,
     /// What the call's error means for its child, and when it came.
-    pub error: Option<(Option<Stamp>, News)>,
+    pub error: Option<(Option<Stamp>, Activity)>,
 }
 
 /// The alias of the child that the call `id` started.
@@ -38,7 +38,7 @@ impl SpawnCall {
         let prompt = prompt.map(str::trim).filter(|prompt| !prompt.is_empty());
         Self {
             call: call.to_owned(),
-            child: Sighting { kind, brief: description, ..Sighting::of(call) },
+            child: ChildInfo { kind, brief: description, ..ChildInfo::of(call) },
             prompt_start: prompt.map(|prompt| prompt[..prompt.floor_char_boundary(PROMPT_BYTES)].to_owned()),
             prompt_digest: prompt.map(fingerprint),
             ..Self::default()
@@ -51,7 +51,7 @@ impl SpawnCall {
     }
 
     /// Takes in what the host says of the child that this call started. A second id becomes an alias.
-    pub fn start(&mut self, child: Sighting) {
+    pub fn start(&mut self, child: ChildInfo) {
         if !self.has_started {
             self.child.id.clone_from(&child.id);
         } else if child.id != self.child.id && !self.child.aliases.contains(&child.id) {

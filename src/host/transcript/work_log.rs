@@ -13,8 +13,10 @@ use super::spawn::SpawnCall;
 use super::{CallOutcome, ConversationTitle, ToolWork, TranscriptEntry, TranscriptLine, TurnEnding};
 use crate::base::secrets::masked_line;
 use crate::base::text::shorten;
-use crate::family::op::observe::ChildNews;
-use crate::family::receipt::{Command, Details, MOST_COMMANDS, MOST_FILES, Receipt, Run, Tokens};
+use crate::family::op::observe::ChildActivity;
+use crate::family::receipt::{
+    MOST_COMMANDS, MOST_FILES, Receipt, ReceiptDetails, ShellCommand, Tokens, WorkPeriod,
+};
 use crate::markdown::read::stamp::Stamp;
 
 /// These bound the memory that any transcript can take.
@@ -31,7 +33,7 @@ const SUBJECT_BYTES: usize = 512;
 pub struct Turn {
     /// The host's id of it.
     pub id: Option<String>,
-    pub run: Option<Run>,
+    pub run: Option<WorkPeriod>,
     /// What it said after its last tool call, or else its report.
     pub answer: Option<String>,
     pub has_called_a_tool: bool,
@@ -73,7 +75,7 @@ pub struct WorkLog {
     pub turns: VecDeque<Turn>,
     pub spawns: Vec<SpawnCall>,
     /// The updates that it got about its children, each with its time.
-    pub updates: Vec<(Option<Stamp>, ChildNews)>,
+    pub updates: Vec<(Option<Stamp>, ChildActivity)>,
     pub title: Option<ConversationTitle>,
     pub has_unattributed_lines: bool,
     /// The time of the latest line.
@@ -82,7 +84,7 @@ pub struct WorkLog {
     pub activity: Option<String>,
     pub unread_lines: u64,
     pub worktree: Option<String>,
-    pub details: Details,
+    pub details: ReceiptDetails,
     receipt: Receipt,
     /// Whether the host marks the start of each turn, so that a prompt does not.
     has_marked_turns: bool,
@@ -90,7 +92,7 @@ pub struct WorkLog {
     is_winding_down: bool,
     first_folder: Option<String>,
     latest_folder: String,
-    commands: VecDeque<Command>,
+    commands: VecDeque<ShellCommand>,
     changed: HashSet<String>,
     of_edits: Refusals,
     of_commands: Refusals,
@@ -125,7 +127,7 @@ impl WorkLog {
                 && let Some(at) = line.at
                 && let Some(turn) = self.turns.back_mut()
             {
-                let run = turn.run.get_or_insert(Run { from: at, to: at });
+                let run = turn.run.get_or_insert(WorkPeriod { from: at, to: at });
                 run.to = run.to.max(at);
             }
         }
@@ -327,7 +329,7 @@ impl WorkLog {
             self.commands.pop_front();
             self.details.commands_left_out += 1;
         }
-        self.commands.push_back(Command { text, failed: false, refused: false });
+        self.commands.push_back(ShellCommand { text, failed: false, refused: false });
         self.details.commands_left_out + self.commands.len() as u64 - 1
     }
 
@@ -372,7 +374,7 @@ impl WorkLog {
     }
 
     /// The receipt of a child in the project at `top`. `None` if nothing in its transcript was recognised.
-    pub fn receipt(&self, top: &Path) -> Option<(Receipt, Details)> {
+    pub fn receipt(&self, top: &Path) -> Option<(Receipt, ReceiptDetails)> {
         let last = self.turns.back()?;
         let checkout =
             Checkout::of(self.worktree.as_deref(), self.first_folder.as_deref(), &self.receipt.files, top);
@@ -395,6 +397,9 @@ impl WorkLog {
             ..self.receipt.clone()
         };
         let error = if let Some(TurnEnding::Failed(why)) = &last.ending { Some(why.clone()) } else { None };
-        Some((receipt, Details { commands: self.commands.clone().into(), error, ..self.details.clone() }))
+        Some((
+            receipt,
+            ReceiptDetails { commands: self.commands.clone().into(), error, ..self.details.clone() },
+        ))
     }
 }

@@ -11,7 +11,7 @@ use crate::markdown::syntax::line::Line;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case", const_into_str)]
-pub enum Cause {
+pub enum DoubtCause {
     MissingTable,
     UnreadableRow,
     ConflictMarker,
@@ -29,7 +29,7 @@ pub enum Cause {
     StillRunning,
 }
 
-impl Cause {
+impl DoubtCause {
     /// The causes that lint reports as errors. The other two lie outside the file, which may be right for its branch.
     pub const ALL: [Self; 10] = [
         Self::MissingTable,
@@ -84,7 +84,7 @@ impl Cause {
 /// Something that could hide an open child. While one stands, the verdict is "cannot tell".
 #[derive(Debug, Clone)]
 pub struct Doubt {
-    pub(crate) cause: Cause,
+    pub(crate) cause: DoubtCause,
     pub(crate) line: usize,
     pub(crate) span: Span,
     pub(crate) message: Cow<'static, str>,
@@ -94,12 +94,12 @@ pub struct Doubt {
 }
 
 impl Doubt {
-    pub(crate) fn new(cause: Cause, line: Line, message: impl Into<Cow<'static, str>>) -> Self {
+    pub(crate) fn new(cause: DoubtCause, line: Line, message: impl Into<Cow<'static, str>>) -> Self {
         Self { line: line.number, span: line.span, ..Self::of_file(cause, message) }
     }
 
     /// A doubt with no line of its own, which is reported at the first.
-    pub(crate) fn of_file(cause: Cause, message: impl Into<Cow<'static, str>>) -> Self {
+    pub(crate) fn of_file(cause: DoubtCause, message: impl Into<Cow<'static, str>>) -> Self {
         Self {
             cause,
             line: 1,

@@ -11,14 +11,14 @@ pub const REQUIRED: &str = "required";
 
 /// In the order in which the fields stand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Label {
+pub enum FieldLabel {
     Parent,
     LastUpdated,
     Review,
     Epoch,
 }
 
-impl Label {
+impl FieldLabel {
     pub const ALL: [Self; 4] = [Self::Parent, Self::LastUpdated, Self::Review, Self::Epoch];
 
     pub fn name(self) -> &'static str {
@@ -55,7 +55,7 @@ pub struct Field {
 pub struct Fields([Option<Field>; 4]);
 
 impl Fields {
-    pub fn get(&self, label: Label) -> Option<Field> {
+    pub fn get(&self, label: FieldLabel) -> Option<Field> {
         self.0[label as usize]
     }
 
@@ -75,7 +75,9 @@ impl Fields {
         let mut found = std::iter::once(first)
             .chain(bold)
             .filter_map(|at| {
-                Label::ALL.iter().find_map(|&label| Some((at, label, label.strip(&content[at..])?.len())))
+                FieldLabel::ALL
+                    .iter()
+                    .find_map(|&label| Some((at, label, label.strip(&content[at..])?.len())))
             })
             .peekable();
         while let Some((_, label, after)) = found.next() {
@@ -89,7 +91,7 @@ impl Fields {
     }
 }
 
-fn value_length(label: Label, rest: &str) -> usize {
+fn value_length(label: FieldLabel, rest: &str) -> usize {
     if let Some(close) = rest.strip_prefix('`').and_then(|code| code.find('`')) {
         return close + 2;
     }
@@ -99,7 +101,7 @@ fn value_length(label: Label, rest: &str) -> usize {
             word.strip_suffix("<br>").unwrap_or(word).trim_end_matches([',', ';', '\\']).len()
         });
     let first = ends.next().unwrap_or(0);
-    if label != Label::LastUpdated {
+    if label != FieldLabel::LastUpdated {
         return first;
     }
     // A time may hold spaces, and a sentence may end with it.
@@ -109,17 +111,17 @@ fn value_length(label: Label, rest: &str) -> usize {
 
 /// What `<!-- famfile: … -->` comments ask for.
 #[derive(Debug, Default)]
-pub struct Settings {
+pub struct FileSettings {
     pub max_lines: Option<usize>,
     pub allowed: Vec<String>,
 }
 
 /// Whether a comment is `famfile: not children`, which excuses the table, list or fence below it.
-pub fn is_excuse(comment: &str) -> bool {
+pub fn is_exemption(comment: &str) -> bool {
     strip_word(comment.trim_start(), "famfile:").is_some_and(|words| key(words).starts_with("notchildren"))
 }
 
-impl Settings {
+impl FileSettings {
     pub fn read(&mut self, comment: &str) {
         let Some(words) = strip_word(comment.trim_start(), "famfile:") else { return };
         let mut words = words.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
@@ -142,7 +144,7 @@ mod tests {
         let text = "- **Parent (you):** `main thread` (me) __Last updated__: 2026-03-10 09:45 by hand";
         let mut fields = Fields::default();
         fields.read(text, Line::first(text).unwrap());
-        let values = Label::ALL.map(|label| fields.get(label).map(|field| field.value.of(text)));
+        let values = FieldLabel::ALL.map(|label| fields.get(label).map(|field| field.value.of(text)));
         assert_eq!(values, [Some("`main thread`"), Some("2026-03-10 09:45"), None, None]);
     }
 }

@@ -6,7 +6,7 @@ use super::signs::is_nothing;
 use super::status::{State, Status};
 use super::status_cell::StatusCell;
 use super::terms::{Term, each_term, terms};
-use super::vocabulary::Sense;
+use super::vocabulary::Meaning;
 use crate::markdown::syntax::{key, strip_word};
 
 /// What parts the fields of an item.
@@ -14,7 +14,7 @@ const SEPARATORS: [char; 17] =
     ['—', '–', ':', ',', ';', '(', ')', '|', '→', '=', '·', '\t', '：', '，', '（', '）', '｜'];
 
 /// The text of a list item, in the parts that a child's would have.
-pub struct Item<'a> {
+pub struct ListItem<'a> {
     text: &'a str,
     /// A task list's box or an emoji, before the words.
     pub mark: &'a str,
@@ -24,7 +24,7 @@ pub struct Item<'a> {
     pub rest: &'a str,
 }
 
-impl<'a> Item<'a> {
+impl<'a> ListItem<'a> {
     pub fn read(text: &'a str) -> Self {
         let mark_end =
             each_term(text).take_while(|term| term.is_mark).last().map_or(0, |mark| mark.range.end);
@@ -58,7 +58,7 @@ impl<'a> Item<'a> {
         let status_at_start = |field: &str| each_term(field).next()?.state().map(State::status);
         let names = |status| fields(text).any(|field| status_at_start(field) == Some(status));
         let is_legend = (status_at_start(first).is_some() || label.starts_with("status"))
-            && !Item::read(text).has_evident_id()
+            && !ListItem::read(text).has_evident_id()
             && names(Status::Open)
             && names(Status::Closed);
         is_legend || ["note", "legend"].contains(&label.as_str())
@@ -67,10 +67,10 @@ impl<'a> Item<'a> {
     /// What follows an open status that stands first as a label, as in `Running: b, c` and `Waiting on b`.
     pub fn after_open_label(&self) -> Option<Self> {
         let words = terms(self.text);
-        let (label, rest) = words.split_at(words.iter().take_while(|word| word.sense.is_some()).count());
-        let is_linked = label.last()?.sense == Some(Sense::Links);
+        let (label, rest) = words.split_at(words.iter().take_while(|word| word.meaning.is_some()).count());
+        let is_linked = label.last()?.meaning == Some(Meaning::Connective);
         let is_label = label.iter().any(Term::says_open)
-            && label.iter().all(|word| word.sense != Some(Sense::Denies))
+            && label.iter().all(|word| word.meaning != Some(Meaning::Negation))
             && (is_linked
                 || rest.first().is_none_or(|next| next.is_set_off)
                 || label[1..].iter().any(|word| word.is_set_off));
@@ -116,7 +116,7 @@ impl<'a> Item<'a> {
     pub fn says_children_are_still_open(&self) -> bool {
         let words = terms(self.text);
         (is_about_children(self.text) || words.len() == 2)
-            && !words.iter().any(|word| is_nothing(word.text) || word.sense == Some(Sense::Denies))
+            && !words.iter().any(|word| is_nothing(word.text) || word.meaning == Some(Meaning::Negation))
             && words.windows(2).any(|pair| pair[0].text.eq_ignore_ascii_case("still") && pair[1].says_open())
     }
 
@@ -147,7 +147,7 @@ impl<'a> Item<'a> {
 /// A name is no word of the vocabulary, and stands apart from what follows it or has a shape that no word has.
 fn may_be_a_name(word: &str, rest: &str) -> bool {
     let name = word.trim_matches(['*', '`']);
-    let is_in_the_vocabulary = matches!(terms(name).as_slice(), [only] if only.sense.is_some());
+    let is_in_the_vocabulary = matches!(terms(name).as_slice(), [only] if only.meaning.is_some());
     if !name.contains(char::is_alphanumeric)
         || is_in_the_vocabulary
         || is_nothing(name)

@@ -27,15 +27,15 @@ use std::sync::Arc;
 
 use self::column::Column;
 use self::dismissal::Dismissal;
-use self::doubt::{Cause, Doubt};
-use self::fields::{Fields, Label, Settings};
+use self::doubt::{Doubt, DoubtCause};
+use self::fields::{FieldLabel, Fields, FileSettings};
 use self::id::Id;
 use self::index::{ByRow, RowIndex};
 use self::marker::Standing;
 use self::record::Record;
-use self::section::{Kind, Section, Title, Topic};
+use self::section::{FileKind, FileTitle, Section, Topic};
 use self::stamp::{Stamp, Time};
-use self::summary::{Summary, Totals};
+use self::summary::{FoldSummary, FoldedTotals};
 use self::table::{Cells, Row, Table};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::markdown::edit::{Edit, splice};
@@ -47,7 +47,7 @@ use crate::markdown::syntax::{comment, key, size};
 
 /// What a file without a family table shows of a family.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unread {
+pub enum NoTableReason {
     /// A family stands inside a code fence.
     Fenced,
     /// A table lacks only one column to be a family's.
@@ -59,7 +59,7 @@ pub enum Unread {
 
 /// A list in which a line reads as an open child.
 #[derive(Debug)]
-pub struct List {
+pub struct DoubtfulList {
     pub section: usize,
     /// Its items, and the indented lines that continue them.
     pub items: Vec<Line>,
@@ -87,22 +87,22 @@ pub struct Document {
     text: Arc<String>,
     /// The end of any front matter.
     pub body_start: usize,
-    pub title: Option<Title>,
+    pub title: Option<FileTitle>,
     pub fields: Fields,
-    pub settings: Settings,
+    pub settings: FileSettings,
     pub sections: Vec<Section>,
     pub tables: Vec<Table>,
     /// In file order.
     pub rows: ByRow<Row>,
-    pub summary: Option<Summary>,
+    pub summary: Option<FoldSummary>,
     /// In an archive: the totals of an earlier one that went missing.
-    pub carried: Totals,
+    pub carried: FoldedTotals,
     /// Those that single lines raise. The tree adds its own.
     pub doubts: Vec<Doubt>,
-    pub lists: Vec<List>,
+    pub lists: Vec<DoubtfulList>,
     pub mentions: Vec<Mention>,
     /// Set if there is no family table.
-    unread: Option<Unread>,
+    no_table_reason: Option<NoTableReason>,
 }
 
 impl Document {
@@ -128,32 +128,33 @@ impl Document {
         self.text.trim_start_matches(BOM).trim_start().is_empty()
     }
 
-    pub fn kind(&self) -> Kind {
-        self.title.map_or(Kind::Family, |title| title.kind)
+    pub fn kind(&self) -> FileKind {
+        self.title.map_or(FileKind::Family, |title| title.kind)
     }
 
     /// Whether the file has text but no family title, `Parent (you)` field or family table in view. Such a file is never written.
     pub fn is_foreign(&self) -> bool {
         self.title.is_none()
-            && self.fields.get(Label::Parent).is_none()
-            && self.unread.is_some()
+            && self.fields.get(FieldLabel::Parent).is_none()
+            && self.no_table_reason.is_some()
             && !self.is_blank()
     }
 
     /// Whether lint should leave a file of this name alone. A `subagents.md` with any sign of a family is no one else's.
     pub fn is_someone_elses(&self, file_name: &str) -> bool {
         let is_named_family = file_name.eq_ignore_ascii_case("subagents.md") || file_name == "-";
-        self.is_foreign() && !(is_named_family && self.unread != Some(Unread::NoSigns))
+        self.is_foreign() && !(is_named_family && self.no_table_reason != Some(NoTableReason::NoSigns))
     }
 
-    pub fn has_doubt(&self, cause: Cause) -> bool {
+    pub fn has_doubt(&self, cause: DoubtCause) -> bool {
         self.doubts.iter().any(|doubt| doubt.cause == cause)
     }
 
     /// Refuses a file that is someone else's, or whose structure is in question.
     pub fn check_writable(&self) -> Result<()> {
-        let has_a_cause = matches!(self.unread, Some(Unread::Fenced | Unread::LacksColumn));
-        let cause = self.doubts.iter().find(|doubt| has_a_cause && doubt.cause == Cause::MissingTable);
+        let has_a_cause =
+            matches!(self.no_table_reason, Some(NoTableReason::Fenced | NoTableReason::LacksColumn));
+        let cause = self.doubts.iter().find(|doubt| has_a_cause && doubt.cause == DoubtCause::MissingTable);
         match cause {
             Some(cause) if self.is_foreign() => {
                 let error = Error::new(
@@ -163,7 +164,7 @@ impl Document {
                 Err(error.at_line(cause.line).hint(cause.remedy()))
             }
             // A new table beside the fenced one would settle the doubt and leave its rows unread.
-            Some(cause) if self.unread == Some(Unread::Fenced) => Err(cause.to_error()),
+            Some(cause) if self.no_table_reason == Some(NoTableReason::Fenced) => Err(cause.to_error()),
             None if self.is_foreign() => {
                 let message =
                     "this is not a family file: it has no family title, `Parent (you)` field or family table";
@@ -206,7 +207,7 @@ impl Document {
         self.title.map(|title| unescape(title.name.of(&self.text))).filter(|name| !name.is_empty())
     }
 
-    pub fn field(&self, label: Label) -> Option<Cow<'_, str>> {
+    pub fn field(&self, label: FieldLabel) -> Option<Cow<'_, str>> {
         self.fields
             .get(label)
             .map(|field| unwrapped(field.value.of(&self.text)))
@@ -214,21 +215,22 @@ impl Document {
     }
 
     pub fn last_updated(&self) -> Option<Stamp> {
-        Time::parse(self.fields.get(Label::LastUpdated)?.value.of(&self.text))?.resolve(None)
+        Time::parse(self.fields.get(FieldLabel::LastUpdated)?.value.of(&self.text))?.resolve(None)
     }
 
     /// What a time of day takes its date from: it means the latest such time that is not after this.
     pub fn anchor(&self) -> Option<Stamp> {
-        Time::anchor(self.fields.get(Label::LastUpdated)?.value.of(&self.text))
+        Time::anchor(self.fields.get(FieldLabel::LastUpdated)?.value.of(&self.text))
     }
 
     pub fn requires_review(&self) -> bool {
-        self.field(Label::Review).is_some_and(|value| key(&value).trim_end_matches('.') == fields::REQUIRED)
+        self.field(FieldLabel::Review)
+            .is_some_and(|value| key(&value).trim_end_matches('.') == fields::REQUIRED)
     }
 
     /// How many times the parent has started afresh, counted from 1.
     pub fn epoch(&self) -> u32 {
-        self.field(Label::Epoch).and_then(|epoch| epoch.parse().ok()).unwrap_or(1).max(1)
+        self.field(FieldLabel::Epoch).and_then(|epoch| epoch.parse().ok()).unwrap_or(1).max(1)
     }
 
     /// The line ending to write after `line`.

@@ -77,8 +77,8 @@ impl Record {
     pub fn set_status(&mut self, status: Status) {
         let cell = self.get(&Column::Status);
         let is_unknown = State::from_status_cell(cell) == State::Unknown;
-        let is_a_slip = is_void(cell) || closest(cell, Status::KNOWN.map(Status::name)).is_some();
-        let words = if is_unknown && !is_a_slip { cell } else { bare_remark(self.remark()) };
+        let is_a_typo = is_void(cell) || closest(cell, Status::KNOWN.map(Status::name)).is_some();
+        let words = if is_unknown && !is_a_typo { cell } else { bare_remark(self.remark()) };
         // Nobody who reads the comment should take the new status for dismissed.
         let tense = if self.dismissal().is_some() { "earlier: " } else { "" };
         self.add_comments(&comment::wrapped(&format!("{tense}{words}")));

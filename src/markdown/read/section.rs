@@ -109,12 +109,12 @@ pub fn children_of(words: &str) -> Option<(Id, &str)> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     Family,
     Archive,
 }
 
-impl Kind {
+impl FileKind {
     /// How the title of such a file begins.
     pub fn title(self) -> &'static str {
         match self {
@@ -125,17 +125,17 @@ impl Kind {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Title {
+pub struct FileTitle {
     pub heading: Heading,
-    pub kind: Kind,
+    pub kind: FileKind,
     /// What follows the dash.
     pub name: Span,
 }
 
-impl Title {
+impl FileTitle {
     pub fn read(text: &str, heading: Heading) -> Option<Self> {
         let words = heading.words.of(text);
-        let (kind, rest) = [Kind::Family, Kind::Archive].into_iter().find_map(|kind| {
+        let (kind, rest) = [FileKind::Family, FileKind::Archive].into_iter().find_map(|kind| {
             Some((
                 kind,
                 strip_word(words, kind.title())

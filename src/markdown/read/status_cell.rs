@@ -7,7 +7,7 @@ use super::dismissal::Dismissal;
 use super::marker::Marker;
 use super::status::{State, Status};
 use super::terms::{Term, is_blank, is_filler, terms};
-use super::vocabulary::Sense;
+use super::vocabulary::Meaning;
 use crate::markdown::syntax::key;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,32 +49,32 @@ impl<'a> StatusCell<'a> {
             return None;
         }
         let marks = terms.iter().take_while(|term| term.is_mark).count();
-        match terms.get(marks).and_then(|first| first.sense) {
-            Some(Sense::Denies | Sense::Hedges) => {
-                Self::qualified(cell, &terms[marks..]).or_else(|| Self::marked(cell, terms, marks))
-            }
-            Some(Sense::Links) | None => Self::marked(cell, terms, marks),
-            Some(_) => Self::worded(cell, terms, marks),
+        match terms.get(marks).and_then(|first| first.meaning) {
+            Some(Meaning::Negation | Meaning::Hedge) => Self::from_qualified_word(cell, &terms[marks..])
+                .or_else(|| Self::from_marks(cell, terms, marks)),
+            Some(Meaning::Connective) | None => Self::from_marks(cell, terms, marks),
+            Some(_) => Self::from_word(cell, terms, marks),
         }
     }
 
     /// A status word that follows a negation or a hedge, as in `not done` and `still running`.
-    fn qualified(cell: &'a str, terms: &[Term<'_>]) -> Option<Self> {
-        let word =
-            terms.iter().position(|term| !matches!(term.sense, Some(Sense::Denies | Sense::Hedges)))?;
-        let is_denied = terms[..word].iter().any(|term| term.sense == Some(Sense::Denies));
+    fn from_qualified_word(cell: &'a str, terms: &[Term<'_>]) -> Option<Self> {
+        let word = terms
+            .iter()
+            .position(|term| !matches!(term.meaning, Some(Meaning::Negation | Meaning::Hedge)))?;
+        let is_denied = terms[..word].iter().any(|term| term.meaning == Some(Meaning::Negation));
         let state = match terms[word].state()? {
             State::Accepted => State::Running,
             state if state.status() == Status::Open && !is_denied => state,
             _ => return None,
         };
         let next = terms.get(word + 1);
-        let stands_alone = ends_phrase(next) || next.is_some_and(|next| next.sense == Some(Sense::Hedges));
+        let stands_alone = ends_phrase(next) || next.is_some_and(|next| next.meaning == Some(Meaning::Hedge));
         Some(Self { state, remark: remark_from(cell, terms[0].range.start), stands_alone })
     }
 
     /// Marks with no status word after them, as in `⏳` and `✅ 2026-02-03`.
-    fn marked(cell: &'a str, terms: &[Term<'_>], marks: usize) -> Option<Self> {
+    fn from_marks(cell: &'a str, terms: &[Term<'_>], marks: usize) -> Option<Self> {
         let known = || (0..marks).filter(|&at| terms[at].state().is_some());
         let is_open = |&at: &usize| terms[at].state().is_some_and(|state| state.status() == Status::Open);
         let mark = known().find(is_open).or_else(|| known().next())?;
@@ -90,10 +90,10 @@ impl<'a> StatusCell<'a> {
     }
 
     /// A status word, which is the term at `word`.
-    fn worded(cell: &'a str, terms: &[Term<'_>], word: usize) -> Option<Self> {
+    fn from_word(cell: &'a str, terms: &[Term<'_>], word: usize) -> Option<Self> {
         let (term, state) = (&terms[word], terms[word].state()?);
         let is_name =
-            matches!(term.sense, Some(Sense::Names(_))) || term.text.eq_ignore_ascii_case(state.word());
+            matches!(term.meaning, Some(Meaning::Synonym(_))) || term.text.eq_ignore_ascii_case(state.word());
         let says_no_more = terms[word + 1..].iter().all(|term| term.is_mark);
         let remark = match (is_name, says_no_more) {
             (true, true) => "",
@@ -175,7 +175,7 @@ fn is_taken_at_its_word(cell: &str, terms: &[Term<'_>], word: usize) -> bool {
         let remark = StatusCell::read(&cell[next.range.start..]);
         let is_whole_remark = terms.get(word + 2).is_none_or(|further| further.is_set_off);
         remark.state.status() == Status::Open
-            && (is_whole_remark || !matches!(next.sense, Some(Sense::Hints(_))))
+            && (is_whole_remark || !matches!(next.meaning, Some(Meaning::Weak(_))))
     });
     is_own_word(term)
         && terms[..word].iter().all(|mark| mark.state().map(State::status) == status)
@@ -186,11 +186,12 @@ fn is_taken_at_its_word(cell: &str, terms: &[Term<'_>], word: usize) -> bool {
 pub fn is_plain_success(cell: &str) -> bool {
     let terms = terms(cell);
     let is_against = |at: usize| {
-        let is_denied = at > 0 && (terms[at - 1].text == "0" || terms[at - 1].sense == Some(Sense::Denies));
+        let is_denied =
+            at > 0 && (terms[at - 1].text == "0" || terms[at - 1].meaning == Some(Meaning::Negation));
         let word = terms[at].text.to_lowercase();
         let is_failure = terms[at].state().is_some_and(|state| state.status() == Status::ClosedFailed)
             || ["fail", "error"].iter().any(|stem| word.starts_with(stem));
-        let is_bad = is_failure || terms[at].says_open() || terms[at].sense == Some(Sense::Hedges);
+        let is_bad = is_failure || terms[at].says_open() || terms[at].meaning == Some(Meaning::Hedge);
         let is_good = terms[at].state() == Some(State::Accepted);
         if is_denied { is_good } else { is_bad || is_unfinished_share(cell, &terms[at..]) }
     };
@@ -202,7 +203,7 @@ fn ends_phrase(next: Option<&Term<'_>>) -> bool {
     next.is_none_or(|next| {
         next.is_set_off
             || next.is_mark
-            || next.sense == Some(Sense::Links)
+            || next.meaning == Some(Meaning::Connective)
             || next.text.starts_with(|c: char| c.is_ascii_digit())
     })
 }
@@ -230,22 +231,22 @@ fn certain_state(cell: &str, terms: &[Term<'_>], status: usize) -> Option<State>
     for (at, term) in terms.iter().enumerate().filter(|&(at, _)| at != status) {
         let next = terms.get(at + 1);
         let is_whole_remark = at == status + 1 && !term.is_mark && next.is_none_or(|next| next.is_set_off);
-        let is_contrary = match term.sense {
+        let is_contrary = match term.meaning {
             _ if term.says_open() => true,
-            Some(Sense::Hedges) => true,
-            Some(Sense::Hints(_)) => is_whole_remark,
-            Some(Sense::Denies) => {
+            Some(Meaning::Hedge) => true,
+            Some(Meaning::Weak(_)) => is_whole_remark,
+            Some(Meaning::Negation) => {
                 next.is_none_or(|next| next.state().map(State::status) == Some(state.status()))
             }
-            Some(Sense::Names(other) | Sense::Tells(other))
+            Some(Meaning::Synonym(other) | Meaning::Detailed(other))
                 if state == State::Accepted && other.status() == Status::ClosedFailed =>
             {
                 let is_none =
-                    at > 0 && (terms[at - 1].text == "0" || terms[at - 1].sense == Some(Sense::Denies));
+                    at > 0 && (terms[at - 1].text == "0" || terms[at - 1].meaning == Some(Meaning::Negation));
                 if is_whole_remark {
                     state = other;
                 }
-                matches!(term.sense, Some(Sense::Names(_))) && !is_whole_remark && !is_none
+                matches!(term.meaning, Some(Meaning::Synonym(_))) && !is_whole_remark && !is_none
             }
             _ => state == State::Accepted && is_unfinished_share(cell, &terms[at..]),
         };

@@ -15,12 +15,12 @@ use crate::markdown::syntax::line::Line;
 pub const CARRIED: &str = "Folded before this archive began: ";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Totals {
+pub struct FoldedTotals {
     pub closed: usize,
     pub failed: usize,
 }
 
-impl Totals {
+impl FoldedTotals {
     /// The totals that `content` starts with, and what follows their full stop.
     pub fn split(content: &str) -> Option<(Self, &str)> {
         let number = |digits: &str| digits.parse::<u32>().ok().map(|number| number as usize);
@@ -42,7 +42,7 @@ impl Totals {
     }
 }
 
-impl Add for Totals {
+impl Add for FoldedTotals {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -50,20 +50,20 @@ impl Add for Totals {
     }
 }
 
-impl fmt::Display for Totals {
+impl fmt::Display for FoldedTotals {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} closed, {} closed-failed.", self.closed, self.failed)
     }
 }
 
 #[derive(Debug)]
-pub struct Summary {
+pub struct FoldSummary {
     pub line: Line,
     /// The line with the link. It is the next one if a formatter has wrapped the line of totals.
     pub link_line: Line,
     /// The totals and the link, without anything that a person added to their line.
     pub span: Span,
-    pub totals: Totals,
+    pub totals: FoldedTotals,
     pub archive_name: String,
     /// The items of the list below the totals that have the form of a generated one. A person may have written some.
     pub bullets: Vec<Bullet>,
@@ -79,11 +79,11 @@ pub struct Bullet {
     pub status: Status,
 }
 
-impl Summary {
+impl FoldSummary {
     /// The summary whose line of totals is `line`. The link is what tells it from a person's own count.
     pub fn read(text: &str, line: Line) -> Option<Self> {
         let content = line.span.trimmed(text);
-        let (totals, rest) = Totals::split(content.of(text))?;
+        let (totals, rest) = FoldedTotals::split(content.of(text))?;
         let rest = rest.trim_start().strip_prefix("Full rows:")?;
         let link_line = if rest.is_empty() { line.following(text)? } else { line };
         let link = if rest.is_empty() { link_line.trimmed(text) } else { rest.trim_start() };

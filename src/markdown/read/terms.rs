@@ -6,14 +6,14 @@ use unicode_properties::{GeneralCategory, UnicodeEmoji, UnicodeGeneralCategory};
 use unicode_width::UnicodeWidthChar;
 
 use super::status::{State, Status};
-use super::vocabulary::{self, LONGEST_PHRASE, Sense};
+use super::vocabulary::{self, LONGEST_PHRASE, Meaning};
 use crate::markdown::syntax::{is_decoration, push_lowercase};
 
 #[derive(Debug, Clone)]
 pub struct Term<'a> {
     pub text: &'a str,
     pub range: Range<usize>,
-    pub sense: Option<Sense>,
+    pub meaning: Option<Meaning>,
     /// Whether it is an emoji, a symbol or a task list's box.
     pub is_mark: bool,
     /// Whether punctuation parts it from the term before it.
@@ -22,12 +22,12 @@ pub struct Term<'a> {
 
 impl Term<'_> {
     pub fn state(&self) -> Option<State> {
-        self.sense?.state()
+        self.meaning?.state()
     }
 
     /// Whether it says that a child is open, wherever it stands.
     pub fn says_open(&self) -> bool {
-        matches!(self.sense, Some(Sense::Names(state) | Sense::Tells(state)) if state.status() == Status::Open)
+        matches!(self.meaning, Some(Meaning::Synonym(state) | Meaning::Detailed(state)) if state.status() == Status::Open)
     }
 
     pub fn is_number(&self) -> bool {
@@ -42,19 +42,19 @@ pub fn terms(text: &str) -> Vec<Term<'_>> {
 
 /// [`terms`] one by one, so that a caller who wants only the first looks no others up.
 pub fn each_term(text: &str) -> impl Iterator<Item = Term<'_>> {
-    let mut unread = tokens(text);
+    let mut no_table_reason = tokens(text);
     let mut ahead = Vec::with_capacity(LONGEST_PHRASE);
     let mut end_of_last = 0;
     std::iter::from_fn(move || {
-        ahead.extend(unread.by_ref().take(LONGEST_PHRASE - ahead.len()));
+        ahead.extend(no_table_reason.by_ref().take(LONGEST_PHRASE - ahead.len()));
         let is_mark = ahead.first()?.is_mark;
-        let (length, sense) = longest_phrase(text, &ahead);
+        let (length, meaning) = longest_phrase(text, &ahead);
         let range = ahead[0].range.start..ahead[length - 1].range.end;
         let gap = &text[end_of_last..range.start];
         let is_set_off = !is_blank(gap) || gap.contains(" -") || gap.contains("- ");
         ahead.drain(..length);
         end_of_last = range.end;
-        Some(Term { text: &text[range.clone()], range, sense, is_mark, is_set_off })
+        Some(Term { text: &text[range.clone()], range, meaning, is_mark, is_set_off })
     })
 }
 
@@ -73,7 +73,7 @@ struct Token {
 }
 
 /// How many tokens make the longest entry that `tokens` start with, and its sense. A token that is no entry stands alone.
-fn longest_phrase(text: &str, tokens: &[Token]) -> (usize, Option<Sense>) {
+fn longest_phrase(text: &str, tokens: &[Token]) -> (usize, Option<Meaning>) {
     let mut longest = (1, None);
     let mut entry = String::with_capacity(32);
     let mut end = tokens[0].range.start;
@@ -85,8 +85,8 @@ fn longest_phrase(text: &str, tokens: &[Token]) -> (usize, Option<Sense>) {
             push_lowercase(&mut entry, letter);
         }
         end = token.range.end;
-        if let Some(sense) = vocabulary::sense(&entry) {
-            longest = (at + 1, Some(sense));
+        if let Some(meaning) = vocabulary::meaning(&entry) {
+            longest = (at + 1, Some(meaning));
         }
     }
     longest

@@ -30,30 +30,30 @@ pub fn escape(text: &str) -> String {
     let mut spans = code_spans(text, Backslash::IsText);
     // Escaping the pipe of `\|` would leave an even run of backslashes, on which parsers disagree.
     spans.retain(|span| !text[span.clone()].contains("\\|"));
-    let mut marks: Vec<Mark> = parts(text, &spans)
-        .flat_map(|(part, in_code)| part.chars().map(move |c| Mark { c, in_code, escaped: c == '|' }))
+    let mut characters: Vec<TextChar> = parts(text, &spans)
+        .flat_map(|(part, in_code)| part.chars().map(move |c| TextChar { c, in_code, escaped: c == '|' }))
         .collect();
     let has_link = ["](", "][", "[^"].iter().any(|sign| text.contains(sign));
-    for at in 0..marks.len() {
-        let rest = &marks[at + 1..];
-        let is_markup = match marks[at].c {
+    for at in 0..characters.len() {
+        let rest = &characters[at + 1..];
+        let is_markup = match characters[at].c {
             '<' | '`' => true,
             '[' => has_link,
             '\\' => rest.first().is_some_and(|next| next.c.is_ascii_punctuation()),
             '&' => rest
                 .iter()
                 .take(40)
-                .find(|mark| !mark.c.is_ascii_alphanumeric() && mark.c != '#')
+                .find(|character| !character.c.is_ascii_alphanumeric() && character.c != '#')
                 .is_some_and(|end| end.c == ';'),
             _ => false,
         };
-        marks[at].escaped |= is_markup && !marks[at].in_code;
+        characters[at].escaped |= is_markup && !characters[at].in_code;
     }
     for symbol in ['*', '_', '~', '$'] {
-        escape_pairs(&mut marks, symbol);
+        escape_pairs(&mut characters, symbol);
     }
-    break_autolinks(&mut marks);
-    written(&marks)
+    break_autolinks(&mut characters);
+    written(&characters)
 }
 
 /// `markdown` with a backslash before each `*` and `_` that is plain text, as prettier writes them.
@@ -62,55 +62,59 @@ pub fn escape_lone_emphasis(markdown: &str) -> Option<String> {
     if !markdown.contains(['*', '_']) || markdown.contains("://") {
         return None;
     }
-    let mut marks: Vec<Mark> = Vec::new();
+    let mut characters: Vec<TextChar> = Vec::new();
     for (part, in_code) in parts(markdown, &code_spans(markdown, Backslash::Escapes)) {
         let mut chars = part.chars();
         while let Some(c) = chars.next() {
-            marks.push(Mark { c, in_code, escaped: false });
+            characters.push(TextChar { c, in_code, escaped: false });
             // What is escaped already is as much out of reach as code.
             if c == '\\'
                 && !in_code
                 && let Some(c) = chars.next()
             {
-                marks.push(Mark { c, in_code: true, escaped: false });
+                characters.push(TextChar { c, in_code: true, escaped: false });
             }
         }
     }
     for symbol in ['*', '_'] {
-        escape_pairs(&mut marks, symbol);
+        escape_pairs(&mut characters, symbol);
     }
-    if marks.iter().any(|mark| mark.escaped) {
+    if characters.iter().any(|character| character.escaped) {
         return None;
     }
-    for at in 0..marks.len() {
-        let is_letter =
-            |at: Option<usize>| at.and_then(|at| marks.get(at)).is_some_and(|mark| mark.c.is_alphanumeric());
+    for at in 0..characters.len() {
+        let is_letter = |at: Option<usize>| {
+            at.and_then(|at| characters.get(at)).is_some_and(|character| character.c.is_alphanumeric())
+        };
         let within_a_word = is_letter(at.checked_sub(1)) && is_letter(Some(at + 1));
-        marks[at].escaped =
-            !marks[at].in_code && (marks[at].c == '*' || (marks[at].c == '_' && !within_a_word));
+        characters[at].escaped = !characters[at].in_code
+            && (characters[at].c == '*' || (characters[at].c == '_' && !within_a_word));
     }
-    marks.iter().any(|mark| mark.escaped).then(|| written(&marks))
+    characters.iter().any(|character| character.escaped).then(|| written(&characters))
 }
 
-fn written(marks: &[Mark]) -> String {
-    marks.iter().flat_map(|mark| mark.escaped.then_some('\\').into_iter().chain([mark.c])).collect()
+fn written(characters: &[TextChar]) -> String {
+    characters
+        .iter()
+        .flat_map(|character| character.escaped.then_some('\\').into_iter().chain([character.c]))
+        .collect()
 }
 
-struct Mark {
+struct TextChar {
     c: char,
     in_code: bool,
     escaped: bool,
 }
 
 /// Escapes the runs of `symbol` if one of them could open emphasis, strikethrough or math and a later one close it.
-fn escape_pairs(marks: &mut [Mark], symbol: char) {
-    let is_symbol = |mark: &Mark| mark.c == symbol && !mark.in_code;
+fn escape_pairs(characters: &mut [TextChar], symbol: char) {
+    let is_symbol = |character: &TextChar| character.c == symbol && !character.in_code;
     let (mut runs, mut opened, mut paired) = (Vec::new(), false, false);
     let mut at = 0;
-    while let Some(start) = marks[at..].iter().position(is_symbol).map(|found| at + found) {
-        at = start + marks[start..].iter().take_while(|mark| is_symbol(mark)).count();
-        let before = start.checked_sub(1).map_or(' ', |before| marks[before].c);
-        let after = marks.get(at).map_or(' ', |mark| mark.c);
+    while let Some(start) = characters[at..].iter().position(is_symbol).map(|found| at + found) {
+        at = start + characters[start..].iter().take_while(|character| is_symbol(character)).count();
+        let before = start.checked_sub(1).map_or(' ', |before| characters[before].c);
+        let after = characters.get(at).map_or(' ', |character| character.c);
         let within_words = matches!(symbol, '*' | '~');
         let opens = after != ' ' && (within_words || !before.is_alphanumeric());
         let closes = before != ' ' && (within_words || !after.is_alphanumeric());
@@ -122,17 +126,23 @@ fn escape_pairs(marks: &mut [Mark], symbol: char) {
     }
     if paired {
         for at in runs.into_iter().flatten() {
-            marks[at].escaped = true;
+            characters[at].escaped = true;
         }
     }
 }
 
 /// GitHub takes a bare address as typed, backslashes and backticks too. One that holds either must not be an address.
-fn break_autolinks(marks: &mut [Mark]) {
-    for word in marks.split_mut(|mark| mark.c == ' ') {
-        let Some(last) = word.iter().rposition(|mark| mark.escaped || mark.in_code) else { continue };
-        let reads = |marks: &[Mark], sign: &str| {
-            marks.iter().map(|mark| mark.c.to_ascii_lowercase()).take(sign.len()).eq(sign.chars())
+fn break_autolinks(characters: &mut [TextChar]) {
+    for word in characters.split_mut(|character| character.c == ' ') {
+        let Some(last) = word.iter().rposition(|character| character.escaped || character.in_code) else {
+            continue;
+        };
+        let reads = |characters: &[TextChar], sign: &str| {
+            characters
+                .iter()
+                .map(|character| character.c.to_ascii_lowercase())
+                .take(sign.len())
+                .eq(sign.chars())
         };
         for at in 0..last {
             let starts_address = reads(&word[at..], "://") || (at >= 3 && reads(&word[at - 3..], "www."));

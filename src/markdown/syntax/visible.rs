@@ -81,9 +81,9 @@ impl Pieces<'_> {
     }
 
     fn fence(&mut self, opener: Line, content: &str) -> Option<Piece> {
-        let open = Mark::parse(after_list_marker(content)).filter(|_| opener.whole)?;
+        let open = FenceMark::parse(after_list_marker(content)).filter(|_| opener.whole)?;
         let ends = |line: Line| {
-            let mark = Mark::parse(line.trimmed(self.text)).filter(|mark| mark.symbol == open.symbol)?;
+            let mark = FenceMark::parse(line.trimmed(self.text)).filter(|mark| mark.symbol == open.symbol)?;
             let counts =
                 if mark.has_language { mark.length == open.length } else { mark.length >= open.length };
             counts.then_some((line, mark))
@@ -120,13 +120,13 @@ fn is_settings<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
 }
 
 /// A run of backticks or tildes that opens or closes a fence.
-struct Mark {
+struct FenceMark {
     symbol: char,
     length: usize,
     has_language: bool,
 }
 
-impl Mark {
+impl FenceMark {
     fn parse(content: &str) -> Option<Self> {
         let symbol = content.chars().next().filter(|c| matches!(c, '`' | '~'))?;
         let info = content.trim_start_matches(symbol);

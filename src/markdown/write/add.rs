@@ -3,9 +3,9 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use super::new_table::Models;
-use super::row::{self, Shape};
-use super::widen::{self, Wanted};
+use super::new_table::ParentTables;
+use super::row::{self, TableLayout};
+use super::widen::{self, MissingColumns};
 use super::{Draft, insert_below, insert_block};
 use crate::base::error::Result;
 use crate::markdown::edit::Edit;
@@ -20,11 +20,11 @@ use crate::markdown::read::table::Table;
 use crate::markdown::syntax::escape::escape;
 
 /// The table that takes a new row, for each parent.
-pub struct Homes {
+pub struct TargetTables {
     top: Option<usize>,
     under: HashMap<Id, usize>,
     /// The top-level table, if it has a `parent` column and so takes any row.
-    anyone: Option<usize>,
+    with_parent_column: Option<usize>,
     /// The tables that have been chosen for single rows.
     chosen: HashMap<Id, usize>,
 }
@@ -34,7 +34,7 @@ pub fn is_top_level(document: &Document, table: &Table) -> bool {
     !table.is_stray && document.sections[table.section].parent().is_none()
 }
 
-impl Homes {
+impl TargetTables {
     /// `top_tables` gives some rows a table, by its place among the top-level ones.
     pub fn of(document: &Document, top_tables: &HashMap<Id, usize>) -> Self {
         let tables = || document.tables.iter().enumerate().filter(|(_, table)| !table.is_stray);
@@ -51,7 +51,7 @@ impl Homes {
         Self {
             top: top.map(|(at, _)| at),
             under: tables().filter_map(|(at, table)| Some((section(table).parent()?.clone(), at))).collect(),
-            anyone: top.filter(|(_, table)| table.columns.has(&Column::Parent)).map(|(at, _)| at),
+            with_parent_column: top.filter(|(_, table)| table.columns.has(&Column::Parent)).map(|(at, _)| at),
             chosen: top_tables
                 .iter()
                 .filter_map(|(id, &at)| Some((id.clone(), *top_places.get(at)?)))
@@ -60,7 +60,7 @@ impl Homes {
     }
 
     fn table(&self, record: &Record) -> Option<usize> {
-        let usual = |parent: &Id| self.under.get(parent).copied().or(self.anyone);
+        let usual = |parent: &Id| self.under.get(parent).copied().or(self.with_parent_column);
         self.chosen.get(&record.id).copied().or_else(|| record.parent.as_ref().map_or(self.top, usual))
     }
 
@@ -82,19 +82,24 @@ impl Homes {
 pub fn rows(draft: &mut Draft<'_>, records: &[Record], top_tables: &HashMap<Id, usize>) -> Result<()> {
     if records.iter().any(|record| record.parent.is_none()) {
         draft.step(|document| {
-            Homes::of(document, top_tables).top.map_or_else(|| vec![top_table(document)], |_| Vec::new())
+            TargetTables::of(document, top_tables)
+                .top
+                .map_or_else(|| vec![top_table(document)], |_| Vec::new())
         })?;
     }
     widen::ensure_columns(draft, |document| {
-        let homes = Homes::of(document, top_tables);
-        Wanted::by(document, records.iter().filter_map(|record| Some((homes.table(record)?, record))))
+        let targets = TargetTables::of(document, top_tables);
+        MissingColumns::by(
+            document,
+            records.iter().filter_map(|record| Some((targets.table(record)?, record))),
+        )
     })?;
-    draft.step(|document| insertions(document, &Homes::of(document, top_tables), records))
+    draft.step(|document| insertions(document, &TargetTables::of(document, top_tables), records))
 }
 
 /// An empty top-level table, for a file that has none.
 pub fn top_table(document: &Document) -> Edit {
-    let header = Shape::default().header(&row::names(&Column::FIVE));
+    let header = TableLayout::default().header(&row::names(&Column::FIVE));
     if let Some(section) = document.sections.iter().find(|section| section.topic == Topic::Children) {
         return insert_block(document, section.end, header);
     }
@@ -107,7 +112,7 @@ pub fn top_table(document: &Document) -> Edit {
     insert_block(document, offset, ["## Children".to_owned(), String::new()].into_iter().chain(header))
 }
 
-fn insertions(document: &Document, homes: &Homes, records: &[Record]) -> Vec<Edit> {
+fn insertions(document: &Document, targets: &TargetTables, records: &[Record]) -> Vec<Edit> {
     let text = document.text();
     let empty: HashMap<&Id, &Section> = document
         .sections
@@ -115,13 +120,13 @@ fn insertions(document: &Document, homes: &Homes, records: &[Record]) -> Vec<Edi
         .filter(|section| !section.has_table && !section.has_prose)
         .filter_map(|section| Some((section.named_parent()?, section)))
         .collect();
-    let coming = records.iter().map(|record| (record, homes.table(record)));
-    let models = LazyCell::new(|| Models::of(document, coming));
+    let coming = records.iter().map(|record| (record, targets.table(record)));
+    let parent_tables = LazyCell::new(|| ParentTables::of(document, coming));
     let (mut edits, mut new_sections) = (Vec::new(), Vec::new());
-    for group in by_place(homes, records) {
+    for group in by_place(targets, records) {
         let parent = group[0].parent.as_ref();
-        if let Some(table) = homes.table(group[0]).map(|table| &document.tables[table]) {
-            let (shape, indentation) = (Shape::of(document, table), table.last.indentation(text));
+        if let Some(table) = targets.table(group[0]).map(|table| &document.tables[table]) {
+            let (shape, indentation) = (TableLayout::of(document, table), table.last.indentation(text));
             let lines = group.iter().map(|record| {
                 format!("{indentation}{}", shape.line(&row::cells_of(record, table.columns.list())))
             });
@@ -129,7 +134,7 @@ fn insertions(document: &Document, homes: &Homes, records: &[Record]) -> Vec<Edi
             continue;
         }
         let Some(parent) = parent else { continue };
-        let table = models.table(parent, &group);
+        let table = parent_tables.table(parent, &group);
         if let Some(heading) = empty.get(parent).and_then(|section| section.heading) {
             edits.push(match heading.line.indentation(text) {
                 "" => insert_block(document, heading.last_line().end(), table),
@@ -158,11 +163,11 @@ pub fn place_for_sections(document: &Document) -> usize {
 }
 
 /// The records that go to one table, in the order of each table's first record.
-fn by_place<'a>(homes: &Homes, records: &'a [Record]) -> Vec<Vec<&'a Record>> {
+fn by_place<'a>(targets: &TargetTables, records: &'a [Record]) -> Vec<Vec<&'a Record>> {
     let mut places = HashMap::new();
     let mut groups: Vec<Vec<&Record>> = Vec::new();
     for record in records {
-        let place = homes.table(record).ok_or(record.parent.as_ref());
+        let place = targets.table(record).ok_or(record.parent.as_ref());
         let at = *places.entry(place).or_insert(groups.len());
         groups.resize_with(groups.len().max(at + 1), Vec::new);
         groups[at].push(record);

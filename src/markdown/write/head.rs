@@ -1,23 +1,24 @@
 //! Writes the top of a file: its title and its fields, or all of a new one.
 
-use super::row::{Shape, names};
+use super::row::{TableLayout, names};
 use super::{insert_below, insert_block};
 use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::fields::Label;
-use crate::markdown::read::section::Kind;
+use crate::markdown::read::fields::FieldLabel;
+use crate::markdown::read::section::FileKind;
 use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::source::Span;
 use crate::markdown::syntax::escape::escape;
 use crate::markdown::syntax::line::{Line, start_of_text};
 
 pub fn new_family(name: &str, now: Stamp) -> String {
-    let [header, delimiter] = Shape::default().header(&names(&Column::FIVE));
-    let (parent, updated) = (field(Label::Parent, &word(name)), field(Label::LastUpdated, &now.to_string()));
+    let [header, delimiter] = TableLayout::default().header(&names(&Column::FIVE));
+    let (parent, updated) =
+        (field(FieldLabel::Parent, &word(name)), field(FieldLabel::LastUpdated, &now.to_string()));
     format!(
         "# {}\n\n{parent}\n{updated}\n\n## Children\n\n{header}\n{delimiter}\n",
-        title(Kind::Family, name)
+        title(FileKind::Family, name)
     )
 }
 
@@ -25,14 +26,14 @@ pub fn new_family(name: &str, now: Stamp) -> String {
 pub fn new_archive(name: &str, note: &[String], ending: &str) -> String {
     let columns = [&Column::FIVE[..], &[Column::Parent]].concat();
     let gap = (!note.is_empty()).then(String::new);
-    let lines = [format!("# {}", title(Kind::Archive, name)), String::new()]
+    let lines = [format!("# {}", title(FileKind::Archive, name)), String::new()]
         .into_iter()
         .chain(note.iter().cloned())
         .chain(gap);
-    lines.chain(Shape::default().header(&names(&columns))).map(|line| line + ending).collect()
+    lines.chain(TableLayout::default().header(&names(&columns))).map(|line| line + ending).collect()
 }
 
-fn title(kind: Kind, name: &str) -> String {
+fn title(kind: FileKind, name: &str) -> String {
     let name = escape(name);
     // Hashes at the end of a heading would close it.
     let open = name.trim_end_matches('#');
@@ -40,7 +41,7 @@ fn title(kind: Kind, name: &str) -> String {
     format!("{} — {open}{closing}{}", kind.title(), &name[open.len()..])
 }
 
-fn field(label: Label, markdown: &str) -> String {
+fn field(label: FieldLabel, markdown: &str) -> String {
     format!("**{}**: {markdown}", label.name())
 }
 
@@ -70,12 +71,12 @@ fn insert_at_top(document: &Document, line: &str) -> Edit {
 }
 
 /// Sets a field, which is added if it is missing. A remark after the value stays.
-pub fn set_field(document: &Document, label: Label, markdown: &str) -> Edit {
+pub fn set_field(document: &Document, label: FieldLabel, markdown: &str) -> Edit {
     let text = document.text();
     let Some(old) = document.fields.get(label) else {
         return add_field(document, label, field(label, markdown));
     };
-    let is_phrase = label == Label::LastUpdated && Time::parse(old.value.of(text)).is_none() && {
+    let is_phrase = label == FieldLabel::LastUpdated && Time::parse(old.value.of(text)).is_none() && {
         let remark = Span::new(old.value.end(), old.rest.end()).of(text).trim_start();
         remark.starts_with(char::is_alphanumeric)
             || old.value.of(text).starts_with(['(', '<']) && !remark.is_empty()
@@ -90,9 +91,9 @@ pub fn set_field(document: &Document, label: Label, markdown: &str) -> Edit {
     }
 }
 
-fn add_field(document: &Document, label: Label, line: String) -> Edit {
-    let (earlier, later) = Label::ALL.split_at(label as usize);
-    let line_of = |label: &Label| document.fields.get(*label).map(|field| field.line);
+fn add_field(document: &Document, label: FieldLabel, line: String) -> Edit {
+    let (earlier, later) = FieldLabel::ALL.split_at(label as usize);
+    let line_of = |label: &FieldLabel| document.fields.get(*label).map(|field| field.line);
     let first_table = document.tables.first().map_or(usize::MAX, |table| table.first.number);
     let title: Option<Line> =
         document.title.map(|title| title.heading.last_line()).filter(|title| title.number < first_table);

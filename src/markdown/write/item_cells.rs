@@ -1,7 +1,7 @@
 //! The cells of the row that a list item would become.
 
 use crate::markdown::read::id::Id;
-use crate::markdown::read::item::{Item, fields, starts_with_separator, trim_separators};
+use crate::markdown::read::item::{ListItem, fields, starts_with_separator, trim_separators};
 use crate::markdown::read::stamp::Time;
 use crate::markdown::read::status::{State, Status};
 use crate::markdown::read::status_cell::StatusCell;
@@ -17,7 +17,7 @@ pub struct ItemCells<'a> {
     pub status: &'a str,
 }
 
-impl<'a> Item<'a> {
+impl<'a> ListItem<'a> {
     /// The row that it means, if its id and its status are certain and it names no parent. A box alone may be a chore's.
     pub fn cells(&self) -> Option<ItemCells<'a>> {
         let id = self.id().filter(|id| self.has_evident_id() && id.check_new().is_ok())?;
@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn an_item_is_a_row_only_where_its_id_and_status_are_certain() {
         let cells = |text| {
-            Item::read(text)
+            ListItem::read(text)
                 .cells()
                 .map(|row| format!("{}|{}|{}|{}", row.id, row.spawned, row.brief, row.status))
         };

@@ -17,16 +17,16 @@ pub mod widen;
 
 use std::collections::{HashMap, HashSet};
 
-use self::add::Homes;
+use self::add::TargetTables;
 pub use self::add::is_top_level;
-use self::verify::Intent;
-use self::widen::Wanted;
+use self::verify::ExpectedRows;
+use self::widen::MissingColumns;
 use crate::base::error::{ErrorKind, Result};
 use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::{Column, Columns};
-use crate::markdown::read::doubt::Cause;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::doubt::DoubtCause;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
@@ -46,7 +46,7 @@ pub struct Changes {
     pub spawn: Vec<Record>,
     /// For rows among `add` that are not to go to the usual table: their table, by its place among the top-level ones.
     pub top_tables: HashMap<Id, usize>,
-    pub fields: Vec<(Label, String)>,
+    pub fields: Vec<(FieldLabel, String)>,
     pub title: Option<String>,
 }
 
@@ -86,8 +86,8 @@ impl<'a> Draft<'a> {
     }
 
     /// Sets a field. A new `Last updated` changes the meaning of no time: one that it would gets its date first.
-    pub fn set_field(&mut self, label: Label, markdown: &str) -> Result<()> {
-        if label == Label::LastUpdated {
+    pub fn set_field(&mut self, label: FieldLabel, markdown: &str) -> Result<()> {
+        if label == FieldLabel::LastUpdated {
             self.step(|document| dates::write_in(document, Time::anchor(markdown)))?;
         }
         self.step(|document| vec![head::set_field(document, label, markdown)])
@@ -117,16 +117,19 @@ pub fn apply(document: &Document, mut changes: Changes) -> Result<Document> {
         changes.add.push(record);
     }
     if !changes.spawn.is_empty() {
-        let homes = Homes::of(document, &changes.top_tables);
-        changes.add.extend(changes.spawn.drain(..).map(|record| homes.trim(document, record)));
+        let targets = TargetTables::of(document, &changes.top_tables);
+        changes.add.extend(changes.spawn.drain(..).map(|record| targets.trim(document, record)));
     }
     let gone: HashSet<RowIndex> =
         changes.replace.iter().map(|(at, _)| *at).chain(changes.remove.iter().copied()).collect();
-    let intent =
-        Intent::of(document, &gone, changes.replace.iter().map(|(_, record)| record).chain(&changes.add));
+    let expected = ExpectedRows::of(
+        document,
+        &gone,
+        changes.replace.iter().map(|(_, record)| record).chain(&changes.add),
+    );
     let attempt = |mut draft: Draft<'_>| {
         splice_all(&mut draft, &changes)?;
-        intent.check(draft.finish()?)
+        expected.check(draft.finish()?)
     };
     match attempt(Draft::new(document)) {
         // Taking a row out can change which table a headerless section follows, and with that its columns.
@@ -149,7 +152,7 @@ pub fn apply(document: &Document, mut changes: Changes) -> Result<Document> {
 /// A document that holds nothing but `record`, less its parent.
 pub fn lone_row(record: &Record) -> Result<Document> {
     let columns = row::columns_for(&[record]);
-    let shape = row::Shape::default();
+    let shape = row::TableLayout::default();
     let [names, delimiter] = shape.header(&row::names(&columns));
     let document =
         Document::parse([names, delimiter, shape.line(&row::cells_of(record, &columns))].join("\n"))?;
@@ -173,7 +176,10 @@ fn resolve_fallbacks(columns: &Columns, record: &mut Record) {
 
 fn splice_all(draft: &mut Draft<'_>, changes: &Changes) -> Result<()> {
     widen::ensure_columns(draft, |document| {
-        Wanted::by(document, changes.replace.iter().map(|(at, record)| (document.rows[*at].table, record)))
+        MissingColumns::by(
+            document,
+            changes.replace.iter().map(|(at, record)| (document.rows[*at].table, record)),
+        )
     })?;
     draft.step_in_place(|document| row::replace_all(document, &changes.replace))?;
     draft.step(|document| remove::rows(document, &changes.remove, &changes.add))?;
@@ -181,7 +187,7 @@ fn splice_all(draft: &mut Draft<'_>, changes: &Changes) -> Result<()> {
         add::rows(draft, &changes.add, &changes.top_tables)?;
     }
     // The last table can go with its section, where the top-level rows had none.
-    if !changes.remove.is_empty() && draft.document().has_doubt(Cause::MissingTable) {
+    if !changes.remove.is_empty() && draft.document().has_doubt(DoubtCause::MissingTable) {
         draft.step(|document| vec![add::top_table(document)])?;
     }
     if let Some(title) = &changes.title {

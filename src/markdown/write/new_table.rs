@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::reflow::is_grandchild_id;
-use super::row::{self, Shape};
+use super::row::{self, TableLayout};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
@@ -11,12 +11,12 @@ use crate::markdown::read::record::Record;
 use crate::markdown::syntax::comment;
 
 /// For each row, the table whose columns a table of its children starts with.
-pub struct Models<'a> {
+pub struct ParentTables<'a> {
     document: &'a Document,
     tables: HashMap<&'a Id, usize>,
 }
 
-impl<'a> Models<'a> {
+impl<'a> ParentTables<'a> {
     /// `coming` are the rows that are being added, each with the table that takes it unless that is new too.
     pub fn of(document: &'a Document, coming: impl Iterator<Item = (&'a Record, Option<usize>)>) -> Self {
         let mut tables: HashMap<&Id, usize> = document.rows.iter().map(|row| (&row.id, row.table)).collect();
@@ -34,7 +34,7 @@ impl<'a> Models<'a> {
         lacking.retain(|column| !columns.contains(column));
         names.extend(row::names(&lacking));
         columns.extend(lacking);
-        let shape = Shape::default();
+        let shape = TableLayout::default();
         let rows = records.iter().map(|record| shape.line(&row::cells_of(record, &columns)));
         shape.header(&names).into_iter().chain(rows).collect()
     }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::row::{Shape, names};
-use super::verify::Intent;
+use super::row::{TableLayout, names};
+use super::verify::ExpectedRows;
 use super::{Changes, apply};
 use crate::base::error::Result;
 use crate::base::limits;
@@ -47,7 +47,7 @@ pub fn is_grandchild_id(name: &str) -> bool {
     key(name) == "grandchildid"
 }
 
-enum Role<'a> {
+enum LineRole<'a> {
     /// The whole table is written in place of its first line.
     Start(&'a Table),
     Absorbed,
@@ -62,7 +62,7 @@ impl Reflow {
     pub fn tables(self, document: &Document, tables: impl Iterator<Item = usize>) -> Result<Document> {
         let text = document.text();
         let roles = roles(document, tables);
-        let mut out = Output {
+        let mut out = BlockWriter {
             text: text[..start_of_text(text)].to_owned(),
             ending: document.ending(),
             after_blank: true,
@@ -84,27 +84,27 @@ impl Reflow {
                 out.line(Span::new(line.start(), visible.start()).of(text), out.ending);
             }
             blanks.clear();
-            out.owes_blank |= !matches!(role, Role::Heading { is_first: false, .. });
+            out.owes_blank |= !matches!(role, LineRole::Heading { is_first: false, .. });
             let ending = document.ending_at(line);
             match role {
-                Role::Start(table) => {
+                LineRole::Start(table) => {
                     for line in self.table(document, table)? {
                         out.line(&line, ending);
                     }
                 }
-                Role::Heading { .. } => out.line(visible.trimmed(text), ending),
-                Role::Absorbed => {}
+                LineRole::Heading { .. } => out.line(visible.trimmed(text), ending),
+                LineRole::Absorbed => {}
             }
-            out.owes_blank = !matches!(role, Role::Heading { is_last: false, .. });
+            out.owes_blank = !matches!(role, LineRole::Heading { is_last: false, .. });
         }
         out.blanks(&mut blanks);
-        Intent::same_as(document).check(Document::parse(out.text)?)
+        ExpectedRows::same_as(document).check(Document::parse(out.text)?)
     }
 
     fn table(self, document: &Document, table: &Table) -> Result<Vec<String>> {
         let text = document.text();
         let owner = table.owner.map_or(table, |owner| &document.tables[owner]);
-        let mut shape = Shape::of(document, owner);
+        let mut shape = TableLayout::of(document, owner);
         let is_padded = self.style.map_or(looks_padded(document, owner), |style| style == Style::Padded);
         let columns = table.columns.list();
         let cells_of = |cells: &Cells| -> Vec<Cow<'_, str>> {
@@ -183,17 +183,17 @@ pub fn looks_padded(document: &Document, table: &Table) -> bool {
     let delimiter = header.delimiter.as_ref().filter(|delimiter| widths(delimiter) == widths(&header.names));
     let is_spaced = |delimiter: &Cells| delimiter.slots.iter().all(|slot| slot.of(text).starts_with(' '));
     delimiter.is_some_and(|delimiter| is_spaced(delimiter) || has_padding(&header.names))
-        || (Shape::of(document, table).is_padded()
+        || (TableLayout::of(document, table).is_padded()
             && document.body(table).take(1).chain([&header.names]).any(has_padding))
 }
 
 /// What becomes of each line that changes, by its number.
-fn roles(document: &Document, tables: impl Iterator<Item = usize>) -> HashMap<usize, (Line, Role<'_>)> {
+fn roles(document: &Document, tables: impl Iterator<Item = usize>) -> HashMap<usize, (Line, LineRole<'_>)> {
     let mut roles = HashMap::new();
     let mut sections = HashSet::new();
     for table in tables.map(|table| &document.tables[table]) {
-        roles.extend(document.lines_of(table).map(|line| (line.number, (line, Role::Absorbed))));
-        roles.insert(table.first.number, (table.first, Role::Start(table)));
+        roles.extend(document.lines_of(table).map(|line| (line.number, (line, LineRole::Absorbed))));
+        roles.insert(table.first.number, (table.first, LineRole::Start(table)));
         sections.insert(table.section);
     }
     for (at, section) in document.sections.iter().enumerate().filter(|(_, section)| section.is_for_children())
@@ -204,10 +204,10 @@ fn roles(document: &Document, tables: impl Iterator<Item = usize>) -> HashMap<us
         {
             roles.insert(
                 heading.line.number,
-                (heading.line, Role::Heading { is_first: true, is_last: heading.underline.is_none() }),
+                (heading.line, LineRole::Heading { is_first: true, is_last: heading.underline.is_none() }),
             );
             if let Some(line) = heading.underline {
-                roles.insert(line.number, (line, Role::Heading { is_first: false, is_last: true }));
+                roles.insert(line.number, (line, LineRole::Heading { is_first: false, is_last: true }));
             }
         }
     }
@@ -215,14 +215,14 @@ fn roles(document: &Document, tables: impl Iterator<Item = usize>) -> HashMap<us
 }
 
 /// Text that keeps a blank line between blocks.
-struct Output<'a> {
+struct BlockWriter<'a> {
     text: String,
     ending: &'a str,
     after_blank: bool,
     owes_blank: bool,
 }
 
-impl Output<'_> {
+impl BlockWriter<'_> {
     fn line(&mut self, content: &str, ending: &str) {
         if self.owes_blank && !self.after_blank {
             append(&mut self.text, self.ending);

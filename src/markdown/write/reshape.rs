@@ -9,7 +9,7 @@ use crate::markdown::syntax::cells::{self, sealed};
 use crate::markdown::syntax::comment;
 
 /// A column that a table is to keep.
-pub struct Kept {
+pub struct KeptColumn {
     /// Its position in the table as it is.
     pub from: usize,
     /// The Markdown of its new name, if it gets one.
@@ -17,7 +17,7 @@ pub struct Kept {
 }
 
 /// The columns that tables are to have, in order, by the place of the table that has the header.
-pub type Plans = HashMap<usize, Vec<Kept>>;
+pub type Plans = HashMap<usize, Vec<KeptColumn>>;
 
 /// The edits that carry out `plans`, in each table that shares one of those headers.
 pub fn tables(document: &Document, plans: &Plans) -> Vec<Edit> {
@@ -25,7 +25,7 @@ pub fn tables(document: &Document, plans: &Plans) -> Vec<Edit> {
     let mut edits = Vec::new();
     for table in &document.tables {
         let Some(plan) = table.owner.and_then(|owner| plans.get(&owner)) else { continue };
-        let slot = |cells: &Cells, kept: &Kept, missing: &str| {
+        let slot = |cells: &Cells, kept: &KeptColumn, missing: &str| {
             cells.slots.get(kept.from).map_or(missing.to_owned(), |slot| sealed(slot.of(text)).into_owned())
         };
         if let Some(header) = &table.header {
@@ -45,7 +45,7 @@ pub fn tables(document: &Document, plans: &Plans) -> Vec<Edit> {
     edits
 }
 
-fn rewrite(text: &str, line: &Cells, plan: &[Kept], slot: impl Fn(&Kept) -> String) -> Edit {
+fn rewrite(text: &str, line: &Cells, plan: &[KeptColumn], slot: impl Fn(&KeptColumn) -> String) -> Edit {
     let slots = plan.iter().fold(String::from("|"), |slots, kept| slots + &slot(kept) + "|");
     Edit::replace(cells::extent(text, line.line), slots)
 }

@@ -23,13 +23,13 @@ pub struct Alignment {
 
 /// How the cells of a table are laid out.
 #[derive(Debug, Default)]
-pub struct Shape {
+pub struct TableLayout {
     /// Empty for a compact table.
     pub widths: Vec<usize>,
     pub alignments: Vec<Alignment>,
 }
 
-impl Shape {
+impl TableLayout {
     /// A table is padded if its first row lines up with its header.
     pub fn of(document: &Document, table: &Table) -> Self {
         let text = document.text();
@@ -151,13 +151,13 @@ pub fn replace_all(document: &Document, rows: &[(RowIndex, Record)]) -> Vec<Edit
     for (at, record) in rows {
         let row = &document.rows[*at];
         let shape =
-            shapes.entry(row.table).or_insert_with(|| Shape::of(document, &document.tables[row.table]));
+            shapes.entry(row.table).or_insert_with(|| TableLayout::of(document, &document.tables[row.table]));
         edits.extend(replace(document, row, record, shape));
     }
     edits
 }
 
-fn replace(document: &Document, row: &Row, record: &Record, shape: &Shape) -> Vec<Edit> {
+fn replace(document: &Document, row: &Row, record: &Record, shape: &TableLayout) -> Vec<Edit> {
     let text = document.text();
     let columns = document.tables[row.table].columns.list();
     let mut edits = Vec::new();

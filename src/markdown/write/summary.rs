@@ -9,7 +9,7 @@ use crate::markdown::read::column::Column;
 use crate::markdown::read::dismissal::Dismissal;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::section::Topic;
-use crate::markdown::read::summary::Totals;
+use crate::markdown::read::summary::FoldedTotals;
 use crate::markdown::read::table::Row;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::cells::WIDE_PIPE;
@@ -36,7 +36,7 @@ pub fn bullet_with(document: &Document, row: &Row, dismissal: Option<&Dismissal>
 }
 
 /// The line of totals, with its link to the archive.
-pub fn totals_line(totals: Totals, archive_name: &str) -> String {
+pub fn totals_line(totals: FoldedTotals, archive_name: &str) -> String {
     format!("{totals} Full rows: [{}]({})", escape(archive_name), link_target(archive_name))
 }
 

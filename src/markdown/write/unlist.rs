@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::verify::{Intent, failure};
+use super::verify::{ExpectedRows, failure};
 use super::{Changes, apply};
 use crate::base::error::Result;
 use crate::markdown::edit::Edit;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::item::Item;
+use crate::markdown::read::item::ListItem;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::status::State;
-use crate::markdown::read::{Document, List};
+use crate::markdown::read::{Document, DoubtfulList};
 use crate::markdown::syntax::cells::sealed;
 use crate::markdown::syntax::line::Line;
 use crate::markdown::syntax::visible::list_item;
@@ -19,7 +19,7 @@ use crate::markdown::syntax::{comment, invisible};
 
 /// A list's items that are certainly rows, each with its row.
 pub struct Conversion<'a> {
-    list: &'a List,
+    list: &'a DoubtfulList,
     pub rows: Vec<(Line, Record)>,
 }
 
@@ -56,7 +56,7 @@ fn record_of(content: &str, parent: Option<&Id>) -> Option<Record> {
         return None;
     }
     let (words, comments) = comment::split_trailing(list_item(content)?);
-    let listed = Item::read(words).cells()?;
+    let listed = ListItem::read(words).cells()?;
     let mut record = Record::new(listed.id, parent.cloned());
     for (column, markdown) in [
         (Column::Spawned, listed.spawned),
@@ -86,7 +86,7 @@ pub fn convert(document: &Document, conversions: Vec<Conversion<'_>>) -> Result<
             add.push(record);
         }
     }
-    let without_items = Intent::same_as(document).check_rows(document.edited(edits)?)?;
+    let without_items = ExpectedRows::same_as(document).check_rows(document.edited(edits)?)?;
     let other_doubts = document.doubts.iter().filter(|doubt| !converted.contains(&doubt.line)).count();
     let other_mentions =
         document.mentions.iter().filter(|mention| !converted.contains(&mention.line.number)).count();

@@ -7,7 +7,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::Standing;
@@ -20,14 +20,14 @@ use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::unescape;
 
 /// The rows and the doubts that a file is meant to have, in any order and any spelling.
-pub struct Intent {
+pub struct ExpectedRows {
     rows: Vec<u64>,
-    doubts: Vec<Cause>,
+    doubts: Vec<DoubtCause>,
     /// What a time alone was measured from before the edit.
     anchor: Option<Stamp>,
 }
 
-impl Intent {
+impl ExpectedRows {
     /// Everything as it is in `document`.
     pub fn same_as(document: &Document) -> Self {
         Self::of(document, &HashSet::new(), [])
@@ -44,7 +44,7 @@ impl Intent {
             .rows
             .iter_enumerated()
             .filter(|(at, _)| !gone.contains(at))
-            .map(|(_, row)| row_print(document, row, anchor));
+            .map(|(_, row)| row_fingerprint(document, row, anchor));
         let new = new.into_iter().map(|record| {
             let cells = record.cells.iter().map(|(column, cell)| (column, cell.as_str()));
             fingerprint(&record.id, record.parent.as_ref(), record.standing(), cells, anchor)
@@ -61,14 +61,18 @@ impl Intent {
     pub fn check_rows(&self, document: Document) -> Result<Document> {
         // A time that had a date must still have the same one, wherever `Last updated` has moved.
         let anchor = self.anchor.map(|before| document.anchor().unwrap_or(before));
-        let rows = sorted(document.rows.iter().map(|row| row_print(&document, row, anchor)));
+        let rows = sorted(document.rows.iter().map(|row| row_fingerprint(&document, row, anchor)));
         if rows == self.rows { Ok(document) } else { Err(failure()) }
     }
 }
 
 /// `document` after `edits`, which must leave every row meaning what it did.
 pub fn same_rows(document: Document, edits: Vec<Edit>) -> Result<Document> {
-    if edits.is_empty() { Ok(document) } else { Intent::same_as(&document).check(document.edited(edits)?) }
+    if edits.is_empty() {
+        Ok(document)
+    } else {
+        ExpectedRows::same_as(&document).check(document.edited(edits)?)
+    }
 }
 
 pub fn failure() -> Error {
@@ -80,10 +84,11 @@ pub fn failure() -> Error {
 }
 
 /// An edit may neither raise nor clear these. An unknown status is part of its row, and a first table is welcome.
-fn structural_doubts(document: &Document) -> Vec<Cause> {
+fn structural_doubts(document: &Document) -> Vec<DoubtCause> {
     let doubts = document.doubts.iter().map(|doubt| doubt.cause);
-    let structural = doubts.filter(|cause| !matches!(cause, Cause::UnknownStatus | Cause::MissingTable));
-    sorted(structural.chain(document.mentions.iter().map(|_| Cause::UnreadableRow)))
+    let structural =
+        doubts.filter(|cause| !matches!(cause, DoubtCause::UnknownStatus | DoubtCause::MissingTable));
+    sorted(structural.chain(document.mentions.iter().map(|_| DoubtCause::UnreadableRow)))
 }
 
 fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
@@ -92,7 +97,7 @@ fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     items
 }
 
-fn row_print(document: &Document, row: &Row, anchor: Option<Stamp>) -> u64 {
+fn row_fingerprint(document: &Document, row: &Row, anchor: Option<Stamp>) -> u64 {
     if row.is_garbled {
         return hash(&row.id);
     }

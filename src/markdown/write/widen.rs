@@ -3,21 +3,21 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Draft;
-use super::row::{self, Shape};
+use super::row::{self, TableLayout};
 use crate::base::error::Result;
 use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::table::{Cells, Table};
 use crate::markdown::syntax::width::width;
 
 /// The columns that tables lack, by table, each with the width of its widest cell to come.
 #[derive(Default)]
-pub struct Wanted(BTreeMap<usize, BTreeMap<Column, usize>>);
+pub struct MissingColumns(BTreeMap<usize, BTreeMap<Column, usize>>);
 
-impl Wanted {
+impl MissingColumns {
     /// What is needed for each record to stand in its table.
     pub fn by<'a>(document: &Document, placed: impl Iterator<Item = (usize, &'a Record)>) -> Self {
         let mut wanted = Self::default();
@@ -39,13 +39,13 @@ impl Wanted {
 }
 
 /// Gives tables the columns that `wanted` finds missing. It is asked again once headerless sections have headers.
-pub fn ensure_columns(draft: &mut Draft<'_>, wanted: impl Fn(&Document) -> Wanted) -> Result<()> {
-    let needy = wanted(draft.document());
-    if needy.0.is_empty() {
+pub fn ensure_columns(draft: &mut Draft<'_>, wanted: impl Fn(&Document) -> MissingColumns) -> Result<()> {
+    let missing = wanted(draft.document());
+    if missing.0.is_empty() {
         return Ok(());
     }
     draft.step_in_place(|document| {
-        let tables = needy.0.keys().map(|&table| &document.tables[table]);
+        let tables = missing.0.keys().map(|&table| &document.tables[table]);
         tables
             .filter(|table| !table.is_stray || table.owner.is_none())
             .filter_map(|table| give_header(document, table))
@@ -58,13 +58,13 @@ pub fn ensure_columns(draft: &mut Draft<'_>, wanted: impl Fn(&Document) -> Wante
 pub fn give_header(document: &Document, table: &Table) -> Option<Edit> {
     let indentation = table.first.indentation(document.text());
     let ending = document.ending_at(table.first);
-    let lines = Shape::default().header(&row::names(table.columns.list()));
+    let lines = TableLayout::default().header(&row::names(table.columns.list()));
     table.header.is_none().then(|| {
         Edit::insert(table.first.start(), lines.map(|line| format!("{indentation}{line}{ending}")).concat())
     })
 }
 
-fn widen(document: &Document, wanted: Wanted) -> Vec<Edit> {
+fn widen(document: &Document, wanted: MissingColumns) -> Vec<Edit> {
     let mut by_owner: HashMap<usize, BTreeMap<Column, usize>> = HashMap::new();
     for (table, mut columns) in wanted.0 {
         // A new column named `Output` would be taken for the result in a table that has none, so that is added too.
@@ -81,7 +81,7 @@ fn widen(document: &Document, wanted: Wanted) -> Vec<Edit> {
     let garbled: HashSet<usize> = document
         .doubts
         .iter()
-        .filter(|doubt| doubt.cause == Cause::UnreadableRow)
+        .filter(|doubt| doubt.cause == DoubtCause::UnreadableRow)
         .map(|doubt| doubt.line)
         .collect();
     let tables = document.tables.iter().filter_map(|table| Some((table, by_owner.get(&table.owner?)?)));
@@ -97,7 +97,7 @@ fn widen_table(
     let text = document.text();
     let old = table.columns.width();
     let names = row::names(&new.keys().cloned().collect::<Vec<_>>());
-    let mut shape = Shape::of(document, table);
+    let mut shape = TableLayout::of(document, table);
     if shape.is_padded() {
         shape
             .widths

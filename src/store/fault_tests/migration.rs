@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::failures;
-use crate::family::receipt::Details;
+use crate::family::receipt::ReceiptDetails;
 use crate::store::Store;
 use crate::store::fs::fault::inject;
 use crate::store::side::Side;
@@ -25,7 +25,7 @@ fn frozen(release: &str) -> (tempfile::TempDir, Store) {
 }
 
 /// The answer and the receipt of one row.
-type RowText = (Option<String>, Vec<Part>, Vec<(Part, Details)>);
+type RowText = (Option<String>, Vec<Part>, Vec<(Part, ReceiptDetails)>);
 
 fn all_that_is_kept(store: &Store) -> Vec<RowText> {
     let side = Side::of(store.path());

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::failures;
-use crate::family::op::observe::{ChildNews, Fact, News, Observation, Sighting};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, Fact, Observation};
 use crate::family::verdict::Answer;
 use crate::markdown::read::status::State;
 use crate::store::Store;
@@ -21,14 +21,15 @@ type Standing = (State, u32, Option<String>);
 
 /// A child that runs twice: each report, and where the child stands after it.
 fn life() -> Vec<(Observation, Standing)> {
-    let did =
-        |news: News, turn: &str| Fact::Did(ChildNews { turn: Some(turn.into()), ..ChildNews::of("a", news) });
+    let did = |news: Activity, turn: &str| {
+        Fact::Did(ChildActivity { turn: Some(turn.into()), ..ChildActivity::of("a", news) })
+    };
     let steps = [
-        (Fact::Exists(Sighting::of("a")), State::Running, 1, None),
-        (did(News::Ended(Some(FIRST.into())), "one"), State::Submitted, 1, Some(FIRST)),
-        (did(News::Delivered(None), "one"), State::Accepted, 1, Some(FIRST)),
-        (did(News::Started, "two"), State::Running, 2, None),
-        (did(News::Ended(Some(SECOND.into())), "two"), State::Submitted, 2, Some(SECOND)),
+        (Fact::Exists(ChildInfo::of("a")), State::Running, 1, None),
+        (did(Activity::Ended(Some(FIRST.into())), "one"), State::Submitted, 1, Some(FIRST)),
+        (did(Activity::Delivered(None), "one"), State::Accepted, 1, Some(FIRST)),
+        (did(Activity::Started, "two"), State::Running, 2, None),
+        (did(Activity::Ended(Some(SECOND.into())), "two"), State::Submitted, 2, Some(SECOND)),
     ];
     let step = |(fact, state, attempt, answer): (Fact, State, u32, Option<&str>)| {
         (Observation::new(Some("talk".into()), fact), (state, attempt, answer.map(str::to_owned)))

@@ -20,7 +20,7 @@ use same_file::Handle;
 pub use self::platform::{create_private_folder, is_own, sync};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits;
-use crate::markdown::source::Source;
+use crate::markdown::source::DecodedText;
 
 /// A file's bytes and its metadata, as of one moment.
 pub struct FileContents {
@@ -130,7 +130,7 @@ pub fn read(path: &Path) -> Result<Option<FileContents>> {
 /// Whether the file at `path` has this text. A missing file is empty.
 pub fn holds(path: &Path, text: &str) -> Result<bool> {
     let bytes = read(path)?.map(|contents| contents.bytes).unwrap_or_default();
-    Ok(bytes == text.as_bytes() || Source::decode(bytes).is_ok_and(|source| source.text == text))
+    Ok(bytes == text.as_bytes() || DecodedText::decode(bytes).is_ok_and(|source| source.text == text))
 }
 
 /// All of `source`, or one byte past `limit`, so that the caller can tell that there is too much.
@@ -166,7 +166,7 @@ pub fn hidden_beside(path: &Path, suffix: &str) -> PathBuf {
 pub fn read_text(path: &Path) -> Result<String> {
     let bytes = File::open(path).and_then(|file| read_past(file, 0, limits::FILE_BYTES));
     let bytes = bytes.map_err(|cause| Error::io("read the file", path, &cause))?;
-    Ok(Source::decode(bytes).map_err(|error| error.in_file(path))?.text)
+    Ok(DecodedText::decode(bytes).map_err(|error| error.in_file(path))?.text)
 }
 
 /// Whether a file can be made in `folder`. Only trying tells of a sandbox or a read-only mount.

@@ -24,7 +24,7 @@ use super::{FILE_NAME, Loaded, Store, fs, remains, routes};
 use crate::base::advice::FamilyName;
 use crate::base::error::{Error, Result};
 use crate::base::names::is_safe_name;
-use crate::family::witness::Remains;
+use crate::family::witness::Leftovers;
 
 /// Where a family may be. Only [`Location::load`] tells whether there is one, since a look at its files beforehand
 /// would double the cost of reading them.
@@ -68,11 +68,11 @@ impl Location {
             Ok(loaded) => loaded,
             Err(error) => return Some(Err(error)),
         };
-        let is_absent = loaded.family.witnesses.remains == Some(Remains::Nothing);
+        let is_absent = loaded.family.witnesses.remains == Some(Leftovers::Nothing);
         // Outside the threads' root, a file of this name may be a page about sub-agents.
         let is_someone_elses = self.thread.is_none()
             && loaded.family.document.is_foreign()
-            && remains(&loaded.real) == Remains::Nothing;
+            && remains(&loaded.real) == Leftovers::Nothing;
         (!is_absent && !is_someone_elses).then_some(Ok(loaded))
     }
 }

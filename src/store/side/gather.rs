@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::Side;
 use crate::family::op::Op;
 use crate::family::op::observe::text::{as_task_name, planned_id, row_id};
-use crate::family::op::observe::{Fact, Sighting, View, Who, lacks_brief};
+use crate::family::op::observe::{ChildInfo, ChildSelector, ConversationRows, Fact, lacks_brief};
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 
@@ -79,7 +79,7 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Loads the notes by which `child` can be matched to a row: its own, a planned row's and its parent's.
-    pub fn for_sighting(&mut self, child: &Sighting) {
+    pub fn for_sighting(&mut self, child: &ChildInfo) {
         for host_id in [&child.id].into_iter().chain(child.aliases.first()) {
             self.for_host_id(host_id);
         }
@@ -96,15 +96,17 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Loads the notes of the rows that `who` may mean.
-    fn for_who(&mut self, who: &Who) {
+    fn for_who(&mut self, who: &ChildSelector) {
         match who {
-            Who::Id(host_id) => self.for_host_id(host_id),
-            Who::Alias(alias) => self.for_alias(alias),
-            Who::Below(host_id) | Who::Submitted { parent: Some(host_id), .. } => {
+            ChildSelector::Id(host_id) => self.for_host_id(host_id),
+            ChildSelector::Alias(alias) => self.for_alias(alias),
+            ChildSelector::Below(host_id) | ChildSelector::Submitted { parent: Some(host_id), .. } => {
                 self.for_host_id(host_id);
                 self.for_open_rows();
             }
-            Who::Only(_) | Who::Submitted { .. } | Who::Background => self.for_open_rows(),
+            ChildSelector::Only(_) | ChildSelector::Submitted { .. } | ChildSelector::Background => {
+                self.for_open_rows()
+            }
         }
     }
 
@@ -187,7 +189,7 @@ impl<'a> Gatherer<'a> {
     }
 
     /// The family as the conversation sees it, with the notes that are loaded.
-    pub fn view(&self) -> View<'_> {
-        View::new(self.family, self.conversation.as_deref())
+    pub fn view(&self) -> ConversationRows<'_> {
+        ConversationRows::new(self.family, self.conversation.as_deref())
     }
 }

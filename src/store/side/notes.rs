@@ -16,7 +16,7 @@ use super::{Side, append_line, last_line};
 use crate::base::error::{Error, Result};
 use crate::base::names::file_stem;
 use crate::family::Child;
-use crate::family::note::{Kept, Note, Usage, answer_file};
+use crate::family::note::{Note, NotesToSave, Usage, answer_file};
 use crate::family::receipt::Receipt;
 use crate::markdown::read::id::Id;
 use crate::store::fs;
@@ -136,7 +136,7 @@ impl Side {
 
     /// Saves the answers that a write has kept, and gives an error for each that it could not. The caller holds the
     /// family's lock, and `like` is the family file's metadata.
-    pub fn save_answers(&self, kept: &Kept, like: Option<&Metadata>) -> Vec<Error> {
+    pub fn save_answers(&self, kept: &NotesToSave, like: Option<&Metadata>) -> Vec<Error> {
         let mut errors = Vec::new();
         for (file, text) in &kept.answers {
             let save =
@@ -169,7 +169,7 @@ impl Side {
     }
 
     /// Saves the notes that a write has kept, in a folder that exists. The caller holds the family's lock.
-    pub fn save_notes(&self, kept: &Kept, like: Option<&Metadata>) -> Result<()> {
+    pub fn save_notes(&self, kept: &NotesToSave, like: Option<&Metadata>) -> Result<()> {
         for (id, note) in &kept.notes {
             let path = self.folder.join(note_file(id));
             append_note(&path, note, like).map_err(|cause| Error::io("write the file", &path, &cause))?;

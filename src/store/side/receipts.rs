@@ -16,7 +16,7 @@ use super::private_folder::not_kept;
 use crate::base::error::{Error, Result};
 use crate::base::limits::FILE_BYTES;
 use crate::base::names::file_stem;
-use crate::family::receipt::{Details, Receipt};
+use crate::family::receipt::{Receipt, ReceiptDetails};
 use crate::markdown::read::id::Id;
 use crate::store::env::variable;
 use crate::store::fs::{self, private};
@@ -60,11 +60,11 @@ impl Side {
     }
 
     /// The parts whose prompts and commands were kept too, each with those.
-    pub fn receipt_details(&self, id: &Id) -> Vec<(Part, Details)> {
+    pub fn receipt_details(&self, id: &Id) -> Vec<(Part, ReceiptDetails)> {
         let read = |path: PathBuf| {
             let mut lines = lines_of(&path)?;
             let parts: Vec<Part> = parse_next(&mut lines)?;
-            let details: Vec<Details> = parse_next(&mut lines)?;
+            let details: Vec<ReceiptDetails> = parse_next(&mut lines)?;
             Some(parts.into_iter().zip(details).collect())
         };
         self.wherever_kept(&receipt_file(id)).find_map(read).unwrap_or_default()
@@ -73,7 +73,7 @@ impl Side {
     /// Keeps `part` as the latest of the row's receipt, in place of any that the same child had.
     ///
     /// The first line is saved even if the private folder cannot be written, so that `--strict` still sees the flags.
-    pub fn keep_receipt(&self, id: &Id, part: Part, details: Details) -> Result<()> {
+    pub fn keep_receipt(&self, id: &Id, part: Part, details: ReceiptDetails) -> Result<()> {
         self.create()?;
         let mut parts = self.receipt_parts(id);
         parts.retain(|other| other.host_id != part.host_id);
@@ -82,7 +82,7 @@ impl Side {
             let found = earlier.iter().find(|(other, _)| other.host_id == part.host_id);
             found.map(|(_, details)| details.clone()).unwrap_or_default()
         };
-        let all_details: Vec<Details> = parts.iter().map(details_of).chain([details]).collect();
+        let all_details: Vec<ReceiptDetails> = parts.iter().map(details_of).chain([details]).collect();
         parts.push(part);
 
         let name = receipt_file(id);

@@ -6,7 +6,7 @@ use super::input::{FileContext, LintInput, LintOptions};
 use super::rules::FIX_ORDER;
 use super::violation::FixTarget;
 use crate::family::Family;
-use crate::family::warning::{Task, Warning};
+use crate::family::warning::{SideTask, Warning};
 use crate::markdown::read::stamp::Stamp;
 
 pub struct Fixed {
@@ -37,7 +37,7 @@ pub fn fix(family: &Family, options: &LintOptions, context: Option<&FileContext>
                     fixed.family = family;
                     fixed.count += targets.len();
                 }
-                Err(error) => fixed.warnings.push(Warning::Failed(Task::Fix(rule.name), error)),
+                Err(error) => fixed.warnings.push(Warning::Failed(SideTask::Fix(rule.name), error)),
             }
         }
         if fixed.count == before {

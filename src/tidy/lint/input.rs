@@ -9,10 +9,10 @@ use std::time::Duration;
 use super::violation::{Severity, Violation};
 use crate::family::{Child, Family};
 use crate::markdown::read::Document;
-use crate::markdown::read::doubt::{Cause, Doubt};
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::section::Kind;
+use crate::markdown::read::section::FileKind;
 use crate::markdown::read::stamp::Stamp;
 
 /// What lint is asked to check beyond the file itself.
@@ -96,7 +96,8 @@ impl<'a> LintInput<'a> {
     }
 
     pub fn is_archive(&self) -> bool {
-        self.document.kind() == Kind::Archive || self.context.is_some_and(|context| context.is_named_archive)
+        self.document.kind() == FileKind::Archive
+            || self.context.is_some_and(|context| context.is_named_archive)
     }
 
     /// The live rows in file order.
@@ -111,17 +112,17 @@ impl<'a> LintInput<'a> {
         self.children().filter(|child| !child.row.is_garbled)
     }
 
-    pub(super) fn doubts(&self, cause: Cause) -> impl Iterator<Item = &Doubt> {
+    pub(super) fn doubts(&self, cause: DoubtCause) -> impl Iterator<Item = &Doubt> {
         self.doubts.iter().filter(move |doubt| doubt.cause == cause)
     }
 
     /// A violation for each doubt that has `cause`.
-    pub(super) fn doubt_violations(&self, cause: Cause) -> Vec<Violation> {
+    pub(super) fn doubt_violations(&self, cause: DoubtCause) -> Vec<Violation> {
         self.doubts(cause).map(Violation::from).collect()
     }
 
     /// The same for doubts that come from outside the file, such as from its history. They are errors only under `--final`.
-    pub(super) fn witness_violations(&self, cause: Cause) -> Vec<Violation> {
+    pub(super) fn witness_violations(&self, cause: DoubtCause) -> Vec<Violation> {
         let severity = self.options.is_final.then_some(Severity::Error);
         self.doubts(cause).map(|doubt| Violation { severity, ..doubt.into() }).collect()
     }
@@ -130,7 +131,7 @@ impl<'a> LintInput<'a> {
     pub(crate) fn at_parent(&self, message: String) -> Option<Violation> {
         self.document
             .fields
-            .get(Label::Parent)
+            .get(FieldLabel::Parent)
             .map(|field| Violation::at(field.line.number, field.value, message))
     }
 }

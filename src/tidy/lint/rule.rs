@@ -8,7 +8,7 @@ use super::violation::{FixTarget, Severity, Violation};
 use crate::base::advice::Remedy;
 use crate::base::error::Result;
 use crate::family::Family;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 
 /// The convention's checklist. Each rule belongs to one point.
 pub const POINTS: [&str; 8] = [
@@ -59,7 +59,7 @@ impl Rule {
     };
 
     /// The default values for the rule that reports the doubts with `cause`.
-    pub(crate) const fn doubt(cause: Cause) -> Self {
+    pub(crate) const fn doubt(cause: DoubtCause) -> Self {
         Self {
             name: cause.rule(),
             severity: Severity::Error,
@@ -71,7 +71,7 @@ impl Rule {
 
     /// Whether it reports doubts, which nothing silences.
     pub fn is_doubt(&self) -> bool {
-        Cause::ALL.iter().any(|cause| cause.rule() == self.name)
+        DoubtCause::ALL.iter().any(|cause| cause.rule() == self.name)
     }
 
     pub fn has_fix(&self) -> bool {
@@ -93,7 +93,7 @@ impl Rule {
     /// In a file with no table only the fixes of doubts may, since they can recover one.
     fn may_fix(&self, input: &LintInput<'_>) -> bool {
         input.document.check_writable().is_ok()
-            && (self.is_doubt() || !input.document.has_doubt(Cause::MissingTable))
+            && (self.is_doubt() || !input.document.has_doubt(DoubtCause::MissingTable))
     }
 }
 

@@ -6,7 +6,7 @@ use crate::base::advice::Advice;
 use crate::family::Child;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::Doubt;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::Line;
@@ -47,7 +47,7 @@ pub enum FixTarget {
     Table(usize),
     /// A line, by its number.
     Line(usize),
-    Field(Label),
+    Field(FieldLabel),
     File,
 }
 

@@ -13,7 +13,7 @@ use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::section::Kind;
+use crate::markdown::read::section::FileKind;
 use crate::markdown::read::table::Table;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::end_of_text_before;
@@ -35,7 +35,7 @@ fn permute(text: &str, spans: &[Span], places: &[usize]) -> Vec<Edit> {
 
 /// Whether rows have ever been folded in this family.
 fn has_folded(document: &Document) -> bool {
-    document.summary.is_some() || document.kind() == Kind::Archive
+    document.summary.is_some() || document.kind() == FileKind::Archive
 }
 
 /// Whether a fold may have removed the section `name` from `side`, and a later write made it again in another place.
@@ -83,7 +83,10 @@ fn columns(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
             layouts.as_ref().map(|layout| layout.table(name).map_or(&[][..], |table| table.columns.list()));
         let is_remade = |side: Side, _: &Column| may_be_remade(layouts.side(side), &name.section);
         if let Some(places) = order::merge(table.columns.list(), lists, is_remade)? {
-            plans.insert(at, places.into_iter().map(|from| reshape::Kept { from, name: None }).collect());
+            plans.insert(
+                at,
+                places.into_iter().map(|from| reshape::KeptColumn { from, name: None }).collect(),
+            );
         }
     }
     let edits = reshape::tables(&merged, &plans);

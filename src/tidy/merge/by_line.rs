@@ -12,7 +12,7 @@ use super::three::{Side, Three};
 use crate::family::Family;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Time;
 use crate::markdown::read::table::Row;
@@ -79,7 +79,7 @@ pub fn keeps_meaning(text: &str, documents: Three<&Document>, companions: Three<
 
 /// Whether a row is its own ancestor. That happens if one side moved `a` under `b`, and the other `b` under `a`.
 pub fn has_cycle(family: &Family) -> bool {
-    family.live_doubts().iter().any(|doubt| doubt.cause == Cause::ParentCycle)
+    family.live_doubts().iter().any(|doubt| doubt.cause == DoubtCause::ParentCycle)
 }
 
 fn rows_by_id(document: &Document) -> HashMap<&Id, Vec<&Row>> {

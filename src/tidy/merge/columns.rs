@@ -15,8 +15,8 @@ use crate::markdown::read::record::Record;
 use crate::markdown::read::table::{Row, Table};
 use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::unescape;
-use crate::markdown::write::reshape::{self, Kept, Plans};
-use crate::markdown::write::verify::{self, Intent};
+use crate::markdown::write::reshape::{self, KeptColumn, Plans};
+use crate::markdown::write::verify::{self, ExpectedRows};
 
 #[derive(Clone, PartialEq)]
 enum ColumnChange {
@@ -177,11 +177,11 @@ impl ColumnChanges {
                         return Err(verify::failure());
                     }
                     Some(ColumnChange::Renamed(_, new)) if *new != name_of(document, table, from) => {
-                        plan.push(Kept { from, name: Some(new.clone()) });
+                        plan.push(KeptColumn { from, name: Some(new.clone()) });
                         is_changed = true;
                     }
                     Some(ColumnChange::Deleted) => is_changed = true,
-                    _ => plan.push(Kept { from, name: None }),
+                    _ => plan.push(KeptColumn { from, name: None }),
                 }
             }
             if is_changed {
@@ -192,7 +192,7 @@ impl ColumnChanges {
             .rows
             .iter()
             .map(|row| changed(document.record(row), |column| self.get(header_of(layout, row), column)));
-        let intent = Intent::of(document, &document.rows.keys().collect(), &rows.collect::<Vec<_>>());
+        let intent = ExpectedRows::of(document, &document.rows.keys().collect(), &rows.collect::<Vec<_>>());
         intent.check(document.edited(reshape::tables(document, &plans))?)
     }
 }

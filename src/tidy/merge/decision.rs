@@ -10,7 +10,7 @@ use super::markers::RowConflict;
 use super::summary::items;
 use super::three::{Side, Three};
 use super::version::{Companion, RowKey, Version};
-use crate::family::copies::Kinship;
+use crate::family::copies::Duplicate;
 use crate::family::fold::summary::wording;
 use crate::markdown::read::Document;
 use crate::markdown::read::id::Id;
@@ -105,7 +105,7 @@ pub fn in_family<'a>(versions: &Three<Version<'a>>, key: RowKey<'a>) -> Option<R
         let newly_folded =
             archived.side(side).as_ref().filter(|&folded| archived.base.as_ref() != Some(folded));
         let would_be_two =
-            newly_folded.is_some_and(|folded| Kinship::of(folded, &decision.record) == Kinship::Namesake);
+            newly_folded.is_some_and(|folded| Duplicate::of(folded, &decision.record) == Duplicate::Namesake);
         if would_be_two || (live.base.is_none() && has_folded_other_work(versions, side, key)) {
             decision.conflict.get_or_insert(RowConflict::Moved(side));
         }

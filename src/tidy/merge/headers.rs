@@ -12,8 +12,8 @@ use crate::markdown::read::column::Column;
 use crate::markdown::syntax::comment;
 use crate::markdown::write::Draft;
 use crate::markdown::write::row::comment_on_header;
-use crate::markdown::write::verify::Intent;
-use crate::markdown::write::widen::{Wanted, ensure_columns, give_header};
+use crate::markdown::write::verify::ExpectedRows;
+use crate::markdown::write::widen::{MissingColumns, ensure_columns, give_header};
 
 /// What their headers have and the base's have not, each with its table.
 pub struct HeaderAdditions<'a> {
@@ -54,7 +54,7 @@ impl<'a> HeaderAdditions<'a> {
         let mut draft = Draft::new(&document);
         ensure_columns(&mut draft, |document| {
             let layout = self.theirs.layout_of(document);
-            let mut wanted = Wanted::default();
+            let mut wanted = MissingColumns::default();
             for (name, column) in &self.columns {
                 if let Some(table) = layout.table_place(name)
                     && !document.tables[table].columns.has(column)
@@ -79,7 +79,7 @@ impl<'a> HeaderAdditions<'a> {
                 })
                 .collect()
         })?;
-        Intent::same_as(&document).check(draft.finish()?)
+        ExpectedRows::same_as(&document).check(draft.finish()?)
     }
 
     /// The added comments that `document` lacks, by the index of their table.

@@ -13,8 +13,8 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::table::Row;
-use crate::markdown::write::row::{Shape, cells_of};
-use crate::markdown::write::widen::{Wanted, ensure_columns};
+use crate::markdown::write::row::{TableLayout, cells_of};
+use crate::markdown::write::widen::{MissingColumns, ensure_columns};
 use crate::markdown::write::{Draft, verify};
 
 /// The conflict markers of one length.
@@ -104,7 +104,7 @@ pub fn mark_rows(
             RowConflict::Changed(theirs) => Some((document.rows[at].table, theirs)),
             RowConflict::Moved(_) => None,
         });
-        Wanted::by(document, their_rows)
+        MissingColumns::by(document, their_rows)
     })?;
     let document = draft.document();
     let edits =
@@ -130,7 +130,7 @@ fn around_row(document: &Document, row: &Row, conflict: &RowConflict, markers: M
                 Some(parent) => format!(" (under {parent})"),
                 None => " (top-level)".to_owned(),
             };
-            let their_cells = Shape::of(document, table).line(&cells_of(theirs, table.columns.list()));
+            let their_cells = TableLayout::of(document, table).line(&cells_of(theirs, table.columns.list()));
             let their_line = line.indentation(document.text()).to_owned() + &their_cells;
             (vec![opening], vec![divider, their_line, closing + &place])
         }

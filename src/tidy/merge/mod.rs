@@ -37,9 +37,9 @@ use crate::family::warning::Warning;
 use crate::family::witness::summary::shortfall;
 use crate::family::{Family, copies};
 use crate::markdown::read::Document;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::section::Kind;
+use crate::markdown::read::section::FileKind;
 use crate::markdown::write::verify;
 
 /// A family has two files, the family file and its archive, and each is the other's *companion*. Git merges them separately,
@@ -57,9 +57,10 @@ pub struct Merged {
 /// Merges the three `texts` of one file. It fails only if one of them cannot be parsed.
 pub fn merge(texts: Three<String>, companions: &Companions, markers: Markers) -> Result<Merged> {
     let documents = texts.map(Document::parse).transpose()?;
-    let is_archive = documents.as_ref().into_array().iter().any(|document| document.kind() == Kind::Archive);
+    let is_archive =
+        documents.as_ref().into_array().iter().any(|document| document.kind() == FileKind::Archive);
     let file = FileMerge {
-        kind: if is_archive { Kind::Archive } else { Kind::Family },
+        kind: if is_archive { FileKind::Archive } else { FileKind::Family },
         documents: documents.as_ref(),
         companions: companions.as_ref().map(Option::as_ref),
         markers,
@@ -69,7 +70,7 @@ pub fn merge(texts: Three<String>, companions: &Companions, markers: Markers) ->
 
 /// One of the two files of a family, to be merged.
 struct FileMerge<'a> {
-    kind: Kind,
+    kind: FileKind,
     documents: Three<&'a Document>,
     companions: Three<Option<&'a Document>>,
     markers: Markers,
@@ -91,10 +92,10 @@ impl FileMerge<'_> {
             |kind| FileMerge { kind, documents, companions: self.documents.map(Some), markers: self.markers };
         let merged = match self.kind {
             // The rows of the family file never depend on the merged archive, though its summary does.
-            Kind::Archive => companion(Kind::Family).merge(None),
-            Kind::Family => {
+            FileKind::Archive => companion(FileKind::Family).merge(None),
+            FileKind::Family => {
                 let merged_family = Document::parse(self.merge(None).text).ok();
-                companion(Kind::Archive).merge(merged_family.as_ref())
+                companion(FileKind::Archive).merge(merged_family.as_ref())
             }
         };
         Document::parse(merged.text).ok()
@@ -126,8 +127,9 @@ impl FileMerge<'_> {
     fn is_understood(&self) -> bool {
         let Three { base, ours, theirs } = self.documents;
         // Moving a line that is not understood could change its meaning. An unknown status is safe, since its row is known.
-        let is_plain =
-            |document: &Document| document.doubts.iter().all(|doubt| doubt.cause == Cause::UnknownStatus);
+        let is_plain = |document: &Document| {
+            document.doubts.iter().all(|doubt| doubt.cause == DoubtCause::UnknownStatus)
+        };
         // A placeholder row, such as `| - | none yet |`, has no id to merge by, so any text that they added to one would be lost.
         let words = self.documents.map(placeholder_words);
         words.theirs.is_subset(&(&words.base | &words.ours))
@@ -165,7 +167,7 @@ impl FileMerge<'_> {
         document = arrange::all(document, &layouts, &versions)?;
 
         document = summary::combine(document, documents.as_ref(), rows.folded_twice)?;
-        if let (Kind::Family, Some(archives), Some(merged_archive)) =
+        if let (FileKind::Family, Some(archives), Some(merged_archive)) =
             (self.kind, self.companions.complete(), merged_companion)
             && !self.has_a_side_with_lost_rows()
         {

@@ -18,7 +18,7 @@ use crate::markdown::read::Document;
 use crate::markdown::read::section::children_of;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::{Line, gap_start, lines};
-use crate::markdown::write::verify::{self, Intent};
+use crate::markdown::write::verify::{self, ExpectedRows};
 
 /// Stands in an outline for something that is merged elsewhere.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -162,7 +162,7 @@ pub fn merge(merged: Document, layouts: &Three<Layout<'_>>, markers: Markers) ->
     if !has_conflicts {
         return Ok((verify::same_rows(merged, edits)?, false));
     }
-    Ok((Intent::same_as(&merged).check_rows(merged.edited(edits)?)?, true))
+    Ok((ExpectedRows::same_as(&merged).check_rows(merged.edited(edits)?)?, true))
 }
 
 /// Whether the sides have moved one line to different sections. Merging each section by itself would duplicate that line.

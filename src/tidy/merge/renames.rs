@@ -20,7 +20,7 @@ use crate::markdown::read::table::Row;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::escape::{escape, unescape};
 use crate::markdown::write::row::replace_all;
-use crate::markdown::write::verify::{self, Intent};
+use crate::markdown::write::verify::{self, ExpectedRows};
 
 /// The new id for each old one.
 type Renames = HashMap<Id, Id>;
@@ -245,7 +245,8 @@ fn rename(document: Document, renames: &Renames) -> Result<Document> {
     }
     edits.extend(replace_all(&document, &changed));
     let rows: HashSet<_> = changed.iter().map(|(at, _)| *at).collect();
-    Intent::of(&document, &rows, changed.iter().map(|(_, record)| record)).check(document.edited(edits)?)
+    ExpectedRows::of(&document, &rows, changed.iter().map(|(_, record)| record))
+        .check(document.edited(edits)?)
 }
 
 /// `record` with `renames` made in its id, its parent and its lists of ids.

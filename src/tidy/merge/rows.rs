@@ -15,8 +15,8 @@ use crate::family::warning::Warning;
 use crate::markdown::read::Document;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::section::Kind;
-use crate::markdown::read::summary::Totals;
+use crate::markdown::read::section::FileKind;
+use crate::markdown::read::summary::FoldedTotals;
 use crate::markdown::read::table::Row;
 use crate::markdown::write::{self, Changes, is_top_level, verify};
 
@@ -25,7 +25,7 @@ pub struct MergedRows {
     /// The rows of `document` that conflict.
     pub conflicts: Vec<(Record, RowConflict)>,
     /// The rows that both sides folded, which both summaries count.
-    pub folded_twice: Totals,
+    pub folded_twice: FoldedTotals,
     /// The text of archived rows that were replaced. It goes at the end of the archive, so that it is not lost.
     pub notes: Vec<String>,
     pub warnings: Vec<Warning>,
@@ -35,11 +35,11 @@ pub struct MergedRows {
 pub fn merge(
     versions: &Three<Version<'_>>,
     layouts: &Three<Layout<'_>>,
-    kind: Kind,
+    kind: FileKind,
     merged_companion: Option<&Document>,
 ) -> Result<MergedRows> {
     let (keys, mut decisions) = decide_all(versions, kind, merged_companion);
-    if kind == Kind::Family {
+    if kind == FileKind::Family {
         keep_ancestors(&mut decisions);
     }
     let warnings = warnings(&decisions);
@@ -90,16 +90,16 @@ pub fn merge(
 /// The key of each child that either side has in this file, ours first, and the decision on each.
 fn decide_all<'a>(
     versions: &Three<Version<'a>>,
-    kind: Kind,
+    kind: FileKind,
     merged_companion: Option<&Document>,
 ) -> (Vec<RowKey<'a>>, Vec<RowDecision>) {
     let merged_family = match (kind, merged_companion) {
-        (Kind::Archive, Some(family)) => Some(Companion::new(family, versions.base.key_rules)),
+        (FileKind::Archive, Some(family)) => Some(Companion::new(family, versions.base.key_rules)),
         _ => None,
     };
     let decide = |key| match kind {
-        Kind::Family => decision::in_family(versions, key),
-        Kind::Archive => decision::in_archive(versions, key, merged_family.as_ref()),
+        FileKind::Family => decision::in_family(versions, key),
+        FileKind::Archive => decision::in_archive(versions, key, merged_family.as_ref()),
     };
     let only_theirs = versions.theirs.keys.iter().filter(|&&key| versions.ours.place(key).is_none());
     let keys = versions.ours.keys.iter().chain(only_theirs);
@@ -163,11 +163,11 @@ fn warnings(decisions: &[RowDecision]) -> Vec<Warning> {
 }
 
 /// Counts the base's rows that neither side still has.
-fn folded_twice(versions: &Three<Version<'_>>) -> Totals {
-    let mut totals = Totals::default();
+fn folded_twice(versions: &Three<Version<'_>>) -> FoldedTotals {
+    let mut totals = FoldedTotals::default();
     for (&key, row) in versions.base.keys.iter().zip(&versions.base.document.rows) {
         if versions.ours.place(key).is_none() && versions.theirs.place(key).is_none() {
-            totals = totals + Totals::of(row.by_status.status());
+            totals = totals + FoldedTotals::of(row.by_status.status());
         }
     }
     totals

@@ -12,7 +12,7 @@ use crate::markdown::read::table::Table;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::gap_start;
 use crate::markdown::write::reflow::is_grandchild_id;
-use crate::markdown::write::row::{Shape, names};
+use crate::markdown::write::row::{TableLayout, names};
 use crate::markdown::write::{insert_block, verify};
 
 /// `merged` with the headings and empty tables that it lacks, for each section that they added or changed.
@@ -80,7 +80,7 @@ fn header(document: &Document, table: &Table) -> [String; 3] {
         Some(lines.map(|cells| cells.line.trimmed(text).to_owned()))
     });
     let [names, delimiter] = own.unwrap_or_else(|| {
-        let mut usual = Shape::default().header(&names(table.columns.list()));
+        let mut usual = TableLayout::default().header(&names(table.columns.list()));
         for comment in document.header_comments(table) {
             usual[0] += &format!(" {comment}");
         }

@@ -8,11 +8,11 @@ use super::three::Three;
 use crate::base::error::Result;
 use crate::family::fold::summary::{Generated, meaning};
 use crate::markdown::read::Document;
-use crate::markdown::read::summary::Totals;
+use crate::markdown::read::summary::FoldedTotals;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::visible::after_list_marker;
 use crate::markdown::write::summary::{totals_line, write};
-use crate::markdown::write::verify::Intent;
+use crate::markdown::write::verify::ExpectedRows;
 
 /// The lines of each bullet and list in the summary of `document`, with what it says however it is spelt.
 pub fn items(document: &Document) -> Vec<(Span, String)> {
@@ -24,7 +24,11 @@ pub fn items(document: &Document) -> Vec<(Span, String)> {
 /// `folded_twice` counts the rows that both sides have folded.
 ///
 /// Without the archives a generated item cannot be told from a person's, so none is dropped for want of room.
-pub fn combine(merged: Document, documents: Three<&Document>, folded_twice: Totals) -> Result<Document> {
+pub fn combine(
+    merged: Document,
+    documents: Three<&Document>,
+    folded_twice: FoldedTotals,
+) -> Result<Document> {
     let Some(their_summary) = &documents.theirs.summary else { return Ok(merged) };
     let totals =
         documents.map(|document| document.summary.as_ref().map(|summary| summary.totals).unwrap_or_default());
@@ -45,12 +49,12 @@ pub fn combine(merged: Document, documents: Three<&Document>, folded_twice: Tota
             taken_out.push(span);
         }
     }
-    let totals = Totals {
+    let totals = FoldedTotals {
         closed: estimate(totals.map(|totals| totals.closed), folded_twice.closed),
         failed: estimate(totals.map(|totals| totals.failed), folded_twice.failed),
     };
     let edits = write(&merged, totals_line(totals, &their_summary.archive_name), &added, &taken_out);
-    Intent::same_as(&merged).check(merged.edited(edits)?)
+    ExpectedRows::same_as(&merged).check(merged.edited(edits)?)
 }
 
 /// One merged total: the sum of what both sides added to the base's, less the rows that both counted.

@@ -8,13 +8,13 @@ use std::collections::{HashMap, HashSet};
 use super::columns::ColumnChanges;
 use super::three::{Side, Three};
 use crate::base::error::Result;
-use crate::family::copies::Kinship;
+use crate::family::copies::Duplicate;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::section::Kind;
+use crate::markdown::read::section::FileKind;
 use crate::markdown::read::table::Row;
 use crate::markdown::write::verify;
 
@@ -31,7 +31,7 @@ pub struct RowKey<'a> {
 
 /// Decides how much of a [`RowKey`] each row needs. It looks at all three versions, so that they agree on keys.
 pub struct KeyRules<'a> {
-    kind: Kind,
+    kind: FileKind,
     /// The ids that two children of one version have.
     shared_ids: HashSet<&'a Id>,
     /// The ids and times that two rows of one archive have.
@@ -44,15 +44,15 @@ impl<'a> KeyRules<'a> {
     pub fn of(
         documents: Three<&'a Document>,
         companions: Three<Option<&'a Document>>,
-        kind: Kind,
+        kind: FileKind,
         columns: &'a ColumnChanges,
     ) -> Self {
         let mut key_rules = Self { kind, shared_ids: HashSet::new(), shared_times: HashSet::new(), columns };
         for (document, companion) in documents.zip(companions).into_array() {
             match (kind, companion) {
-                (Kind::Family, Some(archive)) => key_rules.find_shared_ids(archive, Some(document)),
-                (Kind::Family, None) => {}
-                (Kind::Archive, live) => key_rules.find_shared_ids(document, live),
+                (FileKind::Family, Some(archive)) => key_rules.find_shared_ids(archive, Some(document)),
+                (FileKind::Family, None) => {}
+                (FileKind::Archive, live) => key_rules.find_shared_ids(document, live),
             }
         }
         key_rules
@@ -74,7 +74,7 @@ impl<'a> KeyRules<'a> {
         let Some(live) = live else { return };
         for row in &live.rows {
             if let Some(old) = archived.get(&row.id)
-                && Kinship::of(&archive.record(old), &live.record(row)) == Kinship::Namesake
+                && Duplicate::of(&archive.record(old), &live.record(row)) == Duplicate::Namesake
             {
                 self.shared_ids.insert(&row.id);
             }
@@ -83,7 +83,7 @@ impl<'a> KeyRules<'a> {
 
     pub fn key<'d>(&self, document: &'d Document, row: &'d Row) -> RowKey<'d> {
         let mut key = RowKey { id: &row.id, spawned: "", brief: "" };
-        if self.kind == Kind::Archive && self.shared_ids.contains(key.id) {
+        if self.kind == FileKind::Archive && self.shared_ids.contains(key.id) {
             key.spawned = document.cell(row, &Column::Spawned);
             if self.shared_times.contains(&(key.id, key.spawned)) {
                 key.brief = document.cell(row, &Column::Brief);
@@ -171,6 +171,6 @@ impl<'a> Companion<'a> {
     fn as_written(&self, record: &Record) -> impl Iterator<Item = Record> {
         let with_id = self.rows.get(&record.id).into_iter().flatten().map(|row| self.document.record(row));
         let is_shared = self.key_rules.shared_ids.contains(&record.id);
-        with_id.filter(move |other| !is_shared || Kinship::of(other, record) != Kinship::Namesake)
+        with_id.filter(move |other| !is_shared || Duplicate::of(other, record) != Duplicate::Namesake)
     }
 }

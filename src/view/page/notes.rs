@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::markdown::read::Document;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::section::Topic;
 use crate::markdown::syntax::line::lines;
 
@@ -40,7 +40,7 @@ fn shown_lines(document: &Document) -> HashSet<usize> {
     if let Some(title) = document.title {
         shown.extend([title.heading.line.number, title.heading.last_line().number]);
     }
-    for label in Label::ALL {
+    for label in FieldLabel::ALL {
         // A field's line stays if a person has written more on it.
         if let Some(field) = document.fields.get(label).filter(|field| field.value == field.rest) {
             shown.insert(field.line.number);

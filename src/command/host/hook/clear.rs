@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::conversation::Conversation;
 use super::report::HookReport;
 use crate::base::error::Result;
-use crate::family::op::observe::{Fact, View};
+use crate::family::op::observe::{ConversationRows, Fact};
 use crate::host::notice::{Notice, Occasion};
 use crate::store::routes::{Cleared, Route};
 
@@ -82,7 +82,7 @@ pub fn continued(new: Conversation, notice: &mut Notice, report: &mut HookReport
     Ok(new)
 }
 
-fn is_about_own_child(view: View<'_>, fact: &Fact) -> bool {
+fn is_about_own_child(view: ConversationRows<'_>, fact: &Fact) -> bool {
     fact.subject().and_then(|id| view.by_id(id)).is_some_and(|child| view.is_own(&view.note(child)))
 }
 

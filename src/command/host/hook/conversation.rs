@@ -10,8 +10,8 @@ use crate::base::error::{Error, Result};
 use crate::command::Workspace;
 use crate::command::workspace::Purpose;
 use crate::family::inputs::Inputs;
-use crate::family::op::observe::{Fact, Observation, Sighting, View, objection};
-use crate::family::warning::{Task, Warning};
+use crate::family::op::observe::{ChildInfo, ConversationRows, Fact, Observation, objection};
+use crate::family::warning::{SideTask, Warning};
 use crate::host::Host;
 use crate::host::notice::{Context, Notice, Occasion};
 use crate::host::payload::foreign;
@@ -102,7 +102,7 @@ impl Conversation {
     pub fn ask<T>(
         &self,
         gather: impl FnOnce(&mut Gatherer<'_>),
-        question: impl FnOnce(View<'_>) -> T,
+        question: impl FnOnce(ConversationRows<'_>) -> T,
     ) -> Option<T> {
         let mut family = self.store.read().ok()?;
         let mut gatherer = Gatherer::new(&self.side, &mut family, Some(&self.id));
@@ -117,7 +117,7 @@ impl Conversation {
     }
 
     /// Why `child` must not be started, if it names a planned row that it cannot take.
-    pub fn objection_to(&self, child: &Sighting) -> Option<String> {
+    pub fn objection_to(&self, child: &ChildInfo) -> Option<String> {
         let real = fs::resolve(self.store.path()).ok()?;
         let files = Artifacts::beside(&real);
         self.ask(|notes| notes.for_sighting(child), |view| objection(view, &Inputs::new(&files), child))?
@@ -142,7 +142,7 @@ impl Conversation {
         match self.store.observe(&observations) {
             Ok(Observed::Queued(error)) => {
                 report.warnings.push(
-                    Warning::Failed(Task::SaveAtOnce, error)
+                    Warning::Failed(SideTask::SaveAtOnce, error)
                         .with_call_style(&self.workspace.call_style(&self.store)),
                 );
                 self.claim_family(title.as_deref(), report);

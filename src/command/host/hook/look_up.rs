@@ -9,7 +9,7 @@ use super::conversation::Conversation;
 use crate::command::host::reconcile::{ReconcileMode, Reconciler};
 use crate::family::Child;
 use crate::family::note::Note;
-use crate::family::op::observe::{Fact, Sighting, View, Who, lacks_brief};
+use crate::family::op::observe::{ChildInfo, ChildSelector, ConversationRows, Fact, lacks_brief};
 use crate::host::account::Account;
 use crate::host::notice::{Notice, Occasion, OpenChild};
 use crate::host::payload::HookInput;
@@ -56,7 +56,7 @@ pub fn facts(conversation: &Conversation, loaded: &Loaded, call: &HookInput, not
 
 /// `row` in the host's terms, if it is open and belongs to this conversation. A row that no conversation has claimed
 /// counts too while it lacks a brief.
-fn open_child(view: View<'_>, row: Child<'_>) -> Option<OpenChild> {
+fn open_child(view: ConversationRows<'_>, row: Child<'_>) -> Option<OpenChild> {
     let note = row.is_open().then(|| view.note(row))?;
     if !view.is_own(&note) && (view.is_anothers(&note) || !lacks_brief(row)) {
         return None;
@@ -75,7 +75,7 @@ fn host_id(row: Child<'_>, note: &Note) -> String {
 }
 
 /// Whether the host called `row` completed, while its transcript did not end on an answer.
-fn may_be_wrongly_accepted(conversation: &Conversation, view: View<'_>, row: Child<'_>) -> bool {
+fn may_be_wrongly_accepted(conversation: &Conversation, view: ConversationRows<'_>, row: Child<'_>) -> bool {
     let lacks_answer = || {
         let parts = conversation.side.receipt_parts(row.id());
         parts.last().is_some_and(|part| !part.receipt.has_final_words)
@@ -84,7 +84,12 @@ fn may_be_wrongly_accepted(conversation: &Conversation, view: View<'_>, row: Chi
 }
 
 /// The account of the children in `rows`. `named` are the transcripts that the event names.
-fn account_of(reader: Reader<'_>, view: View<'_>, rows: &[Child<'_>], named: &[PathBuf]) -> Account {
+fn account_of(
+    reader: Reader<'_>,
+    view: ConversationRows<'_>,
+    rows: &[Child<'_>],
+    named: &[PathBuf],
+) -> Account {
     let mut parents: BTreeSet<PathBuf> = named.iter().filter(|file| file.is_file()).cloned().collect();
     let mut children = Vec::new();
     for &row in rows {
@@ -97,14 +102,14 @@ fn account_of(reader: Reader<'_>, view: View<'_>, rows: &[Child<'_>], named: &[P
         parents.extend(parent.iter().flat_map(|(_, note)| transcript_files(note)));
         let on_disk = reader.host.children(&Session { others: files.clone(), ..Session::default() });
         let on_disk = on_disk.into_iter().next().unwrap_or_default();
-        let mut sighting = Sighting {
-            parent: parent.map(|(parent, note)| Who::Id(host_id(parent, &note))),
+        let mut child_info = ChildInfo {
+            parent: parent.map(|(parent, note)| ChildSelector::Id(host_id(parent, &note))),
             aliases: note.aliases.clone(),
-            brief: on_disk.sighting.brief,
-            ..Sighting::of(&host_id(row, &note))
+            brief: on_disk.child_info.brief,
+            ..ChildInfo::of(&host_id(row, &note))
         };
-        on_disk.sighting.aliases.into_iter().for_each(|alias| sighting.add_alias(alias));
-        children.push(ChildSource { sighting, files, noted: on_disk.noted, ..ChildSource::default() });
+        on_disk.child_info.aliases.into_iter().for_each(|alias| child_info.add_alias(alias));
+        children.push(ChildSource { child_info, files, noted: on_disk.noted, ..ChildSource::default() });
     }
     parents.retain(|parent| !children.iter().any(|child| child.files.contains(parent)));
     Account::of_children(reader, &Vec::from_iter(parents), children)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::conversation::Conversation;
 use crate::base::error::Result;
-use crate::family::op::observe::{ChildNews, Fact, News, Observation, View};
+use crate::family::op::observe::{Activity, ChildActivity, ConversationRows, Fact, Observation};
 use crate::host::notice::Notice;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
@@ -16,7 +16,7 @@ impl Conversation {
     /// Keeps receipts for the rows that `update` changed, and for those of which the `observations` brought news.
     pub fn keep_receipts(&self, update: &Update, observations: &[Observation]) -> Result<()> {
         let Some(reader) = self.reader().filter(|reader| reader.bookmarks.is_some()) else { return Ok(()) };
-        let view = View::new(&update.family, Some(&self.id));
+        let view = ConversationRows::new(&update.family, Some(&self.id));
         let subjects = observations.iter().filter_map(|observation| view.by_id(observation.fact.subject()?));
         let ids: BTreeSet<&Id> =
             update.events.iter().map(|event| &event.id).chain(subjects.map(|child| child.id())).collect();
@@ -51,7 +51,9 @@ impl Conversation {
                 .iter()
                 .any(|fact| matches!(fact, Fact::Exists(child) if child.id == id && child.brief.is_some()))
             {
-                notice.facts.push(ChildNews { transcript, ..ChildNews::of(&id, News::Unchanged) }.into());
+                notice
+                    .facts
+                    .push(ChildActivity { transcript, ..ChildActivity::of(&id, Activity::Unchanged) }.into());
             }
         }
         Ok(())

@@ -9,8 +9,8 @@ use super::report::{HookReport, StopVerdict};
 use crate::base::error::Result;
 use crate::command::check::CheckReport;
 use crate::family::op::observe::text::row_id;
-use crate::family::op::observe::{View, Who};
-use crate::family::witness::{Remains, RunningInHosts};
+use crate::family::op::observe::{ChildSelector, ConversationRows};
+use crate::family::witness::{Leftovers, RunningInHosts};
 use crate::store::Loaded;
 use crate::store::save::Rewrite;
 use crate::store::side::gather::Gatherer;
@@ -21,7 +21,7 @@ use crate::view::row::Row;
 pub fn judge(
     conversation: &Conversation,
     earlier: Option<Loaded>,
-    running: &[Who],
+    running: &[ChildSelector],
     may_block: bool,
     report: &mut HookReport,
 ) -> Result<()> {
@@ -36,7 +36,7 @@ pub fn judge(
         })?;
     }
     let mut family = earlier.filter(Loaded::is_current).map_or_else(|| store.load(), Ok)?.family;
-    if family.witnesses.remains == Some(Remains::Nothing) {
+    if family.witnesses.remains == Some(Leftovers::Nothing) {
         return Ok(());
     }
     Gatherer::new(&conversation.side, &mut family, Some(&conversation.id)).for_open_rows();
@@ -45,7 +45,7 @@ pub fn judge(
         CheckReport::of(&verdict, &family, store.path(), &conversation.workspace.call_style(store), false);
 
     // The host wakes the agent by itself when a background task ends, and that task answers for those below it.
-    let view = View::new(&family, Some(&conversation.id));
+    let view = ConversationRows::new(&family, Some(&conversation.id));
     let listed = running.iter().collect();
     let unwatched = verdict.open.into_iter().filter(|&child| {
         may_block && !view.is_listed(child, &listed) && !view.is_anothers(&view.note(child))
@@ -62,10 +62,10 @@ pub fn judge(
 
 /// The children among `running` whose rows are in the family of a conversation that was cleared, as after two terminals
 /// clear at once. A host lists its shells too, so an id that no family knows is no child.
-fn recorded_elsewhere(conversation: &Conversation, running: &[Who]) -> Result<RunningInHosts> {
+fn recorded_elsewhere(conversation: &Conversation, running: &[ChildSelector]) -> Result<RunningInHosts> {
     let host_ids: Vec<&str> = running
         .iter()
-        .filter_map(|who| if let Who::Id(id) = who { Some(id.as_str()) } else { None })
+        .filter_map(|who| if let ChildSelector::Id(id) = who { Some(id.as_str()) } else { None })
         .collect();
     let mut elsewhere = RunningInHosts::new();
     if host_ids.is_empty() {

@@ -17,7 +17,7 @@ use crate::command::host::reconcile::author::authors;
 use crate::command::host::reconcile::{ReconcileMode, Reconciled, Reconciler};
 use crate::family::op::Op;
 use crate::family::op::observe::text::title_of;
-use crate::family::op::observe::{Fact, Observation, View};
+use crate::family::op::observe::{ConversationRows, Fact, Observation};
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::host::account::Account;
@@ -115,7 +115,7 @@ impl Importer<'_> {
             update = self.save_rows(&account, last.as_ref())?.0;
         }
         let host_ids = reconciled.host_ids;
-        let view = View::new(&update.family, Some(&self.source.conversation));
+        let view = ConversationRows::new(&update.family, Some(&self.source.conversation));
         let rows: Vec<Option<Child<'_>>> = host_ids.iter().map(|id| view.by_id(id.as_ref()?)).collect();
         if !store.is_dry() {
             self.keep_receipts(&account, &host_ids, &rows)?;
@@ -125,7 +125,7 @@ impl Importer<'_> {
                     child.is_recognised() && row.is_none_or(|row| row.state() != State::Running)
                 });
             let mut children = last.map(|last| last.children).unwrap_or_default();
-            children.extend(account.children.iter().map(|child| child.sighting.id.clone()));
+            children.extend(account.children.iter().map(|child| child.child_info.id.clone()));
             self.side.save_import(
                 &session.id,
                 &LastImport { files: is_settled.then(|| digest.clone()), children },
@@ -164,7 +164,7 @@ impl Importer<'_> {
         let mut reconciled = Reconciled::default();
         let update = store.clone().backdated_to(time.min(self.now)).update(|family| {
             let family = self.with_all_that_is_known(family, account);
-            let view = View::new(&family, Some(conversation));
+            let view = ConversationRows::new(&family, Some(conversation));
             let authors = authors(self.side.family(), view);
             let mode = ReconcileMode::Import {
                 written: *written,
@@ -200,7 +200,7 @@ impl Importer<'_> {
         let mut notes = Gatherer::new(&self.side, &mut family, Some(&self.source.conversation));
         notes.for_all_rows();
         for child in &account.children {
-            [&child.sighting.id].into_iter().chain(&child.other_ids).for_each(|id| notes.for_host_id(id));
+            [&child.child_info.id].into_iter().chain(&child.other_ids).for_each(|id| notes.for_host_id(id));
         }
         recall::for_all_rows(self.side.family(), &mut family);
         family

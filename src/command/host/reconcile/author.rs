@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::family::Child;
 use crate::family::event::{Action, Event, cells_of};
-use crate::family::op::observe::{FROM_HOOK, FROM_TRANSCRIPT, View};
+use crate::family::op::observe::{ConversationRows, FROM_HOOK, FROM_TRANSCRIPT};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::bare_remark;
@@ -22,7 +22,7 @@ pub enum Author {
 }
 
 /// The author of each row that the history of the family file `real` tells of.
-pub fn authors(real: &Path, view: View<'_>) -> HashMap<Id, Author> {
+pub fn authors(real: &Path, view: ConversationRows<'_>) -> HashMap<Id, Author> {
     let logs = Log::of_each(real, view.family, view.family.all_rows().map(Child::id));
     let author = |row: Child<'_>| {
         let events: Vec<Event> = logs.get(row.id())?.events().collect();
@@ -50,7 +50,7 @@ fn author_of(row: Child<'_>, is_imported: bool, events: &[Event]) -> Author {
 
 /// Whether `row` holds just what the history last recorded of it.
 fn is_as_recorded(row: Child<'_>) -> bool {
-    let Some(recorded) = row.recollection() else { return false };
+    let Some(recorded) = row.row_history() else { return false };
     let record = row.record();
     row.timeline().is_some_and(|timeline| !timeline.was_closed_by_hand)
         && recorded.latest.state == row.state()

@@ -16,13 +16,13 @@ use self::rows::{Matches, match_rows};
 use self::turns::{MissingTurns, last_step};
 use crate::family::Child;
 use crate::family::op::observe::text::row_id;
-use crate::family::op::observe::{Fact, Sighting, View, Who};
+use crate::family::op::observe::{ChildInfo, ChildSelector, ConversationRows, Fact};
 use crate::host::account::{Account, AccountedChild};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 
 pub struct Reconciler<'a> {
-    pub view: View<'a>,
+    pub view: ConversationRows<'a>,
     pub now: Stamp,
     pub mode: ReconcileMode<'a>,
 }
@@ -64,10 +64,10 @@ impl Reconciler<'_> {
         let mut names: HashMap<&str, String> = HashMap::new();
         for (child, row) in account.children.iter().zip(&rows) {
             if let Some(row) = *row
-                && self.view.by_id(&child.sighting.id).is_none()
+                && self.view.by_id(&child.child_info.id).is_none()
             {
                 names.insert(
-                    &child.sighting.id,
+                    &child.child_info.id,
                     self.view.note(row).host_id.unwrap_or_else(|| row.id().to_string()),
                 );
             }
@@ -80,14 +80,18 @@ impl Reconciler<'_> {
                 reconciled.host_ids.push(None);
                 continue;
             };
-            let parent = match &child.sighting.parent {
-                Some(Who::Id(id)) => Some(Who::Id(name(id))),
+            let parent = match &child.child_info.parent {
+                Some(ChildSelector::Id(id)) => Some(ChildSelector::Id(name(id))),
                 other => other.clone(),
             };
-            let sighting =
-                Sighting { id: name(&child.sighting.id), parent, same_as: None, ..child.sighting.clone() };
-            reconciled.host_ids.push(Some(sighting.id.clone()));
-            let pair = RowReconciler { reconciler: self, child, sighting, row, last_sign };
+            let child_info = ChildInfo {
+                id: name(&child.child_info.id),
+                parent,
+                same_as: None,
+                ..child.child_info.clone()
+            };
+            reconciled.host_ids.push(Some(child_info.id.clone()));
+            let pair = RowReconciler { reconciler: self, child, child_info, row, last_sign };
             reconciled.facts.extend(pair.descriptions(&missing));
             reconciled.facts.extend(pair.steps(&missing));
         }
@@ -100,8 +104,10 @@ impl Reconciler<'_> {
             ReconcileMode::Import { authors, .. } => match_rows(self.view, account, authors),
             ReconcileMode::Hook => {
                 let is_known = |row: &Child<'_>| self.view.family.notes.has_loaded(row.id());
-                let rows =
-                    account.children.iter().map(|child| self.view.by_id(&child.sighting.id).filter(is_known));
+                let rows = account
+                    .children
+                    .iter()
+                    .map(|child| self.view.by_id(&child.child_info.id).filter(is_known));
                 Matches { rows: rows.collect(), invented: Vec::new() }
             }
         }
@@ -121,7 +127,7 @@ impl Reconciler<'_> {
             (None, ReconcileMode::Hook) => return None,
             (None, ReconcileMode::Import { seen, .. }) => seen,
         };
-        let id = &child.sighting.id;
+        let id = &child.child_info.id;
         let note = self.view.family.notes.get(&row_id(id));
         // The note of an import that was cut off can be ahead of its row, so that note alone shows nothing.
         let is_known_to_hooks = note.is_some_and(|note| !note.is_imported && note.host_id.is_some());
@@ -143,10 +149,10 @@ impl Reconciler<'_> {
         let mut below: HashMap<&str, Stamp> = HashMap::new();
         let mut signs = Vec::new();
         for child in children.iter().rev() {
-            let names = [&child.sighting.id].into_iter().chain(&child.sighting.aliases);
+            let names = [&child.child_info.id].into_iter().chain(&child.child_info.aliases);
             let of_descendants = names.filter_map(|name| below.get(name.as_str())).max().copied();
             let sign = child.last_line().or(written).max(of_descendants).unwrap_or(self.now).min(self.now);
-            if let Some(Who::Id(parent) | Who::Alias(parent)) = &child.sighting.parent {
+            if let Some(ChildSelector::Id(parent) | ChildSelector::Alias(parent)) = &child.child_info.parent {
                 below.entry(parent).and_modify(|latest| *latest = sign.max(*latest)).or_insert(sign);
             }
             signs.push(sign);

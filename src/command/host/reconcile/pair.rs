@@ -6,7 +6,7 @@ use super::author::Author;
 use super::turns::{MissingTurns, last_step};
 use super::{ReconcileMode, Reconciler};
 use crate::family::Child;
-use crate::family::op::observe::{ChildNews, Fact, News, Position, Sighting, lacks_brief};
+use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, Fact, TurnPosition, lacks_brief};
 use crate::host::account::{AccountedChild, TurnOutcome};
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
@@ -19,7 +19,7 @@ pub struct RowReconciler<'a> {
     pub reconciler: &'a Reconciler<'a>,
     pub child: &'a AccountedChild,
     /// The child under the names that the family knows.
-    pub sighting: Sighting,
+    pub child_info: ChildInfo,
     pub row: Option<Child<'a>>,
     pub last_sign: Stamp,
 }
@@ -37,8 +37,11 @@ impl RowReconciler<'_> {
         }
     }
 
-    fn news(&self, news: News) -> ChildNews {
-        ChildNews { transcript: self.sighting.transcript.clone(), ..ChildNews::of(&self.sighting.id, news) }
+    fn news(&self, news: Activity) -> ChildActivity {
+        ChildActivity {
+            transcript: self.child_info.transcript.clone(),
+            ..ChildActivity::of(&self.child_info.id, news)
+        }
     }
 
     /// The facts that add the row, or that fill in its brief and the place of its transcript.
@@ -46,19 +49,20 @@ impl RowReconciler<'_> {
         let first_turn =
             if let MissingTurns::From(first) = missing { self.child.turns.get(*first) } else { None };
         let began = self.at(first_turn.or(self.child.turns.first()).and_then(|turn| turn.began));
-        let sighting = self.sighting.clone();
-        let Some(row) = self.row else { return vec![(began, Fact::Exists(sighting))] };
+        let child_info = self.child_info.clone();
+        let Some(row) = self.row else { return vec![(began, Fact::Exists(child_info))] };
         let note = self.reconciler.view.note(row);
         if self.reconciler.author(row) == Some(Author::Import) && note.is_imported {
-            return vec![(began, Fact::Corrected(sighting))];
+            return vec![(began, Fact::Corrected(child_info))];
         }
-        if (lacks_brief(row) && sighting.brief.is_some()) || (row.is_open() && note.host_id.is_none()) {
-            return vec![(began, Fact::Described(sighting))];
+        if (lacks_brief(row) && child_info.brief.is_some()) || (row.is_open() && note.host_id.is_none()) {
+            return vec![(began, Fact::Described(child_info))];
         }
         let unknown_files =
-            sighting.transcripts().filter(|file| !note.transcripts().any(|known| known == *file));
-        let fact =
-            |file: &String| ChildNews { transcript: Some(file.clone()), ..self.news(News::Unchanged) }.into();
+            child_info.transcripts().filter(|file| !note.transcripts().any(|known| known == *file));
+        let fact = |file: &String| {
+            ChildActivity { transcript: Some(file.clone()), ..self.news(Activity::Unchanged) }.into()
+        };
         unknown_files.map(|file| (began, fact(file))).collect()
     }
 
@@ -78,17 +82,17 @@ impl RowReconciler<'_> {
         let mut facts = Vec::new();
         for (number, turn) in turns.iter().enumerate().skip(first) {
             // `import` decides under the family's lock, so only a hook can be overtaken.
-            let position = |attempt: u32| Position {
+            let position = |attempt: u32| TurnPosition {
                 turn: number,
                 attempt: matches!(self.reconciler.mode, ReconcileMode::Hook).then_some(attempt),
                 is_correction,
             };
             let is_present = number == first && is_begun;
             if !is_present {
-                let started = ChildNews {
+                let started = ChildActivity {
                     turn: turn.id.clone(),
                     position: Some(position(attempt)),
-                    ..self.news(News::Started)
+                    ..self.news(Activity::Started)
                 };
                 facts.push((self.at(turn.began), started.into()));
                 attempt += u32::from(has_ended);
@@ -98,7 +102,7 @@ impl RowReconciler<'_> {
                 if is_present { self.present_ending(turn, is_correction) } else { turn.news.clone() };
             let news = ending.or_else(|| self.without_ending(turn, is_correction));
             facts.extend(news.map(|news| {
-                let change = ChildNews {
+                let change = ChildActivity {
                     usage: turn.usage.clone(),
                     position: Some(position(attempt)),
                     ..self.news(news)
@@ -111,7 +115,7 @@ impl RowReconciler<'_> {
 
     /// The ending of `turn`, which is the row's present attempt. What the child's own hooks have said already outranks
     /// it.
-    fn present_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<News> {
+    fn present_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<Activity> {
         let news = turn.news.clone()?;
         let Some(row) = self.row else { return Some(news) };
         if is_correction {
@@ -120,29 +124,31 @@ impl RowReconciler<'_> {
         let attempt = self.reconciler.view.note(row).attempt;
         let has_answered = row.state() == State::Submitted && attempt.answer.is_some();
         Some(match news {
-            News::Ended(_) if row.state() == State::Submitted || attempt.is_waiting => News::Unchanged,
+            Activity::Ended(_) if row.state() == State::Submitted || attempt.is_waiting => {
+                Activity::Unchanged
+            }
             // A host also tears down a child that is idle, whose answer stands.
-            News::Cancelled(_) if has_answered => News::Unchanged,
-            News::Delivered(_) if has_answered => News::Delivered(None),
+            Activity::Cancelled(_) if has_answered => Activity::Unchanged,
+            Activity::Delivered(_) if has_answered => Activity::Delivered(None),
             news => news,
         })
     }
 
     /// What to record for a last `turn` that has no ending. `import` takes a child that has long been silent for lost.
-    fn without_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<News> {
+    fn without_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<Activity> {
         let last_sign = self.row.and_then(last_step).map_or(self.last_sign, |step| step.max(self.last_sign));
         match self.reconciler.mode {
-            ReconcileMode::Hook => self.has_new_figures(turn).then_some(News::Unchanged),
+            ReconcileMode::Hook => self.has_new_figures(turn).then_some(Activity::Unchanged),
             ReconcileMode::Import { .. } if last_sign.age(self.reconciler.now) > FRESH => {
                 let why = match &self.child.log {
                     None => "it has no transcript, and its parent was told of no ending",
                     Some(_) if self.child.is_recognised() => "its transcript has no ending",
                     Some(_) => "famfile does not recognise its transcript",
                 };
-                Some(News::Lost(why.to_owned()))
+                Some(Activity::Lost(why.to_owned()))
             }
-            ReconcileMode::Import { .. } if is_correction => Some(News::Started),
-            ReconcileMode::Import { .. } => Some(News::Unchanged),
+            ReconcileMode::Import { .. } if is_correction => Some(Activity::Started),
+            ReconcileMode::Import { .. } => Some(Activity::Unchanged),
         }
     }
 
@@ -155,8 +161,9 @@ impl RowReconciler<'_> {
     fn late_figures(&self) -> Vec<(Stamp, Fact)> {
         let is_last_attempt = self.row.is_some_and(|row| row.attempt() as usize == self.child.turns.len());
         let last = self.child.turns.last().filter(|turn| is_last_attempt && self.has_new_figures(turn));
-        let fact =
-            |turn: &TurnOutcome| ChildNews { usage: turn.usage.clone(), ..self.news(News::Unchanged) }.into();
+        let fact = |turn: &TurnOutcome| {
+            ChildActivity { usage: turn.usage.clone(), ..self.news(Activity::Unchanged) }.into()
+        };
         Vec::from_iter(last.map(|turn| (self.at(turn.ended), fact(turn))))
     }
 }

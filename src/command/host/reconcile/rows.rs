@@ -6,7 +6,7 @@ use super::author::Author;
 use crate::family::Child;
 use crate::family::note::Note;
 use crate::family::op::observe::text::gist;
-use crate::family::op::observe::{Sighting, View};
+use crate::family::op::observe::{ChildInfo, ConversationRows};
 use crate::host::account::{Account, AccountedChild};
 use crate::host::transcript::spawn::call_alias;
 use crate::markdown::read::id::Id;
@@ -22,9 +22,13 @@ pub struct Matches<'a> {
 ///
 /// It tries the child's ids first. Some hosts give hooks no id, so it then tries the call, the transcript, the name and
 /// the brief, in that order. Each row is given to one child at most.
-pub fn match_rows<'a>(view: View<'a>, account: &Account, authors: &HashMap<Id, Author>) -> Matches<'a> {
+pub fn match_rows<'a>(
+    view: ConversationRows<'a>,
+    account: &Account,
+    authors: &HashMap<Id, Author>,
+) -> Matches<'a> {
     let by_any_id = |child: &AccountedChild| {
-        [&child.sighting.id].into_iter().chain(&child.other_ids).find_map(|id| view.by_id(id))
+        [&child.child_info.id].into_iter().chain(&child.other_ids).find_map(|id| view.by_id(id))
     };
     let mut rows: Vec<Option<Child<'a>>> = account.children.iter().map(by_any_id).collect();
     let taken: HashSet<_> = rows.iter().flatten().map(|row| row.id()).collect();
@@ -39,7 +43,7 @@ pub fn match_rows<'a>(view: View<'a>, account: &Account, authors: &HashMap<Id, A
     let invented = invented.map(|(row, _)| row).collect();
     for is_it in [stands_for_its_call, has_its_transcript, has_its_name, has_its_brief] {
         for (child, row) in account.children.iter().zip(&mut rows).filter(|(_, row)| row.is_none()) {
-            let found = free.iter().position(|(row, note)| is_it(&child.sighting, *row, note));
+            let found = free.iter().position(|(row, note)| is_it(&child.child_info, *row, note));
             *row = found.map(|place| free.remove(place).0);
         }
     }
@@ -52,7 +56,7 @@ fn is_no_child(account: &Account, note: &Note) -> bool {
     let Some(id) = &note.host_id else { return false };
     let call = call_alias(id);
     let is_second_row =
-        |child: &AccountedChild| child.other_ids.contains(id) || child.sighting.aliases.contains(&call);
+        |child: &AccountedChild| child.other_ids.contains(id) || child.child_info.aliases.contains(&call);
     account.refused_calls.contains(id)
         || note
             .transcripts()
@@ -61,19 +65,19 @@ fn is_no_child(account: &Account, note: &Note) -> bool {
 }
 
 /// Whether the row was made for the child's call, before the host had named the child.
-fn stands_for_its_call(child: &Sighting, _: Child<'_>, note: &Note) -> bool {
+fn stands_for_its_call(child: &ChildInfo, _: Child<'_>, note: &Note) -> bool {
     note.host_id.as_ref().is_some_and(|id| child.aliases.contains(&call_alias(id)))
 }
 
-fn has_its_transcript(child: &Sighting, _: Child<'_>, note: &Note) -> bool {
+fn has_its_transcript(child: &ChildInfo, _: Child<'_>, note: &Note) -> bool {
     !note.is_imported && note.transcript.is_some() && note.transcript == child.transcript
 }
 
-fn has_its_name(child: &Sighting, _: Child<'_>, note: &Note) -> bool {
+fn has_its_name(child: &ChildInfo, _: Child<'_>, note: &Note) -> bool {
     is_unidentified(note) && child.aliases.first().is_some_and(|alias| note.aliases.contains(alias))
 }
 
-fn has_its_brief(child: &Sighting, row: Child<'_>, note: &Note) -> bool {
+fn has_its_brief(child: &ChildInfo, row: Child<'_>, note: &Note) -> bool {
     is_unidentified(note) && gist(child.brief.as_deref()).is_some_and(|brief| brief == row.brief())
 }
 

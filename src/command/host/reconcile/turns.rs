@@ -3,7 +3,7 @@
 use super::author::Author;
 use crate::family::Child;
 use crate::family::note::Note;
-use crate::family::op::observe::{News, View};
+use crate::family::op::observe::{Activity, ConversationRows};
 use crate::host::account::{AccountedChild, TurnOutcome};
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
@@ -21,14 +21,14 @@ pub enum MissingTurns {
 
 /// The time of the row's latest step in the history.
 pub fn last_step(row: Child<'_>) -> Option<Stamp> {
-    row.recollection().map(|past| past.latest.at)
+    row.row_history().map(|past| past.latest.at)
 }
 
 /// Which turns of `child` its `row` does not show yet. `author` is who last wrote the row, if that is known.
 ///
 /// A row that a person has closed is reopened only by a turn that came later.
 pub fn missing_turns(
-    view: View<'_>,
+    view: ConversationRows<'_>,
     child: &AccountedChild,
     row: Child<'_>,
     author: Option<Author>,
@@ -67,7 +67,8 @@ pub fn missing_turns(
             None => MissingTurns::Nothing,
         };
     }
-    let has_ended_badly = |turn: &TurnOutcome| matches!(turn.news, Some(News::Failed(_) | News::Partial(_)));
+    let has_ended_badly =
+        |turn: &TurnOutcome| matches!(turn.news, Some(Activity::Failed(_) | Activity::Partial(_)));
     if is_last && row.state() == State::Accepted && turns.get(present).is_some_and(has_ended_badly) {
         return MissingTurns::From(present);
     }

@@ -1,7 +1,7 @@
 //! Gives a host's child a row, and fills in what that row lacks.
 
-use super::fact::{Sighting, Who};
-use super::find::View;
+use super::fact::{ChildInfo, ChildSelector};
+use super::find::ConversationRows;
 use super::planned;
 use super::text::{gist, row_id};
 use crate::base::error::Result;
@@ -24,46 +24,50 @@ pub fn lacks_brief(child: Child<'_>) -> bool {
     child.markdown(&Column::Brief).ends_with(PLACEHOLDER)
 }
 
-pub fn exists<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sighting) -> Result<()> {
-    if view.by_id(&sighting.id).is_some() {
-        described(decision, view, sighting);
+pub fn exists<'a>(
+    decision: &mut Decision<'a>,
+    view: ConversationRows<'a>,
+    child_info: &ChildInfo,
+) -> Result<()> {
+    if view.by_id(&child_info.id).is_some() {
+        described(decision, view, child_info);
         return Ok(());
     }
-    if let Some(row) = same_child(view, sighting) {
+    if let Some(row) = same_child(view, child_info) {
         let conversation = view.conversation.map(str::to_owned);
         let second_id = Note { conversation, same_row: Some(row.id().to_string()), ..Note::default() };
-        decision.keep_note(&row_id(&sighting.id), second_id);
-        fill_in(decision, view, sighting, row, lacks_brief(row));
+        decision.keep_note(&row_id(&child_info.id), second_id);
+        fill_in(decision, view, child_info, row, lacks_brief(row));
         return Ok(());
     }
-    match free_planned_row(view, sighting).or_else(|| mentioned_row(view, sighting)) {
-        Some(row) => take(decision, view, sighting, row, None),
-        None => add(decision, view, sighting)?,
+    match free_planned_row(view, child_info).or_else(|| mentioned_row(view, child_info)) {
+        Some(row) => take(decision, view, child_info, row, None),
+        None => add(decision, view, child_info)?,
     }
     Ok(())
 }
 
-pub fn described<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sighting) {
-    let Some(child) = view.by_id(&sighting.id).filter(|child| !child.is_doubtful()) else { return };
+pub fn described<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, child_info: &ChildInfo) {
+    let Some(child) = view.by_id(&child_info.id).filter(|child| !child.is_doubtful()) else { return };
     let is_provisional = lacks_brief(child) && !child.is_archived();
     if is_provisional
         && let Some(row) =
-            free_planned_row(view, sighting).filter(|&row| row != child && !row.is_under(child))
+            free_planned_row(view, child_info).filter(|&row| row != child && !row.is_under(child))
     {
-        take(decision, view, sighting, row, Some(child));
+        take(decision, view, child_info, row, Some(child));
         return;
     }
-    fill_in(decision, view, sighting, child, lacks_brief(child));
+    fill_in(decision, view, child_info, child, lacks_brief(child));
 }
 
-pub fn corrected<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sighting) {
-    if let Some(child) = view.by_id(&sighting.id).filter(|child| !child.is_doubtful()) {
-        fill_in(decision, view, sighting, child, true);
+pub fn corrected<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, child_info: &ChildInfo) {
+    if let Some(child) = view.by_id(&child_info.id).filter(|child| !child.is_doubtful()) {
+        fill_in(decision, view, child_info, child, true);
     }
 }
 
 /// Takes out the row `id`. A folded row can only leave from the live file, so it is opened, and goes when withdrawn again.
-pub fn withdrawn<'a>(decision: &mut Decision<'a>, view: View<'a>, id: &str) {
+pub fn withdrawn<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, id: &str) {
     let Some(child) = view.family.get(&id.into()).filter(|child| !child.is_doubtful()) else { return };
     decision.note("source", view.source());
     if child.is_archived() {
@@ -77,123 +81,135 @@ pub fn withdrawn<'a>(decision: &mut Decision<'a>, view: View<'a>, id: &str) {
 /// Gives the row of `child` the sighting's parent if it has none, and the sighting's brief if `takes_brief`.
 fn fill_in<'a>(
     decision: &mut Decision<'a>,
-    view: View<'a>,
-    sighting: &Sighting,
+    view: ConversationRows<'a>,
+    child_info: &ChildInfo,
     child: Child<'a>,
     takes_brief: bool,
 ) {
     let mut record = child.record();
-    if takes_brief && let Some(brief) = gist(sighting.brief.as_deref()) {
+    if takes_brief && let Some(brief) = gist(child_info.brief.as_deref()) {
         record.set_text(Column::Brief, &brief);
     }
-    place_under_parent(decision, view, sighting, child, &mut record);
+    place_under_parent(decision, view, child_info, child, &mut record);
     decision.action = Action::Update;
     decision.note("source", view.source());
     decision.put(child, record);
     let mut note = view.note(child);
     // A child with two ids stays known by the first, under which its receipt is kept.
     let is_second_id =
-        view.by_id(&sighting.id).is_none() || view.by_second_id(&row_id(&sighting.id)).is_some();
+        view.by_id(&child_info.id).is_none() || view.by_second_id(&row_id(&child_info.id)).is_some();
     if !is_second_id {
         note.host_id = None;
     }
-    keep(decision, view, child.id(), note, sighting);
+    keep(decision, view, child.id(), note, child_info);
 }
 
 /// The open row that this conversation has made for the same child under another id.
-fn same_child<'a>(view: View<'a>, sighting: &Sighting) -> Option<Child<'a>> {
-    let rows = view.open_named(sighting.same_as.as_deref()?);
+fn same_child<'a>(view: ConversationRows<'a>, child_info: &ChildInfo) -> Option<Child<'a>> {
+    let rows = view.open_named(child_info.same_as.as_deref()?);
     rows.into_iter().find(|&row| view.is_own(&view.note(row)) && !row.is_doubtful())
 }
 
-pub fn returned<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sighting) -> Result<()> {
-    let Some(call) = sighting.aliases.first() else { return Ok(()) };
-    if view.by_alias(&sighting.id).is_some() {
+pub fn returned<'a>(
+    decision: &mut Decision<'a>,
+    view: ConversationRows<'a>,
+    child_info: &ChildInfo,
+) -> Result<()> {
+    let Some(call) = child_info.aliases.first() else { return Ok(()) };
+    if view.by_alias(&child_info.id).is_some() {
         return Ok(());
     }
     let Some(child) = view.by_alias(call) else {
-        return exists(decision, view, &Sighting { aliases: vec![sighting.id.clone()], ..sighting.clone() });
+        return exists(
+            decision,
+            view,
+            &ChildInfo { aliases: vec![child_info.id.clone()], ..child_info.clone() },
+        );
     };
     let mut note = view.note(child);
     note.aliases.retain(|alias| alias != call);
-    note.aliases.push(sighting.id.clone());
+    note.aliases.push(child_info.id.clone());
     decision.keep_note(child.id(), note);
     Ok(())
 }
 
-pub fn mentioned<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sighting) -> Result<()> {
-    let is_known = sighting.aliases.first().is_some_and(|alias| view.by_alias(alias).is_some());
+pub fn mentioned<'a>(
+    decision: &mut Decision<'a>,
+    view: ConversationRows<'a>,
+    child_info: &ChildInfo,
+) -> Result<()> {
+    let is_known = child_info.aliases.first().is_some_and(|alias| view.by_alias(alias).is_some());
     if is_known || view.family.notes.has_nameless_row {
         return Ok(());
     }
-    exists(decision, view, sighting)
+    exists(decision, view, child_info)
 }
 
-fn free_planned_row<'a>(view: View<'a>, sighting: &Sighting) -> Option<Child<'a>> {
+fn free_planned_row<'a>(view: ConversationRows<'a>, child_info: &ChildInfo) -> Option<Child<'a>> {
     view.conversation?;
-    planned::named_row(view, sighting).filter(|&row| planned::is_free(view, row))
+    planned::named_row(view, child_info).filter(|&row| planned::is_free(view, row))
 }
 
 /// The running row that was made for this child when the host had given only its alias.
-fn mentioned_row<'a>(view: View<'a>, sighting: &Sighting) -> Option<Child<'a>> {
-    let row = view.by_id(sighting.aliases.first()?)?;
+fn mentioned_row<'a>(view: ConversationRows<'a>, child_info: &ChildInfo) -> Option<Child<'a>> {
+    let row = view.by_id(child_info.aliases.first()?)?;
     (row.state() == State::Running && !row.is_doubtful() && view.is_own(&view.note(row))).then_some(row)
 }
 
 fn take<'a>(
     decision: &mut Decision<'a>,
-    view: View<'a>,
-    sighting: &Sighting,
+    view: ConversationRows<'a>,
+    child_info: &ChildInfo,
     row: Child<'a>,
     provisional: Option<Child<'a>>,
 ) {
-    let (mut record, note) = planned::take(decision, view, row, &sighting.id, provisional);
-    place_under_parent(decision, view, sighting, row, &mut record);
+    let (mut record, note) = planned::take(decision, view, row, &child_info.id, provisional);
+    place_under_parent(decision, view, child_info, row, &mut record);
     decision.action = Action::Start;
     decision.put(row, record);
-    keep(decision, view, row.id(), note, sighting);
+    keep(decision, view, row.id(), note, child_info);
     let conversation = view.conversation.map(str::to_owned);
     decision.keep_note(
-        &row_id(&sighting.id),
+        &row_id(&child_info.id),
         Note { conversation, planned_row: Some(row.id().to_string()), ..Note::default() },
     );
 }
 
-fn add<'a>(decision: &mut Decision<'a>, view: View<'a>, sighting: &Sighting) -> Result<()> {
-    let id = row_id(&sighting.id);
-    let brief = gist(sighting.brief.as_deref()).unwrap_or_else(|| placeholder_brief(&id, sighting));
-    let record = new_record(decision, &id, parent(view, sighting).map(Child::id), &brief, State::Running)?;
+fn add<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, child_info: &ChildInfo) -> Result<()> {
+    let id = row_id(&child_info.id);
+    let brief = gist(child_info.brief.as_deref()).unwrap_or_else(|| placeholder_brief(&id, child_info));
+    let record = new_record(decision, &id, parent(view, child_info).map(Child::id), &brief, State::Running)?;
     decision.action = Action::Spawn;
     decision.add(record);
     let row = Some((decision.context.now.to_string(), fingerprint(&brief)));
     let mut note = Note { row, is_imported: view.is_import, ..Note::default() }.at_attempt(1);
     note.attempt.has_child = true;
-    keep(decision, view, &id, note, sighting);
+    keep(decision, view, &id, note, child_info);
     Ok(())
 }
 
 /// The id's end keeps placeholders apart, so that they are not taken for the same work twice.
-fn placeholder_brief(id: &Id, sighting: &Sighting) -> String {
+fn placeholder_brief(id: &Id, child_info: &ChildInfo) -> String {
     let end = &id.as_str()[id.as_str().floor_char_boundary(id.as_str().len().saturating_sub(6))..];
-    let kind = shorten(sighting.kind.as_deref().unwrap_or_default(), 40);
+    let kind = shorten(child_info.kind.as_deref().unwrap_or_default(), 40);
     format!("{} {end} {PLACEHOLDER}", if kind.is_empty() { "sub-agent" } else { &kind })
 }
 
-fn parent<'a>(view: View<'a>, sighting: &Sighting) -> Option<Child<'a>> {
-    let who: &Who = sighting.parent.as_ref()?;
+fn parent<'a>(view: ConversationRows<'a>, child_info: &ChildInfo) -> Option<Child<'a>> {
+    let who: &ChildSelector = child_info.parent.as_ref()?;
     view.rows(who).first().copied()
 }
 
 /// Gives a top-level row the parent that the host names, unless the row would then wait for its own ancestor.
 fn place_under_parent<'a>(
     decision: &mut Decision<'a>,
-    view: View<'a>,
-    sighting: &Sighting,
+    view: ConversationRows<'a>,
+    child_info: &ChildInfo,
     child: Child<'a>,
     record: &mut Record,
 ) {
     if child.parent_id().is_none()
-        && let Some(parent) = parent(view, sighting)
+        && let Some(parent) = parent(view, child_info)
         && parent != child
         && !parent.is_under(child)
         && !child.inputs().contains(parent.id())
@@ -204,16 +220,26 @@ fn place_under_parent<'a>(
 }
 
 /// Adds the sighting's details to the row's note, and marks the row as this conversation's.
-fn keep(decision: &mut Decision<'_>, view: View<'_>, id: &Id, mut note: Note, sighting: &Sighting) {
+fn keep(
+    decision: &mut Decision<'_>,
+    view: ConversationRows<'_>,
+    id: &Id,
+    mut note: Note,
+    child_info: &ChildInfo,
+) {
     let Some(conversation) = view.conversation else { return };
     note.conversation = Some(conversation.to_owned());
     note.host = view.host.map(str::to_owned).or(note.host);
-    note.host_id.get_or_insert_with(|| sighting.id.clone());
-    note.kind =
-        sighting.kind.as_deref().map(|kind| shorten(kind, 80)).filter(|kind| !kind.is_empty()).or(note.kind);
-    note.outlives_parent |= sighting.outlives_parent;
-    sighting.transcripts().for_each(|file| note.add_transcript(file));
-    for alias in sighting.aliases.iter().chain(&sighting.same_as) {
+    note.host_id.get_or_insert_with(|| child_info.id.clone());
+    note.kind = child_info
+        .kind
+        .as_deref()
+        .map(|kind| shorten(kind, 80))
+        .filter(|kind| !kind.is_empty())
+        .or(note.kind);
+    note.outlives_parent |= child_info.outlives_parent;
+    child_info.transcripts().for_each(|file| note.add_transcript(file));
+    for alias in child_info.aliases.iter().chain(&child_info.same_as) {
         if !note.aliases.contains(alias) {
             note.aliases.push(alias.clone());
         }

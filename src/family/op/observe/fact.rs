@@ -37,22 +37,22 @@ impl Observation {
 #[serde(rename_all = "snake_case")]
 pub enum Fact {
     /// The child exists. What is given fills in what its row lacks, and never replaces a correction.
-    Exists(Sighting),
+    Exists(ChildInfo),
     /// The same of something that may be no child, so it never gets a row.
-    Described(Sighting),
+    Described(ChildInfo),
     /// One of the calls that share the first alias has returned, and the host does not say which. The id is the
     /// return's own. One row trades that alias for the id, so a report that repeats does not end a second child.
-    Returned(Sighting),
+    Returned(ChildInfo),
     /// A child that the host names by its first alias alone. It gets a row, unless an existing row could be its own.
-    Mentioned(Sighting),
+    Mentioned(ChildInfo),
     /// What an earlier import wrote of the child was wrong, and this replaces its brief.
-    Corrected(Sighting),
+    Corrected(ChildInfo),
     /// The row with this id is no child, or a second row of one. It is taken out.
     Withdrawn(String),
     /// News of children, which is ignored for one that has no row.
-    Did(ChildNews),
+    Did(ChildActivity),
     /// Of the conversation's children, only these and those below them still run.
-    OnlyRunning(Vec<Who>),
+    OnlyRunning(Vec<ChildSelector>),
     /// Nobody watches the conversation's children any more.
     SessionEnded {
         /// Whether the family is this conversation's alone, so that rows which no host reported are its own too.
@@ -65,13 +65,13 @@ pub enum Fact {
 /// What is known of a child apart from its state.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Sighting {
+pub struct ChildInfo {
     pub id: String,
     /// The type of agent, for the placeholder brief that a row has until the real one is known.
     pub kind: Option<String>,
     /// If it starts with `[ID]`, the child takes that planned row.
     pub brief: Option<String>,
-    pub parent: Option<Who>,
+    pub parent: Option<ChildSelector>,
     /// Other names by which the host's later events may speak of it. Several children can share one.
     pub aliases: Vec<String>,
     /// The planned row to take, where the host has a field for a task's name.
@@ -88,7 +88,7 @@ pub struct Sighting {
 /// Which children are meant. All but `Id` mean only those that the same conversation reported.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Who {
+pub enum ChildSelector {
     Id(String),
     /// The first child with this alias that is running, else the first that is open, else the last.
     Alias(String),
@@ -107,9 +107,9 @@ pub enum Who {
 
 /// News of children, with whatever came with it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct ChildNews {
-    pub who: Who,
-    pub news: News,
+pub struct ChildActivity {
+    pub who: ChildSelector,
+    pub news: Activity,
     #[serde(default)]
     pub usage: Usage,
     pub transcript: Option<String>,
@@ -120,12 +120,12 @@ pub struct ChildNews {
     pub may_be_late: bool,
     /// Set if it comes from the account of the conversation.
     #[serde(default)]
-    pub position: Option<Position>,
+    pub position: Option<TurnPosition>,
 }
 
 /// Which of a child's turns a piece of news from the account is about.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Position {
+pub struct TurnPosition {
     /// The turn's place among the child's turns, from 0.
     pub turn: usize,
     /// The attempt at which the row must be. If another writer has moved it on meanwhile, the news is dropped.
@@ -137,7 +137,7 @@ pub struct Position {
 /// A text here is the child's whole answer. Its row gets the first line.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum News {
+pub enum Activity {
     /// If it had ended, this is its next attempt.
     Started,
     /// The host lists it as running. A list can lag, so this only ends a loss of contact.
@@ -160,7 +160,7 @@ pub enum News {
     Unchanged,
 }
 
-impl Sighting {
+impl ChildInfo {
     pub fn of(id: &str) -> Self {
         Self { id: id.to_owned(), ..Self::default() }
     }
@@ -193,7 +193,7 @@ impl Sighting {
     }
 }
 
-impl News {
+impl Activity {
     /// The answer or the reason that came with it.
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {
@@ -210,14 +210,14 @@ impl News {
     }
 }
 
-impl Who {
+impl ChildSelector {
     pub fn id(id: &str) -> Self {
         Self::Id(id.to_owned())
     }
 }
 
-impl ChildNews {
-    pub fn new(who: Who, news: News) -> Self {
+impl ChildActivity {
+    pub fn new(who: ChildSelector, news: Activity) -> Self {
         Self {
             who,
             news,
@@ -230,8 +230,8 @@ impl ChildNews {
     }
 
     /// News of the child with this id.
-    pub fn of(id: &str, news: News) -> Self {
-        Self::new(Who::id(id), news)
+    pub fn of(id: &str, news: Activity) -> Self {
+        Self::new(ChildSelector::id(id), news)
     }
 
     /// The same news as a notice that may have come late.
@@ -241,14 +241,14 @@ impl ChildNews {
     }
 }
 
-impl From<ChildNews> for Fact {
-    fn from(change: ChildNews) -> Self {
+impl From<ChildActivity> for Fact {
+    fn from(change: ChildActivity) -> Self {
         Self::Did(change)
     }
 }
 
 impl Fact {
-    pub fn into_news(self) -> Option<ChildNews> {
+    pub fn into_news(self) -> Option<ChildActivity> {
         if let Self::Did(news) = self { Some(news) } else { None }
     }
     /// Whether it can change no other row than its subject's.
@@ -256,7 +256,7 @@ impl Fact {
         match self {
             Self::Exists(child) => child.same_as.is_none(),
             Self::Described(_) | Self::Corrected(_) | Self::Withdrawn(_) => true,
-            Self::Did(news) => matches!(news.who, Who::Id(_)),
+            Self::Did(news) => matches!(news.who, ChildSelector::Id(_)),
             _ => false,
         }
     }
@@ -270,8 +270,11 @@ impl Fact {
             | Self::Returned(child)
             | Self::Mentioned(child) => Some(&child.id),
             Self::Withdrawn(id)
-            | Self::Did(ChildNews {
-                who: Who::Id(id) | Who::Below(id) | Who::Submitted { parent: Some(id), .. },
+            | Self::Did(ChildActivity {
+                who:
+                    ChildSelector::Id(id)
+                    | ChildSelector::Below(id)
+                    | ChildSelector::Submitted { parent: Some(id), .. },
                 ..
             }) => Some(id),
             _ => None,

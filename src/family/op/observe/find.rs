@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::fact::Who;
+use super::fact::ChildSelector;
 use super::text::row_id;
 use crate::family::note::Note;
 use crate::family::{Child, Family};
@@ -15,7 +15,7 @@ pub const FROM_HOOK: &str = "the host's report";
 
 /// A family as one conversation sees it.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct ConversationRows<'a> {
     pub family: &'a Family,
     pub conversation: Option<&'a str>,
     /// The name of the conversation's host, where facts are being applied.
@@ -24,7 +24,7 @@ pub struct View<'a> {
     pub is_import: bool,
 }
 
-impl<'a> View<'a> {
+impl<'a> ConversationRows<'a> {
     pub fn new(family: &'a Family, conversation: Option<&'a str>) -> Self {
         Self { family, conversation, host: None, is_import: false }
     }
@@ -42,18 +42,22 @@ impl<'a> View<'a> {
         rows
     }
 
-    pub fn rows(self, who: &Who) -> Vec<Child<'a>> {
+    pub fn rows(self, who: &ChildSelector) -> Vec<Child<'a>> {
         match who {
-            Who::Id(id) => Vec::from_iter(self.by_id(id)),
-            Who::Alias(alias) => Vec::from_iter(self.by_alias(alias)),
-            Who::Only(name) => Some(self.open_named(name)).filter(|open| open.len() == 1).unwrap_or_default(),
-            Who::Submitted { parent, alias } => {
+            ChildSelector::Id(id) => Vec::from_iter(self.by_id(id)),
+            ChildSelector::Alias(alias) => Vec::from_iter(self.by_alias(alias)),
+            ChildSelector::Only(name) => {
+                Some(self.open_named(name)).filter(|open| open.len() == 1).unwrap_or_default()
+            }
+            ChildSelector::Submitted { parent, alias } => {
                 let mut rows = self.submitted_to(parent.as_deref());
                 rows.retain(|&child| alias.as_ref().is_none_or(|alias| self.is_named(child, alias)));
                 rows
             }
-            Who::Below(id) => self.by_id(id).map(|top| self.ending_with(top)).unwrap_or_default(),
-            Who::Background => self.family.rows().filter(|&child| self.runs_in_background(child)).collect(),
+            ChildSelector::Below(id) => self.by_id(id).map(|top| self.ending_with(top)).unwrap_or_default(),
+            ChildSelector::Background => {
+                self.family.rows().filter(|&child| self.runs_in_background(child)).collect()
+            }
         }
     }
 
@@ -152,12 +156,12 @@ impl<'a> View<'a> {
     }
 
     /// Whether `child` is among `listed`, or below one that is. Here an alias means every child that has it.
-    pub fn is_listed(self, child: Child<'_>, listed: &HashSet<&Who>) -> bool {
+    pub fn is_listed(self, child: Child<'_>, listed: &HashSet<&ChildSelector>) -> bool {
         [child].into_iter().chain(child.ancestors()).any(|row| {
             let note = self.note(row);
-            let ids = [Some(row.id().to_string()), note.host_id].into_iter().flatten().map(Who::Id);
-            ids.chain(note.aliases.into_iter().map(Who::Alias)).any(|name| listed.contains(&name))
-                || (listed.contains(&Who::Background) && self.runs_in_background(row))
+            let ids = [Some(row.id().to_string()), note.host_id].into_iter().flatten().map(ChildSelector::Id);
+            ids.chain(note.aliases.into_iter().map(ChildSelector::Alias)).any(|name| listed.contains(&name))
+                || (listed.contains(&ChildSelector::Background) && self.runs_in_background(row))
         })
     }
 }

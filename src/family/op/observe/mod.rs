@@ -12,8 +12,8 @@ pub mod text;
 use std::collections::HashSet;
 
 pub use self::exists::lacks_brief;
-pub use self::fact::{ChildNews, Fact, News, Observation, Position, Sighting, Who};
-pub use self::find::{FROM_HOOK, FROM_TRANSCRIPT, View};
+pub use self::fact::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact, Observation, TurnPosition};
+pub use self::find::{ConversationRows, FROM_HOOK, FROM_TRANSCRIPT};
 
 pub use self::planned::objection;
 use super::decision::{Decision, moved};
@@ -27,23 +27,23 @@ use crate::family::warning::Warning;
 use crate::markdown::read::status::State;
 
 pub fn observe<'a>(decision: &mut Decision<'a>, observation: &'a Observation) -> Result<()> {
-    let view = View {
+    let view = ConversationRows {
         family: decision.family,
         conversation: observation.conversation.as_deref(),
         host: observation.host.as_deref(),
         is_import: observation.imported_at.is_some(),
     };
     match &observation.fact {
-        Fact::Exists(sighting) => exists::exists(decision, view, sighting)?,
-        Fact::Described(sighting) => exists::described(decision, view, sighting),
-        Fact::Corrected(sighting) => exists::corrected(decision, view, sighting),
+        Fact::Exists(child_info) => exists::exists(decision, view, child_info)?,
+        Fact::Described(child_info) => exists::described(decision, view, child_info),
+        Fact::Corrected(child_info) => exists::corrected(decision, view, child_info),
         Fact::Withdrawn(id) => exists::withdrawn(decision, view, id),
-        Fact::Returned(sighting) => exists::returned(decision, view, sighting)?,
-        Fact::Mentioned(sighting) => exists::mentioned(decision, view, sighting)?,
+        Fact::Returned(child_info) => exists::returned(decision, view, child_info)?,
+        Fact::Mentioned(child_info) => exists::mentioned(decision, view, child_info)?,
         Fact::Did(change) => did(decision, view, change)?,
         Fact::OnlyRunning(listed) => {
             note_list(decision, view, listed);
-            let listed: HashSet<&Who> = listed.iter().collect();
+            let listed: HashSet<&ChildSelector> = listed.iter().collect();
             lose(decision, view, "the host no longer lists it", |child, note| {
                 let waits_for_a_task = note.attempt.is_waiting && !listed.is_empty();
                 view.is_own(note)
@@ -69,9 +69,9 @@ pub fn observe<'a>(decision: &mut Decision<'a>, observation: &'a Observation) ->
     Ok(())
 }
 
-fn did<'a>(decision: &mut Decision<'a>, view: View<'a>, change: &ChildNews) -> Result<()> {
+fn did<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, change: &ChildActivity) -> Result<()> {
     let rows = view.rows(&change.who);
-    if let (Who::Only(name), []) = (&change.who, rows.as_slice()) {
+    if let (ChildSelector::Only(name), []) = (&change.who, rows.as_slice()) {
         let candidates: Vec<_> = view.open_named(name).into_iter().map(|row| row.id().clone()).collect();
         if !candidates.is_empty() {
             decision
@@ -89,7 +89,7 @@ fn did<'a>(decision: &mut Decision<'a>, view: View<'a>, change: &ChildNews) -> R
 /// Makes lost each running row for which `is_lost` holds.
 fn lose<'a>(
     decision: &mut Decision<'a>,
-    view: View<'a>,
+    view: ConversationRows<'a>,
     reason: &str,
     is_lost: impl Fn(Child<'a>, &Note) -> bool,
 ) {
@@ -103,16 +103,16 @@ fn lose<'a>(
 }
 
 /// Notes the children that the host names as running, in place of those that this conversation listed before.
-fn note_list<'a>(decision: &mut Decision<'a>, view: View<'a>, running: &[Who]) {
+fn note_list<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, running: &[ChildSelector]) {
     let before = view.family.witnesses.listed.iter().filter(|(_, by)| Some(by.as_str()) == view.conversation);
     decision.changes.listed.extend(before.map(|(id, _)| (id.clone(), None)));
-    let rows_of = |is_wanted: fn(&Who) -> bool| {
+    let rows_of = |is_wanted: fn(&ChildSelector) -> bool| {
         running.iter().filter(move |who| is_wanted(who)).flat_map(|who| view.rows(who))
     };
-    let mut rows: Vec<Child<'a>> = rows_of(|who| matches!(who, Who::Id(_))).collect();
+    let mut rows: Vec<Child<'a>> = rows_of(|who| matches!(who, ChildSelector::Id(_))).collect();
     // An alias does not say which of its children runs, so it counts only where no open row accounts for the list.
     if !rows.iter().any(|child| child.is_open()) {
-        rows.extend(rows_of(|who| matches!(who, Who::Alias(_))));
+        rows.extend(rows_of(|who| matches!(who, ChildSelector::Alias(_))));
     }
     for child in rows {
         decision.changes.listed.push((child.id().clone(), view.conversation.map(str::to_owned)));

@@ -1,14 +1,14 @@
 //! Moves a row on news of its child, and keeps the answer and the cost that came with it.
 
 use super::answer::{says_it_failed, substance};
-use super::fact::{ChildNews, News};
-use super::find::View;
+use super::fact::{Activity, ChildActivity};
+use super::find::ConversationRows;
 use crate::base::names::fingerprint;
 use crate::family::Child;
 use crate::family::artifact::Artifact;
 use crate::family::child::NO_MESSAGE;
 use crate::family::event::Action;
-use crate::family::note::{Kept, KeptAnswer, Note};
+use crate::family::note::{KeptAnswer, Note, NotesToSave};
 use crate::family::op::decision::{Decision, moved};
 use crate::family::op::interrupt::ended;
 use crate::family::op::start::{next_attempt, outdate_dependants};
@@ -22,10 +22,15 @@ use crate::markdown::read::status::State;
 use crate::markdown::syntax::escape::unescape;
 
 /// A row's next record, and the step's name in the history.
-type Move = (Action, Record);
+type RowMove = (Action, Record);
 
-pub fn apply<'a>(decision: &mut Decision<'a>, view: View<'a>, child: Child<'a>, change: &ChildNews) {
-    let mut row = Reported { view, child, note: view.note(child), kept: &mut decision.changes.kept };
+pub fn apply<'a>(
+    decision: &mut Decision<'a>,
+    view: ConversationRows<'a>,
+    child: Child<'a>,
+    change: &ChildActivity,
+) {
+    let mut row = ReportedRow { view, child, note: view.note(child), kept: &mut decision.changes.kept };
     let is_for_another_attempt = change
         .position
         .and_then(|position| position.attempt)
@@ -44,10 +49,14 @@ pub fn apply<'a>(decision: &mut Decision<'a>, view: View<'a>, child: Child<'a>, 
     note.attempt.turn_number = change.position.map(|position| position.turn).or(note.attempt.turn_number);
     match change.news {
         // A list can lag behind the ending that the host has reported.
-        News::Alive if !note.attempt.has_ended && note.attempt.answer.is_none() => {
+        Activity::Alive if !note.attempt.has_ended && note.attempt.answer.is_none() => {
             decision.changes.listed.push((child.id().clone(), view.conversation.map(str::to_owned)));
         }
-        News::Ended(_) | News::Delivered(_) | News::Failed(_) | News::Partial(_) | News::Cancelled(_) => {
+        Activity::Ended(_)
+        | Activity::Delivered(_)
+        | Activity::Failed(_)
+        | Activity::Partial(_)
+        | Activity::Cancelled(_) => {
             (note.attempt.has_ended, note.attempt.is_waiting) = (true, false);
             decision.changes.listed.push((child.id().clone(), None));
         }
@@ -58,7 +67,8 @@ pub fn apply<'a>(decision: &mut Decision<'a>, view: View<'a>, child: Child<'a>, 
         note.add_transcript(file);
         note.host = view.host.map(str::to_owned).or(note.host);
     }
-    if let (News::Started | News::Ended(_) | News::Failed(_), Some(turn)) = (&change.news, &change.turn)
+    if let (Activity::Started | Activity::Ended(_) | Activity::Failed(_), Some(turn)) =
+        (&change.news, &change.turn)
         && !note.attempt.turns.contains(turn)
     {
         note.attempt.turns.push(turn.clone());
@@ -79,39 +89,39 @@ pub fn apply<'a>(decision: &mut Decision<'a>, view: View<'a>, child: Child<'a>, 
 }
 
 /// The move that `news` makes within an attempt.
-fn step_for(news: &News) -> Option<&'static Step> {
+fn step_for(news: &Activity) -> Option<&'static Step> {
     Some(match news {
-        News::Started | News::Progressed(..) => &WORKS,
-        News::Alive => &FOUND,
-        News::Waiting(_) => &WAITS,
-        News::Ended(_) | News::Reported(_) => &FINISHED,
-        News::Delivered(_) => &DELIVERED,
-        News::Failed(_) | News::Partial(_) | News::Cancelled(_) => &BROKE_OFF,
-        News::Lost(_) => &VANISHED,
-        News::Unchanged => return None,
+        Activity::Started | Activity::Progressed(..) => &WORKS,
+        Activity::Alive => &FOUND,
+        Activity::Waiting(_) => &WAITS,
+        Activity::Ended(_) | Activity::Reported(_) => &FINISHED,
+        Activity::Delivered(_) => &DELIVERED,
+        Activity::Failed(_) | Activity::Partial(_) | Activity::Cancelled(_) => &BROKE_OFF,
+        Activity::Lost(_) => &VANISHED,
+        Activity::Unchanged => return None,
     })
 }
 
 /// A row with its note, which the steps below bring up to date.
-struct Reported<'a> {
-    view: View<'a>,
+struct ReportedRow<'a> {
+    view: ConversationRows<'a>,
     child: Child<'a>,
     note: Note,
-    kept: &'a mut Kept,
+    kept: &'a mut NotesToSave,
 }
 
-impl Reported<'_> {
+impl ReportedRow<'_> {
     fn has_ended(&self) -> bool {
         RESUMED.allows(self.child.state())
     }
 
-    fn is_this_turn(&self, change: &ChildNews) -> bool {
+    fn is_this_turn(&self, change: &ChildActivity) -> bool {
         change.turn.as_ref().is_some_and(|turn| self.note.attempt.turns.contains(turn))
     }
 
     /// Whether this is late news of an earlier attempt. The turn's id tells, if the host gives one. Otherwise a resumed child's
     /// notice counts only if it delivers a result, this attempt has ended, and no earlier attempt had that result.
-    fn is_about_an_earlier_attempt(&self, change: &ChildNews) -> bool {
+    fn is_about_an_earlier_attempt(&self, change: &ChildActivity) -> bool {
         if change.turn.as_ref().is_some_and(|turn| self.note.earlier_turns.contains(turn)) {
             return true;
         }
@@ -119,7 +129,7 @@ impl Reported<'_> {
         if !change.may_be_late || !is_resumed || self.is_this_turn(change) {
             return false;
         }
-        let News::Delivered(text) = &change.news else { return true };
+        let Activity::Delivered(text) = &change.news else { return true };
         let is_earlier_result = substance(text.as_deref()).is_some_and(|result| {
             self.note.earlier_results.contains(&result) && self.child.result().as_deref() != Some(&result)
         });
@@ -135,20 +145,20 @@ impl Reported<'_> {
     }
 
     /// The first ending of an attempt stands, except that a host's failure, or a missing answer, corrects its own `completed`.
-    fn step(&mut self, change: &ChildNews) -> Option<Move> {
+    fn step(&mut self, change: &ChildActivity) -> Option<RowMove> {
         let child = self.child;
         let is_new_turn =
             change.turn.is_some() && !self.note.attempt.turns.is_empty() && !self.is_this_turn(change);
         match &change.news {
-            News::Started if self.has_ended() => {
+            Activity::Started if self.has_ended() => {
                 (!self.is_this_turn(change)).then(|| (Action::Retry, self.begin_next_attempt()))
             }
             // The start of this turn was never reported.
-            News::Ended(text) if self.has_ended() && is_new_turn => {
+            Activity::Ended(text) if self.has_ended() && is_new_turn => {
                 let standing = self.begin_next_attempt().standing().0.moved_to(State::Submitted);
                 Some((Action::Submit, self.with_result(standing, text.as_deref(), None)))
             }
-            News::Ended(Some(text)) | News::Delivered(Some(text)) | News::Reported(text)
+            Activity::Ended(Some(text)) | Activity::Delivered(Some(text)) | Activity::Reported(text)
                 if !child.is_open() =>
             {
                 if self.note.attempt.answer.is_none() {
@@ -156,10 +166,10 @@ impl Reported<'_> {
                 }
                 None
             }
-            News::Failed(why) if self.is_accepted_by_host() => {
+            Activity::Failed(why) if self.is_accepted_by_host() => {
                 Some((Action::Close, self.end_badly(State::Failed, why)))
             }
-            News::Partial(why) if self.is_accepted_by_host() => {
+            Activity::Partial(why) if self.is_accepted_by_host() => {
                 Some((Action::Close, self.end_badly(State::Partial, why)))
             }
             news if step_for(news).is_some_and(|step| step.allows(child.state())) => self.move_by(news),
@@ -168,7 +178,7 @@ impl Reported<'_> {
     }
 
     /// Makes the row what `news` says of its present attempt, in place of what an earlier import made of it.
-    fn correct(&mut self, news: &News) -> Option<Move> {
+    fn correct(&mut self, news: &Activity) -> Option<RowMove> {
         let attempt = &mut self.note.attempt;
         let summary = substance(news.clone().text_mut().map(|text| text.as_str()));
         attempt.answer.take_if(|answer| Some(&answer.summary) != summary.as_ref());
@@ -178,38 +188,38 @@ impl Reported<'_> {
     }
 
     /// The move that `news` makes within the present attempt.
-    fn move_by(&mut self, news: &News) -> Option<Move> {
+    fn move_by(&mut self, news: &Activity) -> Option<RowMove> {
         let child = self.child;
         let standing = child.standing();
         let running = standing.moved_to(State::Running);
         match news {
-            News::Waiting(text) => {
+            Activity::Waiting(text) => {
                 let attempt = &mut self.note.attempt;
                 (attempt.is_waiting, attempt.has_ended, attempt.answer) = (true, false, None);
                 let mut record = moved(child, running, Some(&substance(text.as_deref()).unwrap_or_default()));
                 record.set(Column::Artifact, String::new());
                 Some((Action::Progress, record))
             }
-            News::Started => {
+            Activity::Started => {
                 (self.note.attempt.has_child, self.note.attempt.is_waiting) = (true, false);
                 (standing.state != State::Running).then(|| (Action::Start, moved(child, running, Some(""))))
             }
-            News::Alive => Some((Action::Start, moved(child, running, Some("")))),
-            News::Progressed(percent, text) => {
+            Activity::Alive => Some((Action::Start, moved(child, running, Some("")))),
+            Activity::Progressed(percent, text) => {
                 let text = text.as_deref().or((standing.state != State::Running).then_some(""));
                 let standing = Standing { percent: percent.or(standing.percent), ..running };
                 Some((Action::Progress, moved(child, standing, text)))
             }
-            News::Ended(text) => Some(self.receive(State::Submitted, text.as_deref())),
-            News::Reported(text) => Some(self.receive_report(text)),
-            News::Delivered(text) => Some(self.deliver(text.as_deref())),
-            News::Failed(why) => Some((Action::Close, self.end_badly(State::Failed, why))),
-            News::Partial(why) => Some((Action::Close, self.end_badly(State::Partial, why))),
-            News::Cancelled(why) => Some((Action::Cancel, self.end_badly(State::Cancelled, why))),
-            News::Lost(why) => {
+            Activity::Ended(text) => Some(self.receive(State::Submitted, text.as_deref())),
+            Activity::Reported(text) => Some(self.receive_report(text)),
+            Activity::Delivered(text) => Some(self.deliver(text.as_deref())),
+            Activity::Failed(why) => Some((Action::Close, self.end_badly(State::Failed, why))),
+            Activity::Partial(why) => Some((Action::Close, self.end_badly(State::Partial, why))),
+            Activity::Cancelled(why) => Some((Action::Cancel, self.end_badly(State::Cancelled, why))),
+            Activity::Lost(why) => {
                 Some((Action::Lost, moved(child, standing.moved_to(State::Indeterminate), Some(why))))
             }
-            News::Unchanged => None,
+            Activity::Unchanged => None,
         }
     }
 
@@ -221,7 +231,7 @@ impl Reported<'_> {
 
     /// Accepts the result, or fails it if it says so itself. One that needs review stays submitted, and keeps the answer
     /// that a reviewer may be reading.
-    fn deliver(&mut self, text: Option<&str>) -> Move {
+    fn deliver(&mut self, text: Option<&str>) -> RowMove {
         if self.child.needs_review() {
             return self.receive(State::Submitted, text.filter(|_| self.note.attempt.answer.is_none()));
         }
@@ -239,7 +249,7 @@ impl Reported<'_> {
         step
     }
 
-    fn receive_report(&mut self, text: &str) -> Move {
+    fn receive_report(&mut self, text: &str) -> RowMove {
         if let Some(answer) = &mut self.note.attempt.answer {
             answer.is_report = false;
         }
@@ -250,7 +260,7 @@ impl Reported<'_> {
         step
     }
 
-    fn receive(&mut self, state: State, text: Option<&str>) -> Move {
+    fn receive(&mut self, state: State, text: Option<&str>) -> RowMove {
         let action = if state == State::Accepted { Action::Close } else { Action::Submit };
         (action, self.with_result(self.child.standing().moved_to(state), text, Artifact::of(self.child)))
     }

@@ -1,7 +1,7 @@
 //! A host's child that takes a planned row.
 
-use super::fact::Sighting;
-use super::find::View;
+use super::fact::ChildInfo;
+use super::find::ConversationRows;
 use super::text::{as_task_name, planned_id, row_id};
 use crate::family::Child;
 use crate::family::event::Action;
@@ -19,26 +19,26 @@ use crate::markdown::read::status::State;
 use crate::markdown::syntax::comment;
 
 /// The row that a child's description or its task's name points to.
-pub fn named_row<'a>(view: View<'a>, sighting: &Sighting) -> Option<Child<'a>> {
-    if let Some(id) = sighting.brief.as_deref().and_then(planned_id) {
+pub fn named_row<'a>(view: ConversationRows<'a>, child_info: &ChildInfo) -> Option<Child<'a>> {
+    if let Some(id) = child_info.brief.as_deref().and_then(planned_id) {
         return view.family.get(&id.into());
     }
-    let name = sighting.task_name.as_deref()?;
+    let name = child_info.task_name.as_deref()?;
     let mut alike = view.candidates(name);
     alike.retain(|row| !row.is_archived() && as_task_name(row.id()) == name);
     view.family.get(&name.into()).or(alike.first().copied().filter(|_| alike.len() == 1))
 }
 
 /// Whether the row is open and no child has been put to work on its present attempt.
-pub fn is_free(view: View<'_>, row: Child<'_>) -> bool {
+pub fn is_free(view: ConversationRows<'_>, row: Child<'_>) -> bool {
     TOOK_PLAN.allows(row.state())
         && !row.is_doubtful()
         && (row.state() == State::Allocated || !view.note(row).attempt.has_child)
 }
 
 /// Why the child that is about to be started must not take the row that it names, if there is a reason.
-pub fn objection(view: View<'_>, inputs: &Inputs<'_>, sighting: &Sighting) -> Option<String> {
-    let row = named_row(view, sighting).filter(|row| row.is_open())?;
+pub fn objection(view: ConversationRows<'_>, inputs: &Inputs<'_>, child_info: &ChildInfo) -> Option<String> {
+    let row = named_row(view, child_info).filter(|row| row.is_open())?;
     if row.state() == State::Allocated {
         return why_too_early(row, inputs);
     }
@@ -51,7 +51,7 @@ pub fn objection(view: View<'_>, inputs: &Inputs<'_>, sighting: &Sighting) -> Op
 fn why_too_early(row: Child<'_>, inputs: &Inputs<'_>) -> Option<String> {
     Some(match readiness(row, inputs).err()? {
         Refusal::Blocked(blocker) => format!("{} must wait for {blocker}", row.id()),
-        Refusal::BuiltOnFault(fault) => format!("{}: {fault}", row.id()),
+        Refusal::InputProblem(fault) => format!("{}: {fault}", row.id()),
         other => other.of(row).to_string(),
     })
 }
@@ -59,7 +59,7 @@ fn why_too_early(row: Child<'_>, inputs: &Inputs<'_>) -> Option<String> {
 /// The planned `row` once the child has taken it, and its note. The child's `provisional` row, if it has one, is removed.
 pub fn take<'a>(
     decision: &mut Decision<'a>,
-    view: View<'a>,
+    view: ConversationRows<'a>,
     row: Child<'a>,
     host_id: &str,
     provisional: Option<Child<'a>>,

@@ -12,19 +12,19 @@ pub const REMEDY: &str =
 
 /// What the heading above a table says of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
+pub enum TableContext {
     /// It stands where a family table should: first in a `Children` section, or under the title with all but a status.
     InPlaceOfFamily,
     AboutChildren,
     Elsewhere,
     /// A comment says that it holds no children.
-    Excused,
+    Exempt,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Foreign {
+pub struct ForeignTable {
     pub width: usize,
-    pub setting: Setting,
+    pub context: TableContext,
     names_children: bool,
     /// Whether it has a status and two more columns that famfile knows.
     is_like_a_family_table: bool,
@@ -33,23 +33,23 @@ pub struct Foreign {
     pub id: usize,
 }
 
-impl Foreign {
-    pub fn new(names: &[impl AsRef<str>], setting: Setting) -> Self {
+impl ForeignTable {
+    pub fn new(names: &[impl AsRef<str>], context: TableContext) -> Self {
         let named = || (0..names.len()).filter(|&at| names_status(names[at].as_ref()));
         let status = named().find(|&at| key(names[at].as_ref()) != "progress").or_else(|| named().next());
-        let names_children = match setting {
-            Setting::Excused => false,
-            Setting::InPlaceOfFamily => true,
-            Setting::AboutChildren if status.is_some() => true,
-            Setting::AboutChildren | Setting::Elsewhere => {
+        let names_children = match context {
+            TableContext::Exempt => false,
+            TableContext::InPlaceOfFamily => true,
+            TableContext::AboutChildren if status.is_some() => true,
+            TableContext::AboutChildren | TableContext::Elsewhere => {
                 names.iter().any(|name| names_child(name.as_ref()))
             }
         };
         let known = column::meanings(names);
         let is_like_a_family_table =
-            setting != Setting::Excused && status.is_some() && known.iter().flatten().count() >= 3;
+            context != TableContext::Exempt && status.is_some() && known.iter().flatten().count() >= 3;
         let id = known.iter().position(|meaning| matches!(meaning, Some((Column::Id, _)))).unwrap_or(0);
-        Self { width: names.len(), setting, names_children, is_like_a_family_table, status, id }
+        Self { width: names.len(), context, names_children, is_like_a_family_table, status, id }
     }
 
     /// Whether its header has both a child and a status, so that each row is a child.
@@ -80,7 +80,7 @@ impl Foreign {
         let is_closed = |cell: &str| State::from_status_cell(cell).status().is_closed();
         let is_closed = match self.status {
             Some(status) => cells().nth(status).is_some_and(is_closed),
-            None => self.setting != Setting::InPlaceOfFamily || cells().any(is_closed),
+            None => self.context != TableContext::InPlaceOfFamily || cells().any(is_closed),
         };
         self.names_children && !is_closed && !cells().all(signs::is_nothing)
     }
@@ -102,7 +102,7 @@ fn names_child(name: &str) -> bool {
 }
 
 /// What a header lacks to be a family table's, if it comes close.
-pub fn lacking(names: &[&str]) -> Option<&'static str> {
+pub fn missing_column(names: &[&str]) -> Option<&'static str> {
     let known: Vec<Column> =
         column::meanings(names).into_iter().flatten().map(|(column, _)| column).collect();
     match (known.contains(&Column::Id), known.contains(&Column::Status)) {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::foreign::{self, Foreign, Setting};
-use super::nesting::Frame;
-use super::state::{Excuse, Scanner, Took};
+use super::foreign::{self, ForeignTable, TableContext};
+use super::nesting::OpenSection;
+use super::state::{Exemption, LinesRead, Scanner};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::markdown::read::column::{Column, Columns};
 use crate::markdown::read::marker::Marker;
@@ -22,8 +22,8 @@ impl Scanner<'_> {
         &mut self,
         line: Line,
         delimiter: Option<Line>,
-        frame: Frame,
-    ) -> Result<Option<Took>> {
+        open_section: OpenSection,
+    ) -> Result<Option<LinesRead>> {
         let text = self.text;
         let cells = Cells::of(text, line);
         let names: Vec<&str> = cells.slots.iter().map(|slot| slot.content(text)).collect();
@@ -32,24 +32,24 @@ impl Scanner<'_> {
                 delimiter.is_some() || names.iter().any(|name| name.eq_ignore_ascii_case("status"));
             return if is_header { Err(too_many_columns().at_line(line.number)) } else { Ok(None) };
         }
-        let took = if delimiter.is_some() { Took::Both } else { Took::One };
+        let lines_read = if delimiter.is_some() { LinesRead::Two } else { LinesRead::One };
         let columns = self.family_columns(line, &names, delimiter.is_some());
-        let is_excused = self.excuse == Excuse::Offered;
+        let is_exempt = self.exemption == Exemption::Pending;
         match columns {
-            Some(columns) if !is_excused && self.may_start_here(&columns, frame) => {
-                self.excuse = Excuse::None;
+            Some(columns) if !is_exempt && self.may_start_here(&columns, open_section) => {
+                self.exemption = Exemption::None;
                 self.add_header(
                     Header { names: cells, delimiter: delimiter.map(|line| Cells::of(text, line)) },
                     columns,
                 );
             }
-            Some(_) => self.start_foreign_table(line, &names, frame),
-            None if delimiter.is_some() && !self.is_row_above_dashes(line, &names, frame) => {
-                self.start_foreign_table(line, &names, frame);
+            Some(_) => self.start_foreign_table(line, &names, open_section),
+            None if delimiter.is_some() && !self.is_row_above_dashes(line, &names, open_section) => {
+                self.start_foreign_table(line, &names, open_section);
             }
             None => return Ok(None),
         }
-        Ok(Some(took))
+        Ok(Some(lines_read))
     }
 
     fn family_columns(&self, line: Line, names: &[&str], has_delimiter: bool) -> Option<Arc<Columns>> {
@@ -69,17 +69,17 @@ impl Scanner<'_> {
     }
 
     /// In a file that keeps its children under a `Children` heading, a plain table elsewhere is about something else.
-    fn may_start_here(&self, columns: &Columns, frame: Frame) -> bool {
+    fn may_start_here(&self, columns: &Columns, open_section: OpenSection) -> bool {
         !self.has_children_heading
-            || self.document.sections[frame.section].is_for_children()
+            || self.document.sections[open_section.section].is_for_children()
             || !columns.relies_on_fallbacks()
     }
 
     /// A row above a line of dashes must not turn itself and the rows below into someone else's table.
-    fn is_row_above_dashes(&self, line: Line, names: &[&str], frame: Frame) -> bool {
+    fn is_row_above_dashes(&self, line: Line, names: &[&str], open_section: OpenSection) -> bool {
         let has_time = names.iter().any(|name| signs::is_time(name));
         if let Some(running) =
-            frame.table.filter(|_| frame.is_running).map(|table| &self.document.tables[table])
+            open_section.table.filter(|_| open_section.is_running).map(|table| &self.document.tables[table])
             && running.columns.width() == names.len()
         {
             let status = running.position(&Column::Status).map_or("", |at| names[at]);
@@ -94,40 +94,41 @@ impl Scanner<'_> {
         names.iter().any(|name| Marker::opens(name))
             || (statuses > 0 && has_time)
             || (is_like_a_row
-                && self.excuse != Excuse::Offered
+                && self.exemption != Exemption::Pending
                 && names.iter().any(|name| signs::is_value(name)))
     }
 
-    fn start_foreign_table(&mut self, line: Line, names: &[&str], frame: Frame) {
-        let lacking = foreign::lacking(names).filter(|_| self.latest.is_none());
+    fn start_foreign_table(&mut self, line: Line, names: &[&str], open_section: OpenSection) {
+        let missing_column = foreign::missing_column(names).filter(|_| self.latest.is_none());
         let is_under_title =
-            self.document.sections[frame.section].heading.is_none_or(|heading| heading.level == 1);
-        let setting = if self.take_excuse() {
-            Setting::Excused
-        } else if is_under_title && lacking == Some("status") {
-            Setting::InPlaceOfFamily
+            self.document.sections[open_section.section].heading.is_none_or(|heading| heading.level == 1);
+        let context = if self.take_exemption() {
+            TableContext::Exempt
+        } else if is_under_title && missing_column == Some("status") {
+            TableContext::InPlaceOfFamily
         } else {
-            self.setting(frame)
+            self.context(open_section)
         };
-        self.text_at(line, setting == Setting::Excused);
-        self.foreign = Some(Foreign::new(names, setting));
-        if self.near_miss.is_none() && setting != Setting::Excused {
-            self.near_miss = lacking.map(|column| (line, column));
+        self.text_at(line, context == TableContext::Exempt);
+        self.foreign = Some(ForeignTable::new(names, context));
+        if self.almost_family_header.is_none() && context != TableContext::Exempt {
+            self.almost_family_header = missing_column.map(|column| (line, column));
         }
     }
 
-    /// What the heading of `frame` says of a table that is not a family's.
-    pub(super) fn setting(&self, frame: Frame) -> Setting {
-        let heading = self.document.sections[frame.section].heading.filter(|heading| heading.level > 1);
-        let is_for_children = self.document.sections[frame.section].is_for_children();
-        if self.awaits_rows(frame) {
-            Setting::InPlaceOfFamily
+    /// What the heading of `open_section` says of a table that is not a family's.
+    pub(super) fn context(&self, open_section: OpenSection) -> TableContext {
+        let heading =
+            self.document.sections[open_section.section].heading.filter(|heading| heading.level > 1);
+        let is_for_children = self.document.sections[open_section.section].is_for_children();
+        if self.awaits_rows(open_section) {
+            TableContext::InPlaceOfFamily
         } else if !is_for_children
             && heading.is_some_and(|heading| is_about_children(heading.words.of(self.text)))
         {
-            Setting::AboutChildren
+            TableContext::AboutChildren
         } else {
-            Setting::Elsewhere
+            TableContext::Elsewhere
         }
     }
 }

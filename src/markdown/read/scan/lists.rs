@@ -2,13 +2,13 @@
 
 use super::state::{Prose, Scanner};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::item::Item;
-use crate::markdown::read::section::{Kind, Section, Topic, is_about_children};
+use crate::markdown::read::item::ListItem;
+use crate::markdown::read::section::{FileKind, Section, Topic, is_about_children};
 use crate::markdown::read::signs;
 use crate::markdown::read::status::Status;
 use crate::markdown::read::summary::is_closed_bullet;
 use crate::markdown::read::terms::{Term, terms};
-use crate::markdown::read::{List, Mention};
+use crate::markdown::read::{DoubtfulList, Mention};
 use crate::markdown::syntax::key;
 use crate::markdown::syntax::line::Line;
 use crate::markdown::syntax::visible::list_item;
@@ -19,7 +19,7 @@ const REMEDY: &str = "make it a row, or put `<!-- famfile: not children -->` abo
 
 /// How closely a place in the file has to do with children.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Scope {
+enum SectionScope {
     /// A family section, or one whose heading is about children.
     Children,
     /// A subsection of one of those, which may be one child's or hold notes.
@@ -38,9 +38,9 @@ impl Scanner<'_> {
         let scopes = self.scopes();
         for (at, &scope) in scopes.iter().enumerate() {
             let section = &self.document.sections[at];
-            let Some(heading) = section.heading.filter(|_| scope != Scope::Top) else { continue };
+            let Some(heading) = section.heading.filter(|_| scope != SectionScope::Top) else { continue };
             let words = heading.words.of(self.text);
-            let is_entry = scope == Scope::Subsection && Item::read(words).is_open_entry();
+            let is_entry = scope == SectionScope::Subsection && ListItem::read(words).is_open_entry();
             if is_entry || signs::has_pending_marker(words) {
                 self.unreadable(heading.line, MESSAGE, "make it a row");
             }
@@ -51,14 +51,14 @@ impl Scanner<'_> {
         }
     }
 
-    fn scopes(&self) -> Vec<Scope> {
+    fn scopes(&self) -> Vec<SectionScope> {
         // The level of the outermost heading about children that is still in force.
         let mut enclosing: Option<usize> = None;
         let mut scopes = Vec::with_capacity(self.document.sections.len());
         for (at, section) in self.document.sections.iter().enumerate() {
             let Some(heading) = section.heading.filter(|_| !self.is_title(at, section)) else {
                 enclosing = None;
-                scopes.push(Scope::Top);
+                scopes.push(SectionScope::Top);
                 continue;
             };
             enclosing = enclosing.filter(|&level| level < heading.level);
@@ -67,13 +67,17 @@ impl Scanner<'_> {
                 enclosing.get_or_insert(heading.level);
                 let is_finished =
                     section.topic == Topic::Summary || (section.topic == Topic::Other && names_closed(words));
-                scopes.push(if is_finished { Scope::Finished } else { Scope::Children });
+                scopes.push(if is_finished { SectionScope::Finished } else { SectionScope::Children });
             } else if names_open_work(words) {
-                scopes.push(Scope::OpenWork);
+                scopes.push(SectionScope::OpenWork);
             } else if names_closed(words) {
-                scopes.push(Scope::Elsewhere);
+                scopes.push(SectionScope::Elsewhere);
             } else {
-                scopes.push(if enclosing.is_some() { Scope::Subsection } else { Scope::Elsewhere });
+                scopes.push(if enclosing.is_some() {
+                    SectionScope::Subsection
+                } else {
+                    SectionScope::Elsewhere
+                });
             }
         }
         scopes
@@ -86,13 +90,13 @@ impl Scanner<'_> {
     }
 
     /// `lines` are consecutive lines of prose in one section.
-    fn doubt_section(&mut self, lines: &[Prose], scope: Scope) {
+    fn doubt_section(&mut self, lines: &[Prose], scope: SectionScope) {
         let section = lines[0].section;
-        let has_generated_bullets =
-            self.document.sections[section].topic == Topic::Summary || self.document.kind() == Kind::Archive;
+        let has_generated_bullets = self.document.sections[section].topic == Topic::Summary
+            || self.document.kind() == FileKind::Archive;
         let first_table = self.document.tables.first().map(|table| table.first.number);
         let is_below_table = |line: Line| first_table.is_some_and(|table| table < line.number);
-        let mut list = List { section, items: Vec::new() };
+        let mut list = DoubtfulList { section, items: Vec::new() };
         let mut is_led_in = false;
         for &Prose { line, .. } in lines {
             let shown = invisible::stripped(line.span.of(self.text))
@@ -106,8 +110,8 @@ impl Scanner<'_> {
                 self.keep_if_doubtful(&mut list);
                 is_led_in = leads_into_children(content);
             }
-            let scope = if is_led_in || (scope == Scope::Top && is_below_table(line)) {
-                Scope::Children
+            let scope = if is_led_in || (scope == SectionScope::Top && is_below_table(line)) {
+                SectionScope::Children
             } else {
                 scope
             };
@@ -127,13 +131,13 @@ impl Scanner<'_> {
     }
 
     /// Whether a line says that a child is open. One that only names what may be a child becomes a mention.
-    fn judge(&mut self, line: Line, words: &str, is_in_list: bool, scope: Scope) -> bool {
-        if scope == Scope::Elsewhere || (scope == Scope::Top && !is_in_list) {
+    fn judge(&mut self, line: Line, words: &str, is_in_list: bool, scope: SectionScope) -> bool {
+        if scope == SectionScope::Elsewhere || (scope == SectionScope::Top && !is_in_list) {
             return false;
         }
         let unmarked = words.trim_end().strip_suffix(Mention::MARK);
-        let item = Item::read(unmarked.map_or(words, str::trim_end));
-        let is_among_children = matches!(scope, Scope::Children | Scope::Finished);
+        let item = ListItem::read(unmarked.map_or(words, str::trim_end));
+        let is_among_children = matches!(scope, SectionScope::Children | SectionScope::Finished);
         let mut mention = |id: Option<Id>, is_called_open: bool| {
             self.document.mentions.extend(id.map(|id| Mention {
                 line,
@@ -148,20 +152,20 @@ impl Scanner<'_> {
         }
         let is_open_entry = item.is_open_entry();
         let is_labelled_open = match item.labelled_status() {
-            Some(Status::Unknown) => is_in_list || scope == Scope::Subsection,
+            Some(Status::Unknown) => is_in_list || scope == SectionScope::Subsection,
             status => status == Some(Status::Open),
         };
         let says_open = match scope {
-            Scope::Children | Scope::Finished => {
+            SectionScope::Children | SectionScope::Finished => {
                 let has_open_field =
                     if is_in_list { item.says_open() } else { item.has_open_mark() || is_open_entry };
                 has_open_field || is_labelled_open || item.says_children_are_still_open()
             }
-            Scope::OpenWork | Scope::Subsection => is_labelled_open,
-            Scope::Top | Scope::Elsewhere => is_open_entry,
+            SectionScope::OpenWork | SectionScope::Subsection => is_labelled_open,
+            SectionScope::Top | SectionScope::Elsewhere => is_open_entry,
         };
-        let may_be_an_entry =
-            is_in_list && matches!(scope, Scope::Children | Scope::OpenWork | Scope::Subsection);
+        let may_be_an_entry = is_in_list
+            && matches!(scope, SectionScope::Children | SectionScope::OpenWork | SectionScope::Subsection);
         if !says_open && may_be_an_entry && !item.says_closed() {
             mention(item.id(), item.says_open());
         }
@@ -169,11 +173,11 @@ impl Scanner<'_> {
     }
 
     /// Ends a list. The document keeps one in which a line has drawn a doubt, for the fix that makes rows of it.
-    fn keep_if_doubtful(&mut self, list: &mut List) {
+    fn keep_if_doubtful(&mut self, list: &mut DoubtfulList) {
         let items = std::mem::take(&mut list.items);
         let latest = self.document.doubts.last().filter(|doubt| doubt.message == MESSAGE);
         if latest.is_some_and(|doubt| items.iter().any(|line| line.number == doubt.line)) {
-            self.document.lists.push(List { section: list.section, items });
+            self.document.lists.push(DoubtfulList { section: list.section, items });
         }
     }
 }
@@ -183,7 +187,9 @@ fn names_open_work(heading: &str) -> bool {
     let is_work = |word: &Term<'_>| ["work", "tasks", "jobs"].contains(&key(word.text).as_str());
     let words = terms(heading);
     words.iter().any(Term::says_open)
-        && words.iter().all(|word| word.sense.is_some() || word.is_mark || word.is_number() || is_work(word))
+        && words
+            .iter()
+            .all(|word| word.meaning.is_some() || word.is_mark || word.is_number() || is_work(word))
 }
 
 fn names_closed(heading: &str) -> bool {

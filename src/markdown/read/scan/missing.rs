@@ -1,11 +1,11 @@
 //! Says why a file has no family table.
 
 use super::state::Scanner;
-use crate::markdown::read::Unread;
+use crate::markdown::read::NoTableReason;
 use crate::markdown::read::column::Columns;
-use crate::markdown::read::doubt::{Cause, Doubt};
-use crate::markdown::read::fields::{Fields, Label};
-use crate::markdown::read::section::Title;
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
+use crate::markdown::read::fields::{FieldLabel, Fields};
+use crate::markdown::read::section::FileTitle;
 use crate::markdown::syntax::cells;
 use crate::markdown::syntax::heading::Heading;
 use crate::markdown::syntax::line::{Line, lines};
@@ -17,21 +17,21 @@ impl Scanner<'_> {
     pub(super) fn doubt_missing_table(&mut self) {
         let text = self.text;
         let fence = self.fences.iter().find(|(_, body)| shows_a_family(body.of(text)));
-        let (unread, doubt) = if let Some(&(opener, _)) = fence {
+        let (no_table_reason, doubt) = if let Some(&(opener, _)) = fence {
             let doubt = Doubt::new(
-                Cause::MissingTable,
+                DoubtCause::MissingTable,
                 opener,
                 "the family stands inside this code fence, so it is only a sample",
             );
             (
-                Unread::Fenced,
+                NoTableReason::Fenced,
                 doubt.with_remedy("take the fence away, or put `<!-- famfile: not children -->` above it"),
             )
-        } else if let Some((header, column)) = self.near_miss {
+        } else if let Some((header, column)) = self.almost_family_header {
             let message = format!("the file has no family table: this one has no `{column}` column");
             (
-                Unread::LacksColumn,
-                Doubt::new(Cause::MissingTable, header, message)
+                NoTableReason::LacksColumn,
+                Doubt::new(DoubtCause::MissingTable, header, message)
                     .with_remedy("add that column, or rename one"),
             )
         } else {
@@ -39,10 +39,10 @@ impl Scanner<'_> {
                 || !self.document.rows.is_empty()
                 || self.document.sections.iter().any(|section| section.is_for_children())
                 || shows_a_family(text);
-            let unread = if has_signs { Unread::OtherSigns } else { Unread::NoSigns };
-            (unread, Doubt::of_file(Cause::MissingTable, "the file has no family table"))
+            let no_table_reason = if has_signs { NoTableReason::OtherSigns } else { NoTableReason::NoSigns };
+            (no_table_reason, Doubt::of_file(DoubtCause::MissingTable, "the file has no family table"))
         };
-        self.document.unread = Some(unread);
+        self.document.no_table_reason = Some(no_table_reason);
         self.document.doubts.push(doubt);
     }
 }
@@ -52,8 +52,8 @@ fn shows_a_family(text: &str) -> bool {
     let mut fields = Fields::default();
     lines(text).any(|line| {
         fields.read(text, line);
-        fields.get(Label::Parent).is_some()
-            || Heading::hashed(text, line).is_some_and(|heading| Title::read(text, heading).is_some())
+        fields.get(FieldLabel::Parent).is_some()
+            || Heading::hashed(text, line).is_some_and(|heading| FileTitle::read(text, heading).is_some())
             || is_family_header(text, line)
     })
 }

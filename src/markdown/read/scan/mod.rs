@@ -3,6 +3,7 @@
 //! `state` is what the pass remembers, and the other files are its steps. `pipes` decides about a line with pipes, and hands it
 //! to `headers`, `rows` or `prose`. `lists` and `missing` run once the whole text is read.
 
+mod candidate;
 mod foreign;
 mod headers;
 mod lists;
@@ -10,19 +11,18 @@ mod missing;
 mod nesting;
 mod pipes;
 mod prose;
-mod reading;
 mod rows;
 mod state;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use self::nesting::Nesting;
-use self::state::{Excuse, Prose, Scanner, Took};
+use self::nesting::OpenSections;
+use self::state::{Exemption, LinesRead, Prose, Scanner};
 use super::column::Column;
-use super::doubt::{Cause, Doubt};
-use super::fields::is_excuse;
-use super::section::{Section, Title, Topic, children_of};
+use super::doubt::{Doubt, DoubtCause};
+use super::fields::is_exemption;
+use super::section::{FileTitle, Section, Topic, children_of};
 use super::table::Table;
 use super::{Document, signs};
 use crate::base::error::Result;
@@ -51,25 +51,25 @@ impl Scanner<'_> {
             };
             match piece {
                 Piece::Line(line) => {
-                    if self.line(line, next)? == Took::Both {
+                    if self.line(line, next)? == LinesRead::Two {
                         pieces.next();
                     }
                 }
                 Piece::FrontMatter(span) => self.document.body_start = span.end(),
                 Piece::Comment(span) => self.comment(span.of(self.text)),
                 Piece::Fence { opener, body } => self.fence(opener, body),
-                Piece::Unclosed(line, why) => self.doubt(Cause::UnclosedBlock, line, why),
+                Piece::Unclosed(line, why) => self.doubt(DoubtCause::UnclosedBlock, line, why),
             }
         }
         Ok(self.finish())
     }
 
-    fn line(&mut self, line: Line, next: Option<Line>) -> Result<Took> {
+    fn line(&mut self, line: Line, next: Option<Line>) -> Result<LinesRead> {
         let content = line.trimmed(self.text);
         if content.is_empty() {
             self.paused = self.foreign.take().or(self.paused);
         } else if conflict::is_marker(content) {
-            self.doubt(Cause::ConflictMarker, line, "a merge conflict marker");
+            self.doubt(DoubtCause::ConflictMarker, line, "a merge conflict marker");
         } else if content.starts_with('|') {
             return self.line_with_pipes(line, next);
         } else if let Some(heading) = Heading::hashed(self.text, line) {
@@ -78,12 +78,12 @@ impl Scanner<'_> {
             return self.line_with_pipes(line, next);
         } else if let Some(heading) = next.and_then(|next| self.underlined(line, next)) {
             self.heading(heading);
-            return Ok(Took::Both);
+            return Ok(LinesRead::Two);
         } else if content.starts_with("**") && content.ends_with("**") && children_of(content).is_some() {
             self.heading(Heading { line, underline: None, level: 6, words: line.span.trimmed(self.text) });
         } else if is_thematic_break(content) {
             self.end_foreign_table();
-            self.excuse = Excuse::None;
+            self.exemption = Exemption::None;
             self.section().has_aside = true;
             self.nesting.interrupt(line.indent(self.text));
         } else if is_details_tag(content) {
@@ -92,7 +92,7 @@ impl Scanner<'_> {
         } else {
             self.prose(line);
         }
-        Ok(Took::One)
+        Ok(LinesRead::One)
     }
 
     /// A field, a list item or a paragraph above a `---` stays what it is, whatever Markdown makes of it.
@@ -110,7 +110,7 @@ impl Scanner<'_> {
         let has_cells =
             section.named_parent().is_some() && signs::pipe_count(heading.words.of(self.text)) >= 2;
         if has_cells || self.has_open_cell(heading.line) {
-            self.doubt(Cause::UnreadableRow, heading.line, "a row is glued to this heading");
+            self.doubt(DoubtCause::UnreadableRow, heading.line, "a row is glued to this heading");
         } else if section.topic == Topic::Other && heading.level > 1 {
             self.doubt_disguised_heading(heading.line);
         }
@@ -118,14 +118,14 @@ impl Scanner<'_> {
         if section.parent().is_some() {
             self.nesting.open(at, heading.line.indent(self.text));
         } else {
-            self.nesting = Nesting::new(at);
+            self.nesting = OpenSections::new(at);
         }
         self.has_children_heading |= section.topic == Topic::Children;
-        self.document.title = self.document.title.or_else(|| Title::read(self.text, heading));
+        self.document.title = self.document.title.or_else(|| FileTitle::read(self.text, heading));
         self.document.sections[at - 1].end = heading.line.start();
         self.document.sections.push(section);
         self.end_foreign_table();
-        self.excuse = Excuse::None;
+        self.exemption = Exemption::None;
         self.read_fields(heading.line);
     }
 
@@ -157,24 +157,24 @@ impl Scanner<'_> {
     fn comment(&mut self, words: &str) {
         self.document.settings.read(words);
         self.section().has_aside = true;
-        if is_excuse(words) {
-            self.excuse = Excuse::Offered;
+        if is_exemption(words) {
+            self.exemption = Exemption::Pending;
         }
     }
 
     fn fence(&mut self, opener: Line, body: Span) {
-        let is_excused = self.take_excuse();
-        if !is_excused && self.is_fenced_section(opener, body.of(self.text)) {
+        let is_exempt = self.take_exemption();
+        if !is_exempt && self.is_fenced_section(opener, body.of(self.text)) {
             self.unreadable(
                 opener,
                 "a formatter seems to have put a section of children into this code fence",
                 "take the fence away, or give it a language if it is only a sample",
             );
         }
-        if !is_excused && self.latest.is_none() {
+        if !is_exempt && self.latest.is_none() {
             self.fences.push((opener, body));
         }
-        self.text_at(opener, is_excused);
+        self.text_at(opener, is_exempt);
     }
 
     /// mdformat takes a section indented by four spaces for code, and fences it where it stands: inside a table, below its parent.
@@ -201,7 +201,7 @@ impl Scanner<'_> {
                 && !self.sections_in_doubt.contains(&at)
             {
                 let message = "this section has text but no table of children";
-                self.document.doubts.push(Doubt::new(Cause::UnreadableRow, heading.line, message));
+                self.document.doubts.push(Doubt::new(DoubtCause::UnreadableRow, heading.line, message));
             }
         }
         let mut columns_above = HashSet::new();

@@ -2,7 +2,7 @@
 
 /// A section that a row may still belong to.
 #[derive(Debug, Clone, Copy)]
-pub struct Frame {
+pub struct OpenSection {
     pub section: usize,
     /// That of its first row or header; until it has one, that of its heading.
     pub indent: usize,
@@ -13,54 +13,58 @@ pub struct Frame {
 }
 
 /// The top-level section and the `Children of` sections open within it, each indented more than the last.
-pub struct Nesting {
-    top: Frame,
-    inner: Vec<Frame>,
+pub struct OpenSections {
+    top: OpenSection,
+    inner: Vec<OpenSection>,
 }
 
-impl Nesting {
+impl OpenSections {
     pub fn new(section: usize) -> Self {
-        Self { top: Frame { section, indent: 0, table: None, is_running: false }, inner: Vec::new() }
+        Self { top: OpenSection { section, indent: 0, table: None, is_running: false }, inner: Vec::new() }
     }
 
-    pub fn current(&mut self) -> &mut Frame {
+    pub fn current(&mut self) -> &mut OpenSection {
         self.inner.last_mut().unwrap_or(&mut self.top)
     }
 
     /// Opens a `Children of` section whose heading is at `indent`.
     pub fn open(&mut self, section: usize, indent: usize) {
         self.inner.pop_if(|empty| empty.table.is_none() && empty.indent >= indent);
-        self.inner.push(Frame { section, indent, table: None, is_running: false });
+        self.inner.push(OpenSection { section, indent, table: None, is_running: false });
     }
 
     /// The frame that a row at `indent` would stand in.
-    pub fn frame_at(&self, indent: usize) -> Frame {
-        self.inner.iter().rfind(|frame| frame.indent <= indent).copied().unwrap_or(self.top)
+    pub fn section_at(&self, indent: usize) -> OpenSection {
+        self.inner.iter().rfind(|open_section| open_section.indent <= indent).copied().unwrap_or(self.top)
     }
 
     /// Ends the sections that a row at `indent` stands outside of.
     pub fn return_to(&mut self, indent: usize) {
-        while self.inner.pop_if(|frame| frame.indent > indent).is_some() {}
+        while self.inner.pop_if(|open_section| open_section.indent > indent).is_some() {}
     }
 
     /// Starts a table in the current section. The first one fixes the section's indentation.
     pub fn start_table(&mut self, table: usize, indent: usize) {
-        if let Some(first) = self.inner.pop_if(|frame| frame.table.is_none()) {
-            while self.inner.pop_if(|frame| frame.indent >= indent).is_some() {}
-            self.inner.push(Frame { indent, ..first });
+        if let Some(first) = self.inner.pop_if(|open_section| open_section.table.is_none()) {
+            while self.inner.pop_if(|open_section| open_section.indent >= indent).is_some() {}
+            self.inner.push(OpenSection { indent, ..first });
         }
-        let frame = self.current();
-        frame.table = Some(table);
-        frame.is_running = true;
+        let open_section = self.current();
+        open_section.table = Some(table);
+        open_section.is_running = true;
     }
 
     /// Ends the current table, and those around it that text at `indent` does not stand inside of.
     pub fn interrupt(&mut self, indent: usize) {
         self.current().is_running = false;
-        for frame in
-            self.inner.iter_mut().rev().chain([&mut self.top]).take_while(|frame| frame.indent >= indent)
+        for open_section in self
+            .inner
+            .iter_mut()
+            .rev()
+            .chain([&mut self.top])
+            .take_while(|open_section| open_section.indent >= indent)
         {
-            frame.is_running = false;
+            open_section.is_running = false;
         }
     }
 }
@@ -71,14 +75,14 @@ mod tests {
 
     #[test]
     fn a_row_stands_in_the_innermost_section_that_is_indented_no_more_than_it() {
-        let mut nesting = Nesting::new(0);
+        let mut nesting = OpenSections::new(0);
         nesting.start_table(0, 0);
         for (section, indent) in [(1, 2), (2, 4)] {
             nesting.open(section, 0);
             nesting.start_table(section, indent);
         }
-        assert_eq!([0, 1, 2, 3, 9].map(|indent| nesting.frame_at(indent).section), [0, 0, 1, 1, 2]);
+        assert_eq!([0, 1, 2, 3, 9].map(|indent| nesting.section_at(indent).section), [0, 0, 1, 1, 2]);
         nesting.interrupt(2);
-        assert_eq!([0, 2, 4].map(|indent| nesting.frame_at(indent).is_running), [true, false, false]);
+        assert_eq!([0, 2, 4].map(|indent| nesting.section_at(indent).is_running), [true, false, false]);
     }
 }

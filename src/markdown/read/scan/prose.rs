@@ -1,13 +1,13 @@
 //! A line that is no heading and no row, and the signs in it of one that was meant.
 
-use super::foreign::{self, Foreign, Setting};
-use super::state::{Excuse, Prose, Scanner};
-use crate::markdown::read::doubt::Cause;
-use crate::markdown::read::item::Item;
+use super::foreign::{self, ForeignTable, TableContext};
+use super::state::{Exemption, Prose, Scanner};
+use crate::markdown::read::doubt::DoubtCause;
+use crate::markdown::read::item::ListItem;
 use crate::markdown::read::outcome_list::OutcomeList;
-use crate::markdown::read::section::{Kind, Topic, is_about_children};
+use crate::markdown::read::section::{FileKind, Topic, is_about_children};
 use crate::markdown::read::signs;
-use crate::markdown::read::summary::{CARRIED, Summary, Totals};
+use crate::markdown::read::summary::{CARRIED, FoldSummary, FoldedTotals};
 use crate::markdown::syntax::heading::Heading;
 use crate::markdown::syntax::line::Line;
 use crate::markdown::syntax::visible::{after_list_marker, list_item};
@@ -17,14 +17,14 @@ impl Scanner<'_> {
     pub(super) fn prose(&mut self, line: Line) {
         let content = line.trimmed(self.text);
         let is_item = list_item(content).is_some();
-        let is_excused = match self.excuse {
-            Excuse::Offered => is_item,
-            Excuse::List => is_item || line.indent(self.text) > 0,
-            Excuse::None => false,
+        let is_exempt = match self.exemption {
+            Exemption::Pending => is_item,
+            Exemption::List => is_item || line.indent(self.text) > 0,
+            Exemption::None => false,
         };
-        if is_excused {
+        if is_exempt {
             self.harmless_prose(line);
-            self.excuse = Excuse::List;
+            self.exemption = Exemption::List;
             return;
         }
         if self.is_in_a_list_of_folded_rows(line) {
@@ -32,22 +32,22 @@ impl Scanner<'_> {
         }
         let words = after_list_marker(content.trim_start_matches(['>', ' ']));
         let is_note =
-            !content.starts_with('|') && Item::is_note(words) && !signs::has_pending_marker(content);
+            !content.starts_with('|') && ListItem::is_note(words) && !signs::has_pending_marker(content);
         if is_note {
             return self.harmless_prose(line);
         }
         let doubts = self.document.doubts.len();
-        let is_excused_html = self.html_table(line);
-        if !is_excused_html {
+        let is_exempt_html = self.html_table(line);
+        if !is_exempt_html {
             self.doubt_prose(line);
         }
         let section = self.nesting.current().section;
-        if self.document.doubts.len() == doubts && !is_excused_html {
+        if self.document.doubts.len() == doubts && !is_exempt_html {
             self.prose.push(Prose { line, section });
         }
         self.harmless_prose(line);
-        let is_closed_entry = is_item && Item::read(words).is_closed_entry();
-        if !is_excused_html && !is_closed_entry && !signs::is_nothing(content) {
+        let is_closed_entry = is_item && ListItem::read(words).is_closed_entry();
+        if !is_exempt_html && !is_closed_entry && !signs::is_nothing(content) {
             self.sections_with_text.insert(section);
         }
     }
@@ -64,13 +64,14 @@ impl Scanner<'_> {
 
     /// Takes in a line of prose that is known to hide no child.
     pub(super) fn harmless_prose(&mut self, line: Line) {
-        self.excuse = Excuse::None;
+        self.exemption = Exemption::None;
         self.text_at(line, true);
         self.read_fields(line);
         if self.section().topic == Topic::Summary && self.document.summary.is_none() {
-            self.document.summary = Summary::read(self.text, line);
+            self.document.summary = FoldSummary::read(self.text, line);
         }
-        if let Some((totals, _)) = line.trimmed(self.text).strip_prefix(CARRIED).and_then(Totals::split) {
+        if let Some((totals, _)) = line.trimmed(self.text).strip_prefix(CARRIED).and_then(FoldedTotals::split)
+        {
             self.document.carried = self.document.carried + totals;
         }
     }
@@ -81,9 +82,9 @@ impl Scanner<'_> {
         }
         let content = line.trimmed(self.text);
         let in_family = self.in_family_section();
-        let frame = *self.nesting.current();
-        let is_among_children =
-            in_family || (content.starts_with('|') && self.setting(frame) == Setting::AboutChildren);
+        let open_section = *self.nesting.current();
+        let is_among_children = in_family
+            || (content.starts_with('|') && self.context(open_section) == TableContext::AboutChildren);
         if signs::is_row_in_another_encoding(content) {
             self.unreadable(
                 line,
@@ -91,10 +92,10 @@ impl Scanner<'_> {
                 "type it again, and add rows with `famfile spawn`, not `>>`",
             );
         } else if is_among_children && signs::pipe_count(&signs::without_quoted_pipes(content)) >= 2 {
-            self.doubt(Cause::UnreadableRow, line, "this line has cells but cannot be read as a row");
+            self.doubt(DoubtCause::UnreadableRow, line, "this line has cells but cannot be read as a row");
         } else if self.has_open_cell(line) || signs::is_escaped_row(content) {
             self.doubt(
-                Cause::UnreadableRow,
+                DoubtCause::UnreadableRow,
                 line,
                 "this line looks like an open row but is in no family table",
             );
@@ -106,7 +107,7 @@ impl Scanner<'_> {
         let section = self.document.sections.last();
         signs::has_pending_marker(line.span.of(self.text))
             && section.is_none_or(|section| section.topic != Topic::Summary)
-            && self.document.kind() != Kind::Archive
+            && self.document.kind() != FileKind::Archive
     }
 
     pub(super) fn has_open_cell(&self, line: Line) -> bool {
@@ -141,31 +142,32 @@ impl Scanner<'_> {
         }
         let table = html::table(&self.text[start..]);
         self.html_end = start + table.length;
-        if self.take_excuse() {
+        if self.take_exemption() {
             return true;
         }
-        let frame = *self.nesting.current();
-        let setting = if self.in_family_section() { Setting::AboutChildren } else { self.setting(frame) };
-        if html_may_hide_a_child(&table.rows, setting) {
+        let open_section = *self.nesting.current();
+        let context =
+            if self.in_family_section() { TableContext::AboutChildren } else { self.context(open_section) };
+        if html_may_hide_a_child(&table.rows, context) {
             self.unreadable(
                 line,
                 "this HTML table may hold an open child",
                 "write it as a Markdown table, or put `<!-- famfile: not children -->` above it",
             );
-            self.sections_in_doubt.insert(frame.section);
+            self.sections_in_doubt.insert(open_section.section);
         }
         false
     }
 }
 
 /// HTML needs no header and may have a caption above it, so the header is the first row that names a status.
-fn html_may_hide_a_child(rows: &[Vec<String>], setting: Setting) -> bool {
+fn html_may_hide_a_child(rows: &[Vec<String>], context: TableContext) -> bool {
     let header = rows.iter().position(|row| row.iter().any(|name| foreign::names_status(name)));
     let says_open = |row: &Vec<String>| row.iter().any(|cell| signs::says_open(cell));
-    if header.is_none() && setting != Setting::Elsewhere && rows.iter().any(says_open) {
+    if header.is_none() && context != TableContext::Elsewhere && rows.iter().any(says_open) {
         return true;
     }
     let Some((names, body)) = rows[header.unwrap_or(0)..].split_first() else { return false };
-    let table = Foreign::new(names, setting);
+    let table = ForeignTable::new(names, context);
     body.iter().any(|row| table.says_open(row) || table.is_unclosed(row))
 }

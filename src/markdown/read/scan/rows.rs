@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::reading::Reading;
-use super::state::{Excuse, Scanner};
+use super::candidate::RowCandidate;
+use super::state::{Exemption, Scanner};
 use crate::markdown::read::column::{Column, Columns};
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::markdown::read::table::{Cells, Header, Row, Table};
@@ -14,7 +14,7 @@ use crate::markdown::syntax::line::Line;
 
 /// Where a row was found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Found {
+pub enum RowPlace {
     InTable,
     /// Outside every table.
     Stray,
@@ -43,26 +43,26 @@ impl Scanner<'_> {
     }
 
     /// Adds a row, or a line that has a row's place and no id.
-    pub(super) fn add_row(&mut self, reading: Reading<'_>, found: Found) {
-        let line = reading.cells.line;
-        let table = self.table_for(&reading, found);
+    pub(super) fn add_row(&mut self, candidate: RowCandidate<'_>, found: RowPlace) {
+        let line = candidate.cells.line;
+        let table = self.table_for(&candidate, found);
         self.document.tables[table].last = line;
-        self.excuse = Excuse::None;
-        let id = Id::from_cell(reading.cell(&Column::Id));
-        let garbling = reading.garbling(id.is_some());
-        if let Some(why) = garbling {
-            self.doubt(Cause::UnreadableRow, line, why);
-        } else if id.is_some() && reading.state() == State::Unknown {
-            self.document.doubts.push(reading.unknown_status());
+        self.exemption = Exemption::None;
+        let id = Id::from_cell(candidate.cell(&Column::Id));
+        let why_garbled = candidate.why_garbled(id.is_some());
+        if let Some(why) = why_garbled {
+            self.doubt(DoubtCause::UnreadableRow, line, why);
+        } else if id.is_some() && candidate.state() == State::Unknown {
+            self.document.doubts.push(candidate.unknown_status());
         }
         let Some(id) = id else {
-            return self.add_filler(table, reading.cells);
+            return self.add_filler(table, candidate.cells);
         };
         let section = &self.document.sections[self.document.tables[table].section];
-        let parent = Id::from_cell(reading.cell(&Column::Parent)).or_else(|| section.parent().cloned());
-        let (by_status, is_garbled) = (reading.state(), garbling.is_some());
+        let parent = Id::from_cell(candidate.cell(&Column::Parent)).or_else(|| section.parent().cloned());
+        let (by_status, is_garbled) = (candidate.state(), why_garbled.is_some());
         let row = self.document.rows.push_and_get_key(Row {
-            cells: reading.cells,
+            cells: candidate.cells,
             table,
             id,
             parent,
@@ -87,26 +87,26 @@ impl Scanner<'_> {
     }
 
     /// The table that a row joins, which may be a new one.
-    fn table_for(&mut self, reading: &Reading<'_>, found: Found) -> usize {
-        let line = reading.cells.line;
+    fn table_for(&mut self, candidate: &RowCandidate<'_>, found: RowPlace) -> usize {
+        let line = candidate.cells.line;
         let indent = line.indent(self.text);
         self.nesting.return_to(indent);
-        let frame = *self.nesting.current();
-        if found == Found::InTable || self.awaits_rows(frame) {
-            self.latest = reading.owner;
-            return frame.table.unwrap_or_else(|| {
-                self.start_table(Arc::clone(&reading.columns), reading.owner, line, indent)
+        let open_section = *self.nesting.current();
+        if found == RowPlace::InTable || self.awaits_rows(open_section) {
+            self.latest = candidate.owner;
+            return open_section.table.unwrap_or_else(|| {
+                self.start_table(Arc::clone(&candidate.columns), candidate.owner, line, indent)
             });
         }
         let continues_run_of_strays = self.document.tables.last().is_some_and(|table| {
             table.is_stray
                 && table.last.number + 1 == line.number
-                && (table.section, table.owner) == (frame.section, reading.owner)
+                && (table.section, table.owner) == (open_section.section, candidate.owner)
         });
         if continues_run_of_strays {
             return self.document.tables.len() - 1;
         }
-        self.push_table(Arc::clone(&reading.columns), reading.owner, line, Found::Stray)
+        self.push_table(Arc::clone(&candidate.columns), candidate.owner, line, RowPlace::Stray)
     }
 
     fn start_table(
@@ -116,7 +116,7 @@ impl Scanner<'_> {
         first: Line,
         indent: usize,
     ) -> usize {
-        let at = self.push_table(columns, owner, first, Found::InTable);
+        let at = self.push_table(columns, owner, first, RowPlace::InTable);
         self.nesting.start_table(at, indent);
         self.section().has_table = true;
         at
@@ -127,7 +127,7 @@ impl Scanner<'_> {
         columns: Arc<Columns>,
         owner: Option<usize>,
         first: Line,
-        found: Found,
+        found: RowPlace,
     ) -> usize {
         self.end_foreign_table();
         self.document.tables.push(Table {
@@ -135,7 +135,7 @@ impl Scanner<'_> {
             columns,
             header: None,
             owner,
-            is_stray: found == Found::Stray,
+            is_stray: found == RowPlace::Stray,
             rows: Vec::new(),
             fillers: Vec::new(),
             first,

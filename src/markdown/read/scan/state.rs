@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::foreign::Foreign;
-use super::nesting::{Frame, Nesting};
+use super::foreign::ForeignTable;
+use super::nesting::{OpenSection, OpenSections};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::{Column, Columns};
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::section::Section;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::heading::Heading;
@@ -15,19 +15,19 @@ use crate::markdown::syntax::line::Line;
 
 /// How far a `famfile: not children` comment has got.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Excuse {
+pub enum Exemption {
     None,
     /// The comment was the last thing read, and excuses the block that comes next.
-    Offered,
+    Pending,
     /// It excuses the list that is being read.
     List,
 }
 
 /// How many lines a step has read.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Took {
+pub enum LinesRead {
     One,
-    Both,
+    Two,
 }
 
 /// A visible line that is neither a heading nor part of a table.
@@ -39,18 +39,18 @@ pub struct Prose {
 pub struct Scanner<'a> {
     pub text: &'a str,
     pub document: Document,
-    pub nesting: Nesting,
+    pub nesting: OpenSections,
     /// The `Children of` sections that a deeper heading would stand within, the outermost first.
     pub outline: Vec<(usize, Heading)>,
-    pub excuse: Excuse,
+    pub exemption: Exemption,
     /// The table that is being read, if it is not a family's.
-    pub foreign: Option<Foreign>,
+    pub foreign: Option<ForeignTable>,
     /// Such a table that only a blank line has ended, so that more of its rows may follow.
-    pub paused: Option<Foreign>,
+    pub paused: Option<ForeignTable>,
     /// Where the last HTML table ended.
     pub html_end: usize,
     /// The columns of rows that no header precedes.
-    pub five: Arc<Columns>,
+    pub default_columns: Arc<Columns>,
     /// Tables with a header: that of the latest row, the latest at the top level, and the latest of each width.
     pub latest: Option<usize>,
     pub latest_top: Option<usize>,
@@ -66,7 +66,7 @@ pub struct Scanner<'a> {
     pub subsections: Vec<(usize, usize)>,
     /// What may explain a missing family table: the fences, and the first header that only lacks a column.
     pub fences: Vec<(Line, Span)>,
-    pub near_miss: Option<(Line, &'static str)>,
+    pub almost_family_header: Option<(Line, &'static str)>,
 }
 
 impl<'a> Scanner<'a> {
@@ -75,13 +75,13 @@ impl<'a> Scanner<'a> {
         Self {
             text,
             document: Document { text: Arc::clone(text), sections, ..Document::default() },
-            nesting: Nesting::new(0),
+            nesting: OpenSections::new(0),
             outline: Vec::new(),
-            excuse: Excuse::None,
+            exemption: Exemption::None,
             foreign: None,
             paused: None,
             html_end: 0,
-            five: Arc::new(Columns::new(Column::FIVE.to_vec())),
+            default_columns: Arc::new(Columns::new(Column::FIVE.to_vec())),
             latest: None,
             latest_top: None,
             latest_by_width: HashMap::new(),
@@ -91,16 +91,16 @@ impl<'a> Scanner<'a> {
             sections_in_doubt: HashSet::new(),
             subsections: Vec::new(),
             fences: Vec::new(),
-            near_miss: None,
+            almost_family_header: None,
         }
     }
 
-    pub fn doubt(&mut self, cause: Cause, line: Line, message: &'static str) {
+    pub fn doubt(&mut self, cause: DoubtCause, line: Line, message: &'static str) {
         self.document.doubts.push(Doubt::new(cause, line, message));
     }
 
     pub fn unreadable(&mut self, line: Line, message: &'static str, remedy: &'static str) {
-        self.document.doubts.push(Doubt::new(Cause::UnreadableRow, line, message).with_remedy(remedy));
+        self.document.doubts.push(Doubt::new(DoubtCause::UnreadableRow, line, message).with_remedy(remedy));
     }
 
     pub fn section(&mut self) -> &mut Section {
@@ -112,15 +112,15 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether a frame's heading announces rows, and none has come yet.
-    pub fn awaits_rows(&self, frame: Frame) -> bool {
-        frame.table.is_none() && self.document.sections[frame.section].is_for_children()
+    pub fn awaits_rows(&self, open_section: OpenSection) -> bool {
+        open_section.table.is_none() && self.document.sections[open_section.section].is_for_children()
     }
 
     /// Notes that text which is no family table stands at `line`.
-    pub fn text_at(&mut self, line: Line, is_excused: bool) {
+    pub fn text_at(&mut self, line: Line, is_exempt: bool) {
         self.end_foreign_table();
         self.section().has_prose = true;
-        if !is_excused {
+        if !is_exempt {
             self.sections_with_text.insert(self.nesting.current().section);
         }
         self.nesting.interrupt(line.indent(self.text));
@@ -132,8 +132,8 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether a comment excuses the block that starts now. An excuse serves once.
-    pub fn take_excuse(&mut self) -> bool {
-        std::mem::replace(&mut self.excuse, Excuse::None) == Excuse::Offered
+    pub fn take_exemption(&mut self) -> bool {
+        std::mem::replace(&mut self.exemption, Exemption::None) == Exemption::Pending
     }
 
     /// Fields count only above the first family table.

@@ -9,16 +9,16 @@ use crate::base::text::{shorten, some_of};
 use crate::family::{Child, Family};
 use crate::markdown::edit::Edit;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::fields::Label;
+use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::stamp::Time;
 use crate::markdown::read::status::Status;
 use crate::markdown::read::table::Table;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::cells;
 use crate::markdown::write::Draft;
-use crate::markdown::write::row::{self, Shape};
-use crate::markdown::write::verify::Intent;
-use crate::markdown::write::widen::{Wanted, ensure_columns};
+use crate::markdown::write::row::{self, TableLayout};
+use crate::markdown::write::verify::ExpectedRows;
+use crate::markdown::write::widen::{MissingColumns, ensure_columns};
 use crate::tidy::lint::LintInput;
 use crate::tidy::lint::rule::{Example, Rule};
 use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
@@ -60,7 +60,7 @@ fn missing_columns(table: &Table) -> impl Iterator<Item = Column> {
 fn add_columns(input: &LintInput<'_>, tables: &[FixTarget]) -> Result<Family> {
     let mut draft = Draft::new(input.document);
     ensure_columns(&mut draft, |document| {
-        let mut wanted = Wanted::default();
+        let mut wanted = MissingColumns::default();
         for at in FixTarget::tables(tables) {
             for column in missing_columns(&document.tables[at]) {
                 wanted.add(at, &column, 0);
@@ -68,7 +68,7 @@ fn add_columns(input: &LintInput<'_>, tables: &[FixTarget]) -> Result<Family> {
         }
         wanted
     })?;
-    input.family.with_document(Intent::same_as(input.document).check(draft.finish()?)?)
+    input.family.with_document(ExpectedRows::same_as(input.document).check(draft.finish()?)?)
 }
 
 pub static BAD_TIMESTAMP: Rule = Rule {
@@ -89,7 +89,7 @@ pub static BAD_TIMESTAMP: Rule = Rule {
 fn bad_timestamps(input: &LintInput<'_>) -> Vec<Violation> {
     let document = input.document;
     let mut violations = Vec::new();
-    if let Some(field) = document.fields.get(Label::LastUpdated)
+    if let Some(field) = document.fields.get(FieldLabel::LastUpdated)
         && !field.value.is_empty()
         && document.last_updated().is_none()
     {
@@ -197,7 +197,7 @@ pub static SHORT_ROW: Rule = Rule {
             row::append(
                 input.document.text(),
                 &child.row.cells,
-                missing.iter().map(|column| Shape::default().slot(0, &cell(column))),
+                missing.iter().map(|column| TableLayout::default().slot(0, &cell(column))),
             )
         };
         respell(input, FixTarget::rows(rows).map(|row| fill(input.family.child(row))).collect())

@@ -9,7 +9,7 @@ use crate::family::Family;
 use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::{Column, Columns};
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::syntax::heading::Heading;
 use crate::markdown::syntax::invisible;
 use crate::markdown::syntax::line::Line;
@@ -33,13 +33,13 @@ pub static UNREADABLE_ROW: Rule = Rule {
     ),
     check: unreadable_lines,
     fix: Some(fix_lines),
-    ..Rule::doubt(Cause::UnreadableRow)
+    ..Rule::doubt(DoubtCause::UnreadableRow)
 };
 
 /// The doubts about unreadable lines, each with a fix if its line can be repaired for certain.
 fn unreadable_lines(input: &LintInput<'_>) -> Vec<Violation> {
-    let mut violations = input.doubt_violations(Cause::UnreadableRow);
-    if !input.document.has_doubt(Cause::UnreadableRow) {
+    let mut violations = input.doubt_violations(DoubtCause::UnreadableRow);
+    if !input.document.has_doubt(DoubtCause::UnreadableRow) {
         return violations;
     }
     let mut fixable: HashSet<usize> = line_repairs(input.document).into_keys().collect();
@@ -67,7 +67,7 @@ fn line_repairs(document: &Document) -> HashMap<usize, Edit> {
             .extend(document.body(table).map(|cells| (cells.line.number, (cells.line, &*table.columns))));
     }
     let mut repairs = HashMap::new();
-    for doubt in document.doubts.iter().filter(|doubt| doubt.cause == Cause::UnreadableRow) {
+    for doubt in document.doubts.iter().filter(|doubt| doubt.cause == DoubtCause::UnreadableRow) {
         let outside_tables = || Some((Line::at(document.text(), doubt.span.start(), doubt.line)?, &five));
         if let Some((line, columns)) = in_tables.get(&doubt.line).copied().or_else(outside_tables)
             && let Some(edit) = uncover_heading(document, line).or_else(|| unglue(document, line, columns))
@@ -114,8 +114,8 @@ pub static CONFLICT_MARKER: Rule = Rule {
         "| a | 09:00 | Audit | closed | Clean |\n| <<<<<<< HEAD |\n| b | 09:05 | Port | closed | Ported |\n",
         "| a | 09:00 | Audit | closed | Clean |\n| b | 09:05 | Port | closed | Ported |\n",
     ),
-    check: |input| input.doubt_violations(Cause::ConflictMarker),
-    ..Rule::doubt(Cause::ConflictMarker)
+    check: |input| input.doubt_violations(DoubtCause::ConflictMarker),
+    ..Rule::doubt(DoubtCause::ConflictMarker)
 };
 
 pub static UNCLOSED_BLOCK: Rule = Rule {
@@ -126,6 +126,6 @@ pub static UNCLOSED_BLOCK: Rule = Rule {
         "| a | 09:00 | Audit | closed | Clean |\n\n<!-- ask again\n",
         "| a | 09:00 | Audit | closed | Clean |\n\n<!-- ask again -->\n",
     ),
-    check: |input| input.doubt_violations(Cause::UnclosedBlock),
-    ..Rule::doubt(Cause::UnclosedBlock)
+    check: |input| input.doubt_violations(DoubtCause::UnclosedBlock),
+    ..Rule::doubt(DoubtCause::UnclosedBlock)
 };

@@ -7,9 +7,9 @@ use crate::base::advice::{Advice, Remedy};
 use crate::base::error::Result;
 use crate::family::{Family, fold};
 use crate::markdown::edit::Edit;
-use crate::markdown::read::doubt::Cause;
-use crate::markdown::read::fields::Label;
-use crate::markdown::read::section::{Kind, Topic};
+use crate::markdown::read::doubt::DoubtCause;
+use crate::markdown::read::fields::FieldLabel;
+use crate::markdown::read::section::{FileKind, Topic};
 use crate::markdown::write::{Changes, head};
 use crate::tidy::lint::LintInput;
 use crate::tidy::lint::rule::{Example, Rule};
@@ -24,8 +24,8 @@ pub static MISSING_TABLE: Rule = Rule {
         "# Sub-agent family — Release\n",
         "| id | spawned_at | brief | status | result_summary |\n|---|---|---|---|---|\n",
     ),
-    check: |input| input.doubt_violations(Cause::MissingTable),
-    ..Rule::doubt(Cause::MissingTable)
+    check: |input| input.doubt_violations(DoubtCause::MissingTable),
+    ..Rule::doubt(DoubtCause::MissingTable)
 };
 
 pub static MISSING_TITLE: Rule = Rule {
@@ -78,7 +78,7 @@ fn add_title(input: &LintInput<'_>, _: &[FixTarget]) -> Result<Family> {
         .filter(|section| section.topic == Topic::Other)
         .and_then(|section| section.heading);
     let edit = match first.filter(|heading| heading.level == 1 && !heading.words.is_empty()) {
-        Some(heading) => Edit::insert(heading.words.start(), format!("{} — ", Kind::Family.title())),
+        Some(heading) => Edit::insert(heading.words.start(), format!("{} — ", FileKind::Family.title())),
         None => {
             head::set_title(input.document, &input.family.thread().map_or_else(|| name(input), String::from))
         }
@@ -86,7 +86,7 @@ fn add_title(input: &LintInput<'_>, _: &[FixTarget]) -> Result<Family> {
     respell(input, vec![edit])
 }
 
-const REQUIRED: [Label; 2] = [Label::Parent, Label::LastUpdated];
+const REQUIRED: [FieldLabel; 2] = [FieldLabel::Parent, FieldLabel::LastUpdated];
 
 pub static MISSING_FIELD: Rule = Rule {
     name: "missing-field",
@@ -101,8 +101,9 @@ pub static MISSING_FIELD: Rule = Rule {
     ),
     check: missing_fields,
     fix: Some(|input, missing| {
-        let value =
-            |label| if label == Label::Parent { head::word(&name(input)) } else { input.now.to_string() };
+        let value = |label| {
+            if label == FieldLabel::Parent { head::word(&name(input)) } else { input.now.to_string() }
+        };
         let labels = REQUIRED.into_iter().filter(|&label| missing.contains(&FixTarget::Field(label)));
         change(
             input,
@@ -119,11 +120,11 @@ fn missing_fields(input: &LintInput<'_>) -> Vec<Violation> {
         Violation::of_file(format!("the field `{}` is missing", label.name()))
             .with_fix_if(!is_a_board(input), FixTarget::Field(label))
     });
-    let is_epoch = document.field(Label::Epoch).is_some_and(|epoch| epoch.parse::<u32>().is_ok());
+    let is_epoch = document.field(FieldLabel::Epoch).is_some_and(|epoch| epoch.parse::<u32>().is_ok());
     // Each optional field, whether its value was understood, and what to do if not.
     let optional = [
-        (Label::Review, document.requires_review(), "write `required`, or delete the field"),
-        (Label::Epoch, is_epoch, "write a whole number"),
+        (FieldLabel::Review, document.requires_review(), "write `required`, or delete the field"),
+        (FieldLabel::Epoch, is_epoch, "write a whole number"),
     ];
     let unread = optional.into_iter().filter_map(|(label, is_read, remedy)| {
         if is_read {

@@ -9,7 +9,7 @@ use crate::base::advice::{Advice, Remedy};
 use crate::family::claims::{Claims, Overlap};
 use crate::family::{Child, brief_key};
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::status::State;
@@ -31,7 +31,7 @@ pub static DUPLICATE_ID: Rule = Rule {
     fix: Some(|input, rows| {
         change(input, Changes { remove: FixTarget::rows(rows).collect(), ..Changes::default() })
     }),
-    ..Rule::doubt(Cause::DuplicateId)
+    ..Rule::doubt(DoubtCause::DuplicateId)
 };
 
 /// The doubts about two live rows with one id, and warnings for folded rows that share an id with another child.
@@ -45,7 +45,7 @@ fn duplicate_ids(input: &LintInput<'_>) -> Vec<Violation> {
         let second = input.family.child(index);
         redundant(input.family.get(second.id())?, second)
     };
-    let of_live = input.doubts(Cause::DuplicateId).map(|doubt| {
+    let of_live = input.doubts(DoubtCause::DuplicateId).map(|doubt| {
         let surplus = redundant_row(doubt);
         Violation { fix: surplus.map(FixTarget::Row), ..Violation::from(doubt) }
     });
@@ -163,11 +163,11 @@ pub static UNRECORDED_CHILD: Rule = Rule {
         let missing = input.family.unrecorded(input.options.expected.as_deref().unwrap_or_default());
         let mut violations: Vec<Violation> = missing.iter().map(Violation::from).collect();
         if input.options.is_final {
-            violations.extend(input.doubt_violations(Cause::UnrecordedChild));
+            violations.extend(input.doubt_violations(DoubtCause::UnrecordedChild));
         }
         violations
     },
-    ..Rule::doubt(Cause::UnrecordedChild)
+    ..Rule::doubt(DoubtCause::UnrecordedChild)
 };
 
 pub static VANISHED_ROW: Rule = Rule {
@@ -177,7 +177,7 @@ pub static VANISHED_ROW: Rule = Rule {
         It is an error under `--final`.",
     why: "An old copy that is written back, a `git stash` or a change of branch can drop a row while its child runs. \
           `check` then cannot tell. Lint only warns, so that a change of branch blocks no commit.",
-    remedy: Cause::VanishedRow.remedy(),
+    remedy: DoubtCause::VanishedRow.remedy(),
     example: Example {
         beside: &[(
             "subagents.history.jsonl",
@@ -188,16 +188,16 @@ pub static VANISHED_ROW: Rule = Rule {
             "| a | 09:00 | Audit | open | (pending) |\n| b | 09:05 | Port | open | (pending) |\n",
         )
     },
-    check: |input| input.witness_violations(Cause::VanishedRow),
+    check: |input| input.witness_violations(DoubtCause::VanishedRow),
     ..Rule::WARNING
 };
 
 pub static STILL_RUNNING: Rule = Rule {
-    name: Cause::StillRunning.rule(),
+    name: DoubtCause::StillRunning.rule(),
     point: 4,
     finds: "A child that the host still lists as running, and whose row is closed or missing. It is an error under `--final`.",
     why: "`cancel` and `close` stop nothing, so the child may still be changing files. `check` cannot tell until it has ended.",
-    remedy: Cause::StillRunning.remedy(),
+    remedy: DoubtCause::StillRunning.remedy(),
     example: Example {
         beside: &[("subagents.kept/listed.json", r#"{"a":"thread-7f"}"#)],
         ..Example::of(
@@ -205,6 +205,6 @@ pub static STILL_RUNNING: Rule = Rule {
             "| a | 09:00 | Audit | open | (pending) |\n",
         )
     },
-    check: |input| input.witness_violations(Cause::StillRunning),
+    check: |input| input.witness_violations(DoubtCause::StillRunning),
     ..Rule::WARNING
 };

@@ -3,9 +3,9 @@
 //! Only closed rows are ever folded. So `too-long` is reported only if a fold would help, and `too-many-open` otherwise.
 
 use crate::base::advice::Remedy;
-use crate::family::fold::{self, Candidates, summary};
+use crate::family::fold::{self, FoldableRows, summary};
 use crate::markdown::edit::splice;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::syntax::escape::unescape;
 use crate::markdown::write::remove;
@@ -27,7 +27,7 @@ fn past_the_limit(input: &LintInput<'_>) -> Option<(Violation, usize)> {
 /// even without its open rows.
 fn is_worth_a_fold(input: &LintInput<'_>, limit: usize) -> bool {
     *input.folding_helps.get_or_init(|| {
-        let saving = Candidates::unasked(input.family, &[]).saving().unwrap_or(0);
+        let saving = FoldableRows::unasked(input.family, &[]).saving().unwrap_or(0);
         let excess = fold::line_count(input.document.text()) - limit;
         saving >= excess.min(limit.div_ceil(4)) || (saving > 0 && lines_without_open_rows(input) > limit)
     })
@@ -72,7 +72,7 @@ pub static TOO_LONG: Rule = Rule {
     },
     fix: Some(|input, _| {
         let limit = fold::limit(input.document, input.options.max_lines).unwrap_or_default();
-        let folded = Candidates::unasked(input.family, &[]).shorten(limit)?;
+        let folded = FoldableRows::unasked(input.family, &[]).shorten(limit)?;
         Ok(folded.unwrap_or_else(|| input.family.clone()))
     }),
     ..Rule::WARNING
@@ -203,8 +203,8 @@ pub static ARCHIVE_MISMATCH: Rule = Rule {
             SUMMARY,
         )
     },
-    check: |input| input.doubt_violations(Cause::ArchiveMismatch),
-    ..Rule::doubt(Cause::ArchiveMismatch)
+    check: |input| input.doubt_violations(DoubtCause::ArchiveMismatch),
+    ..Rule::doubt(DoubtCause::ArchiveMismatch)
 };
 
 pub static STALE_SUMMARY: Rule = Rule {

@@ -7,7 +7,7 @@ use crate::base::advice::Remedy;
 use crate::base::text::shorten;
 use crate::family::Child;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::is_void;
 use crate::markdown::read::marker::Marker;
 use crate::markdown::read::record::Record;
@@ -25,8 +25,8 @@ pub static UNKNOWN_STATUS: Rule = Rule {
         "| a | 09:00 | Audit | oepn | (pending) |\n",
         "| a | 09:00 | Audit | open | (pending) |\n",
     ),
-    check: |input| input.doubt_violations(Cause::UnknownStatus),
-    ..Rule::doubt(Cause::UnknownStatus)
+    check: |input| input.doubt_violations(DoubtCause::UnknownStatus),
+    ..Rule::doubt(DoubtCause::UnknownStatus)
 };
 
 pub static STATUS_SPELLING: Rule = Rule {

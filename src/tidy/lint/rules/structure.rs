@@ -7,7 +7,7 @@ use crate::base::text::some_of;
 use crate::family::{Child, cycles};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::doubt::Cause;
+use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::table::Table;
 use crate::markdown::syntax::cells;
@@ -19,7 +19,7 @@ use crate::tidy::lint::violation::{FixTarget, Severity, Violation};
 
 /// Whether a fix may move rows. It may not while a line is unreadable, since that line could end up under another parent.
 fn may_rearrange(input: &LintInput<'_>) -> bool {
-    !input.document.has_doubt(Cause::UnreadableRow)
+    !input.document.has_doubt(DoubtCause::UnreadableRow)
 }
 
 pub static STRAY_ROW: Rule = Rule {
@@ -58,8 +58,8 @@ pub static UNKNOWN_PARENT: Rule = Rule {
         "| id | spawned_at | brief | status | result_summary | parent |\n|---|---|---|---|---|---|\n\
          | audit | 09:00 | Audit | open | (pending) | |\n| cve | 09:05 | Confirm | open | (pending) | audit |\n",
     ),
-    check: |input| input.doubt_violations(Cause::UnknownParent),
-    ..Rule::doubt(Cause::UnknownParent)
+    check: |input| input.doubt_violations(DoubtCause::UnknownParent),
+    ..Rule::doubt(DoubtCause::UnknownParent)
 };
 
 pub static PARENT_CYCLE: Rule = Rule {
@@ -70,8 +70,8 @@ pub static PARENT_CYCLE: Rule = Rule {
         "| id | spawned_at | brief | status | result_summary | parent |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (pending) | a |\n",
         "| id | spawned_at | brief | status | result_summary | parent |\n|---|---|---|---|---|---|\n| a | 09:00 | Audit | open | (pending) | |\n",
     ),
-    check: |input| input.doubt_violations(Cause::ParentCycle),
-    ..Rule::doubt(Cause::ParentCycle)
+    check: |input| input.doubt_violations(DoubtCause::ParentCycle),
+    ..Rule::doubt(DoubtCause::ParentCycle)
 };
 
 pub static INPUT_CYCLE: Rule = Rule {

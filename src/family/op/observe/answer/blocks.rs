@@ -20,7 +20,7 @@ pub enum BlockKind {
 }
 
 #[derive(Debug)]
-pub struct Block {
+pub struct AnswerBlock {
     pub kind: BlockKind,
     /// Only a rule has none.
     pub lines: Vec<PlainLine>,
@@ -34,7 +34,7 @@ pub struct PlainLine {
 }
 
 /// The blocks of `answer`, as far as a result could come from.
-pub fn blocks_of(answer: &str) -> Vec<Block> {
+pub fn blocks_of(answer: &str) -> Vec<AnswerBlock> {
     const READ_BYTES: usize = 8 << 10;
     let source = &answer[..answer.floor_char_boundary(READ_BYTES)];
     let mut splitter = Splitter { source, ..Splitter::default() };
@@ -47,7 +47,7 @@ pub fn blocks_of(answer: &str) -> Vec<Block> {
 #[derive(Default)]
 struct Splitter<'a> {
     source: &'a str,
-    blocks: Vec<Block>,
+    blocks: Vec<AnswerBlock>,
     /// How many blocks are open, one inside the other.
     depth: usize,
     /// The finished lines of the open top-level block.
@@ -76,7 +76,7 @@ impl Splitter<'_> {
             }
             Event::End(tag) => self.end_block(*tag, range),
             Event::Rule if self.depth == 0 => {
-                self.blocks.push(Block { kind: BlockKind::Rule, lines: Vec::new() })
+                self.blocks.push(AnswerBlock { kind: BlockKind::Rule, lines: Vec::new() })
             }
             Event::Rule | Event::SoftBreak | Event::HardBreak => self.end_line(),
             Event::Code(_) => self.take_code(range),
@@ -166,7 +166,7 @@ impl Splitter<'_> {
             TagEnd::Paragraph | TagEnd::BlockQuote(_) | TagEnd::HtmlBlock => BlockKind::Paragraph,
             _ => BlockKind::Items,
         };
-        self.blocks.push(Block { kind, lines: std::mem::take(&mut self.lines) });
+        self.blocks.push(AnswerBlock { kind, lines: std::mem::take(&mut self.lines) });
     }
 }
 

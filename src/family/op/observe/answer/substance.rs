@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::blocks::{Block, BlockKind, PlainLine, blocks_of};
+use super::blocks::{AnswerBlock, BlockKind, PlainLine, blocks_of};
 use super::verdict::failing_line;
 use crate::family::op::observe::text::{GIST_CHARS, fitted, gist};
 
@@ -23,7 +23,7 @@ pub fn substance(answer: Option<&str>) -> Option<String> {
 }
 
 /// The first text that is neither a lead-in nor a heading, after the first heading that says something.
-fn first_finding(blocks: &[Block]) -> Option<String> {
+fn first_finding(blocks: &[AnswerBlock]) -> Option<String> {
     let mut heading: Option<&str> = None;
     let mut blocks = &blocks[opening_chatter(blocks)..];
     let first_heading = blocks.iter().find_map(|block| block.lines.first());
@@ -52,13 +52,13 @@ fn first_finding(blocks: &[Block]) -> Option<String> {
 }
 
 /// How many of `blocks` are short paragraphs that only lead up to what follows them.
-fn opening_chatter(blocks: &[Block]) -> usize {
+fn opening_chatter(blocks: &[AnswerBlock]) -> usize {
     const MOST_PARAGRAPHS: usize = 3;
     let short = blocks.iter().take(MOST_PARAGRAPHS).take_while(|block| is_short_paragraph(block)).count();
     let (opening, rest) = blocks.split_at(short);
     let is_before_structure =
         rest.first().is_some_and(|next| next.kind != BlockKind::Paragraph) && has_text(rest);
-    let leads_up = |(place, paragraph): &(usize, &Block)| {
+    let leads_up = |(place, paragraph): &(usize, &AnswerBlock)| {
         let next = blocks.get(place + 1);
         let exclaims = after_exclamation(&whole_text(paragraph)).is_some();
         if !is_before_structure {
@@ -72,14 +72,14 @@ fn opening_chatter(blocks: &[Block]) -> usize {
     opening.iter().enumerate().take_while(leads_up).count()
 }
 
-fn is_short_paragraph(block: &Block) -> bool {
+fn is_short_paragraph(block: &AnswerBlock) -> bool {
     const SHORT_COLUMNS: usize = 280;
     block.kind == BlockKind::Paragraph && block.lines.len() <= 2 && whole_text(block).width() <= SHORT_COLUMNS
 }
 
 /// Whether a paragraph shows by its form that it reports something: it opens with a word in capitals such as `PASS`,
 /// or its last sentence has a figure, code or bold text.
-fn is_specific(paragraph: &Block) -> bool {
+fn is_specific(paragraph: &AnswerBlock) -> bool {
     let text = whole_text(paragraph);
     let first_word =
         text.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default();
@@ -96,7 +96,7 @@ fn last_sentence(text: &str) -> &str {
 }
 
 /// Whether a paragraph is short and ends in a colon.
-fn announces(paragraph: &Block) -> bool {
+fn announces(paragraph: &AnswerBlock) -> bool {
     is_short_paragraph(paragraph) && paragraph.lines.last().is_some_and(|line| line.text.ends_with(COLONS))
 }
 
@@ -110,11 +110,11 @@ fn is_bare(heading: &str) -> bool {
 }
 
 /// Whether `blocks` hold anything but rules and headings.
-fn has_text(blocks: &[Block]) -> bool {
+fn has_text(blocks: &[AnswerBlock]) -> bool {
     blocks.iter().any(|block| matches!(block.kind, BlockKind::Paragraph | BlockKind::Items))
 }
 
-fn whole_text(block: &Block) -> String {
+fn whole_text(block: &AnswerBlock) -> String {
     block.lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join(" ")
 }
 
@@ -129,7 +129,7 @@ fn after_exclamation(text: &str) -> Option<&str> {
 }
 
 /// The text that `block` gives a result. `later` are the blocks after it, one of which it may announce.
-fn text_of(block: &Block, later: &[Block]) -> String {
+fn text_of(block: &AnswerBlock, later: &[AnswerBlock]) -> String {
     if block.kind == BlockKind::Items {
         return joined(&block.lines);
     }

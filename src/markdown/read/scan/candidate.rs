@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::text::{closest, shorten};
 use crate::markdown::read::column::{Column, Columns};
-use crate::markdown::read::doubt::{Cause, Doubt};
+use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::is_void;
 use crate::markdown::read::signs;
 use crate::markdown::read::status::{State, Status};
@@ -15,7 +15,7 @@ use crate::markdown::syntax::cells;
 use crate::markdown::syntax::escape::unescape;
 use crate::markdown::syntax::line::Line;
 
-pub struct Reading<'a> {
+pub struct RowCandidate<'a> {
     text: &'a str,
     pub cells: Cells,
     /// The cells before any surplus was joined; empty if there was none.
@@ -26,7 +26,7 @@ pub struct Reading<'a> {
     pub status: StatusCell<'a>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> RowCandidate<'a> {
     pub fn new(text: &'a str, line: Line, columns: &Arc<Columns>, owner: Option<usize>) -> Self {
         let (cells, loose) = Cells::fit(text, line, cells::split(text, line), columns.width());
         let status = StatusCell::read(cells.get(text, columns.position(&Column::Status)));
@@ -51,7 +51,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Why none of its cells can be trusted, if that is so.
-    pub fn garbling(&self, has_id: bool) -> Option<&'static str> {
+    pub fn why_garbled(&self, has_id: bool) -> Option<&'static str> {
         let is_closed = self.status.state.status().is_closed();
         let has_status = !is_void(self.cell(&Column::Status));
         let is_short = self.cells.slots.len() < self.columns.width();
@@ -107,6 +107,6 @@ impl<'a> Reading<'a> {
                 .map(|word| format!(" (did you mean `{word}`?)"));
             format!("unknown status `{}`{}", shorten(&unescape(cell), 40), guess.unwrap_or_default())
         };
-        Doubt { span, ..Doubt::new(Cause::UnknownStatus, line, message) }
+        Doubt { span, ..Doubt::new(DoubtCause::UnknownStatus, line, message) }
     }
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use super::fs;
 use super::locate::{Project, git_folder, read_git_file};
-use crate::family::Surroundings;
+use crate::family::ProjectPaths;
 
-impl Surroundings {
+impl ProjectPaths {
     /// Fills them in for the family file at `real`, unless that has been done.
     pub(super) fn look_around(&mut self, real: &Path) {
         if self.root.is_none() {
