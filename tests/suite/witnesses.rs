@@ -94,6 +94,11 @@ fn a_rename_or_a_line_in_the_summary_is_a_persons_own_edit() {
         (text.replace("| b |", "| count |"), 1),
         (text.replace("| b |", "| count |").replace("open | (pending)", "closed | 12"), 0),
         (text.replace("| b |", "| count |").replace("Count", "Sort"), 2),
+        (
+            text.replace("| b |", "| count |")
+                .replace(&format!("{NOW} | Count"), &format!("{EARLIER} | Count")),
+            2,
+        ),
         (format!("{without}{summary}- **b**: 12 rows\n"), 0),
         (format!("{without}{summary}- a (closed): Audit — left the rest to b\n"), 2),
     ] {
@@ -198,6 +203,23 @@ fn only_an_entry_that_is_newer_than_a_row_stands_for_it_in_the_summary() {
 }
 
 #[test]
+fn a_bullet_from_a_fold_does_not_stand_for_a_later_attempt() {
+    let retried = ["spawn a Audit", "close a broke --failed", "retry a again"];
+    for (steps, lines, vanished) in [
+        (&retried[..], "- a (closed): Audit — fine", json!(["a"])),
+        (&retried[..1], "- a (closed): Audit — fine", json!([])),
+        (&retried[..], "- z (closed): Count — fine\n- a: fine this time", json!([])),
+    ] {
+        let project = written_back(&["init"], steps);
+        let summary = format!(
+            "\n## Completed (summary)\n\n1 closed, 0 closed-failed. Full rows: [subagents.archive.md](subagents.archive.md)\n\n{lines}\n"
+        );
+        project.write("subagents.md", project.text() + &summary);
+        assert_eq!(project.run("check --json").json()["vanished"], vanished, "{lines}");
+    }
+}
+
+#[test]
 fn an_old_copy_of_an_earlier_attempt_is_a_doubt_and_cannot_be_accepted() {
     let detached = written_back(&["spawn a Audit", "detach a"], &["close a broke --failed", "retry a again"]);
     let submitted = written_back(&["spawn a Audit", "submit a first"], &["revise a 'not yet'"]);
@@ -222,6 +244,14 @@ fn an_old_copy_does_not_detach_the_rows_below_one_that_has_ended() {
     project.run("check").exits(2).says("still detaches");
     project.ok("close b fine");
     project.ok("check").says("all attached children closed");
+}
+
+#[test]
+fn an_old_copy_that_hides_no_open_child_is_no_doubt() {
+    let nested = ["spawn a Audit", "spawn b Count --parent a"];
+    written_back(&nested, &["close a fine"]).run("check").exits(1);
+    written_back(&[&nested[..], &["detach a"]].concat(), &["submit a first"]).ok("check");
+    written_back(&["spawn a Audit"], &["close a broke --failed", "retry a again"]).run("check").exits(1);
 }
 
 #[test]

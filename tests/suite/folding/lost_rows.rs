@@ -56,6 +56,29 @@ fn a_row_that_is_moved_back_by_hand_is_not_lost() {
 }
 
 #[test]
+fn a_row_that_is_reopened_in_the_archive_is_not_lost() {
+    for status in ["closed", "closed-failed"] {
+        let project = Project::with(family(&[row("a", "closed-failed", "broke"), row("b", status, "ended")]));
+        project.ok("fold");
+        project
+            .write(ARCHIVE, project.read(ARCHIVE).replace(&format!("{status} | ended"), "open | (pending)"));
+        project.run("check").omits("all children closed").omits("the summary");
+    }
+}
+
+#[test]
+fn a_live_row_that_the_summary_does_not_name_makes_up_for_no_lost_one() {
+    let project = Project::with(family(&[closed("a")]));
+    project.all(&["fold", "spawn b Count", "close b fine"]);
+    let archive = project.read(ARCHIVE);
+    project.write(
+        ARCHIVE,
+        archive.split_inclusive('\n').filter(|line| !line.starts_with("| a |")).collect::<String>(),
+    );
+    project.run("check").exits(2).says("the archive has only 0");
+}
+
+#[test]
 fn a_bullet_with_a_note_under_it_contradicts_the_archive_too() {
     let project = Project::with(family(&[closed("a")]));
     project.ok("fold");
