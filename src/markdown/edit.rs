@@ -1,4 +1,7 @@
-//! Byte-range edits: the only way in which a text changes.
+//! Edits that replace a byte range of a text.
+//!
+//! Every change to a file is a list of these. Their ranges all refer to the original text, so they can be collected
+//! in any order and applied at once.
 
 use std::time::Duration;
 
@@ -6,6 +9,7 @@ use similar::{DiffTag, TextDiff};
 
 use crate::markdown::source::Span;
 
+/// Replaces the bytes in `span` with `text`. An empty span inserts, and an empty text deletes.
 #[derive(Debug, Clone)]
 pub struct Edit {
     pub span: Span,
@@ -26,7 +30,8 @@ impl Edit {
     }
 }
 
-/// Applies `edits`. Insertions at one offset keep their order, and overlapping ranges are taken out once.
+/// Returns `text` with `edits` applied. Insertions at one offset keep their order. Where ranges overlap, the shared
+/// bytes are removed once.
 pub fn splice(text: &str, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|edit| (edit.span.start(), edit.span.end()));
     let mut out = String::with_capacity(text.len() + edits.iter().map(|edit| edit.text.len()).sum::<usize>());
@@ -40,7 +45,8 @@ pub fn splice(text: &str, mut edits: Vec<Edit>) -> String {
     out
 }
 
-/// Adds `piece` to `text`. A CR that ends the one and an LF that starts the other stay two line endings.
+/// Adds `piece` to `text`. If `text` ends in CR and `piece` starts with LF, another CR goes between them, so that two
+/// line endings do not merge into one CRLF.
 pub fn append(text: &mut String, piece: &str) {
     if text.ends_with('\r') && piece.starts_with('\n') {
         text.push('\r');
@@ -54,7 +60,8 @@ pub fn between(old: &str, new: &str) -> Vec<Edit> {
     const TIMEOUT: Duration = Duration::from_millis(200);
     let diff = TextDiff::configure().timeout(TIMEOUT).diff_lines(old, new);
     let mut edits: Vec<Edit> = Vec::new();
-    let (mut in_old, mut in_new) = (0, 0);
+    let mut in_old = 0;
+    let mut in_new = 0;
     for step in diff.ops() {
         let old_end =
             in_old + step.old_range().filter_map(|at| diff.old_slice(at)).map(str::len).sum::<usize>();
@@ -63,7 +70,8 @@ pub fn between(old: &str, new: &str) -> Vec<Edit> {
         if step.tag() != DiffTag::Equal {
             edits.push(Edit::replace(Span::new(in_old, old_end), &new[in_new..new_end]));
         }
-        (in_old, in_new) = (old_end, new_end);
+        in_old = old_end;
+        in_new = new_end;
     }
     edits
 }
@@ -74,7 +82,8 @@ mod tests {
 
     #[test]
     fn the_edits_between_two_texts_touch_only_the_lines_that_differ() {
-        let (old, new) = ("one\r\ntwo\n字\nfour", "zero\none\r\n字\nfour\n");
+        let old = "one\r\ntwo\n字\nfour";
+        let new = "zero\none\r\n字\nfour\n";
         let edits = between(old, new);
         assert_eq!(edits.iter().map(|edit| edit.span.of(old)).collect::<Vec<_>>(), ["", "two\n", "four"]);
         assert_eq!(splice(old, edits), new);

@@ -1,4 +1,6 @@
-//! Bytes as text, and ranges of that text.
+//! Decodes a file's bytes, and defines `Span`, the byte range by which everything else refers to the decoded text.
+//!
+//! A span holds no reference to its text. The caller must use it with the text that it was made from.
 
 use std::borrow::Cow;
 
@@ -13,10 +15,12 @@ pub struct Span {
 }
 
 impl Span {
+    /// The range from `start` up to `end`. It is empty if `end` is before `start`.
     pub fn new(start: usize, end: usize) -> Self {
         Self { start: start as u32, end: end.max(start) as u32 }
     }
 
+    /// The empty range at `offset`.
     pub fn at(offset: usize) -> Self {
         Self::new(offset, offset)
     }
@@ -33,6 +37,7 @@ impl Span {
         self.start == self.end
     }
 
+    /// The part of `text` that it covers.
     #[inline]
     pub fn of(self, text: &str) -> &str {
         &text[self.start()..self.end()]
@@ -56,7 +61,8 @@ impl Span {
     fn trimmed_in_general(self, text: &str) -> Self {
         let padded = &text.as_bytes()[self.start()..self.end()];
         let rest = padded.trim_ascii_start();
-        let (start, bytes) = (self.end() - rest.len(), rest.trim_ascii_end());
+        let start = self.end() - rest.len();
+        let bytes = rest.trim_ascii_end();
         if bytes.first().is_some_and(u8::is_ascii_graphic) && bytes.last().is_some_and(u8::is_ascii_graphic) {
             return Self::new(start, start + bytes.len());
         }
@@ -66,7 +72,7 @@ impl Span {
         Self::new(start, start + rest.trim_end().len())
     }
 
-    /// The text less the white space at its ends.
+    /// The part of `text` that it covers, without leading and trailing white space.
     pub fn content(self, text: &str) -> &str {
         self.trimmed(text).of(text)
     }
@@ -80,6 +86,7 @@ pub struct DecodedText {
 }
 
 impl DecodedText {
+    /// Decodes UTF-8, or UTF-16 that has a byte order mark. Malformed or oversized input is an error.
     pub fn decode(bytes: Vec<u8>) -> Result<Self> {
         let malformed = || Error::new(ErrorKind::NotUtf8, "the file is not UTF-8").hint("save it as UTF-8");
         match encoding_rs::UTF_8.decode(&bytes) {

@@ -1,4 +1,8 @@
-//! The columns of a family table, known by name.
+//! Works out which column each name in a table's header means.
+//!
+//! Columns are found by name, in any order. A *known* name such as `status` or `state` always means its column. A
+//! *fallback* name such as `Output` means one only in a table that has no known name for it. Any other name is an
+//! extra column, whose cells are kept as they are.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,6 +10,7 @@ use std::sync::Arc;
 use crate::markdown::syntax::escape::unescape;
 use crate::markdown::syntax::{comment, key};
 
+/// What a column of a family table holds.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Column {
     Id,
@@ -19,7 +24,7 @@ pub enum Column {
     After,
     Owns,
     Artifact,
-    /// One of the family's own, by its name as text.
+    /// A column that the user added, with its name as plain text.
     Extra(Arc<str>),
     /// No table has this one. A record keeps its row's comments under it, and they are written after the result.
     Comment,
@@ -50,7 +55,7 @@ impl Column {
         }
     }
 
-    /// Its place among the columns that famfile knows.
+    /// Its index in `Columns::known`, unless it is an extra column or the comment.
     #[inline]
     fn ordinal(&self) -> Option<usize> {
         Some(match self {
@@ -69,7 +74,8 @@ impl Column {
         })
     }
 
-    /// The column that `name` means, and its rank among that column's names: 0 for its own.
+    /// The column that `name` means, and a rank by which to choose between two names for it: 0 for the usual name and
+    /// 1 for an alias.
     pub fn known(name: &str) -> Option<(Self, u8)> {
         Some(match key(name).as_str() {
             "id" => (Self::Id, 0),
@@ -109,8 +115,10 @@ impl Column {
     }
 }
 
-/// The column that each of a header's names means, and whether the name is only a fallback.
-/// Of two names for one column the better wins, and of two that are as good the first.
+/// For each of a header's `names`, the column that it means, if any, and whether it is only a fallback name.
+///
+/// No column is given twice. A known name beats a fallback, a lower rank beats a higher one, and after that the
+/// leftmost wins.
 pub fn meanings(names: &[impl AsRef<str>]) -> Vec<Option<(Column, bool)>> {
     let mut candidates = Vec::new();
     for (at, name) in names.iter().enumerate() {
@@ -151,7 +159,8 @@ pub struct Columns {
     /// Positions in `list`: of the known columns by ordinal, and of the others by name.
     known: [Option<usize>; 11],
     extra: HashMap<Column, usize>,
-    /// An extra column that is named like the status.
+    /// The position of an extra column whose name also means the status, as in a table with both `status` and
+    /// `state`.
     pub second_status: Option<usize>,
     /// The positions that have fallback names, with those names.
     fallbacks: Vec<(usize, Arc<str>)>,
@@ -159,7 +168,8 @@ pub struct Columns {
 
 impl Columns {
     pub fn new(list: Vec<Column>) -> Self {
-        let (mut known, mut extra) = ([None; 11], HashMap::new());
+        let mut known = [None; 11];
+        let mut extra = HashMap::new();
         for (at, column) in list.iter().enumerate() {
             match column.ordinal() {
                 Some(ordinal) => known[ordinal] = Some(at),
@@ -176,13 +186,14 @@ impl Columns {
         }
     }
 
-    /// The columns of a family table's header: an id, a status and one more that is known.
+    /// Reads a header's `names`. Returns `None` unless they include an id, a status and one more known column.
     pub fn from_header(names: &[&str]) -> Option<Self> {
         let meanings = meanings(names);
         if !makes_a_family_table(meanings.iter().flatten().map(|(column, _)| column)) {
             return None;
         }
-        let (mut list, mut fallbacks) = (Vec::with_capacity(names.len()), Vec::new());
+        let mut list = Vec::with_capacity(names.len());
+        let mut fallbacks = Vec::new();
         let mut seen = HashMap::new();
         for (at, meaning) in meanings.into_iter().enumerate() {
             match meaning {
@@ -212,7 +223,7 @@ impl Columns {
         }
     }
 
-    /// The column for which the header has `name` as a fallback name.
+    /// The column that this header calls by the fallback name `name`.
     pub fn stood_in_for_by(&self, name: &str) -> Option<&Column> {
         let wanted = key(name);
         self.fallbacks.iter().find(|(_, name)| key(name) == wanted).map(|&(at, _)| &self.list[at])
@@ -241,7 +252,8 @@ fn makes_a_family_table<'a>(known: impl Iterator<Item = &'a Column> + Clone) -> 
     has(Column::Id) && has(Column::Status) && known.clone().count() >= 3
 }
 
-/// The name of a table's own column as text, with a number after it if `seen` has it already.
+/// The plain name for the extra column at `position`, whose header cell is `markdown`. If `seen` has that name
+/// already, a number is added, as in `Goal (2)`.
 fn distinct_name(markdown: &str, position: usize, seen: &mut HashMap<String, usize>) -> Arc<str> {
     let words = comment::without(markdown);
     let mut name = match (markdown, &*words) {

@@ -6,8 +6,8 @@
 use std::fmt;
 
 use super::id::Id;
-use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::unescape;
+use crate::markdown::syntax::{comment, strip_word};
 
 const LOST: &str = "lost,";
 const DISMISSED: &str = "dismissed";
@@ -71,8 +71,7 @@ impl Dismissal {
 
 /// What follows `keyword` at the start of `text`, in either letter case.
 fn strip_keyword<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(keyword.len())?;
-    start.eq_ignore_ascii_case(keyword).then(|| rest.trim_start())
+    strip_word(text, keyword).map(str::trim_start)
 }
 
 impl fmt::Display for Dismissal {

@@ -1,4 +1,7 @@
-//! Anything in a file that could hide an open child.
+//! Doubts: anything in or about a file that could hide an open child.
+//!
+//! While a family has a doubt, its verdict is "cannot tell". Each doubt has a cause, which is also the name of a lint
+//! rule, and says what to do about it.
 
 use std::borrow::Cow;
 
@@ -9,6 +12,7 @@ use crate::base::error::{Error, ErrorKind};
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::Line;
 
+/// The kind of a doubt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum DoubtCause {
@@ -30,7 +34,8 @@ pub enum DoubtCause {
 }
 
 impl DoubtCause {
-    /// The causes that lint reports as errors. The other two lie outside the file, which may be right for its branch.
+    /// The causes that lint reports as errors. `VanishedRow` and `StillRunning` are left out, because they come from
+    /// outside the file, and the file may be correct for its own branch.
     pub const ALL: [Self; 10] = [
         Self::MissingTable,
         Self::UnreadableRow,
@@ -44,10 +49,12 @@ impl DoubtCause {
         Self::ArchiveMismatch,
     ];
 
+    /// The name of the lint rule that reports it.
     pub const fn rule(self) -> &'static str {
         self.into_str()
     }
 
+    /// The usual advice for a doubt of this kind.
     pub const fn remedy(self) -> Remedy {
         let words = match self {
             Self::MissingTable => "add the header `| id | spawned_at | brief | status | result_summary |`",
@@ -70,7 +77,8 @@ impl DoubtCause {
         Remedy::words(words)
     }
 
-    /// Whether it is a doubt in an archive that is read on its own, whose rows may stand under live ones and share an id.
+    /// Whether it is still a doubt when an archive is read without its family file. Archived rows may have live
+    /// parents and may share an id, so those two causes are not.
     pub fn holds_in_an_archive(self) -> bool {
         !matches!(self, Self::UnknownParent | Self::DuplicateId)
     }
@@ -88,7 +96,7 @@ pub struct Doubt {
     pub(crate) line: usize,
     pub(crate) span: Span,
     pub(crate) message: Cow<'static, str>,
-    /// Stands in for the cause's usual remedy.
+    /// Advice to give in place of the cause's usual remedy.
     pub(crate) remedy: Option<Advice>,
     pub(crate) in_archive: bool,
 }
@@ -147,6 +155,7 @@ impl Doubt {
         self.advice().to_string()
     }
 
+    /// The error for a write that this doubt prevents.
     pub(crate) fn to_error(&self) -> Error {
         let error = if self.in_archive {
             Error::new(ErrorKind::Doubt, format!("line {} of the archive: {}", self.line, self.message))

@@ -1,4 +1,6 @@
-//! The `**Label**: value` fields above the first table, and `<!-- famfile: … -->` settings.
+//! Reads the `**Label**: value` fields above the first table, and the settings in `<!-- famfile: … -->` comments.
+//!
+//! A field is kept as byte ranges, so that a write can replace its value and leave a person's remark after it alone.
 
 use super::stamp::Time;
 use crate::markdown::source::Span;
@@ -9,7 +11,7 @@ use crate::markdown::syntax::{key, strip_word};
 /// The value of `Review` that turns review on.
 pub const REQUIRED: &str = "required";
 
-/// In the order in which the fields stand.
+/// The name of a field. The variants are in the order in which the fields are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FieldLabel {
     Parent,
@@ -30,7 +32,7 @@ impl FieldLabel {
         }
     }
 
-    /// What follows this label and its colon at the start of `text`, with any emphasis around them.
+    /// If `text` starts with this label and a colon, returns the rest. Emphasis may close before or after the colon.
     fn strip(self, text: &str) -> Option<&str> {
         let opened = text.trim_start_matches(['*', '_']);
         let mark = &text[..text.len() - opened.len()];
@@ -42,6 +44,7 @@ impl FieldLabel {
     }
 }
 
+/// Where one field is in the text.
 #[derive(Debug, Clone, Copy)]
 pub struct Field {
     pub line: Line,
@@ -51,6 +54,7 @@ pub struct Field {
     pub rest: Span,
 }
 
+/// The first occurrence of each field.
 #[derive(Debug, Default)]
 pub struct Fields([Option<Field>; 4]);
 
@@ -65,6 +69,7 @@ impl Fields {
         if !content.contains([':', '：']) {
             return;
         }
+        // These are the offsets at which a label could start: the first word, and each opening of bold text.
         let first =
             content.len() - after_list_marker(content.trim_start().trim_start_matches(['>', ' '])).len();
         let bold = content.match_indices(['*', '_']).map(|(at, _)| at).filter(|&at| {
@@ -91,6 +96,8 @@ impl Fields {
     }
 }
 
+/// The length in bytes of the value at the start of `rest`, which is all that follows `label`. A value is a code span
+/// or one word. For `Last updated` it is the longest time of up to three words.
 fn value_length(label: FieldLabel, rest: &str) -> usize {
     if let Some(close) = rest.strip_prefix('`').and_then(|code| code.find('`')) {
         return close + 2;
@@ -113,15 +120,17 @@ fn value_length(label: FieldLabel, rest: &str) -> usize {
 #[derive(Debug, Default)]
 pub struct FileSettings {
     pub max_lines: Option<usize>,
+    /// The lint rules that are switched off for this file.
     pub allowed: Vec<String>,
 }
 
-/// Whether a comment is `famfile: not children`, which excuses the table, list or fence below it.
+/// Whether `comment` is `famfile: not children`, which exempts the table, list or code fence below it from doubts.
 pub fn is_exemption(comment: &str) -> bool {
     strip_word(comment.trim_start(), "famfile:").is_some_and(|words| key(words).starts_with("notchildren"))
 }
 
 impl FileSettings {
+    /// Applies the setting in `comment`, the text of an HTML comment, if it has one.
     pub fn read(&mut self, comment: &str) {
         let Some(words) = strip_word(comment.trim_start(), "famfile:") else { return };
         let mut words = words.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());

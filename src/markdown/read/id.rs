@@ -1,4 +1,7 @@
 //! A child's id.
+//!
+//! People type ids into the file, so any text can be read and looked up as one. Only the id of a new row is checked,
+//! to be sure that it reads back as it was written.
 
 use std::borrow::Borrow;
 use std::fmt;
@@ -45,6 +48,7 @@ impl Id {
         })
     }
 
+    /// Returns an error if a new row cannot have this id.
     pub(crate) fn check_new(&self) -> Result<()> {
         let invalid = |why: String| {
             Error::usage(format!("`{}` cannot be an id: {why}", shorten(&self.0, 40)))
@@ -68,6 +72,7 @@ impl Id {
     }
 }
 
+/// Whether `id` is a placeholder that people write in an empty table, such as a dash or `(none)`.
 fn means_nobody(id: &str) -> bool {
     if id.starts_with(|c: char| c.is_ascii_alphanumeric()) {
         return false;

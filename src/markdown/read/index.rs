@@ -1,4 +1,7 @@
-//! A row's place among the rows of a file.
+//! `RowIndex`, the position of a row among the rows of a file.
+//!
+//! It is a type of its own so that it cannot be mixed up with the index of a table, a section or a line. It is valid
+//! only for the parse that it came from.
 
 use std::fmt;
 

@@ -1,4 +1,7 @@
-//! A list item, or a line like one, that may be a child. It is read by its fields, and never as a sentence.
+//! Reads a list item, or a line like one, to tell whether it describes a child, as `- b: audit, running` does.
+//!
+//! The item is split at punctuation into fields, and each field is compared with the status vocabulary. No attempt is
+//! made to understand a sentence.
 
 use super::id::Id;
 use super::section::is_about_children;
@@ -9,11 +12,11 @@ use super::terms::{Term, each_term, terms};
 use super::vocabulary::Meaning;
 use crate::markdown::syntax::{key, strip_word};
 
-/// What parts the fields of an item.
+/// The characters that separate the fields of an item.
 const SEPARATORS: [char; 17] =
     ['—', '–', ':', ',', ';', '(', ')', '|', '→', '=', '·', '\t', '：', '，', '（', '）', '｜'];
 
-/// The text of a list item, in the parts that a child's would have.
+/// The text of a list item, split into a leading mark, a name and the rest.
 pub struct ListItem<'a> {
     text: &'a str,
     /// A task list's box or an emoji, before the words.
@@ -25,6 +28,7 @@ pub struct ListItem<'a> {
 }
 
 impl<'a> ListItem<'a> {
+    /// Splits `text`, which is an item without its list marker.
     pub fn read(text: &'a str) -> Self {
         let mark_end =
             each_term(text).take_while(|term| term.is_mark).last().map_or(0, |mark| mark.range.end);
@@ -39,7 +43,7 @@ impl<'a> ListItem<'a> {
         Self { text, mark, name, rest: if name.is_some() { rest } else { words } }
     }
 
-    /// The id that it begins with, if its first word is one. Only the family's own ids can tell.
+    /// Its first word, if that stands where an id would. Whether it really is one depends on the family's other ids.
     pub fn id(&self) -> Option<Id> {
         Id::from_cell(self.name?)
     }
@@ -51,7 +55,7 @@ impl<'a> ListItem<'a> {
             .is_some_and(|name| name.contains(is_sign) || name.starts_with(|c: char| c.is_ascii_lowercase()))
     }
 
-    /// Whether `text` is a `Note:`, or a legend in one line, which names an open and a closed status and no child.
+    /// Whether it starts with `Note` or `Legend`, or is a one-line legend that explains an open and a closed status.
     pub fn is_note(text: &str) -> bool {
         let first = fields(text).next().unwrap_or_default();
         let label = key(first);
@@ -64,7 +68,8 @@ impl<'a> ListItem<'a> {
         is_legend || ["note", "legend"].contains(&label.as_str())
     }
 
-    /// What follows an open status that stands first as a label, as in `Running: b, c` and `Waiting on b`.
+    /// If it starts with an open status used as a label, as in `Running: b, c` or `Waiting on b`, the item that
+    /// follows the label.
     pub fn after_open_label(&self) -> Option<Self> {
         let words = terms(self.text);
         let (label, rest) = words.split_at(words.iter().take_while(|word| word.meaning.is_some()).count());
@@ -94,7 +99,8 @@ impl<'a> ListItem<'a> {
         self.has_evident_id() && self.says_closed()
     }
 
-    /// Whether a mark anywhere in it, or a field of it, is an open status. The label of a count is none.
+    /// Whether any mark in it, or any whole field, is an open status. A status that labels a count, as in `open: 0`,
+    /// is ignored.
     pub fn says_open(&self) -> bool {
         let parts: Vec<&str> = self.status_fields().collect();
         let is_counted = |at: usize| {
@@ -107,12 +113,14 @@ impl<'a> ListItem<'a> {
             || (0..parts.len()).any(|at| StatusCell::read(parts[at]).is_clearly_open() && !is_counted(at))
     }
 
+    /// Whether its leading mark, or any of its fields, is a closed status.
     pub fn says_closed(&self) -> bool {
         let is_closed = |part: &str| State::from_status_cell(part).status().is_closed();
         is_closed(self.mark) || self.status_fields().any(is_closed)
     }
 
-    /// Whether it has `still` before an open word with no denial, and either starts so or speaks of children.
+    /// Whether it has `still` before an open word, as in `two agents still running`. It must mention children or
+    /// consist of those two words, and have no negation.
     pub fn says_children_are_still_open(&self) -> bool {
         let words = terms(self.text);
         (is_about_children(self.text) || words.len() == 2)
@@ -144,7 +152,8 @@ impl<'a> ListItem<'a> {
     }
 }
 
-/// A name is no word of the vocabulary, and stands apart from what follows it or has a shape that no word has.
+/// Whether an item's first `word`, which `rest` follows, could be an id. It must not be a status word. It must also
+/// be marked up, mix letters and digits, be a single letter, or be followed by a separator or a status.
 fn may_be_a_name(word: &str, rest: &str) -> bool {
     let name = word.trim_matches(['*', '`']);
     let is_in_the_vocabulary = matches!(terms(name).as_slice(), [only] if only.meaning.is_some());
@@ -162,11 +171,13 @@ fn may_be_a_name(word: &str, rest: &str) -> bool {
     is_marked_up || has_letter_and_digit || is_followed_as_a_name || (name.len() == 1 && name > "a")
 }
 
+/// The parts of `text` between separators, trimmed and without empty ones.
 pub fn fields(text: &str) -> impl Iterator<Item = &str> {
     let parts = text.split(SEPARATORS).flat_map(|part| part.split(" - ")).flat_map(|part| part.split(" -> "));
     parts.map(str::trim).filter(|part| !part.is_empty())
 }
 
+/// Whether the last word of `label` is `status` or `state`.
 fn is_status_label(label: &str) -> bool {
     let last_word = terms(label).last().map(|word: &Term<'_>| key(word.text));
     matches!(last_word.as_deref(), Some("status" | "state")) || label.trim_end_matches('*').ends_with("状态")
@@ -176,6 +187,7 @@ pub fn starts_with_separator(text: &str) -> bool {
     text.trim_start().starts_with(SEPARATORS) || text.starts_with(" - ")
 }
 
+/// `text` without separators and spaces at either end. Parentheses stay.
 pub fn trim_separators(text: &str) -> &str {
     let is_bracket = |c: char| matches!(c, '(' | ')' | '（' | '）');
     let text = text.strip_prefix(":**").unwrap_or(text);

@@ -1,9 +1,12 @@
-//! The state marker at the start of a result cell: `(submitted, attempt 2, detached)`.
+//! The state marker at the start of a result cell, such as `(submitted, attempt 2, detached)`.
+//!
+//! The status column has only three words, and the marker refines them. If the two disagree the status wins, so a
+//! person can close a row by editing its status alone.
 
 use super::status::{State, Status};
 use crate::markdown::syntax::strip_word;
 
-/// The words that a marker may have for a state. The first for each state is the one that is written.
+/// The word for each state that has a marker. Accepted and failed rows have none.
 const WORDS: [(State, &str); 8] = [
     (State::Running, "pending"),
     (State::Allocated, "planned"),
@@ -42,7 +45,10 @@ impl Marker {
             } else if let Some(number) = strip_word(item, "attempt") {
                 marker.attempt = Some(number.trim_start().parse().ok().filter(|&attempt| attempt > 0)?);
             } else {
-                let percent = item.strip_suffix('%').filter(|_| marker.state == Some(State::Running))?;
+                if marker.state != Some(State::Running) {
+                    return None;
+                }
+                let percent = item.strip_suffix('%')?;
                 marker.percent = Some(percent.trim_end().parse().ok().filter(|&percent| percent <= 100)?);
             }
         }
@@ -67,11 +73,13 @@ pub struct Standing {
 }
 
 impl Standing {
+    /// The standing of a row in `state` at its first attempt.
     pub fn first(state: State) -> Self {
         Self { state, attempt: 1, percent: None, detached: false }
     }
 
-    /// The standing of a row, and the Markdown after its marker. Where the two disagree, the status wins.
+    /// Combines `by_status`, the state that a status cell gives, with the marker in the `result` cell. Returns the
+    /// standing and the result without its marker.
     pub fn read(by_status: State, result: &str) -> (Self, &str) {
         let (marker, rest) = Marker::split(result).unwrap_or((Marker::default(), result));
         let state = marker
@@ -91,13 +99,14 @@ impl Standing {
     pub fn moved_to(self, state: State) -> Self {
         Self {
             state,
-            percent: self.percent.filter(|_| state == State::Running),
+            percent: if state == State::Running { self.percent } else { None },
             detached: self.detached && state.status() == Status::Open,
             ..self
         }
     }
 
-    /// The result cell that holds this standing and `markdown`.
+    /// The result cell for this standing: its marker, and then `markdown`. Text that would itself read as a marker is
+    /// escaped.
     pub fn cell(self, markdown: &str) -> String {
         let mut items = Vec::new();
         if let Some((_, word)) = WORDS.iter().find(|(state, _)| *state == self.state) {

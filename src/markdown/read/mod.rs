@@ -1,4 +1,7 @@
-//! One Markdown file as read: a family's or an archive's. It holds ranges of the text, and never a copy to write back.
+//! Parses one Markdown file, a family's or an archive's, into a `Document`.
+//!
+//! A document holds the original text and byte ranges into it. Parsing fails only past a size limit. Whatever is not
+//! understood stays in the text, and becomes a `Doubt` if it could hide an open child.
 
 pub mod column;
 pub mod dismissal;
@@ -45,7 +48,7 @@ use crate::markdown::syntax::escape::{unescape, unwrapped};
 use crate::markdown::syntax::line::{BOM, Line};
 use crate::markdown::syntax::{comment, key, size};
 
-/// What a file without a family table shows of a family.
+/// Why no family table was found in a file. It decides whether the file may be written, and whether lint reports it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NoTableReason {
     /// A family stands inside a code fence.
@@ -54,10 +57,11 @@ pub enum NoTableReason {
     LacksColumn,
     /// A heading, a line that may be a child, or a family in a comment or a quote.
     OtherSigns,
+    /// Nothing in the file suggests a family.
     NoSigns,
 }
 
-/// A list in which a line reads as an open child.
+/// A list in which at least one item reads as an open child. `lint --fix` can turn its items into rows.
 #[derive(Debug)]
 pub struct DoubtfulList {
     pub section: usize,
@@ -65,13 +69,15 @@ pub struct DoubtfulList {
     pub items: Vec<Line>,
 }
 
-/// A line outside the tables that names what may be a child. The family decides whether that is a doubt, since it
-/// knows the folded rows too.
+/// A line outside the tables that names something which may be a child's id.
+///
+/// Whether that is a doubt depends on which ids have rows, folded ones included, so `family::mentions` decides it.
 #[derive(Debug)]
 pub struct Mention {
     pub line: Line,
     pub id: Id,
-    /// Whether its place, or [`Mention::MARK`], shows that it is an id. Otherwise it must look like one of the family's.
+    /// Whether its position, or a [`Mention::MARK`], shows that the word is an id. If not, it counts only if it
+    /// resembles the family's ids.
     pub is_certainly_an_id: bool,
     /// Whether the line calls it open, which is a doubt even if it has a row.
     pub is_called_open: bool,
@@ -82,6 +88,7 @@ impl Mention {
     pub const MARK: &str = "<!-- famfile: needs a row -->";
 }
 
+/// A parsed file: its text, and where its title, fields, sections, tables and rows are.
 #[derive(Debug, Default)]
 pub struct Document {
     text: Arc<String>,
@@ -97,7 +104,7 @@ pub struct Document {
     pub summary: Option<FoldSummary>,
     /// In an archive: the totals of an earlier one that went missing.
     pub carried: FoldedTotals,
-    /// Those that single lines raise. The tree adds its own.
+    /// The doubts about single lines. Those about ids and parents are raised later, when the tree is built.
     pub doubts: Vec<Doubt>,
     pub lists: Vec<DoubtfulList>,
     pub mentions: Vec<Mention>,
@@ -112,6 +119,7 @@ impl Document {
         scan::scan(&text)
     }
 
+    /// Applies `edits` to the text, and parses the result.
     pub fn edited(&self, edits: Vec<Edit>) -> Result<Self> {
         Self::parse(splice(&self.text, edits))
     }
@@ -140,7 +148,8 @@ impl Document {
             && !self.is_blank()
     }
 
-    /// Whether lint should leave a file of this name alone. A `subagents.md` with any sign of a family is no one else's.
+    /// Whether lint should skip this file, which is called `file_name`. A file called `subagents.md` is skipped only
+    /// if it shows no sign of a family.
     pub fn is_someone_elses(&self, file_name: &str) -> bool {
         let is_named_family = file_name.eq_ignore_ascii_case("subagents.md") || file_name == "-";
         self.is_foreign() && !(is_named_family && self.no_table_reason != Some(NoTableReason::NoSigns))
@@ -150,12 +159,13 @@ impl Document {
         self.doubts.iter().any(|doubt| doubt.cause == cause)
     }
 
-    /// Refuses a file that is someone else's, or whose structure is in question.
+    /// Returns an error if the file is not a family file, or if its structure is in doubt, as with conflict markers.
     pub fn check_writable(&self) -> Result<()> {
         let has_a_cause =
             matches!(self.no_table_reason, Some(NoTableReason::Fenced | NoTableReason::LacksColumn));
         let cause = self.doubts.iter().find(|doubt| has_a_cause && doubt.cause == DoubtCause::MissingTable);
         match cause {
+            // The doubt says what keeps the file from being read as a family.
             Some(cause) if self.is_foreign() => {
                 let error = Error::new(
                     ErrorKind::ForeignFile,
@@ -202,11 +212,12 @@ impl Document {
         row.by_status.status().is_closed().then_some(dismissal)
     }
 
-    /// The title after its dash.
+    /// The family's name, which is the part of the title after the dash.
     pub fn name(&self) -> Option<Cow<'_, str>> {
         self.title.map(|title| unescape(title.name.of(&self.text))).filter(|name| !name.is_empty())
     }
 
+    /// The value of the field `label` as plain text, unless it is missing or empty.
     pub fn field(&self, label: FieldLabel) -> Option<Cow<'_, str>> {
         self.fields
             .get(label)
@@ -218,7 +229,7 @@ impl Document {
         Time::parse(self.fields.get(FieldLabel::LastUpdated)?.value.of(&self.text))?.resolve(None)
     }
 
-    /// What a time of day takes its date from: it means the latest such time that is not after this.
+    /// The moment from which a time of day in this file takes its date. See [`Time::anchor`].
     pub fn anchor(&self) -> Option<Stamp> {
         Time::anchor(self.fields.get(FieldLabel::LastUpdated)?.value.of(&self.text))
     }
@@ -238,7 +249,7 @@ impl Document {
         Some(line.ending(&self.text)).filter(|ending| !ending.is_empty()).unwrap_or_else(|| self.ending())
     }
 
-    /// The line ending of the first line.
+    /// The line ending of the first line, or LF if it has none.
     pub fn ending(&self) -> &str {
         Line::first(&self.text)
             .map(|line| line.ending(&self.text))
@@ -284,7 +295,8 @@ impl Document {
             .filter(|(_, cell)| !cell.is_empty())
     }
 
-    /// A row's cells that are not empty under the table's own names, with those names. One that is a fallback name for a known column is among them.
+    /// The name and Markdown of each filled cell of `row` whose column does not have one of famfile's own names. That
+    /// includes a column under a fallback name such as `Output`.
     pub fn own_cells<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = (&'a str, &'a str)> {
         let columns = &self.tables[row.table].columns;
         let cells = row.cells.slots.iter().map(|slot| slot.content(&self.text)).enumerate();
@@ -293,11 +305,12 @@ impl Document {
             .filter_map(|(at, cell)| Some((columns.own_name(at)?, cell)))
     }
 
-    /// A row's standing, and the Markdown of its result after the marker.
+    /// The state and attempt of `row`, and the Markdown of its result without the marker.
     pub fn standing(&self, row: &Row) -> (Standing, &str) {
         Standing::read(row.by_status, self.cell(row, &Column::Result))
     }
 
+    /// Copies the cells of `row` into a [`Record`], which can be changed and written anywhere.
     pub fn record(&self, row: &Row) -> Record {
         let cells = self.cells(row).filter(|(column, _)| **column != Column::Parent);
         let cells: BTreeMap<_, _> =
@@ -317,7 +330,7 @@ impl Document {
         table.header_lines().chain(self.body(table)).map(|cells| cells.line)
     }
 
-    /// The lines of a table below its header: rows first, then fillers.
+    /// The lines of `table` below its header: first its rows, then its placeholder lines.
     pub fn body<'a>(&'a self, table: &'a Table) -> impl Iterator<Item = &'a Cells> {
         table.rows.iter().map(|&row| &self.rows[row].cells).chain(&table.fillers)
     }

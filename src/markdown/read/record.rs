@@ -1,4 +1,7 @@
-//! A row apart from its place in a file.
+//! `Record`, a row's cells as owned values, independent of any file.
+//!
+//! A change to a row is made on a record, which is then written back. The setters never drop a person's words: a
+//! comment or a remark that a new value would overwrite is moved to the row's comments.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +15,7 @@ use crate::base::text::closest;
 use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::escape;
 
+/// The id, the parent and the cells of one row.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
     pub id: Id,
@@ -27,10 +31,12 @@ impl Record {
         Self { id, parent, cells }
     }
 
+    /// The Markdown in `column`, which is empty if the row has none.
     pub fn get(&self, column: &Column) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
 
+    /// Replaces the cell in `column` with `markdown` as it is. Unlike [`Self::set_text`], it keeps no comment.
     pub fn set(&mut self, column: Column, markdown: String) {
         if markdown.is_empty() {
             self.cells.remove(&column);
@@ -44,12 +50,14 @@ impl Record {
         self.write_over(column, escape(text));
     }
 
+    /// Replaces the cell in `column`, and moves any comments that it had to the row's comments.
     fn write_over(&mut self, column: Column, markdown: String) {
         let lost = comment::each(self.get(&column)).filter(|comment| !markdown.contains(comment));
         self.add_comments(&comment::spaced(lost));
         self.set(column, markdown);
     }
 
+    /// Puts `comments`, which are whole HTML comments, before those that the row has.
     pub fn add_comments(&mut self, comments: &str) {
         self.set(Column::Comment, comment::spaced([comments, self.get(&Column::Comment)]));
     }
@@ -65,7 +73,8 @@ impl Record {
         Standing::read(State::of_row(self.get(&Column::Status), result), result)
     }
 
-    /// A status with a remark stays as it is while the state does. Once the state changes, the remark becomes a comment.
+    /// Writes `standing` into the status and result cells, with `markdown` as the result's text. A remark on the
+    /// status stays in place while the state is the same, and otherwise becomes a comment.
     pub fn set_standing(&mut self, standing: Standing, markdown: &str) {
         if self.standing().0.state != standing.state || self.remark().is_empty() {
             self.set_status(standing.state.status());

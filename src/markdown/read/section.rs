@@ -1,10 +1,14 @@
-//! Sections, and what their headings say.
+//! Sections of a file, and what their headings mean.
+//!
+//! A heading decides the parent of the rows below it, so `Children of ID` is recognised in every spelling that people
+//! and formatters give it.
 
 use super::id::Id;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::heading::Heading;
 use crate::markdown::syntax::{key, strip_word};
 
+/// What a heading says that its section holds.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Topic {
     /// `Children`
@@ -16,6 +20,7 @@ pub enum Topic {
     Other,
 }
 
+/// The text from one heading up to the next, whatever their levels.
 #[derive(Debug)]
 pub struct Section {
     /// None for what stands above the first heading.
@@ -28,7 +33,8 @@ pub struct Section {
     pub has_table: bool,
     /// Visible text that is not a table.
     pub has_prose: bool,
-    /// A comment, a ruler, a remark in the heading or a column that is yet to be filled: a person's work, though no child.
+    /// Whether it has something of a person's besides prose: a comment, a ruler, a remark in the heading or an
+    /// unfilled column. Such a section is kept when its last row goes.
     pub has_aside: bool,
 }
 
@@ -91,11 +97,12 @@ pub fn is_about_children(words: &str) -> bool {
     words.contains("代理") || words.split(|c: char| !c.is_alphanumeric()).any(is_noun)
 }
 
-/// The parent that a heading's words name, and the remark after it.
+/// If a heading's `words` are `Children of ID`, returns the id and any remark after it.
 pub fn children_of(words: &str) -> Option<(Id, &str)> {
     let words = words.strip_prefix("**").and_then(|bold| bold.strip_suffix("**")).unwrap_or(words);
     let after_children = strip_word(words, "children")?.strip_prefix(char::is_whitespace)?;
     let rest = strip_word(after_children.trim_start(), "of")?.strip_prefix(char::is_whitespace)?.trim_start();
+    // An id in bold or backticks ends where they close. A bare one ends where a remark starts.
     let wrapped =
         ["**", "`"].iter().find_map(|mark| Some(rest.strip_prefix(mark)?.find(mark)? + 2 * mark.len()));
     let end = wrapped.unwrap_or_else(|| {
@@ -108,6 +115,7 @@ pub fn children_of(words: &str) -> Option<(Id, &str)> {
     Some((Id::from_cell(id)?, rest[end..].trim_matches(|c: char| c == ':' || c.is_whitespace())))
 }
 
+/// Whether a file is a family's live file or its archive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
     Family,
@@ -124,6 +132,7 @@ impl FileKind {
     }
 }
 
+/// The heading `Sub-agent family — NAME` or `Sub-agent archive — NAME`.
 #[derive(Debug, Clone, Copy)]
 pub struct FileTitle {
     pub heading: Heading,

@@ -1,4 +1,7 @@
-//! Signs that a line which was not read as an open row may be one.
+//! Tests for signs that a cell or a line describes an open child, although it was not read as a row.
+//!
+//! The scanner uses these to decide when to raise a doubt. They look at structure and at the format's own words. A
+//! false alarm is better than a child that is missed.
 
 use std::borrow::Cow;
 
@@ -15,12 +18,12 @@ use crate::markdown::syntax::code_span::{Backslash, code_spans, parts};
 use crate::markdown::syntax::visible::after_list_marker;
 use crate::markdown::syntax::{comment, key};
 
-/// Whether a cell is a status beyond doubt, with or without a remark, though it may stand in no status column.
+/// Whether `cell` is clearly a status, with or without a remark, even outside a status column.
 pub fn is_status(cell: &str) -> bool {
     StatusCell::read(cell.trim()).stands_alone
 }
 
-/// Whether a cell is the name or the mark of a state, and nothing more. The `(pending)` of a result is none.
+/// Whether `cell` is only the name or the mark of a state. A result's `(pending)` does not count.
 fn is_bare_status(cell: &str) -> bool {
     !cell.trim().starts_with('(') && StatusCell::read(cell.trim()).is_bare()
 }
@@ -33,13 +36,15 @@ pub fn is_open_status(cell: &str) -> bool {
     StatusCell::read(cell.trim()).is_clearly_open()
 }
 
-/// The pipes of both widths that could divide cells.
+/// How many unescaped pipes `content` has, counting the full-width `｜` too.
 pub fn pipe_count(content: &str) -> usize {
     pipes(content).count() + content.matches(WIDE_PIPE).count()
 }
 
-/// A line of prose without the pipes in its code spans, which divide no cells. A line that is one span and nothing else
-/// may be a row that someone has wrapped in backticks, so it keeps them if a part of it says "open".
+/// `content` with the pipes inside code spans replaced by spaces, since those divide no cells.
+///
+/// A line that is one code span may be a row that someone wrapped in backticks. It keeps its pipes if any part of it
+/// says "open".
 pub fn without_quoted_pipes(content: &str) -> Cow<'_, str> {
     if content.starts_with('|') || !content.contains('`') {
         return Cow::Borrowed(content);
@@ -118,7 +123,8 @@ pub fn holds_heading(cell: &str) -> bool {
     cell.rsplit_once("# ").is_some_and(|(_, words)| children_of(words.trim()).is_some())
 }
 
-/// Whether a row with too many cells may hold a second row, or have its status pushed out of its column.
+/// Whether a line with more cells than `columns` may have a second row glued on, or a status that a bare pipe has
+/// pushed out of its column. `loose` are its cells, split at every pipe.
 pub fn surplus_hides_a_row(text: &str, loose: &[Span], columns: &Columns) -> bool {
     let width = columns.width();
     let status = columns.position(&Column::Status).unwrap_or(0);
@@ -126,7 +132,8 @@ pub fn surplus_hides_a_row(text: &str, loose: &[Span], columns: &Columns) -> boo
         return false;
     }
     let has_room_for_a_row = loose.len() + 1 >= 2 * width;
-    // Beside one of the three words, a result that starts with `Passed:` is a result. Beside any other, it may be the status.
+    // If the status cell has one of famfile's three words, a later cell such as `Passed: 3` is just a result.
+    // Otherwise that later cell may be the real status.
     let is_own_word = Status::KNOWN.iter().any(|known| known.name() == loose[status].content(text));
     loose.iter().map(|cell| cell.of(text)).enumerate().skip(status + 1).any(|(at, cell)| {
         is_bare_status(cell)
@@ -137,7 +144,7 @@ pub fn surplus_hides_a_row(text: &str, loose: &[Span], columns: &Columns) -> boo
     })
 }
 
-/// Whether a cell holds a value of a row, which a header seldom does.
+/// Whether `cell` is a bare status or an open marker, which suggests that its line is a row and not a header.
 pub fn is_value(cell: &str) -> bool {
     is_bare_status(cell) || Marker::opens(cell.trim())
 }

@@ -1,4 +1,7 @@
-//! Times, as famfile writes them and as people do.
+//! Times: `Stamp` is an exact moment, and `Time` is what a person may have typed into a cell.
+//!
+//! A time of day without a date takes its date from the file's `Last updated`. Times give ages and order, and never
+//! affect whether a child counts as closed.
 
 use std::fmt;
 use std::str::FromStr;
@@ -81,6 +84,7 @@ pub enum Time {
 }
 
 impl Time {
+    /// Reads a date, a time of day, or both. A time without a zone is in UTC.
     pub fn parse(markdown: &str) -> Option<Self> {
         let text = unwrapped(markdown);
         if !text.starts_with(|c: char| c.is_ascii_digit()) {
@@ -89,8 +93,9 @@ impl Time {
         if let Ok(time) = DateTime::parse_from_rfc3339(&text) {
             return Some(Self::Dated(Stamp(time.to_utc())));
         }
+        let has_four_digit_year = text.find('-') == Some(4);
         let dated =
-            NaiveDate::parse_and_remainder(&text, "%Y-%m-%d").ok().filter(|_| text.find('-') == Some(4));
+            if has_four_digit_year { NaiveDate::parse_and_remainder(&text, "%Y-%m-%d").ok() } else { None };
         let Some((date, rest)) = dated else {
             return time_of_day(&text).map(|(time, zone)| Self::Alone(time - zone));
         };
@@ -101,7 +106,8 @@ impl Time {
         Some(Self::Dated(Stamp(date.and_time(time).checked_sub_offset(zone)?.and_utc())))
     }
 
-    /// The moment meant. For a time alone, that is the latest one not after `anchor`.
+    /// The moment that it means. For a time of day that is its latest occurrence not after `anchor`, or `None`
+    /// without an anchor.
     pub fn resolve(self, anchor: Option<Stamp>) -> Option<Stamp> {
         match self {
             Self::Dated(stamp) => Some(stamp),
@@ -109,17 +115,17 @@ impl Time {
                 let anchor = anchor?.0;
                 let same_day = anchor.date_naive().and_time(time).and_utc();
                 if same_day <= anchor {
-                    Some(same_day)
-                } else {
-                    same_day.checked_sub_signed(TimeDelta::days(1))
+                    return Some(Stamp(same_day));
                 }
-                .map(Stamp)
+                same_day.checked_sub_signed(TimeDelta::days(1)).map(Stamp)
             }
         }
     }
 
-    /// The latest moment that a time of day can mean in a file with this `Last updated`. People add rows without
-    /// touching that field, so it lies a working day later. For a date, it is the end of that day.
+    /// The latest moment that a time of day can mean in a file whose `Last updated` field is `last_updated`.
+    ///
+    /// People add rows without touching that field, so this is eight hours after it. If the field is only a date, it
+    /// is the end of that day.
     pub fn anchor(last_updated: &str) -> Option<Stamp> {
         let is_a_date = !last_updated.contains(':');
         let ahead = if is_a_date { TimeDelta::days(1) - TimeDelta::seconds(1) } else { TimeDelta::hours(8) };
@@ -137,7 +143,7 @@ impl Time {
         }
     }
 
-    /// A time alone with its date, which it would otherwise take from an ever later `Last updated`.
+    /// If `markdown` is a time of day, the full time that it means given `anchor`.
     pub fn with_date(markdown: &str, anchor: Option<Stamp>) -> Option<String> {
         Some(Self::alone(markdown)?.resolve(anchor)?.to_string())
     }

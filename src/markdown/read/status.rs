@@ -1,4 +1,6 @@
-//! The status column's three words, and the finer states.
+//! `Status` is one of the three words in the status column. `State` is the finer stage of a child's life.
+//!
+//! Each state belongs to exactly one status, and the verdict depends on the status alone.
 
 use std::fmt;
 
@@ -94,7 +96,7 @@ impl State {
         }
     }
 
-    /// Whether a row is in this state when its result has no marker.
+    /// Whether this is the state that a status means by itself, with no marker in the result.
     pub(crate) fn is_plain(self) -> bool {
         matches!(self, Self::Running | Self::Accepted | Self::Failed)
     }

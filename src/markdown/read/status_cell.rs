@@ -1,7 +1,11 @@
-//! Reads a status as people write it: marks, a word, and a remark.
+//! Reads a status cell as people write it: optional marks such as `✅`, a word, and a remark.
 //!
-//! To read a cell as open takes only an open word or mark at its start. The format's own closed words are taken at their
-//! word. To read any other as closed, nothing in the cell may say otherwise.
+//! The rules are uneven on purpose, because wrongly reading a row as closed is the worse mistake:
+//!
+//! - An open word or mark at the start is enough to make the cell open.
+//! - `closed` and `closed-failed` count as closed, unless the remark is a question or starts with an open word.
+//! - Any other closed word counts only if nothing else in the cell casts doubt on it. If something does, the state is
+//!   unknown.
 
 use super::dismissal::Dismissal;
 use super::marker::Marker;
@@ -10,13 +14,16 @@ use super::terms::{Term, is_blank, is_filler, terms};
 use super::vocabulary::Meaning;
 use crate::markdown::syntax::key;
 
+/// What one status cell means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct StatusCell<'a> {
-    /// A word as broad as `open` or `failed` gives that status's plain state.
+    /// The state. A broad word such as `open` or `failed` gives the default state of its status.
     pub state: State,
-    /// The Markdown that says more than the state does: what follows the word, with the word if that tells more itself.
+    /// The Markdown that says more than the state does. It is what follows the status word, and includes that word if
+    /// it is more specific, as `blocked` is.
     pub remark: &'a str,
-    /// Whether it would be a status outside a status column too, and not the start of a sentence, a count or a common word.
+    /// Whether the text would be taken for a status in any column. That is false for the start of a sentence, a
+    /// count, or a common word such as `draft`.
     pub stands_alone: bool,
 }
 
@@ -44,6 +51,8 @@ impl<'a> StatusCell<'a> {
         status.state.status().is_closed().then(|| Self { remark: remark_from(cell, remark_start), ..status })
     }
 
+    /// Reads `cell`, whose words and marks are `terms`, according to its first word after any marks. `None` means
+    /// unknown.
     fn from_terms(cell: &'a str, terms: &[Term<'_>]) -> Option<Self> {
         if cell.starts_with("<!--") {
             return None;
@@ -73,7 +82,8 @@ impl<'a> StatusCell<'a> {
         Some(Self { state, remark: remark_from(cell, terms[0].range.start), stands_alone })
     }
 
-    /// Marks with no status word after them, as in `⏳` and `✅ 2026-02-03`.
+    /// Reads a cell that starts with `marks` marks and has no status word after them, such as `⏳` or `✅ 2026-02-03`.
+    /// An open mark outranks a closed one.
     fn from_marks(cell: &'a str, terms: &[Term<'_>], marks: usize) -> Option<Self> {
         let known = || (0..marks).filter(|&at| terms[at].state().is_some());
         let is_open = |&at: &usize| terms[at].state().is_some_and(|state| state.status() == Status::Open);
@@ -89,9 +99,10 @@ impl<'a> StatusCell<'a> {
         Some(Self { state: certain_state(cell, terms, mark)?, remark, stands_alone: true })
     }
 
-    /// A status word, which is the term at `word`.
+    /// Reads a cell whose status word is `terms[word]`. Only marks come before it.
     fn from_word(cell: &'a str, terms: &[Term<'_>], word: usize) -> Option<Self> {
-        let (term, state) = (&terms[word], terms[word].state()?);
+        let term = &terms[word];
+        let state = terms[word].state()?;
         let is_name =
             matches!(term.meaning, Some(Meaning::Synonym(_))) || term.text.eq_ignore_ascii_case(state.word());
         let says_no_more = terms[word + 1..].iter().all(|term| term.is_mark);
@@ -100,6 +111,7 @@ impl<'a> StatusCell<'a> {
             (true, false) => remark_from(cell, term.range.end),
             (false, _) => remark_from(cell, term.range.start),
         };
+        // A mark of the same status before the word shows that it is a status, whatever follows it.
         let has_own_mark =
             terms[..word].iter().any(|mark| mark.state().map(State::status) == Some(state.status()));
         let is_whole = has_own_mark || ends_phrase(terms.get(word + 1));
@@ -109,7 +121,7 @@ impl<'a> StatusCell<'a> {
             let stands_alone = (term.says_open() || has_own_mark) && is_whole && !is_count;
             return Some(Self { state, remark, stands_alone });
         }
-        let certain = certain_state(cell, terms, word).filter(|_| is_whole);
+        let certain = if is_whole { certain_state(cell, terms, word) } else { None };
         let state = certain.or_else(|| is_taken_at_its_word(cell, terms, word).then_some(state))?;
         Some(Self { state, remark, stands_alone: is_whole })
     }
@@ -124,7 +136,7 @@ impl<'a> StatusCell<'a> {
         self.stands_alone && self.state.status() == Status::Open
     }
 
-    /// The cell with its status in one of the three words, and its remark after that.
+    /// The cell rewritten with one of famfile's three status words, followed by its remark.
     pub fn respelt(self) -> String {
         let word = self.state.status().name();
         match self.remark.chars().next() {
@@ -142,8 +154,10 @@ impl State {
         StatusCell::read(cell).state
     }
 
-    /// The same for a row. A closed word that is not the format's own, has a remark and stands beside `(pending)`
-    /// gives none: in `done (awaits review)` the remark may be what matters.
+    /// The state of a row with these `status` and `result` cells.
+    ///
+    /// It is the state of the status cell, with one exception. A closed word that is not famfile's own, has a remark
+    /// and stands beside `(pending)` is unknown, because in `done (awaits review)` the remark may be what matters.
     pub(crate) fn of_row(status: &str, result: &str) -> Self {
         let state = Self::from_status_cell(status);
         let is_pending =
@@ -161,13 +175,15 @@ impl State {
     }
 }
 
+/// Whether `term` is `closed` or `closed-failed`.
 fn is_own_word(term: &Term<'_>) -> bool {
     ["closed", "closedfailed"].contains(&key(term.text).as_str())
 }
 
 /// Whether the term at `word` is `closed` or `closed-failed`, with a remark that is no question and does not begin as open.
 fn is_taken_at_its_word(cell: &str, terms: &[Term<'_>], word: usize) -> bool {
-    let (term, after) = (&terms[word], &cell[terms[word].range.end..]);
+    let term = &terms[word];
+    let after = &cell[terms[word].range.end..];
     let status = term.state().map(State::status);
     let is_question = cell.split(['?', '？']).skip(1).any(|rest| !rest.starts_with(char::is_alphanumeric));
     let is_joined = after.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
@@ -193,6 +209,7 @@ pub fn is_plain_success(cell: &str) -> bool {
             || ["fail", "error"].iter().any(|stem| word.starts_with(stem));
         let is_bad = is_failure || terms[at].says_open() || terms[at].meaning == Some(Meaning::Hedge);
         let is_good = terms[at].state() == Some(State::Accepted);
+        // A negation turns it round: `0 failed` is fine, and `not merged` is not.
         if is_denied { is_good } else { is_bad || is_unfinished_share(cell, &terms[at..]) }
     };
     !(0..terms.len()).any(is_against)
@@ -208,7 +225,8 @@ fn ends_phrase(next: Option<&Term<'_>>) -> bool {
     })
 }
 
-/// The cell from `start` on, less what closes the emphasis or the brackets that opened before it.
+/// The remark that begins at byte `start` of `cell`, without the emphasis or brackets that only close something
+/// opened earlier.
 fn remark_from(cell: &str, start: usize) -> &str {
     let after_word = cell[start..]
         .trim_start_matches(|c| matches!(c, ']' | ')') || (c != '-' && is_filler(c) && !c.is_whitespace()));
@@ -222,7 +240,9 @@ fn remark_from(cell: &str, start: usize) -> &str {
     if is_blank(remark) { "" } else { remark }
 }
 
-/// The closed state that the term at `status` gives, unless anything else in the cell casts doubt on it.
+/// The closed state that `terms[status]` gives, or `None` if another term of `cell` casts doubt on it.
+///
+/// A success whose whole remark is a failure word, as in `done (partial)`, gets the state of that word.
 fn certain_state(cell: &str, terms: &[Term<'_>], status: usize) -> Option<State> {
     let mut state = terms[status].state()?;
     if cell.contains(['?', '？']) || cell.contains("~~") {
@@ -235,6 +255,7 @@ fn certain_state(cell: &str, terms: &[Term<'_>], status: usize) -> Option<State>
             _ if term.says_open() => true,
             Some(Meaning::Hedge) => true,
             Some(Meaning::Weak(_)) => is_whole_remark,
+            // `done (not)` and `done (not merged)` take the status back. `done (no errors)` does not.
             Some(Meaning::Negation) => {
                 next.is_none_or(|next| next.state().map(State::status) == Some(state.status()))
             }
@@ -268,8 +289,10 @@ fn is_unfinished_share(cell: &str, terms: &[Term<'_>]) -> bool {
     let is_in_a_date = cell[..terms[0].range.start].ends_with('/') || after(1).starts_with('/');
     let whole = if after(0).starts_with("of ") {
         number(2)
+    } else if after(0).starts_with('/') && !is_in_a_date {
+        number(1)
     } else {
-        number(1).filter(|_| after(0).starts_with('/') && !is_in_a_date)
+        None
     };
     whole.is_some_and(|whole| part < whole)
 }

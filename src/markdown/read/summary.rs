@@ -1,4 +1,7 @@
-//! The generated part of `## Completed (summary)`, as it stands in a file.
+//! Reads the part of `## Completed (summary)` that famfile generates: the line of totals and the list below it.
+//!
+//! This only recognises shapes. An item may have been written or edited by a person, which `family::fold::summary`
+//! finds out by comparing it with the archive.
 
 use std::fmt;
 use std::ops::Add;
@@ -14,6 +17,7 @@ use crate::markdown::syntax::line::Line;
 /// How an archive notes the totals of an earlier one that went missing.
 pub const CARRIED: &str = "Folded before this archive began: ";
 
+/// How many folded rows are closed, and how many are closed-failed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct FoldedTotals {
     pub closed: usize,
@@ -30,6 +34,7 @@ impl FoldedTotals {
         Some((Self { closed: number(closed)?, failed: number(failed)? }, rest.strip_prefix('.')?))
     }
 
+    /// The totals of a single row with `status`.
     pub fn of(status: Status) -> Self {
         Self {
             closed: usize::from(status == Status::Closed),
@@ -56,6 +61,7 @@ impl fmt::Display for FoldedTotals {
     }
 }
 
+/// Where the generated summary is in a file, and what it says.
 #[derive(Debug)]
 pub struct FoldSummary {
     pub line: Line,
@@ -80,7 +86,8 @@ pub struct Bullet {
 }
 
 impl FoldSummary {
-    /// The summary whose line of totals is `line`. The link is what tells it from a person's own count.
+    /// Reads the summary if `line` is its line of totals. That line must link to the archive, which tells it from a
+    /// count that a person wrote.
     pub fn read(text: &str, line: Line) -> Option<Self> {
         let content = line.span.trimmed(text);
         let (totals, rest) = FoldedTotals::split(content.of(text))?;
@@ -116,7 +123,8 @@ impl Bullet {
     pub fn read(text: &str, line: Line) -> Option<Self> {
         let item = item(text, line)?;
         let (id, status) = closed_head(item)?;
-        // None of these is generated. After a bare pipe a row may be glued on, and indented text belongs to its item.
+        // famfile never writes an indented bullet, one with indented text under it, or one with a bare pipe, after which
+        // a row may be glued on. Such an item is a person's, and must not be replaced.
         let has_text_under_it =
             line.following(text).is_some_and(|next| !next.is_blank(text) && next.indent(text) > 0);
         if line.indent(text) > 0 || has_text_under_it || pipes(item).next().is_some() {

@@ -1,4 +1,6 @@
-//! Family tables and their rows, as ranges of the text.
+//! Family tables and their rows, as byte ranges of the text.
+//!
+//! A line with more cells than its table has columns loses nothing: the surplus becomes part of its last cell.
 
 use std::sync::Arc;
 
@@ -14,7 +16,7 @@ use crate::markdown::syntax::line::Line;
 #[derive(Debug, Clone)]
 pub struct Cells {
     pub line: Line,
-    /// Each with its padding. There may be fewer than columns; any surplus is part of the last.
+    /// The range of each cell, with its padding. A short line has fewer slots than the table has columns.
     pub slots: Vec<Span>,
     /// Whether a bare pipe stands inside a slot.
     pub has_surplus: bool,
@@ -26,7 +28,10 @@ impl Cells {
         Self { line, slots: cells::split(text, line), has_surplus: false }
     }
 
-    /// Fits `split`, the line's cells at every pipe, to `width`. Also gives the cells before the surplus was joined.
+    /// Fits `split`, the cells of `line` at every pipe, into `width` columns.
+    ///
+    /// If there are too many, pipes in code spans are taken as text, and what is still left over joins the last cell.
+    /// The second value is then the cells before that join, and is otherwise empty.
     pub fn fit(text: &str, line: Line, split: Vec<Span>, width: usize) -> (Self, Vec<Span>) {
         if split.len() <= width {
             return (Self { line, slots: split, has_surplus: false }, Vec::new());
@@ -48,6 +53,7 @@ impl Cells {
     }
 }
 
+/// The line of column names, and the line of dashes below it.
 #[derive(Debug)]
 pub struct Header {
     pub names: Cells,
@@ -57,11 +63,14 @@ pub struct Header {
 /// A header and its rows, the rows of a headerless section, or a run of stray rows.
 #[derive(Debug)]
 pub struct Table {
+    /// The index of its section in the document.
     pub section: usize,
     pub columns: Arc<Columns>,
     pub header: Option<Header>,
-    /// The table whose header gives the columns: this one, an earlier one, or none for the convention's five.
+    /// The index of the table whose header gives its columns. That is this table, or an earlier one if it has no
+    /// header. `None` means the five default columns.
     pub owner: Option<usize>,
+    /// Whether these are rows that stand outside any table, such as one appended below a paragraph.
     pub is_stray: bool,
     pub rows: Vec<RowIndex>,
     /// Placeholders, and lines that have the place of a row and no id.
@@ -81,6 +90,7 @@ impl Table {
     }
 }
 
+/// One child's line in a table.
 #[derive(Debug)]
 pub struct Row {
     pub cells: Cells,

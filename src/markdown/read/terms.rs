@@ -1,4 +1,7 @@
-//! Splits a few words into terms: marks, phrases of the vocabulary, and other words.
+//! Splits a short text into terms, and looks each up in the status vocabulary.
+//!
+//! A term is a mark such as an emoji or `[x]`, a phrase of the vocabulary such as `in progress`, or any other word.
+//! Status cells, list items and headings are all judged by their terms.
 
 use std::ops::Range;
 
@@ -9,14 +12,16 @@ use super::status::{State, Status};
 use super::vocabulary::{self, LONGEST_PHRASE, Meaning};
 use crate::markdown::syntax::{is_decoration, push_lowercase};
 
+/// One mark, phrase or word.
 #[derive(Debug, Clone)]
 pub struct Term<'a> {
     pub text: &'a str,
     pub range: Range<usize>,
+    /// `None` if it is not in the vocabulary.
     pub meaning: Option<Meaning>,
     /// Whether it is an emoji, a symbol or a task list's box.
     pub is_mark: bool,
-    /// Whether punctuation parts it from the term before it.
+    /// Whether punctuation separates it from the term before it.
     pub is_set_off: bool,
 }
 
@@ -35,7 +40,7 @@ impl Term<'_> {
     }
 }
 
-/// Of the phrases that start at one word, the longest is taken.
+/// The terms of `text`. Where several phrases start at one word, the longest is taken.
 pub fn terms(text: &str) -> Vec<Term<'_>> {
     each_term(text).collect()
 }
@@ -63,16 +68,19 @@ pub fn is_blank(text: &str) -> bool {
     text.chars().all(is_filler)
 }
 
+/// Whether `c` carries no meaning between terms: a space, emphasis, or part of an emoji sequence.
 pub fn is_filler(c: char) -> bool {
     is_decoration(c) || matches!(c, '\u{200d}' | '\u{fe0e}' | '\u{fe0f}')
 }
 
+/// A single word or mark, before words are joined into phrases.
 struct Token {
     range: Range<usize>,
     is_mark: bool,
 }
 
-/// How many tokens make the longest entry that `tokens` start with, and its sense. A token that is no entry stands alone.
+/// The number of tokens in the longest vocabulary entry that `tokens` start with, and its meaning. If they start with
+/// no entry, that is one token with no meaning.
 fn longest_phrase(text: &str, tokens: &[Token]) -> (usize, Option<Meaning>) {
     let mut longest = (1, None);
     let mut entry = String::with_capacity(32);

@@ -1,4 +1,7 @@
-//! The words and marks that people write for a status: one table of data.
+//! The words and marks that people write for a status, in one table.
+//!
+//! Each entry has exactly one meaning. To have another spelling recognised, add it here: no other code lists status
+//! words.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -11,17 +14,18 @@ use super::status::State::{
 /// What a word or a mark means in a status cell.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Meaning {
-    /// It is another name for the state, and says no more.
+    /// Just another name for the state, such as `done`.
     Synonym(State),
-    /// It gives the state and says more, so it is kept as a remark when the cell is rewritten.
+    /// A word that gives the state and says more, such as `blocked`. It is kept as a remark when the cell is
+    /// rewritten.
     Detailed(State),
-    /// It gives the state where it leads a status cell, and is too common to mean it anywhere else.
+    /// A common word, such as `draft`, that gives the state only at the start of a status cell.
     Weak(State),
-    /// It turns the next word round.
+    /// A word that negates the next one, such as `not`.
     Negation,
-    /// It takes the certainty from a closed status.
+    /// A word that makes a closed status uncertain, such as `almost`.
     Hedge,
-    /// It joins a remark to a status, as in `done by hand`.
+    /// A word that joins a remark to a status, such as the `by` of `done by hand`.
     Connective,
 }
 
@@ -96,7 +100,7 @@ const VOCABULARY: &[(Meaning, &str)] = &[
 /// No entry has more words, or more Chinese characters, than this.
 pub const LONGEST_PHRASE: usize = 4;
 
-/// The sense of an entry, given as the table spells it.
+/// The meaning of `entry`, which must be in lower case and without spaces.
 pub fn meaning(entry: &str) -> Option<Meaning> {
     static MEANINGS: LazyLock<HashMap<&str, Meaning>> = LazyLock::new(|| {
         let mut senses = HashMap::with_capacity(entries().count());

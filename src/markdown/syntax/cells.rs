@@ -1,4 +1,7 @@
-//! Splits a table line into cells.
+//! Splits a line of a table into cells, as GitHub does.
+//!
+//! Outer pipes are optional, and a pipe after a backslash is text. Comments after a line's last pipe are called its
+//! *aside*, and are not a cell.
 
 use std::borrow::Cow;
 
@@ -9,7 +12,8 @@ use crate::markdown::source::Span;
 
 pub const WIDE_PIPE: char = '｜';
 
-/// The offsets of the pipes that are not text. One after a backslash is text, however many backslashes there are.
+/// The offsets of the pipes in `content` that divide cells. A pipe after a backslash does not, however many
+/// backslashes there are.
 pub fn pipes(content: &str) -> impl Iterator<Item = usize> {
     let bytes = content.as_bytes();
     memchr::memchr_iter(b'|', bytes).filter(move |&at| at == 0 || bytes[at - 1] != b'\\')
@@ -37,6 +41,7 @@ pub fn split(text: &str, line: Line) -> Vec<Span> {
     between(content, pipes(content.of(text)))
 }
 
+/// The cells of `content`, given the offsets of its dividing `pipes`.
 fn between(content: Span, pipes: impl Iterator<Item = usize>) -> Vec<Span> {
     let mut cells = Vec::with_capacity(8);
     let mut start = content.start();
@@ -71,6 +76,7 @@ pub fn is_rule(cell: &str) -> bool {
     !dashes.is_empty() && dashes.chars().all(|c| matches!(c, '-' | '–' | '—'))
 }
 
+/// Whether `line` is the line of dashes below a header.
 pub fn is_delimiter(text: &str, line: Line) -> bool {
     // The line after each row is asked about, and most show at once that they are rows.
     let first = line.span.of(text).bytes().find(|byte| !matches!(byte, b'|' | b' '));
@@ -84,7 +90,7 @@ pub fn is_delimiter(text: &str, line: Line) -> bool {
         && split(text, line).iter().all(|cell| is_rule(cell.of(text)))
 }
 
-/// A cell's Markdown with its bare pipes escaped, so that it is one cell in any row.
+/// `cell` with its bare pipes escaped, so that it stays one cell wherever it is written.
 pub fn sealed(cell: &str) -> Cow<'_, str> {
     let mut out = String::new();
     let mut start = 0;

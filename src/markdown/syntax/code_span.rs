@@ -1,4 +1,7 @@
-//! Finds inline code spans, in time linear in the text.
+//! Finds inline code spans, whose contents are not markup.
+//!
+//! A span opens with a run of backticks, and closes at the next run of the same length. The search stays linear even
+//! when many runs are never closed.
 
 use std::ops::Range;
 
@@ -17,6 +20,7 @@ pub enum Backslash {
 /// The code spans of `text`, with their backticks.
 pub fn code_spans(text: &str, backslash: Backslash) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
+    // Where the last run of each length starts. An opener with no later run of its length is skipped without a search.
     let mut last_run = [0; LONGEST_RUN + 1];
     for run in runs(bytes, 0) {
         if let Some(last) = last_run.get_mut(run.len()) {
@@ -41,6 +45,7 @@ pub fn code_spans(text: &str, backslash: Backslash) -> Vec<Range<usize>> {
     spans
 }
 
+/// The runs of backticks in `bytes`, from the offset `at` on.
 fn runs(bytes: &[u8], mut at: usize) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         let start = at + memchr::memchr(b'`', &bytes[at..])?;
@@ -49,7 +54,7 @@ fn runs(bytes: &[u8], mut at: usize) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// `text` in consecutive parts, each with whether it is one of `spans`.
+/// Cuts `text` at the edges of `spans`, and gives each part with whether it is one of them.
 pub fn parts<'a>(text: &'a str, spans: &'a [Range<usize>]) -> impl Iterator<Item = (&'a str, bool)> {
     let starts = std::iter::once(0).chain(spans.iter().map(|span| span.end));
     starts.zip(spans.iter().map(Some).chain([None])).flat_map(move |(start, span)| {

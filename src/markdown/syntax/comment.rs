@@ -1,4 +1,7 @@
-//! HTML comments inside a line.
+//! Finds, removes and makes HTML comments inside a line or a cell.
+//!
+//! famfile keeps a person's overwritten words in comments, so text that is wrapped here must never be able to close
+//! its comment early.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -69,7 +72,7 @@ pub fn without(markdown: &str) -> Cow<'_, str> {
     Cow::Owned(spaced(parts))
 }
 
-/// All of `markdown` as comments: its text in a new one, and then those that it had.
+/// Turns `markdown` into comments alone: its visible text goes into a new comment, and its own comments follow.
 pub fn wrapped(markdown: &str) -> String {
     let text = without(markdown).replace(CLOSER, "--&gt;");
     let new = if text.is_empty() { text } else { format!("{OPENER} {text} {CLOSER}") };

@@ -1,4 +1,7 @@
-//! Git's conflict markers, also as formatters disguise them in cells, headings and quotes.
+//! Recognises git's conflict markers.
+//!
+//! A formatter may have turned a marker into a table cell, a heading or a quote, and it must still be recognised
+//! there.
 
 /// Whether `content`, a trimmed line, opens, divides or closes a conflict.
 pub fn is_marker(content: &str) -> bool {

@@ -1,4 +1,7 @@
-//! Text to a cell's Markdown and back. `unescape(escape(text)) == text`, and GitHub shows the same.
+//! Converts between plain text and the Markdown of a cell.
+//!
+//! For any text, `unescape(escape(text)) == text`, and GitHub renders the escaped form as that text. To keep the file
+//! readable, only what would otherwise be markup is escaped.
 
 use std::borrow::Cow;
 
@@ -22,7 +25,7 @@ pub fn unescape(markdown: &str) -> Cow<'_, str> {
     Cow::Owned(out)
 }
 
-/// Escapes what would otherwise be markup, and keeps code spans.
+/// The Markdown for `text`. What would be markup gets a backslash, and code spans are kept.
 pub fn escape(text: &str) -> String {
     if !text.contains(['|', '<', '`', '[', '\\', '&', '*', '_', '~', '$']) {
         return text.to_owned();
@@ -67,7 +70,7 @@ pub fn escape_lone_emphasis(markdown: &str) -> Option<String> {
         let mut chars = part.chars();
         while let Some(c) = chars.next() {
             characters.push(TextChar { c, in_code, escaped: false });
-            // What is escaped already is as much out of reach as code.
+            // A character that is escaped already is treated like code, so that it is not escaped twice.
             if c == '\\'
                 && !in_code
                 && let Some(c) = chars.next()
@@ -93,6 +96,7 @@ pub fn escape_lone_emphasis(markdown: &str) -> Option<String> {
     characters.iter().any(|character| character.escaped).then(|| written(&characters))
 }
 
+/// Joins `characters`, with a backslash before each that is to be escaped.
 fn written(characters: &[TextChar]) -> String {
     characters
         .iter()
@@ -100,6 +104,7 @@ fn written(characters: &[TextChar]) -> String {
         .collect()
 }
 
+/// One character of a text that is being escaped.
 struct TextChar {
     c: char,
     in_code: bool,
@@ -109,7 +114,9 @@ struct TextChar {
 /// Escapes the runs of `symbol` if one of them could open emphasis, strikethrough or math and a later one close it.
 fn escape_pairs(characters: &mut [TextChar], symbol: char) {
     let is_symbol = |character: &TextChar| character.c == symbol && !character.in_code;
-    let (mut runs, mut opened, mut paired) = (Vec::new(), false, false);
+    let mut runs = Vec::new();
+    let mut opened = false;
+    let mut paired = false;
     let mut at = 0;
     while let Some(start) = characters[at..].iter().position(is_symbol).map(|found| at + found) {
         at = start + characters[start..].iter().take_while(|character| is_symbol(character)).count();
@@ -131,7 +138,8 @@ fn escape_pairs(characters: &mut [TextChar], symbol: char) {
     }
 }
 
-/// GitHub takes a bare address as typed, backslashes and backticks too. One that holds either must not be an address.
+/// Escapes the `:` or `.` of a web address that has an escape or a code span later in the same word. GitHub would
+/// otherwise link the address, and show its backslashes.
 fn break_autolinks(characters: &mut [TextChar]) {
     for word in characters.split_mut(|character| character.c == ' ') {
         let Some(last) = word.iter().rposition(|character| character.escaped || character.in_code) else {

@@ -1,14 +1,18 @@
-//! Headings, in both of Markdown's styles.
+//! Recognises headings in both of Markdown's styles: after `#`, and underlined with `===` or `---`.
+//!
+//! It is more lenient than CommonMark, since the indented form of a family has indented headings.
 
 use super::line::Line;
 use crate::markdown::source::Span;
 
+/// Where a heading is in the text.
 #[derive(Debug, Clone, Copy)]
 pub struct Heading {
     pub line: Line,
     /// The `===` or `---` line, if the heading has one.
     pub underline: Option<Line>,
     pub level: usize,
+    /// Its text, without the hashes.
     pub words: Span,
 }
 
@@ -18,7 +22,7 @@ impl Heading {
         let content = line.span.trimmed(text);
         let rest = content.of(text).trim_start_matches('#');
         let level = content.of(text).len() - rest.len();
-        // `##Children` is a slip for a heading; `#12` is a ticket.
+        // `##Children` is a mistyped heading; `#12` is a ticket.
         let is_heading = rest.is_empty()
             || rest.starts_with(char::is_whitespace)
             || (level > 1 && rest.starts_with(char::is_alphabetic));

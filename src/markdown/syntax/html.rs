@@ -1,4 +1,6 @@
-//! Tables and lists written in HTML.
+//! Extracts the text of tables and lists that are written in HTML, so that the scanner can look for children in them.
+//!
+//! This is no HTML parser. It splits at `<`, and tolerates tags that are never closed.
 
 use super::code_span::{Backslash, code_spans};
 use super::strip_word;
@@ -22,7 +24,9 @@ pub fn table_start(line: &str) -> Option<usize> {
 /// The table that `text` starts with. One that is never closed runs to the end, and the rows of an inner one count as its own.
 pub fn table(text: &str) -> HtmlTable {
     let mut rows: Vec<Vec<String>> = Vec::new();
-    let (mut depth, mut length, mut is_in_cell) = (0, 0, false);
+    let mut depth = 0;
+    let mut length = 0;
+    let mut is_in_cell = false;
     for part in text.split('<').skip(1) {
         length += 1 + part.len();
         let words = part.split_once('>').map_or(part, |(_, words)| words);
@@ -57,7 +61,8 @@ pub fn table(text: &str) -> HtmlTable {
     HtmlTable { rows, length }
 }
 
-/// A line that starts with the tags of a list or of `<details>`, less its tags and with a list's marker for any `<li>`.
+/// Converts a `line` that starts with the tag of a list or of `<details>` to Markdown. Tags are dropped, and the
+/// first `<li>` becomes a list marker.
 pub fn as_markdown(line: &str) -> Option<String> {
     let tags = || line.strip_prefix('<').into_iter().flat_map(|rest| rest.split('<'));
     let first = tags().next()?;

@@ -1,4 +1,6 @@
-//! Characters that a reader does not see: colour codes, NULs, and marks of no width.
+//! Removes characters that a reader does not see: colour codes, NULs, and marks of zero width.
+//!
+//! They get into files through shell redirection and pasting, and must not be able to hide a heading or a child.
 
 use crate::base::text::one_line;
 

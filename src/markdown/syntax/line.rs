@@ -1,4 +1,6 @@
-//! One line of a text, whichever way it ends.
+//! `Line`, the position of one line in a text.
+//!
+//! LF, CRLF and a lone CR all end a line, and may be mixed. A byte order mark is not part of the first line.
 
 use crate::markdown::source::Span;
 
@@ -12,7 +14,7 @@ pub struct Line {
     pub next: usize,
     /// Counted from 1.
     pub number: usize,
-    /// False for what is left of a line after a comment that began it.
+    /// False if this is only the rest of a line, after a comment that began it.
     pub whole: bool,
 }
 
@@ -25,6 +27,7 @@ impl Line {
         Self::at(text, self.next, self.number + 1)
     }
 
+    /// The line of `text` that starts at byte `start`, and is given this `number`. `None` at the end of the text.
     pub fn at(text: &str, start: usize, number: usize) -> Option<Self> {
         let rest = text.as_bytes().get(start..).filter(|rest| !rest.is_empty())?;
         let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
@@ -53,11 +56,12 @@ impl Line {
         self.span.of(text).trim_start().is_empty()
     }
 
-    /// Empty on a last line that has none.
+    /// Its line ending, which is empty on a last line that has none.
     pub fn ending(self, text: &str) -> &str {
         &text[self.end()..self.next]
     }
 
+    /// The white space that it starts with.
     #[inline]
     pub fn indentation(self, text: &str) -> &str {
         let is_indented = self.whole && text.as_bytes().get(self.start()) != Some(&b'|');

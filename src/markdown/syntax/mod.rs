@@ -1,4 +1,6 @@
-//! Pure scanners of Markdown. They know lines, cells and headings, and nothing of families.
+//! Small scanners for Markdown syntax: lines, cells, headings, code spans, comments and escapes.
+//!
+//! They know nothing of families. Each takes time linear in its input, since files and cells come from users.
 
 pub mod cells;
 pub mod code_span;
@@ -28,12 +30,13 @@ pub fn push_lowercase(text: &mut String, c: char) {
     if c.is_ascii() { text.push(c.to_ascii_lowercase()) } else { text.extend(c.to_lowercase()) }
 }
 
+/// Whether `c` is ignored when names are compared.
 #[inline]
 pub fn is_decoration(c: char) -> bool {
     matches!(c, '*' | '_' | '`' | '-' | '\\') || c.is_whitespace()
 }
 
-/// `text` less `prefix`, whatever its ASCII case.
+/// `text` without `prefix`, if it starts with that in any ASCII case.
 pub fn strip_word<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (head, rest) = text.split_at_checked(prefix.len())?;
     head.eq_ignore_ascii_case(prefix).then_some(rest)

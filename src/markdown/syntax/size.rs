@@ -1,4 +1,6 @@
-//! Refuses a text that would take too long to scan, by counts that are quick to take.
+//! Refuses a text that is past a limit on its size, its lines or its pipes.
+//!
+//! This runs before every parse, so each count is taken only when a cheaper one shows that it could be too high.
 
 use super::cells::pipes;
 use super::line::lines;
@@ -15,7 +17,8 @@ pub fn check(text: &str) -> Result<()> {
     }
     let count = |byte: u8| memchr::memchr_iter(byte, text.as_bytes()).count();
     // Counting line endings is much quicker than finding lines, and settles it for most texts.
-    let (feeds, returns) = (count(b'\n'), count(b'\r'));
+    let feeds = count(b'\n');
+    let returns = count(b'\r');
     if feeds.max(returns) > FILE_LINES || (feeds + returns >= FILE_LINES && lines(text).count() > FILE_LINES)
     {
         return Err(limits::too_many_lines());

@@ -1,8 +1,13 @@
-//! Splits a text into the lines that a reader sees and the regions that hide rows.
+//! Splits a text into the lines that a reader sees, and the regions that hide rows: front matter, comments and code
+//! fences.
+//!
+//! A region hides its lines only if it is properly closed. An unclosed one is reported, and all that follows is read
+//! as visible, so that it cannot hide a child.
 
 use super::line::Line;
 use crate::markdown::source::Span;
 
+/// A visible line or a hidden region.
 #[derive(Debug, Clone, Copy)]
 pub enum Piece {
     Line(Line),
@@ -17,6 +22,7 @@ pub enum Piece {
     Unclosed(Line, &'static str),
 }
 
+/// An iterator over the pieces of a text.
 pub struct Pieces<'a> {
     text: &'a str,
     next: Option<Line>,
@@ -49,6 +55,7 @@ impl Iterator for Pieces<'_> {
 }
 
 impl Pieces<'_> {
+    /// The lines after the current one, without consuming them.
     fn ahead(&self) -> impl Iterator<Item = Line> {
         std::iter::successors(self.next, |line| line.following(self.text))
     }
@@ -58,6 +65,7 @@ impl Pieces<'_> {
         Piece::Unclosed(opener, why)
     }
 
+    /// Consumes the front matter that `opener` starts, if it does.
     fn front_matter(&mut self, opener: Line) -> Option<Piece> {
         let mark = Some(opener.trimmed(self.text)).filter(|mark| ["---", "+++"].contains(mark))?;
         let closer = self.ahead().find(|line| [mark, "..."].contains(&line.trimmed(self.text)))?;
@@ -69,6 +77,7 @@ impl Pieces<'_> {
         Some(Piece::FrontMatter(Span::new(opener.start(), closer.next)))
     }
 
+    /// Consumes the comment that opens at byte `start`, in the line `opener`. Text after its end is the next line.
     fn comment(&mut self, opener: Line, start: usize) -> Piece {
         // The search starts inside the opener because `<!-->` is a whole comment.
         let Some(end) = self.text[start + 2..].find("-->").map(|at| start + 2 + at) else {
@@ -80,8 +89,12 @@ impl Pieces<'_> {
         Piece::Comment(Span::new((start + 4).min(end), end))
     }
 
+    /// Consumes the code fence that `opener` starts, if it does. `content` is that line without its indentation.
     fn fence(&mut self, opener: Line, content: &str) -> Option<Piece> {
-        let open = FenceMark::parse(after_list_marker(content)).filter(|_| opener.whole)?;
+        if !opener.whole {
+            return None;
+        }
+        let open = FenceMark::parse(after_list_marker(content))?;
         let ends = |line: Line| {
             let mark = FenceMark::parse(line.trimmed(self.text)).filter(|mark| mark.symbol == open.symbol)?;
             let counts =

@@ -1,4 +1,6 @@
-//! The width of a cell as prettier measures it, so that famfile's padding and prettier's never fight.
+//! Measures the width of a cell exactly as prettier does.
+//!
+//! If the two differed, famfile and prettier would each re-pad a table that the other had written.
 
 use unicode_properties::{EmojiStatus, GeneralCategory, UnicodeEmoji, UnicodeGeneralCategory};
 use unicode_segmentation::UnicodeSegmentation;

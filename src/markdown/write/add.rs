@@ -1,4 +1,7 @@
-//! Finds the place for new rows, and makes one where there is none.
+//! Adds rows to a document: finds the table that each belongs in, and creates a table or a section where there is
+//! none.
+//!
+//! A new row follows the last row of its table, and copies that table's columns, indentation and padding.
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
@@ -21,7 +24,9 @@ use crate::markdown::syntax::escape::escape;
 
 /// The table that takes a new row, for each parent.
 pub struct TargetTables {
+    /// The table for rows that have no parent.
     top: Option<usize>,
+    /// The last table in each `Children of` section, by that parent.
     under: HashMap<Id, usize>,
     /// The top-level table, if it has a `parent` column and so takes any row.
     with_parent_column: Option<usize>,
@@ -35,7 +40,8 @@ pub fn is_top_level(document: &Document, table: &Table) -> bool {
 }
 
 impl TargetTables {
-    /// `top_tables` gives some rows a table, by its place among the top-level ones.
+    /// Finds the tables of `document`. `top_tables` assigns some rows to a table, by its position among the top-level
+    /// ones.
     pub fn of(document: &Document, top_tables: &HashMap<Id, usize>) -> Self {
         let tables = || document.tables.iter().enumerate().filter(|(_, table)| !table.is_stray);
         let section = |table: &Table| &document.sections[table.section];
@@ -44,6 +50,7 @@ impl TargetTables {
         let has_open_row = |table: &Table| {
             table.rows.iter().any(|&row| document.rows[row].by_status.status() == Status::Open)
         };
+        // Prefer the last table under `Children`, then the last that has an open row, and then the first.
         let top = tops()
             .rfind(|(_, table)| section(table).topic == Topic::Children)
             .or_else(|| tops().rfind(|(_, table)| has_open_row(table)))
@@ -59,12 +66,14 @@ impl TargetTables {
         }
     }
 
+    /// The table for `record`, or `None` if it needs a new one.
     fn table(&self, record: &Record) -> Option<usize> {
         let usual = |parent: &Id| self.under.get(parent).copied().or(self.with_parent_column);
         self.chosen.get(&record.id).copied().or_else(|| record.parent.as_ref().map_or(self.top, usual))
     }
 
-    /// A new row, less the cells that are not worth a new column in its table.
+    /// `record` without its time and its `(pending)`, if its table has no column for them. They are not worth adding
+    /// one.
     pub fn trim(&self, document: &Document, mut record: Record) -> Record {
         if let Some(table) = self.table(&record) {
             let pending = Standing::first(State::Running).cell("");
@@ -79,6 +88,7 @@ impl TargetTables {
     }
 }
 
+/// Adds `records` to `draft`, after giving their tables any columns that they need.
 pub fn rows(draft: &mut Draft<'_>, records: &[Record], top_tables: &HashMap<Id, usize>) -> Result<()> {
     if records.iter().any(|record| record.parent.is_none()) {
         draft.step(|document| {
@@ -112,6 +122,7 @@ pub fn top_table(document: &Document) -> Edit {
     insert_block(document, offset, ["## Children".to_owned(), String::new()].into_iter().chain(header))
 }
 
+/// The edits that insert `records`, each into its table in `targets` or into a new one.
 fn insertions(document: &Document, targets: &TargetTables, records: &[Record]) -> Vec<Edit> {
     let text = document.text();
     let empty: HashMap<&Id, &Section> = document
@@ -122,17 +133,20 @@ fn insertions(document: &Document, targets: &TargetTables, records: &[Record]) -
         .collect();
     let coming = records.iter().map(|record| (record, targets.table(record)));
     let parent_tables = LazyCell::new(|| ParentTables::of(document, coming));
-    let (mut edits, mut new_sections) = (Vec::new(), Vec::new());
+    let mut edits = Vec::new();
+    let mut new_sections = Vec::new();
     for group in by_place(targets, records) {
         let parent = group[0].parent.as_ref();
         if let Some(table) = targets.table(group[0]).map(|table| &document.tables[table]) {
-            let (shape, indentation) = (TableLayout::of(document, table), table.last.indentation(text));
+            let shape = TableLayout::of(document, table);
+            let indentation = table.last.indentation(text);
             let lines = group.iter().map(|record| {
                 format!("{indentation}{}", shape.line(&row::cells_of(record, table.columns.list())))
             });
             edits.push(insert_below(document, table.last, lines));
             continue;
         }
+        // The group needs a new table, under its parent's empty heading or in a new section.
         let Some(parent) = parent else { continue };
         let table = parent_tables.table(parent, &group);
         if let Some(heading) = empty.get(parent).and_then(|section| section.heading) {
@@ -154,7 +168,8 @@ fn insertions(document: &Document, targets: &TargetTables, records: &[Record]) -
     edits
 }
 
-/// New sections follow the section of the last row, so that the text below that row stays under its heading.
+/// The offset at which new sections go. That is the end of the section with the last row, so that text below that row
+/// stays under its own heading.
 pub fn place_for_sections(document: &Document) -> usize {
     let length = document.text().len();
     let tables = document.tables.iter().filter(|table| !table.is_stray);
@@ -162,7 +177,7 @@ pub fn place_for_sections(document: &Document) -> usize {
     document.sections.iter().map(|section| section.end).find(|&end| end > last).unwrap_or(length)
 }
 
-/// The records that go to one table, in the order of each table's first record.
+/// Groups `records` by the table that they go to, in the order in which each table first comes up.
 fn by_place<'a>(targets: &TargetTables, records: &'a [Record]) -> Vec<Vec<&'a Record>> {
     let mut places = HashMap::new();
     let mut groups: Vec<Vec<&Record>> = Vec::new();
@@ -175,6 +190,8 @@ fn by_place<'a>(targets: &TargetTables, records: &'a [Record]) -> Vec<Vec<&'a Re
     groups
 }
 
+/// The heading of a new section for the children of `parent`. The id is put in backticks if it would not otherwise
+/// read back.
 fn heading_for(parent: &Id) -> String {
     let plain = format!("Children of {}", escape(parent.as_str()));
     let reads_back = children_of(&plain).is_some_and(|(id, _)| id == *parent) && !plain.ends_with('#');

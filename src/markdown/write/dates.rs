@@ -1,4 +1,7 @@
-//! Keeps the meaning of times of day, which take their date from `Last updated`.
+//! Writes dates into `spawned_at` cells that hold only a time of day.
+//!
+//! Such a cell takes its date from `Last updated`. Changing that field must not change the moment that any cell
+//! means.
 
 use super::row;
 use crate::markdown::edit::Edit;
@@ -8,11 +11,15 @@ use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::table::Row;
 
-/// Writes the date into each time of day that would mean another moment with `new_anchor`. With none, that is all of them.
+/// The edits that add a date to each time of day which would mean another moment under `new_anchor`. With no new
+/// anchor, that is all of them.
 pub fn write_in(document: &Document, new_anchor: Option<Stamp>) -> Vec<Edit> {
     let anchor = document.anchor();
     let dated = |(at, row): (RowIndex, &Row)| {
-        let time = Time::alone(document.cell(row, &Column::Spawned)).filter(|_| !row.is_garbled)?;
+        if row.is_garbled {
+            return None;
+        }
+        let time = Time::alone(document.cell(row, &Column::Spawned))?;
         let meant = time.resolve(anchor).filter(|&meant| time.resolve(new_anchor) != Some(meant))?;
         let mut record = document.record(row);
         record.set(Column::Spawned, meant.to_string());

@@ -1,4 +1,6 @@
-//! Writes the top of a file: its title and its fields, or all of a new one.
+//! Writes the top of a file: its title and its fields, or the whole text of a new file.
+//!
+//! Setting a field replaces only its value. Whatever a person wrote beside it stays.
 
 use super::row::{TableLayout, names};
 use super::{insert_below, insert_block};
@@ -12,10 +14,11 @@ use crate::markdown::source::Span;
 use crate::markdown::syntax::escape::escape;
 use crate::markdown::syntax::line::{Line, start_of_text};
 
+/// The text of an empty family that has `name` as its title and its parent.
 pub fn new_family(name: &str, now: Stamp) -> String {
     let [header, delimiter] = TableLayout::default().header(&names(&Column::FIVE));
-    let (parent, updated) =
-        (field(FieldLabel::Parent, &word(name)), field(FieldLabel::LastUpdated, &now.to_string()));
+    let parent = field(FieldLabel::Parent, &word(name));
+    let updated = field(FieldLabel::LastUpdated, &now.to_string());
     format!(
         "# {}\n\n{parent}\n{updated}\n\n## Children\n\n{header}\n{delimiter}\n",
         title(FileKind::Family, name)
@@ -54,6 +57,7 @@ pub fn word(text: &str) -> String {
     }
 }
 
+/// The edit that gives the document the title `name`, and adds a title if it has none.
 pub fn set_title(document: &Document, name: &str) -> Edit {
     let title = title(document.kind(), name);
     match document.title {
@@ -91,6 +95,7 @@ pub fn set_field(document: &Document, label: FieldLabel, markdown: &str) -> Edit
     }
 }
 
+/// The edit that inserts `line`, the new field `label`, in its usual place among the other fields.
 fn add_field(document: &Document, label: FieldLabel, line: String) -> Edit {
     let (earlier, later) = FieldLabel::ALL.split_at(label as usize);
     let line_of = |label: &FieldLabel| document.fields.get(*label).map(|field| field.line);

@@ -1,4 +1,6 @@
-//! The cells of the row that a list item would become.
+//! Works out the row that a list item such as `- b: audit, running` stands for, for `lint --fix`.
+//!
+//! A fix must never guess, so an item gives a row only if its id and its status are beyond doubt.
 
 use crate::markdown::read::id::Id;
 use crate::markdown::read::item::{ListItem, fields, starts_with_separator, trim_separators};
@@ -18,7 +20,8 @@ pub struct ItemCells<'a> {
 }
 
 impl<'a> ListItem<'a> {
-    /// The row that it means, if its id and its status are certain and it names no parent. A box alone may be a chore's.
+    /// The row that it stands for. Returns `None` if its id or status is uncertain, if it names a parent, or if its
+    /// only status is a checkbox, which may belong to an ordinary to-do.
     pub fn cells(&self) -> Option<ItemCells<'a>> {
         let id = self.id().filter(|id| self.has_evident_id() && id.check_new().is_ok())?;
         let lower = self.rest.to_lowercase();
@@ -47,6 +50,7 @@ impl<'a> ListItem<'a> {
     }
 }
 
+/// `text` without a trailing `status:`.
 fn without_status_label(text: &str) -> &str {
     let words = trim_separators(text);
     match fields(words).last() {

@@ -1,4 +1,7 @@
-//! Turns changes to rows into edits of the text, and verifies the result. The only code that writes Markdown.
+//! Turns changes to rows into edits of the text. No other code writes a family's Markdown.
+//!
+//! A write touches only the bytes that it must. Its result is then parsed again and compared with the rows that were
+//! intended, so a mistake in this module gives an error and not a lost row.
 
 mod add;
 pub mod dates;
@@ -40,11 +43,11 @@ pub struct Changes {
     /// Rows and what they are to hold. One that gets another parent moves.
     pub replace: Vec<(RowIndex, Record)>,
     pub remove: Vec<RowIndex>,
-    /// Rows from elsewhere, which keep every cell.
+    /// Rows that come from another file or table. Every cell is kept, and columns are added as needed.
     pub add: Vec<Record>,
-    /// Rows that are new. A table without a column for their time or for `(pending)` does without.
+    /// Rows of new children. Their time and their `(pending)` are left out if the table has no column for them.
     pub spawn: Vec<Record>,
-    /// For rows among `add` that are not to go to the usual table: their table, by its place among the top-level ones.
+    /// For rows in `add` that are not to go to the usual table: the table's position among the top-level ones.
     pub top_tables: HashMap<Id, usize>,
     pub fields: Vec<(FieldLabel, String)>,
     pub title: Option<String>,
@@ -61,7 +64,7 @@ impl Changes {
     }
 }
 
-/// A document on its way through several splices.
+/// A document that is edited in several steps, and parsed again after each.
 pub struct Draft<'a> {
     original: &'a Document,
     edited: Option<Document>,
@@ -85,7 +88,8 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// Sets a field. A new `Last updated` changes the meaning of no time: one that it would gets its date first.
+    /// Sets the field `label` to `markdown`. Times of day take their date from `Last updated`, so any whose meaning
+    /// would change with that field first gets an explicit date.
     pub fn set_field(&mut self, label: FieldLabel, markdown: &str) -> Result<()> {
         if label == FieldLabel::LastUpdated {
             self.step(|document| dates::write_in(document, Time::anchor(markdown)))?;
@@ -93,7 +97,7 @@ impl<'a> Draft<'a> {
         self.step(|document| vec![head::set_field(document, label, markdown)])
     }
 
-    /// A step that must leave every row at its place in the order, for the steps after it.
+    /// A step that must not add or remove rows, because later steps still use the same row indexes.
     fn step_in_place(&mut self, step: impl FnOnce(&Document) -> Vec<Edit>) -> Result<()> {
         let rows = self.document().rows.len();
         self.step(step)?;
@@ -110,6 +114,7 @@ pub fn apply(document: &Document, mut changes: Changes) -> Result<Document> {
     for (at, record) in &mut changes.replace {
         resolve_fallbacks(&document.tables[document.rows[*at].table].columns, record);
     }
+    // A row that gets another parent moves: it is removed here and added there.
     for (at, record) in
         changes.replace.extract_if(.., |(at, record)| record.parent != document.rows[*at].parent)
     {
@@ -132,7 +137,8 @@ pub fn apply(document: &Document, mut changes: Changes) -> Result<Document> {
         expected.check(draft.finish()?)
     };
     match attempt(Draft::new(document)) {
-        // Taking a row out can change which table a headerless section follows, and with that its columns.
+        // A section with no header takes its columns from the table before it, and removing a row can change which
+        // table that is. Give each such section a header of its own, and try again.
         Err(error) if error.kind() == ErrorKind::Unverified => {
             let mut draft = Draft::new(document);
             draft.step_in_place(|document| {
@@ -174,6 +180,7 @@ fn resolve_fallbacks(columns: &Columns, record: &mut Record) {
     }
 }
 
+/// Makes `changes` in `draft`. Rows are replaced before any is removed or added, while their indexes are still valid.
 fn splice_all(draft: &mut Draft<'_>, changes: &Changes) -> Result<()> {
     widen::ensure_columns(draft, |document| {
         MissingColumns::by(

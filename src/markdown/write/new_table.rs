@@ -1,4 +1,7 @@
-//! The table of a new `Children of` section, which starts with the columns of its parent's table.
+//! Builds the table of a new `Children of` section.
+//!
+//! It starts with the columns of the table that the parent is in, so that a person's own columns and names carry
+//! over.
 
 use std::collections::HashMap;
 
@@ -10,7 +13,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
 use crate::markdown::syntax::comment;
 
-/// For each row, the table whose columns a table of its children starts with.
+/// The table that each row is in, or is about to be added to.
 pub struct ParentTables<'a> {
     document: &'a Document,
     tables: HashMap<&'a Id, usize>,
@@ -39,7 +42,8 @@ impl<'a> ParentTables<'a> {
         shape.header(&names).into_iter().chain(rows).collect()
     }
 
-    /// The columns of the table that `parent` stands in, with their names there. The heading makes `parent` needless.
+    /// The columns of the table that `parent` is in, each with its name there. A `parent` column is left out, since
+    /// the new heading names the parent.
     fn header_of(&self, parent: &Id) -> Vec<(Column, String)> {
         let Some(table) = self.tables.get(parent).map(|&at| &self.document.tables[at]) else {
             return Vec::new();

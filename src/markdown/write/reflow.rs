@@ -1,4 +1,7 @@
-//! Rewrites whole tables in the flat form, which GitHub renders as meant.
+//! Rewrites whole tables for `fmt` and `lint --fix`, in the flat form that GitHub renders correctly.
+//!
+//! Only the layout changes: indentation, headers, padding and blank lines. The result is checked to have the same
+//! rows.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -21,6 +24,7 @@ use crate::markdown::syntax::line::{Line, lines, start_of_text};
 use crate::markdown::syntax::width::width;
 use crate::markdown::syntax::{comment, key};
 
+/// How the cells of a table are spaced.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     Compact,
@@ -28,6 +32,7 @@ pub enum Style {
     Padded,
 }
 
+/// The options for rewriting tables.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Reflow {
     /// `None` keeps each table as it was.
@@ -47,18 +52,19 @@ pub fn is_grandchild_id(name: &str) -> bool {
     key(name) == "grandchildid"
 }
 
+/// What happens to a line of a table or a heading that is being rewritten.
 enum LineRole<'a> {
     /// The whole table is written in place of its first line.
     Start(&'a Table),
+    /// A later line of a table. It is dropped, since the table has been written whole.
     Absorbed,
-    Heading {
-        is_first: bool,
-        is_last: bool,
-    },
+    /// A line of a `Children` heading, which is unindented. An underlined heading has two.
+    Heading { is_first: bool, is_last: bool },
 }
 
 impl Reflow {
-    /// The document with each of `tables` in one piece where it begins, unindented and under a header.
+    /// Rewrites the tables with the indexes `tables`. Each ends up in one piece where it began, unindented and under
+    /// a header.
     pub fn tables(self, document: &Document, tables: impl Iterator<Item = usize>) -> Result<Document> {
         let text = document.text();
         let roles = roles(document, tables);
@@ -101,6 +107,7 @@ impl Reflow {
         ExpectedRows::same_as(document).check(Document::parse(out.text)?)
     }
 
+    /// The new lines of `table`.
     fn table(self, document: &Document, table: &Table) -> Result<Vec<String>> {
         let text = document.text();
         let owner = table.owner.map_or(table, |owner| &document.tables[owner]);
@@ -149,6 +156,7 @@ impl Reflow {
         Ok(lines)
     }
 
+    /// The new Markdown for a cell in `column`. In a padded table it is escaped as prettier would.
     fn cell<'a>(self, markdown: &'a str, column: &Column, is_padded: bool) -> Cow<'a, str> {
         if *column == Column::Spawned
             && let Some(dated) = Time::with_date(markdown, self.dates_from)
@@ -214,11 +222,13 @@ fn roles(document: &Document, tables: impl Iterator<Item = usize>) -> HashMap<us
     roles
 }
 
-/// Text that keeps a blank line between blocks.
+/// Collects the new text, and makes sure that blocks are separated by a blank line.
 struct BlockWriter<'a> {
     text: String,
     ending: &'a str,
+    /// Whether the text is empty or ends in a blank line.
     after_blank: bool,
+    /// Whether the next line must have a blank line before it.
     owes_blank: bool,
 }
 
@@ -228,9 +238,11 @@ impl BlockWriter<'_> {
             append(&mut self.text, self.ending);
         }
         self.text.extend([content, ending]);
-        (self.after_blank, self.owes_blank) = (false, false);
+        self.after_blank = false;
+        self.owes_blank = false;
     }
 
+    /// Writes the blank lines in `blanks`, and empties it.
     fn blanks(&mut self, blanks: &mut String) {
         self.after_blank |= !blanks.is_empty();
         append(&mut self.text, blanks.drain(..).as_str());

@@ -1,4 +1,6 @@
-//! Takes rows out, and with them the sections that they leave empty.
+//! Removes rows, and the `Children of` sections that they leave empty.
+//!
+//! A section that has anything of a person's in it, such as prose or a comment, is never removed.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -12,7 +14,7 @@ use crate::markdown::read::record::Record;
 use crate::markdown::read::table::Table;
 use crate::markdown::syntax::line::Line;
 
-/// `coming` are rows that the same change will add, whose sections are therefore not left empty.
+/// The edits that remove `rows`. `coming` are the rows that the same change will add, whose sections must stay.
 pub fn rows(document: &Document, rows: &[RowIndex], coming: &[Record]) -> Vec<Edit> {
     let text = document.text();
     if rows.is_empty() {
@@ -22,31 +24,29 @@ pub fn rows(document: &Document, rows: &[RowIndex], coming: &[Record]) -> Vec<Ed
     for &row in rows {
         gone[row] = true;
     }
-    let mut goes = emptied_sections(document, &gone);
+    let mut is_section_removed = emptied_sections(document, &gone);
     let needed: HashSet<&Id> = coming.iter().filter_map(|record| record.parent.as_ref()).collect();
-    for (section, goes) in document.sections.iter().zip(&mut goes) {
-        *goes &= !section.has_prose
+    for (section, is_removed) in document.sections.iter().zip(&mut is_section_removed) {
+        *is_removed &= !section.has_prose
             && !section.has_aside
             && section.parent().is_some_and(|parent| !needed.contains(parent));
     }
     let with_gap = |line: Line| Edit::delete(line.extent_with_gap(text));
     let mut edits = Vec::new();
-    for heading in document
-        .sections
-        .iter()
-        .zip(&goes)
-        .filter(|(_, goes)| **goes)
-        .filter_map(|(section, _)| section.heading)
-    {
-        edits.extend([Some(heading.line), heading.underline].into_iter().flatten().map(with_gap));
+    for (section, &is_removed) in document.sections.iter().zip(&is_section_removed) {
+        if is_removed && let Some(heading) = section.heading {
+            edits.push(with_gap(heading.line));
+            edits.extend(heading.underline.map(with_gap));
+        }
     }
     for table in &document.tables {
         let lines = table.rows.iter().filter(|&&row| gone[row]).map(|&row| document.rows[row].line());
-        if goes[table.section] {
+        if is_section_removed[table.section] {
             edits.extend(table.header_lines().map(|cells| cells.line).chain(lines).map(with_gap));
             continue;
         }
         if !table.is_stray && is_left_empty(table, &gone) {
+            // A table with neither rows nor a header would vanish.
             if let Some(header) = give_header(document, table) {
                 edits.push(header);
             }
@@ -60,7 +60,7 @@ pub fn rows(document: &Document, rows: &[RowIndex], coming: &[Record]) -> Vec<Ed
     edits
 }
 
-/// Deletes a row. Where rows stand apart, its blank line goes with it.
+/// The edit that deletes a row's `line`. If a blank line follows it, the blank lines above it go too.
 fn row_line(text: &str, line: Line) -> Edit {
     Edit::delete(if line.touches_next(text) { line.extent() } else { line.extent_with_gap(text) })
 }
@@ -69,7 +69,8 @@ fn is_left_empty(table: &Table, gone: &ByRow<bool>) -> bool {
     table.fillers.is_empty() && table.rows.iter().all(|&row| gone[row])
 }
 
-/// For each section, whether it has no line of a table left and has lost either its rows or its parent.
+/// For each section, whether removing the `gone` rows empties it: none of its table lines remain, and it has lost its
+/// rows or its parent.
 fn emptied_sections(document: &Document, gone: &ByRow<bool>) -> Vec<bool> {
     let gone_rows = || document.rows.iter().zip(gone).filter(|(_, gone)| **gone).map(|(row, _)| row);
     let mut emptied = vec![false; document.sections.len()];

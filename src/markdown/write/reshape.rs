@@ -1,4 +1,6 @@
-//! Takes columns out of tables, renames them, and changes their order.
+//! Removes, renames and reorders the columns of tables, for a merge.
+//!
+//! Cells are moved with their padding and are not otherwise changed.
 
 use std::collections::HashMap;
 
@@ -16,7 +18,7 @@ pub struct KeptColumn {
     pub name: Option<String>,
 }
 
-/// The columns that tables are to have, in order, by the place of the table that has the header.
+/// The columns that each table is to have, in order. The key is the index of the table that has the header.
 pub type Plans = HashMap<usize, Vec<KeptColumn>>;
 
 /// The edits that carry out `plans`, in each table that shares one of those headers.
@@ -45,6 +47,7 @@ pub fn tables(document: &Document, plans: &Plans) -> Vec<Edit> {
     edits
 }
 
+/// The edit that rewrites `line` with one cell for each column in `plan`. `slot` gives that cell's padded text.
 fn rewrite(text: &str, line: &Cells, plan: &[KeptColumn], slot: impl Fn(&KeptColumn) -> String) -> Edit {
     let slots = plan.iter().fold(String::from("|"), |slots, kept| slots + &slot(kept) + "|");
     Edit::replace(cells::extent(text, line.line), slots)

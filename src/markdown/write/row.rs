@@ -1,4 +1,6 @@
-//! Writes one line of a table, or cells within one.
+//! Writes single lines of a table, and replaces cells within a line.
+//!
+//! A cell whose value is unchanged is never touched, and a new one follows the padding and alignment of its table.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
@@ -15,6 +17,7 @@ use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::escape;
 use crate::markdown::syntax::width::width;
 
+/// Which ends of a column's dashes have a colon.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Alignment {
     left: bool,
@@ -24,13 +27,13 @@ pub struct Alignment {
 /// How the cells of a table are laid out.
 #[derive(Debug, Default)]
 pub struct TableLayout {
-    /// Empty for a compact table.
+    /// The width of each column without its two spaces. It is empty for a compact table.
     pub widths: Vec<usize>,
     pub alignments: Vec<Alignment>,
 }
 
 impl TableLayout {
-    /// A table is padded if its first row lines up with its header.
+    /// The layout of `table`. It counts as padded if its first row lines up with its header.
     pub fn of(document: &Document, table: &Table) -> Self {
         let text = document.text();
         let Some(header) = &table.header else { return Self::default() };
@@ -56,7 +59,7 @@ impl TableLayout {
         self.alignments.get(at).copied().unwrap_or_default()
     }
 
-    /// A cell with the spaces on either side of it.
+    /// `cell` with the spaces that it needs in the column `at`.
     pub fn slot(&self, at: usize, cell: &str) -> String {
         let spare = self.widths.get(at).map_or(0, |wanted| wanted.saturating_sub(width(cell)));
         let before = match self.alignment(at) {
@@ -68,7 +71,7 @@ impl TableLayout {
         [&" ".repeat(before + 1), cell, &" ".repeat(after)].concat()
     }
 
-    /// The slot under the name of a column.
+    /// The dashes below `name`, the header of the column `at`.
     pub fn rule(&self, at: usize, name: &str) -> String {
         let Alignment { left, right } = self.alignment(at);
         let end = |is_marked| if is_marked { ":" } else { "-" };
@@ -80,6 +83,7 @@ impl TableLayout {
         }
     }
 
+    /// A whole line with these `cells`.
     pub fn line(&self, cells: &[impl AsRef<str>]) -> String {
         joined(cells.iter().enumerate().map(|(at, cell)| self.slot(at, cell.as_ref())))
     }
@@ -94,6 +98,7 @@ fn joined(slots: impl Iterator<Item = String>) -> String {
     slots.fold(String::from("|"), |line, slot| line + &slot + "|")
 }
 
+/// The Markdown of the header cell for each of `columns`.
 pub fn names(columns: &[Column]) -> Vec<String> {
     let name = |column: &Column| match column {
         Column::Extra(name) => escape(name),
@@ -138,13 +143,17 @@ pub fn append(text: &str, cells: &Cells, slots: impl IntoIterator<Item = String>
 
 /// Escapes the bare pipes inside a line's cells.
 pub fn seal(text: &str, cells: &Cells) -> Vec<Edit> {
-    let slots = cells.slots.iter().filter(|_| cells.has_surplus);
-    slots
+    if !cells.has_surplus {
+        return Vec::new();
+    }
+    cells
+        .slots
+        .iter()
         .flat_map(|slot| cells::pipes(slot.of(text)).map(|at| Edit::insert(slot.start() + at, "\\")))
         .collect()
 }
 
-/// Edits the cells of each row that differ from its record. The rows' tables have every column needed.
+/// The edits that make each of `rows` hold its record. Their tables must already have every column needed.
 pub fn replace_all(document: &Document, rows: &[(RowIndex, Record)]) -> Vec<Edit> {
     let mut shapes = HashMap::new();
     let mut edits = Vec::new();
@@ -157,19 +166,22 @@ pub fn replace_all(document: &Document, rows: &[(RowIndex, Record)]) -> Vec<Edit
     edits
 }
 
+/// The edits that make `row` hold `record`, one for each cell that differs.
 fn replace(document: &Document, row: &Row, record: &Record, shape: &TableLayout) -> Vec<Edit> {
     let text = document.text();
     let columns = document.tables[row.table].columns.list();
     let mut edits = Vec::new();
     // Comments after the last pipe stay there, as long as the record still ends with them.
-    let (aside, all_comments) = (cells::aside(text, row.line()), record.get(&Column::Comment));
+    let aside = cells::aside(text, row.line());
+    let all_comments = record.get(&Column::Comment);
     let comments = all_comments.strip_suffix(aside.of(text)).map(str::trim_end);
     if comments.is_none() {
         edits.push(Edit::delete(Span::new(cells::extent(text, row.line()).end(), aside.end())));
     }
     let cell = |column: &Column| cell_with(record, column, comments.unwrap_or(all_comments));
     for (at, (column, &slot)) in columns.iter().zip(&row.cells.slots).enumerate() {
-        let (old, new) = (slot.trimmed(text), cell(column));
+        let old = slot.trimmed(text);
+        let new = cell(column);
         if *column == Column::Parent || sealed(old.of(text)) == new {
             continue;
         }

@@ -1,4 +1,7 @@
-//! Writes the prose that a fold leaves: the generated part of `## Completed (summary)`, and notes in the archive.
+//! Writes the summary of folded rows, and the archive's notes about replaced copies.
+//!
+//! Neither may contain a bare pipe, which would make a line look like a row. `family::fold` decides which items there
+//! are, and which old ones may be replaced.
 
 use super::add::place_for_sections;
 use super::{insert_below, insert_block};
@@ -72,6 +75,7 @@ pub fn write(document: &Document, totals_line: String, items: &[String], replace
     edits
 }
 
+/// `file_name` percent-encoded for the address of a Markdown link.
 fn link_target(file_name: &str) -> String {
     let mut target = String::new();
     for c in file_name.chars() {

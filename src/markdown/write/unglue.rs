@@ -1,4 +1,7 @@
-//! Splits a line into which a formatter or a missing line ending has glued several.
+//! Splits a line into which several rows, headers or headings have been joined, for `lint --fix`.
+//!
+//! That happens when a formatter reflows a table, or a row is appended to a file with no final line ending. The line
+//! is split only if every part of it is accounted for.
 
 use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
@@ -14,12 +17,14 @@ pub fn unglue(document: &Document, line: Line, columns: &Columns) -> Option<Edit
     let text = document.text();
     let split = cells::split(text, line);
     let cell = |span: &Span| span.content(text);
-    let (width, status) = (columns.width(), columns.position(&Column::Status)?);
-    let (mut lines, mut rest) = (Vec::new(), split.as_slice());
+    let width = columns.width();
+    let status = columns.position(&Column::Status)?;
+    let mut lines = Vec::new();
+    let mut rest = split.as_slice();
     while let Some((first, after)) = rest.split_first() {
         if let Some(heading) = heading(cell(first)) {
             lines.push(heading.to_owned());
-            // As the only cell of a table's row, a heading has been given empty ones for company.
+            // A formatter that took the heading for a row has padded it with empty cells.
             rest = if after.iter().all(|span| cell(span).is_empty()) { &[] } else { after };
             continue;
         }
@@ -45,6 +50,7 @@ pub fn unglue(document: &Document, line: Line, columns: &Columns) -> Option<Edit
         .filter(|edit| edit.text != content.of(text))
 }
 
+/// The `Children of` heading that `cell` consists of, if it does.
 fn heading(cell: &str) -> Option<&str> {
     let cell = cell.strip_prefix('\\').unwrap_or(cell);
     let words = cell.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?;

@@ -1,4 +1,7 @@
-//! Turns the items of a list of children into rows.
+//! Turns the items of a list of children into rows, for `lint --fix`.
+//!
+//! Only items whose meaning is certain are converted. The others stay in the list, and must still raise their doubts
+//! afterwards.
 
 use std::collections::HashSet;
 
@@ -23,7 +26,8 @@ pub struct Conversion<'a> {
     pub rows: Vec<(Line, Record)>,
 }
 
-/// What can become rows in each list of children. An id that `is_taken`, or that an earlier item has, is not certain.
+/// For each doubtful list in `document`, the items that can become rows. An item is left out if `is_taken` holds for
+/// its id, or an earlier item has that id.
 pub fn conversions<'a>(document: &'a Document, is_taken: impl Fn(&Id) -> bool) -> Vec<Conversion<'a>> {
     let mut seen = HashSet::new();
     let mut conversions = Vec::new();
@@ -51,6 +55,7 @@ pub fn conversions<'a>(document: &'a Document, is_taken: impl Fn(&Id) -> bool) -
     conversions
 }
 
+/// The row for the list item `content`, as a child of `parent`.
 fn record_of(content: &str, parent: Option<&Id>) -> Option<Record> {
     if invisible::stripped(content).is_some() {
         return None;
@@ -76,7 +81,9 @@ fn record_of(content: &str, parent: Option<&Id>) -> Option<Record> {
 /// The document with the items of `conversions` taken out, and their rows in its tables.
 pub fn convert(document: &Document, conversions: Vec<Conversion<'_>>) -> Result<Document> {
     let text = document.text();
-    let (mut edits, mut add, mut converted) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut edits = Vec::new();
+    let mut add = Vec::new();
+    let mut converted = HashSet::new();
     for Conversion { list, rows } in conversions {
         let takes_all =
             rows.len() == list.items.len() && !list.items.last().is_some_and(|last| last.touches_next(text));

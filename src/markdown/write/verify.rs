@@ -1,4 +1,7 @@
-//! Checks that an edited text reads back as intended, before anything is saved.
+//! Checks that an edited text has exactly the intended rows and doubts, before anything is saved.
+//!
+//! Rows are compared by a hash of their meaning, so their order, padding and spelling may change, and their values
+//! may not.
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -21,6 +24,7 @@ use crate::markdown::syntax::escape::unescape;
 
 /// The rows and the doubts that a file is meant to have, in any order and any spelling.
 pub struct ExpectedRows {
+    /// The fingerprint of each row, sorted.
     rows: Vec<u64>,
     doubts: Vec<DoubtCause>,
     /// What a time alone was measured from before the edit.
@@ -52,12 +56,12 @@ impl ExpectedRows {
         Self { rows: sorted(kept.chain(new)), doubts: structural_doubts(document), anchor }
     }
 
-    /// `document`, if it is as intended.
+    /// Returns `document` if it has the expected rows and doubts, and otherwise an error.
     pub fn check(&self, document: Document) -> Result<Document> {
         if structural_doubts(&document) == self.doubts { self.check_rows(document) } else { Err(failure()) }
     }
 
-    /// `document`, if its rows are as intended, whatever its doubts.
+    /// As [`Self::check`], but its doubts may differ.
     pub fn check_rows(&self, document: Document) -> Result<Document> {
         // A time that had a date must still have the same one, wherever `Last updated` has moved.
         let anchor = self.anchor.map(|before| document.anchor().unwrap_or(before));
@@ -75,6 +79,7 @@ pub fn same_rows(document: Document, edits: Vec<Edit>) -> Result<Document> {
     }
 }
 
+/// The error for an edit that does not read back as intended.
 pub fn failure() -> Error {
     Error::new(
         ErrorKind::Unverified,
@@ -83,7 +88,8 @@ pub fn failure() -> Error {
     .hint("simplify the tables around this row, or make the change by hand")
 }
 
-/// An edit may neither raise nor clear these. An unknown status is part of its row, and a first table is welcome.
+/// The causes of the doubts that an edit may neither raise nor clear. An unknown status is left out because it is
+/// compared with its row, and a missing table because an edit may add one.
 fn structural_doubts(document: &Document) -> Vec<DoubtCause> {
     let doubts = document.doubts.iter().map(|doubt| doubt.cause);
     let structural =
@@ -97,6 +103,7 @@ fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     items
 }
 
+/// The fingerprint of `row`. Only the id of a garbled row counts.
 fn row_fingerprint(document: &Document, row: &Row, anchor: Option<Stamp>) -> u64 {
     if row.is_garbled {
         return hash(&row.id);

@@ -1,4 +1,6 @@
-//! Adds columns to tables: the one edit that touches more than its own row.
+//! Adds columns to tables. This is the only edit for which one row's change touches the other rows.
+//!
+//! Every table that shares a header is widened together, and a garbled line keeps its doubt.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -18,7 +20,8 @@ use crate::markdown::syntax::width::width;
 pub struct MissingColumns(BTreeMap<usize, BTreeMap<Column, usize>>);
 
 impl MissingColumns {
-    /// What is needed for each record to stand in its table.
+    /// The columns that are missing for each record in `placed` to be written into the table with the index beside
+    /// it.
     pub fn by<'a>(document: &Document, placed: impl Iterator<Item = (usize, &'a Record)>) -> Self {
         let mut wanted = Self::default();
         for (table, record) in placed {
@@ -38,7 +41,8 @@ impl MissingColumns {
     }
 }
 
-/// Gives tables the columns that `wanted` finds missing. It is asked again once headerless sections have headers.
+/// Adds the columns that `wanted` finds missing in the document. Tables without a header get one first, and `wanted`
+/// is then asked again.
 pub fn ensure_columns(draft: &mut Draft<'_>, wanted: impl Fn(&Document) -> MissingColumns) -> Result<()> {
     let missing = wanted(draft.document());
     if missing.0.is_empty() {
@@ -54,7 +58,7 @@ pub fn ensure_columns(draft: &mut Draft<'_>, wanted: impl Fn(&Document) -> Missi
     draft.step_in_place(|document| widen(document, wanted(document)))
 }
 
-/// The header of a table that has none.
+/// The edit that inserts a header above `table`, if it has none.
 pub fn give_header(document: &Document, table: &Table) -> Option<Edit> {
     let indentation = table.first.indentation(document.text());
     let ending = document.ending_at(table.first);
@@ -64,6 +68,7 @@ pub fn give_header(document: &Document, table: &Table) -> Option<Edit> {
     })
 }
 
+/// The edits that add the `wanted` columns to their tables, and to each table that shares a header with one of those.
 fn widen(document: &Document, wanted: MissingColumns) -> Vec<Edit> {
     let mut by_owner: HashMap<usize, BTreeMap<Column, usize>> = HashMap::new();
     for (table, mut columns) in wanted.0 {
@@ -88,6 +93,8 @@ fn widen(document: &Document, wanted: MissingColumns) -> Vec<Edit> {
     tables.flat_map(|(table, new)| widen_table(document, table, new, &garbled)).collect()
 }
 
+/// The edits that add the `new` columns to each line of `table`. `garbled` holds the numbers of the lines that have a
+/// doubt.
 fn widen_table(
     document: &Document,
     table: &Table,
@@ -114,7 +121,7 @@ fn widen_table(
             .extend(header.delimiter.iter().map(|delimiter| fill(delimiter, &|at| shape.rule(at, name(at)))));
     }
     for cells in document.body(table) {
-        // A garbled line must stay as long or as short as it is, measured by the header, or its doubt would vanish.
+        // A garbled line must keep too many or too few cells, or its doubt would vanish.
         let is_garbled = garbled.contains(&cells.line.number);
         if !is_garbled {
             edits.extend(row::seal(text, cells));

@@ -1,4 +1,7 @@
-//! One line read with the columns of one table, and whether its cells can be trusted.
+//! `RowCandidate`, a line read with the columns of one table, before the scanner decides that it is a row.
+//!
+//! It also detects a *garbled* row: one whose cells may have shifted, or that may have another row glued on. No cell
+//! of such a row can be trusted, so it is a doubt and is never written.
 
 use std::sync::Arc;
 
@@ -15,6 +18,7 @@ use crate::markdown::syntax::cells;
 use crate::markdown::syntax::escape::unescape;
 use crate::markdown::syntax::line::Line;
 
+/// One line, split into the cells of a table.
 pub struct RowCandidate<'a> {
     text: &'a str,
     pub cells: Cells,
@@ -46,11 +50,12 @@ impl<'a> RowCandidate<'a> {
         }
     }
 
+    /// Whether it has exactly as many cells as the table has columns.
     pub fn fills_the_table(&self) -> bool {
         self.cells.slots.len().max(self.loose.len()) == self.columns.width()
     }
 
-    /// Why none of its cells can be trusted, if that is so.
+    /// The message for its doubt if it is garbled. `has_id` says whether its id cell holds an id.
     pub fn why_garbled(&self, has_id: bool) -> Option<&'static str> {
         let is_closed = self.status.state.status().is_closed();
         let has_status = !is_void(self.cell(&Column::Status));
@@ -82,7 +87,8 @@ impl<'a> RowCandidate<'a> {
         (!has_id && has_status).then_some("this row has a status but no id")
     }
 
-    /// famfile takes the pipes in code spans as text where a row has too many cells. GitHub never does.
+    /// Whether GitHub would show it as open. famfile takes pipes in code spans as text where a row has too many
+    /// cells, but GitHub splits at them, and so may see another status.
     fn is_open_on_github(&self) -> bool {
         if !self.cells.has_surplus {
             return false;
@@ -94,7 +100,8 @@ impl<'a> RowCandidate<'a> {
 
     /// The doubt about a status that is not known, placed at its cell.
     pub fn unknown_status(&self) -> Doubt {
-        let (line, cell) = (self.cells.line, self.cell(&Column::Status));
+        let line = self.cells.line;
+        let cell = self.cell(&Column::Status);
         let slot = self.columns.position(&Column::Status).and_then(|at| self.cells.slots.get(at));
         let span =
             slot.map(|slot| slot.trimmed(self.text)).filter(|cell| !cell.is_empty()).unwrap_or(line.span);

@@ -1,4 +1,7 @@
-//! A table that is not a family's, and whether a row of it may still be an open child.
+//! Judges a *foreign* table, which is any table that is not a family table.
+//!
+//! Its rows are never children. But someone may be tracking children in it under other column names, so a row that
+//! looks like an open child must raise a doubt.
 
 use crate::markdown::read::column::{self, Column};
 use crate::markdown::read::marker::Marker;
@@ -10,30 +13,35 @@ pub const MESSAGE: &str = "this line may be an open child, but its table is not 
 pub const REMEDY: &str =
     "name the table's columns id, brief and status, or put `<!-- famfile: not children -->` above it";
 
-/// What the heading above a table says of it.
+/// What a foreign table's position in the file suggests about it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TableContext {
     /// It stands where a family table should: first in a `Children` section, or under the title with all but a status.
     InPlaceOfFamily,
+    /// Its heading mentions children or agents.
     AboutChildren,
     Elsewhere,
     /// A comment says that it holds no children.
     Exempt,
 }
 
+/// What the header of a foreign table shows.
 #[derive(Debug, Clone, Copy)]
 pub struct ForeignTable {
     pub width: usize,
     pub context: TableContext,
+    /// Whether its header or its context suggests that its rows are children.
     names_children: bool,
     /// Whether it has a status and two more columns that famfile knows.
     is_like_a_family_table: bool,
+    /// The position of its status column.
     pub status: Option<usize>,
     /// The column that would hold a child's id.
     pub id: usize,
 }
 
 impl ForeignTable {
+    /// The table whose header has `names`, and which stands in `context`.
     pub fn new(names: &[impl AsRef<str>], context: TableContext) -> Self {
         let named = || (0..names.len()).filter(|&at| names_status(names[at].as_ref()));
         let status = named().find(|&at| key(names[at].as_ref()) != "progress").or_else(|| named().next());
@@ -57,7 +65,7 @@ impl ForeignTable {
         self.names_children && self.status.is_some()
     }
 
-    /// Whether a row of it says that a child is open.
+    /// Whether the row with `cells` says that a child is open.
     pub fn says_open(self, cells: &[impl AsRef<str>]) -> bool {
         let cells = || cells.iter().map(|cell| cell.as_ref().trim());
         let status =
@@ -74,7 +82,7 @@ impl ForeignTable {
         }
     }
 
-    /// Whether a row of it is a child's, and does not say that the child is closed.
+    /// Whether the row with `cells` is about a child, and does not say that the child is closed.
     pub fn is_unclosed(self, cells: &[impl AsRef<str>]) -> bool {
         let cells = || cells.iter().map(|cell| cell.as_ref().trim());
         let is_closed = |cell: &str| State::from_status_cell(cell).status().is_closed();
@@ -90,10 +98,12 @@ fn words(name: &str) -> impl Iterator<Item = String> {
     name.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase)
 }
 
+/// Whether a column called `name` holds a status.
 pub fn names_status(name: &str) -> bool {
     name.contains("状态") || words(name).any(|word| matches!(word.as_str(), "status" | "state" | "progress"))
 }
 
+/// Whether a column called `name` suggests that the rows are children.
 fn names_child(name: &str) -> bool {
     let whole = key(name);
     matches!(Column::known(name), Some((Column::Id, _) | (Column::Spawned | Column::Result, 0)))
@@ -101,7 +111,7 @@ fn names_child(name: &str) -> bool {
         || words(name).any(|word| word == "id" || word == "ids")
 }
 
-/// What a header lacks to be a family table's, if it comes close.
+/// The one column that a header with `names` lacks to be a family table's, if it lacks no more.
 pub fn missing_column(names: &[&str]) -> Option<&'static str> {
     let known: Vec<Column> =
         column::meanings(names).into_iter().flatten().map(|(column, _)| column).collect();

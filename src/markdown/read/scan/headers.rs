@@ -1,4 +1,6 @@
-//! Tells the header of a family table, and that of another table, from a row.
+//! Decides whether a line with pipes is the header of a family table, the header of a foreign table, or neither.
+//!
+//! A row must never be mistaken for a foreign header, because the rows below it would then stop counting as children.
 
 use std::sync::Arc;
 
@@ -52,6 +54,8 @@ impl Scanner<'_> {
         Ok(Some(lines_read))
     }
 
+    /// The columns that `names`, the cells of `line`, give, if they make a family table's header and none is a row's
+    /// value.
     fn family_columns(&self, line: Line, names: &[&str], has_delimiter: bool) -> Option<Arc<Columns>> {
         // Sections repeat one header, which need not be worked out again.
         if let Some(latest) = self.latest.map(|latest| &self.document.tables[latest])
@@ -68,18 +72,19 @@ impl Scanner<'_> {
         (!names.iter().any(is_value)).then(|| Arc::new(columns))
     }
 
-    /// In a file that keeps its children under a `Children` heading, a plain table elsewhere is about something else.
+    /// Whether a family table with `columns` can start in `open_section`. In a file that has a `Children` heading, a
+    /// table elsewhere that needs fallback names is about something else.
     fn may_start_here(&self, columns: &Columns, open_section: OpenSection) -> bool {
         !self.has_children_heading
             || self.document.sections[open_section.section].is_for_children()
             || !columns.relies_on_fallbacks()
     }
 
-    /// A row above a line of dashes must not turn itself and the rows below into someone else's table.
+    /// Whether `line`, whose cells are `names`, is a row even though a line of dashes follows it.
     fn is_row_above_dashes(&self, line: Line, names: &[&str], open_section: OpenSection) -> bool {
         let has_time = names.iter().any(|name| signs::is_time(name));
-        if let Some(running) =
-            open_section.table.filter(|_| open_section.is_running).map(|table| &self.document.tables[table])
+        if open_section.is_running
+            && let Some(running) = open_section.table.map(|table| &self.document.tables[table])
             && running.columns.width() == names.len()
         {
             let status = running.position(&Column::Status).map_or("", |at| names[at]);
@@ -98,8 +103,9 @@ impl Scanner<'_> {
                 && names.iter().any(|name| signs::is_value(name)))
     }
 
+    /// Starts a foreign table whose header is `line`, with the cells `names`.
     fn start_foreign_table(&mut self, line: Line, names: &[&str], open_section: OpenSection) {
-        let missing_column = foreign::missing_column(names).filter(|_| self.latest.is_none());
+        let missing_column = if self.latest.is_none() { foreign::missing_column(names) } else { None };
         let is_under_title =
             self.document.sections[open_section.section].heading.is_none_or(|heading| heading.level == 1);
         let context = if self.take_exemption() {

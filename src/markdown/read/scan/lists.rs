@@ -1,4 +1,7 @@
-//! Finds the list items, and the lines and headings like them, that read as open children.
+//! Raises doubts about list items, lines and headings that read as open children, such as `- b: still running`.
+//!
+//! How little it takes depends on the section. Under a heading about children any open status is enough, and under an
+//! unrelated heading only the format's own `(pending)` is.
 
 use super::state::{Prose, Scanner};
 use crate::markdown::read::id::Id;
@@ -17,7 +20,7 @@ use crate::markdown::syntax::{html, invisible};
 const MESSAGE: &str = "this line reads as an open child, but is no row of a family table";
 const REMEDY: &str = "make it a row, or put `<!-- famfile: not children -->` above its list";
 
-/// How closely a place in the file has to do with children.
+/// How closely a section has to do with children.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum SectionScope {
     /// A family section, or one whose heading is about children.
@@ -34,11 +37,15 @@ enum SectionScope {
 }
 
 impl Scanner<'_> {
+    /// Judges every heading, and every line of prose that the scan has put aside.
     pub(super) fn doubt_lists(&mut self) {
         let scopes = self.scopes();
         for (at, &scope) in scopes.iter().enumerate() {
             let section = &self.document.sections[at];
-            let Some(heading) = section.heading.filter(|_| scope != SectionScope::Top) else { continue };
+            let Some(heading) = section.heading else { continue };
+            if scope == SectionScope::Top {
+                continue;
+            }
             let words = heading.words.of(self.text);
             let is_entry = scope == SectionScope::Subsection && ListItem::read(words).is_open_entry();
             if is_entry || signs::has_pending_marker(words) {
@@ -51,12 +58,14 @@ impl Scanner<'_> {
         }
     }
 
+    /// The scope of each section, in order.
     fn scopes(&self) -> Vec<SectionScope> {
         // The level of the outermost heading about children that is still in force.
         let mut enclosing: Option<usize> = None;
         let mut scopes = Vec::with_capacity(self.document.sections.len());
         for (at, section) in self.document.sections.iter().enumerate() {
-            let Some(heading) = section.heading.filter(|_| !self.is_title(at, section)) else {
+            let heading = if self.is_title(at, section) { None } else { section.heading };
+            let Some(heading) = heading else {
                 enclosing = None;
                 scopes.push(SectionScope::Top);
                 continue;
@@ -89,7 +98,7 @@ impl Scanner<'_> {
             || (at == 1 && heading.level == 1 && section.topic == Topic::Other)
     }
 
-    /// `lines` are consecutive lines of prose in one section.
+    /// Judges `lines`, which are consecutive lines of prose in one section with this `scope`.
     fn doubt_section(&mut self, lines: &[Prose], scope: SectionScope) {
         let section = lines[0].section;
         let has_generated_bullets = self.document.sections[section].topic == Topic::Summary
@@ -130,7 +139,8 @@ impl Scanner<'_> {
         self.keep_if_doubtful(&mut list);
     }
 
-    /// Whether a line says that a child is open. One that only names what may be a child becomes a mention.
+    /// Returns whether `words`, the text of `line`, say that a child is open. If they only name what may be a child,
+    /// the line is recorded as a mention and the result is false.
     fn judge(&mut self, line: Line, words: &str, is_in_list: bool, scope: SectionScope) -> bool {
         if scope == SectionScope::Elsewhere || (scope == SectionScope::Top && !is_in_list) {
             return false;
@@ -146,7 +156,7 @@ impl Scanner<'_> {
                 is_called_open,
             }));
         };
-        if let Some(named) = item.after_open_label().filter(|_| is_among_children) {
+        if is_among_children && let Some(named) = item.after_open_label() {
             mention(named.id(), true);
             return item.says_children_are_still_open();
         }
@@ -172,7 +182,8 @@ impl Scanner<'_> {
         says_open
     }
 
-    /// Ends a list. The document keeps one in which a line has drawn a doubt, for the fix that makes rows of it.
+    /// Ends `list`. If one of its lines has raised a doubt it is saved in the document, so that `lint --fix` can make
+    /// rows of it.
     fn keep_if_doubtful(&mut self, list: &mut DoubtfulList) {
         let items = std::mem::take(&mut list.items);
         let latest = self.document.doubts.last().filter(|doubt| doubt.message == MESSAGE);
@@ -196,7 +207,7 @@ fn names_closed(heading: &str) -> bool {
     terms(heading).first().and_then(Term::state).is_some_and(|state| state.status().is_closed())
 }
 
-/// Whether a line is a legend's, with the marker as the thing that it explains.
+/// Whether `words` are a legend that explains `(pending)`, as in `(pending) = still running`.
 fn explains_the_marker(words: &str) -> bool {
     let (before, after) = words.split_once("(pending)").unwrap_or_default();
     let is_first = before.trim_matches(['*', '_', ' ']).is_empty();
@@ -204,7 +215,7 @@ fn explains_the_marker(words: &str) -> bool {
         || (is_first && after.trim_start_matches(['*', '_', ' ']).starts_with([':', '—', '–']))
 }
 
-/// Whether a line does a heading's work, as `**Sub-agents**` and `Workers:` do.
+/// Whether `content` introduces a list of children as a heading would, like `**Sub-agents**` or `Workers:`.
 fn leads_into_children(content: &str) -> bool {
     let is_label = content.trim_end_matches('*').ends_with([':', '：'])
         || (content.starts_with("**") && content.ends_with("**"));

@@ -1,4 +1,6 @@
-//! Says why a file has no family table.
+//! Raises the doubt for a file that has no family table, and works out the likeliest reason.
+//!
+//! The reason also decides whether the file is someone else's document, which famfile must not write.
 
 use super::state::Scanner;
 use crate::markdown::read::NoTableReason;
@@ -14,6 +16,7 @@ use crate::markdown::syntax::line::{Line, lines};
 const LONGEST_HEADER: usize = 1 << 16;
 
 impl Scanner<'_> {
+    /// Adds the doubt to the document. It points at a fence or a header if one of those is the cause.
     pub(super) fn doubt_missing_table(&mut self) {
         let text = self.text;
         let fence = self.fences.iter().find(|(_, body)| shows_a_family(body.of(text)));

@@ -1,7 +1,8 @@
-//! A pass over a text that sorts its lines into headings, tables and prose, and doubts whatever else may be a child.
+//! The scanner: one pass over a text that sorts its lines into headings, tables and prose.
 //!
-//! `state` is what the pass remembers, and the other files are its steps. `pipes` decides about a line with pipes, and hands it
-//! to `headers`, `rows` or `prose`. `lists` and `missing` run once the whole text is read.
+//! Every line that may be an open child must end up as a row, a doubt or a mention. The scanner's state is in
+//! `state`. `pipes` classifies a line that has pipes, and hands it to `headers`, `rows` or `prose`. `lists` and
+//! `missing` run after the last line.
 
 mod candidate;
 mod foreign;
@@ -32,6 +33,7 @@ use crate::markdown::syntax::line::{Line, gap_start};
 use crate::markdown::syntax::visible::{Piece, pieces};
 use crate::markdown::syntax::{cells, conflict};
 
+/// Parses `text`, twice if a `Children` heading shows that an earlier table was misread.
 pub(super) fn scan(text: &Arc<String>) -> Result<Document> {
     let document = Scanner::new(text, false).run()?;
     // A plain table above the `Children` heading was taken for the family's before the heading could say otherwise.
@@ -64,6 +66,8 @@ impl Scanner<'_> {
         Ok(self.finish())
     }
 
+    /// Reads one visible `line`. `next` is the line after it, which is consumed too if it is a heading's underline or
+    /// a header's dashes.
     fn line(&mut self, line: Line, next: Option<Line>) -> Result<LinesRead> {
         let content = line.trimmed(self.text);
         if content.is_empty() {
@@ -95,7 +99,8 @@ impl Scanner<'_> {
         Ok(LinesRead::One)
     }
 
-    /// A field, a list item or a paragraph above a `---` stays what it is, whatever Markdown makes of it.
+    /// The heading that `line` is if `next` underlines it. Markdown would also make a heading of a field, a list item
+    /// or a paragraph's last line above `---`, but here those stay what they are.
     fn underlined(&self, line: Line, next: Line) -> Option<Heading> {
         let heading = Heading::underlined(self.text, line, next)?;
         let content = line.trimmed(self.text);
@@ -104,6 +109,7 @@ impl Scanner<'_> {
         (starts_paragraph && !is_item && !content.contains("**:")).then_some(heading)
     }
 
+    /// Ends the current section, and starts one at `heading`.
     fn heading(&mut self, heading: Heading) {
         let mut section = Section::new(self.text, Some(heading));
         self.place_in_outline(&mut section, heading);
@@ -129,7 +135,8 @@ impl Scanner<'_> {
         self.read_fields(heading.line);
     }
 
-    /// A deeper heading within `Children of ID` stays in that section, so the rows below it keep their parent.
+    /// Lets `section` inherit the parent of an enclosing `Children of ID` section. Rows under a deeper heading, such
+    /// as `### Wave 2`, thus keep that parent.
     fn place_in_outline(&mut self, section: &mut Section, heading: Heading) {
         // Rows that return from an indented section to the top level have ended it.
         if self.section().parent().is_none() {
@@ -154,6 +161,7 @@ impl Scanner<'_> {
         }
     }
 
+    /// Reads an HTML comment that starts a line. `words` is the text inside it.
     fn comment(&mut self, words: &str) {
         self.document.settings.read(words);
         self.section().has_aside = true;
@@ -162,6 +170,7 @@ impl Scanner<'_> {
         }
     }
 
+    /// Skips a code fence, unless it seems to hide a section of children.
     fn fence(&mut self, opener: Line, body: Span) {
         let is_exempt = self.take_exemption();
         if !is_exempt && self.is_fenced_section(opener, body.of(self.text)) {
@@ -177,7 +186,8 @@ impl Scanner<'_> {
         self.text_at(opener, is_exempt);
     }
 
-    /// mdformat takes a section indented by four spaces for code, and fences it where it stands: inside a table, below its parent.
+    /// Whether the fence at `opener` holds a `Children of` section for the row just above it. mdformat takes a
+    /// section indented by four spaces for code, and puts a fence around it.
     fn is_fenced_section(&mut self, opener: Line, body: &str) -> bool {
         let heading = Line::first(body).and_then(|line| Heading::hashed(body, line));
         let Some((parent, _)) = heading.and_then(|heading| children_of(heading.words.of(body))) else {
@@ -187,6 +197,7 @@ impl Scanner<'_> {
         opener.trimmed(self.text).ends_with(['`', '~']) && self.nesting.current().is_running && follows_parent
     }
 
+    /// Raises the doubts that depend on the whole file, and returns the document.
     fn finish(mut self) -> Document {
         self.doubt_lists();
         let with_table =
@@ -219,8 +230,10 @@ impl Scanner<'_> {
     }
 }
 
-/// Whether a person has added a column to a table's header that no row has a value for. One that is in `above`
-/// may only have been copied from an earlier table. The others are added to it.
+/// Whether `table` has an extra column that no row fills, and which a person must therefore have added.
+///
+/// `above` holds the extra columns of earlier tables. Those do not count, since a new table copies its parent's
+/// columns. This table's are added to it.
 fn has_unfilled_column(document: &Document, table: &Table, above: &mut HashSet<Column>) -> bool {
     let is_unfilled = |at: usize| {
         table.rows.iter().all(|&row| document.rows[row].cells.get(document.text(), Some(at)).is_empty())

@@ -1,10 +1,15 @@
-//! Which section a row stands in, given its indentation.
+//! Tracks which section a row belongs to in the indented form, where `Children of` sections are nested inside a
+//! table.
+//!
+//! The open sections form a stack. A row that is indented less than a section ends that section, and belongs to an
+//! enclosing one.
 
 /// A section that a row may still belong to.
 #[derive(Debug, Clone, Copy)]
 pub struct OpenSection {
+    /// The index of the section in the document.
     pub section: usize,
-    /// That of its first row or header; until it has one, that of its heading.
+    /// The indentation of its first row or header. Until it has one, that of its heading.
     pub indent: usize,
     /// Its latest table.
     pub table: Option<usize>,
@@ -23,6 +28,7 @@ impl OpenSections {
         Self { top: OpenSection { section, indent: 0, table: None, is_running: false }, inner: Vec::new() }
     }
 
+    /// The innermost open section.
     pub fn current(&mut self) -> &mut OpenSection {
         self.inner.last_mut().unwrap_or(&mut self.top)
     }
@@ -33,7 +39,7 @@ impl OpenSections {
         self.inner.push(OpenSection { section, indent, table: None, is_running: false });
     }
 
-    /// The frame that a row at `indent` would stand in.
+    /// The section that a row at `indent` would belong to.
     pub fn section_at(&self, indent: usize) -> OpenSection {
         self.inner.iter().rfind(|open_section| open_section.indent <= indent).copied().unwrap_or(self.top)
     }
@@ -54,7 +60,8 @@ impl OpenSections {
         open_section.is_running = true;
     }
 
-    /// Ends the current table, and those around it that text at `indent` does not stand inside of.
+    /// Records that text at `indent` ends the current table, and each enclosing table that is indented at least as
+    /// far.
     pub fn interrupt(&mut self, indent: usize) {
         self.current().is_running = false;
         for open_section in self

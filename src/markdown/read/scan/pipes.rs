@@ -1,4 +1,7 @@
-//! Decides what a line with pipes is: a header, a row, a line of another table, or prose.
+//! Decides what a line with pipes is: a header, a row of a family table, a row of a foreign table, or prose.
+//!
+//! A line outside any table still counts as a row, a *stray* one, if it has the cells of a family table and a clear
+//! status.
 
 use super::candidate::RowCandidate;
 use super::foreign::{self, ForeignTable, TableContext};
@@ -15,6 +18,7 @@ use crate::markdown::syntax::cells;
 use crate::markdown::syntax::line::Line;
 
 impl<'a> Scanner<'a> {
+    /// Reads `line`, and `next` too if the two are a header and its dashes.
     pub(super) fn line_with_pipes(&mut self, line: Line, next: Option<Line>) -> Result<LinesRead> {
         let content = line.trimmed(self.text);
         let has_leading_pipe = content.starts_with('|');
@@ -38,7 +42,7 @@ impl<'a> Scanner<'a> {
         Ok(LinesRead::One)
     }
 
-    /// The line as a row of the family table that is running or awaited, if there is one.
+    /// `line` read as a row of the family table that is in progress or expected in `open_section`, if there is one.
     fn read_in_place(&self, line: Line, open_section: OpenSection) -> Option<RowCandidate<'a>> {
         if self.foreign.is_some() || !(open_section.is_running || self.awaits_rows(open_section)) {
             return None;
@@ -51,6 +55,7 @@ impl<'a> Scanner<'a> {
         )
     }
 
+    /// `line` read with the columns of the table `owner`, or with the default columns.
     fn read(&self, line: Line, owner: Option<usize>) -> RowCandidate<'a> {
         RowCandidate::new(
             self.text,
@@ -60,7 +65,8 @@ impl<'a> Scanner<'a> {
         )
     }
 
-    /// The line as a row of each family table that it may have strayed from and has the cells for, likeliest first.
+    /// `line`, which has `width` cells, read with the columns of each family table that it fits. The likeliest table
+    /// comes first.
     fn read_as_stray(&self, line: Line, width: usize, open_section: OpenSection) -> Vec<RowCandidate<'a>> {
         let of_section = open_section.table.and_then(|table| self.document.tables[table].owner);
         let owners = [of_section, self.latest_top, self.latest, self.latest_by_width.get(&width).copied()];
@@ -68,13 +74,17 @@ impl<'a> Scanner<'a> {
         owners.map(|owner| self.read(line, owner)).filter(RowCandidate::fills_the_table).collect()
     }
 
+    /// Reads a `line` that continues no family table, as a foreign table's row, a stray row or prose.
     fn outside_tables(&mut self, line: Line, open_section: OpenSection) {
         let cells: Vec<&str> =
             cells::split(self.text, line).iter().map(|cell| cell.content(self.text)).collect();
         let mut candidates = self.read_as_stray(line, cells.len(), open_section);
         let with_status = candidates.iter().position(|candidate| candidate.status.stands_alone);
-        let continued = self.paused.filter(|paused| paused.tracks_children() && paused.width == cells.len());
-        if let Some(table) = self.foreign.or(continued.filter(|_| with_status.is_none()))
+        // A foreign table goes on after a blank line, unless this line reads as a family's row.
+        let continued = self.paused.filter(|paused| {
+            with_status.is_none() && paused.tracks_children() && paused.width == cells.len()
+        });
+        if let Some(table) = self.foreign.or(continued)
             && (table.width == cells.len() || with_status.is_none())
         {
             self.foreign_row(line, table, &cells, &candidates);
@@ -87,7 +97,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Judges a line of a table that is not a family's. `candidates` read it as a row of each family table that it fits.
+    /// Judges `line`, a row of the foreign `table` with these `cells`. `candidates` are the same line read as a row
+    /// of each family table that it fits.
     fn foreign_row(
         &mut self,
         line: Line,
@@ -119,6 +130,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Reads `line` as prose. `has_time` says that it has a time where a row would, which raises a doubt.
     fn prose_with_pipes(&mut self, line: Line, cells: &[&str], has_time: bool) {
         let doubts = self.document.doubts.len();
         let context =

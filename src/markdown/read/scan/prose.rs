@@ -1,4 +1,7 @@
-//! A line that is no heading and no row, and the signs in it of one that was meant.
+//! Reads a line that is neither a heading nor a row, and raises a doubt if it looks like one that went wrong.
+//!
+//! Examples are a row with broken pipes, a row in another encoding, and an HTML table. Other prose is put aside for
+//! `lists` to judge when its section is known in full.
 
 use super::foreign::{self, ForeignTable, TableContext};
 use super::state::{Exemption, Prose, Scanner};
@@ -14,6 +17,7 @@ use crate::markdown::syntax::visible::{after_list_marker, list_item};
 use crate::markdown::syntax::{cells, html, invisible};
 
 impl Scanner<'_> {
+    /// Reads `line` as prose.
     pub(super) fn prose(&mut self, line: Line) {
         let content = line.trimmed(self.text);
         let is_item = list_item(content).is_some();
@@ -62,7 +66,7 @@ impl Scanner<'_> {
             && OutcomeList::read(self.text, line).is_some_and(|list| list.has_only_names())
     }
 
-    /// Takes in a line of prose that is known to hide no child.
+    /// Records a `line` that needs no more judging, and reads any field or summary totals in it.
     pub(super) fn harmless_prose(&mut self, line: Line) {
         self.exemption = Exemption::None;
         self.text_at(line, true);
@@ -76,6 +80,7 @@ impl Scanner<'_> {
         }
     }
 
+    /// Raises a doubt if `line` looks like a damaged row or heading.
     fn doubt_prose(&mut self, line: Line) {
         if self.doubt_disguised_heading(line) {
             return;
@@ -110,6 +115,7 @@ impl Scanner<'_> {
             && self.document.kind() != FileKind::Archive
     }
 
+    /// Whether `line` has pipes, and one of the parts between them says "open".
     pub(super) fn has_open_cell(&self, line: Line) -> bool {
         let shown = signs::without_quoted_pipes(line.trimmed(self.text));
         signs::pipe_count(&shown) > 0
@@ -118,7 +124,8 @@ impl Scanner<'_> {
             })
     }
 
-    /// Raises a doubt if characters that nobody sees keep a heading from being read, which gives its rows another parent.
+    /// Raises a doubt, and returns true, if invisible characters keep `line` from being read as a heading. The rows
+    /// below it would get the wrong parent.
     pub(super) fn doubt_disguised_heading(&mut self, line: Line) -> bool {
         let Some(shown) = invisible::stripped(line.span.of(self.text)) else { return false };
         let Some(heading) = Line::first(&shown).and_then(|line| Heading::hashed(&shown, line)) else {
@@ -132,7 +139,8 @@ impl Scanner<'_> {
         true
     }
 
-    /// Judges an HTML table that starts in `line`, and says whether a comment excuses it.
+    /// If an HTML table starts in `line`, raises a doubt if it may hold an open child. Returns whether a comment
+    /// exempts the table.
     fn html_table(&mut self, line: Line) -> bool {
         let Some(start) = html::table_start(line.span.of(self.text)).map(|at| line.start() + at) else {
             return false;
@@ -160,7 +168,8 @@ impl Scanner<'_> {
     }
 }
 
-/// HTML needs no header and may have a caption above it, so the header is the first row that names a status.
+/// Whether an HTML table with `rows` may hold an open child. Such a table can have a caption or no header, so the
+/// first row that names a status column is taken as the header.
 fn html_may_hide_a_child(rows: &[Vec<String>], context: TableContext) -> bool {
     let header = rows.iter().position(|row| row.iter().any(|name| foreign::names_status(name)));
     let says_open = |row: &Vec<String>| row.iter().any(|cell| signs::says_open(cell));

@@ -1,4 +1,6 @@
-//! Puts headers and rows into the document's family tables.
+//! Adds the headers and rows that the scanner has recognised to the document's tables.
+//!
+//! Every row belongs to a table. Rows that stand outside one are collected in a table that is marked as stray.
 
 use std::sync::Arc;
 
@@ -60,7 +62,8 @@ impl Scanner<'_> {
         };
         let section = &self.document.sections[self.document.tables[table].section];
         let parent = Id::from_cell(candidate.cell(&Column::Parent)).or_else(|| section.parent().cloned());
-        let (by_status, is_garbled) = (candidate.state(), why_garbled.is_some());
+        let by_status = candidate.state();
+        let is_garbled = why_garbled.is_some();
         let row = self.document.rows.push_and_get_key(Row {
             cells: candidate.cells,
             table,
@@ -72,7 +75,8 @@ impl Scanner<'_> {
         self.document.tables[table].rows.push(row);
     }
 
-    /// A line of dashes above every row is the header's delimiter, though a blank line parts them.
+    /// Adds a line that has no id to `table`. A line of dashes above every row is taken as the header's delimiter,
+    /// even after a blank line.
     fn add_filler(&mut self, table: usize, filler: Cells) {
         let table = &mut self.document.tables[table];
         let is_first = table.rows.is_empty() && table.fillers.is_empty();
@@ -86,7 +90,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// The table that a row joins, which may be a new one.
+    /// The index of the table that `candidate` joins. A new table is started if there is none to continue.
     fn table_for(&mut self, candidate: &RowCandidate<'_>, found: RowPlace) -> usize {
         let line = candidate.cells.line;
         let indent = line.indent(self.text);
@@ -109,6 +113,7 @@ impl Scanner<'_> {
         self.push_table(Arc::clone(&candidate.columns), candidate.owner, line, RowPlace::Stray)
     }
 
+    /// Adds a table that later rows can continue, and returns its index.
     fn start_table(
         &mut self,
         columns: Arc<Columns>,
@@ -122,6 +127,7 @@ impl Scanner<'_> {
         at
     }
 
+    /// Adds an empty table to the document, and returns its index.
     fn push_table(
         &mut self,
         columns: Arc<Columns>,

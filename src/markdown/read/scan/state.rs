@@ -1,4 +1,7 @@
-//! What the scanner knows between one line and the next.
+//! The state that the scanner carries from one line to the next, and the small operations on it that every step
+//! shares.
+//!
+//! Tables and sections are referred to by their index in the document that is being built.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -13,17 +16,17 @@ use crate::markdown::source::Span;
 use crate::markdown::syntax::heading::Heading;
 use crate::markdown::syntax::line::Line;
 
-/// How far a `famfile: not children` comment has got.
+/// Whether a `famfile: not children` comment is in force.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exemption {
     None,
-    /// The comment was the last thing read, and excuses the block that comes next.
+    /// The comment was the last thing read, and applies to the block that comes next.
     Pending,
-    /// It excuses the list that is being read.
+    /// It applies to the list that is being read.
     List,
 }
 
-/// How many lines a step has read.
+/// How many lines a step has consumed.
 #[derive(Debug, PartialEq, Eq)]
 pub enum LinesRead {
     One,
@@ -36,36 +39,42 @@ pub struct Prose {
     pub section: usize,
 }
 
+/// A scan in progress.
 pub struct Scanner<'a> {
     pub text: &'a str,
     pub document: Document,
     pub nesting: OpenSections,
-    /// The `Children of` sections that a deeper heading would stand within, the outermost first.
+    /// The `Children of` sections that a deeper heading would be a subsection of, outermost first.
     pub outline: Vec<(usize, Heading)>,
     pub exemption: Exemption,
     /// The table that is being read, if it is not a family's.
     pub foreign: Option<ForeignTable>,
-    /// Such a table that only a blank line has ended, so that more of its rows may follow.
+    /// A foreign table that was ended only by a blank line, so that more of its rows may follow.
     pub paused: Option<ForeignTable>,
     /// Where the last HTML table ended.
     pub html_end: usize,
-    /// The columns of rows that no header precedes.
+    /// The five default columns, for rows that no header precedes.
     pub default_columns: Arc<Columns>,
-    /// Tables with a header: that of the latest row, the latest at the top level, and the latest of each width.
+    /// The table whose header applied to the latest row. It is `None` until a family header is read.
     pub latest: Option<usize>,
+    /// The latest table with a header that is not under a `Children of` heading.
     pub latest_top: Option<usize>,
+    /// For each number of columns, the latest table with such a header.
     pub latest_by_width: HashMap<usize, usize>,
     /// Whether the file has a `Children` heading. Then a table elsewhere needs famfile's own column names to be a family's.
     pub has_children_heading: bool,
-    /// The prose that no comment excuses. Whether it may be a child depends on its section, so it is judged at the end.
+    /// The lines of prose that are not exempt. Whether one may be a child depends on its section, so they are judged
+    /// at the end.
     pub prose: Vec<Prose>,
-    /// The sections that have text which no comment excuses, and those in which such text has drawn a doubt.
+    /// The sections that have text which is not exempt.
     pub sections_with_text: HashSet<usize>,
+    /// The sections in which such text has already raised a doubt.
     pub sections_in_doubt: HashSet<usize>,
     /// Each subsection of a `Children of` section, with that section.
     pub subsections: Vec<(usize, usize)>,
-    /// What may explain a missing family table: the fences, and the first header that only lacks a column.
+    /// The code fences above the first family table. If there is no such table, one of these may hide it.
     pub fences: Vec<(Line, Span)>,
+    /// The first header that lacks only one column to be a family table's, with that column's name.
     pub almost_family_header: Option<(Line, &'static str)>,
 }
 
@@ -99,10 +108,12 @@ impl<'a> Scanner<'a> {
         self.document.doubts.push(Doubt::new(cause, line, message));
     }
 
+    /// Raises an `unreadable-row` doubt at `line`, with its own `remedy`.
     pub fn unreadable(&mut self, line: Line, message: &'static str, remedy: &'static str) {
         self.document.doubts.push(Doubt::new(DoubtCause::UnreadableRow, line, message).with_remedy(remedy));
     }
 
+    /// The section that the scan is in.
     pub fn section(&mut self) -> &mut Section {
         &mut self.document.sections[self.nesting.current().section]
     }
@@ -111,12 +122,12 @@ impl<'a> Scanner<'a> {
         self.section().is_for_children() || self.section().has_table
     }
 
-    /// Whether a frame's heading announces rows, and none has come yet.
+    /// Whether the heading of `open_section` announces children, and no table has started under it yet.
     pub fn awaits_rows(&self, open_section: OpenSection) -> bool {
         open_section.table.is_none() && self.document.sections[open_section.section].is_for_children()
     }
 
-    /// Notes that text which is no family table stands at `line`.
+    /// Records that `line` is text and no family table, which ends the table before it.
     pub fn text_at(&mut self, line: Line, is_exempt: bool) {
         self.end_foreign_table();
         self.section().has_prose = true;
@@ -131,7 +142,7 @@ impl<'a> Scanner<'a> {
         self.paused = None;
     }
 
-    /// Whether a comment excuses the block that starts now. An excuse serves once.
+    /// Whether a comment exempts the block that starts now. That uses the comment up.
     pub fn take_exemption(&mut self) -> bool {
         std::mem::replace(&mut self.exemption, Exemption::None) == Exemption::Pending
     }
