@@ -1,4 +1,4 @@
-//! Other people's files stay whole, and each host's settings are read as that host reads them.
+//! Other programs' settings stay whole, and each host's are read as that host reads them.
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -85,40 +85,6 @@ fn a_linked_worktree_has_the_main_checkouts_local_settings_for_claude_code() {
     assert!(project.read(".claude/settings.local.json").contains("famfile hook claude"));
     project.git("check-ignore .claude/settings.local.json").exits(0);
     in_worktree("doctor").exits(0);
-}
-
-#[test]
-fn a_tilde_is_the_home_folder_in_every_setting() {
-    let project = Project::new();
-    project.ok("spawn a A --file=~/one.md");
-    Ran::of(project.command("spawn b B").env("FAMFILE_PATH", "~/two.md"), b"").exits(0);
-    Ran::of(project.command("ps").env("FAMFILE_PATH", "~/two.md"), b"").says("1 running");
-    assert!(
-        project.root.join("home/one.md").exists()
-            && project.root.join("home/two.md").exists()
-            && !project.root.join("~").exists()
-    );
-}
-
-#[test]
-fn outside_git_a_subfolder_sees_the_threads_above_it() {
-    let project = Project::new();
-    std::fs::remove_dir(project.root.join(".git")).unwrap();
-    project.write("sub/keep", "");
-    project.ok("spawn a 'Job a' --thread t");
-    let below = |words: &str| {
-        Ran::of(project.command(words).current_dir(project.root.join("sub")).env("HOME", "/nowhere"), b"")
-    };
-    below("ps").says("Job a");
-    below("check --allow-missing").exits(2);
-    below("check --all").exits(1);
-    below("close a ok --thread t").says("all children closed");
-}
-
-#[test]
-fn a_batch_refuses_a_line_past_its_limit() {
-    let line = format!("accept {}", "a ".repeat(200_000));
-    Ran::of(&mut Project::new().command("batch"), line.as_bytes()).exits(2).says("limit of 256 KiB");
 }
 
 /// One line about a few rows, with inputs, parents and claims that often collide.

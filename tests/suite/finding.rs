@@ -131,3 +131,62 @@ fn help_leaves_out_the_shared_options_that_a_command_ignores() {
     project.ok("merge --help").says("--lock-timeout").omits("--thread");
     project.ok("check --lock-timeout 1s --max-lines 3");
 }
+
+#[test]
+fn a_tilde_is_the_home_folder_in_every_setting() {
+    let project = Project::new();
+    project.ok("spawn a A --file=~/one.md");
+    Ran::of(project.command("spawn b B").env("FAMFILE_PATH", "~/two.md"), b"").exits(0);
+    Ran::of(project.command("ps").env("FAMFILE_PATH", "~/two.md"), b"").says("1 running");
+    assert!(
+        project.root.join("home/one.md").exists()
+            && project.root.join("home/two.md").exists()
+            && !project.root.join("~").exists()
+    );
+}
+
+#[test]
+fn outside_git_a_subfolder_sees_the_threads_above_it() {
+    let project = Project::new();
+    std::fs::remove_dir(project.root.join(".git")).unwrap();
+    project.write("sub/keep", "");
+    project.ok("spawn a 'Job a' --thread t");
+    let below = |words: &str| {
+        Ran::of(project.command(words).current_dir(project.root.join("sub")).env("HOME", "/nowhere"), b"")
+    };
+    below("ps").says("Job a");
+    below("check --allow-missing").exits(2);
+    below("check --all").exits(1);
+    below("close a ok --thread t").says("all children closed");
+}
+
+#[test]
+fn the_file_is_found_by_flag_by_environment_and_from_below() {
+    let project = Project::new();
+    project.ok("spawn x Work --thread t-1");
+    assert_eq!(project.read(".famfile/.gitignore"), "*\n");
+    project.run("spawn y Work").exits(2).says("t-1");
+    project.run("spawn y Work --thread ../up").exits(2);
+    project.ok("init");
+    project.write("src/lib.rs", "");
+    let path = |words: &str, variables: &[(&str, &str)]| {
+        let out = Ran::of(
+            project.command(words).current_dir(project.root.join("src")).envs(variables.iter().copied()),
+            b"",
+        )
+        .exits(0)
+        .out;
+        std::path::Path::new(out.trim_end())
+            .strip_prefix(&project.root)
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .replace('\\', "/")
+    };
+    let both = [("FAMFILE_PATH", "p.md"), ("FAMFILE_THREAD", "e")];
+    assert_eq!(path("path", &[]), "subagents.md");
+    assert_eq!(path("path", &both[1..]), ".famfile/e/subagents.md");
+    assert_eq!(path("path", &both), "src/p.md");
+    assert_eq!(path("path --thread t", &[both[0], ("FAMFILE_ROOT", "r")]), "src/r/t/subagents.md");
+    assert_eq!(path("path --thread t --file f.md", &both), "src/f.md");
+}

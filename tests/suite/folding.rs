@@ -321,7 +321,7 @@ fn a_batch_folds_the_rows_that_it_changed() {
     assert_eq!((project.text().lines().count(), project.family().all_rows().count()), (59, 101));
 
     let renames: String = (0..63).map(|n| format!("update t{n} --brief 'New {n}'\n")).collect();
-    crate::planning::batch(&project, &renames).exits(0);
+    batch(&project, &renames).exits(0);
     assert!(project.text().lines().count() <= 80);
     assert_eq!(project.family().all_rows().count(), 101);
     assert_eq!(project.show("t0")["brief"], "New 0");

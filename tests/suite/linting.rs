@@ -238,3 +238,9 @@ fn a_failed_point_fails_the_checklist_though_it_is_only_a_warning() {
     project.run("lint --checklist --json").exits(1);
     Project::with(family(&[closed("a")])).ok("lint --checklist");
 }
+
+#[test]
+fn a_field_that_has_no_effect_is_linted() {
+    let project = Project::with(family(&[]).replace("Z\n", "Z\n**Review**: requried\n**Epoch**: two\n"));
+    project.ok("lint").says("this `Review` has no effect").says("this `Epoch` has no effect");
+}

@@ -89,7 +89,7 @@ fn control_characters_in_the_file_do_not_reach_the_terminal() {
 fn show_prints_the_latest_of_a_long_history_and_its_json_has_all() {
     let project = Project::new();
     let notes: String = (0..150).map(|n| format!("progress a 'note {n}'\n")).collect();
-    crate::planning::batch(&project, &format!("spawn a A\n{notes}")).exits(0);
+    batch(&project, &format!("spawn a A\n{notes}")).exits(0);
     project.ok("show a").says("51 events before these").says("note 50\n").omits("note 49\n");
     assert_eq!(project.show("a")["history"].as_array().unwrap().len(), 151);
 }
@@ -109,4 +109,34 @@ fn a_closed_pipe_keeps_the_exit_code() {
     drop(reader);
     let output = project.command("check").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
+}
+
+#[test]
+fn a_row_that_has_just_started_is_not_stale_in_a_clone() {
+    let project = Project::new();
+    for words in ["plan late Late", "spawn again Again", "close again no --failed", "spawn quiet Quiet"] {
+        Ran::of(project.command(words).env("FAMFILE_NOW", "2026-03-01T00:00:00Z"), b"").exits(0);
+    }
+    project.all(&["start late", "retry again Once-more"]);
+    let clone = Project::with(project.text());
+    assert_eq!(clone.ok("ps --line").out, "1 stale · 2 running\n");
+    assert_eq!(clone.run("lint --stale-after 1h --json").json()["findings"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_digest_puts_the_most_urgent_first_and_stays_short() {
+    let project = Project::new();
+    let many: String = (0..60).map(|n| format!("plan t{n} 'Part {n}' --after map\n")).collect();
+    let lines =
+        "init --review\nplan map Map\nstart map --worker w7\nspawn sub Sub --parent map\nlost sub gone\n";
+    batch(&project, &(lines.to_owned() + &many)).exits(0);
+    let digest = project
+        .ok("digest")
+        .says("review is required")
+        .says("worker w7")
+        .says("after map")
+        .says("more open")
+        .out;
+    assert!(digest.lines().nth(2).unwrap().starts_with("- sub (lost, under map): Sub. Next: never retry"));
+    assert!(digest.len() <= 1500);
 }

@@ -128,7 +128,7 @@ fn each_command_has_an_example_that_works() {
         let example = help.split_once("Example:\n").unwrap().1.trim();
         assert!(example.starts_with(&format!("famfile {name}")), "{name}");
         let (project, (setting, code)) = (Project::new(), setting_of(&name));
-        crate::planning::batch(&project, setting).exits(0);
+        batch(&project, setting).exits(0);
         let (payload, run) =
             (r#"{"session_id": "s", "hook_event_name": "Stop"}"#, r#"{"status": "running"}"#);
         let files = [

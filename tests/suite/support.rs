@@ -1,5 +1,9 @@
 //! A scratch project, a way to run famfile in it, and builders of family files.
 
+mod steps;
+
+pub use self::steps::*;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;

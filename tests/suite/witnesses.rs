@@ -165,7 +165,7 @@ fn the_id_of_a_vanished_row_is_not_free_for_other_work() {
         project.unchanged(other_work, 1).says("is taken by `Review the login`");
     }
     let many: String = (0..20).map(|n| format!("spawn t{n} 'Job {n}'\n")).collect();
-    crate::planning::batch(&project, &format!("{many}spawn review Other")).exits(1);
+    batch(&project, &format!("{many}spawn review Other")).exits(1);
 
     let without = project.text();
     project.write("subagents.md", without.clone() + &closed("review"));

@@ -65,3 +65,17 @@ fn a_child_that_the_host_lists_is_open_though_its_row_is_in_another_conversation
     send(&project, "", "s2", "Stop", listing(&[]));
     project.ok("check --thread s2");
 }
+
+#[test]
+fn an_unnamed_family_is_never_called_closed_while_a_threads_is_not() {
+    let project = Project::with(family(&[open("a")]));
+    project.ok("spawn b B --thread night");
+    project.ok("close a ok").says("not closed: night").omits("all children closed");
+    for words in ["status", "digest", "tree"] {
+        project.ok(words).says("doubt").omits("all children closed");
+    }
+    project.run("check").exits(2).says("famfile check --thread night");
+    project.ok("check --file subagents.md").says("all children closed");
+    project.ok("lint");
+    project.all(&["close b ok --thread night", "check"]);
+}

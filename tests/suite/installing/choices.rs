@@ -74,3 +74,36 @@ fn removing_says_that_a_users_own_command_still_calls_famfile() {
     project.write(SETTINGS, json!({"hooks": {"Stop": [{"hooks": [hook]}]}}).to_string());
     project.unchanged("install claude --remove", 0).says("still calls `famfile hook`");
 }
+
+#[test]
+fn an_edited_skill_or_plugin_stays_and_the_rest_is_installed() {
+    for (host, file) in
+        [("claude", ".claude/skills/famfile/SKILL.md"), ("opencode", ".opencode/plugins/famfile.js")]
+    {
+        let project = Project::in_git();
+        project.ok(&format!("install {host}"));
+        let edited = project.read(file) + "// mine\n";
+        project.write(file, &edited);
+        project.ok(&format!("install {host} --mcp")).says("move it away").says("created");
+        project.ok(&format!("install {host} --remove")).says("left alone").says("updated");
+        assert_eq!(project.read(file), edited);
+    }
+}
+
+#[test]
+fn a_skill_that_an_earlier_release_wrote_is_updated_whatever_its_line_endings() {
+    let (project, file) = (Project::in_git(), ".claude/skills/famfile/SKILL.md");
+    project.ok("install claude");
+    let current = project.read(file);
+    project.write(file, include_str!("../../../fixtures/installed/0.2/skill.md").replace('\n', "\r\n"));
+    project.run("doctor").exits(1).says("SKILL.md is out of date");
+    project.ok("install claude");
+    assert_eq!(project.read(file), current);
+}
+
+#[test]
+fn adding_the_server_keeps_the_block() {
+    let project = Project::new();
+    project.all(&["install claude --block", "install claude --mcp"]);
+    assert!(project.read(".claude/settings.local.json").contains("--block"));
+}

@@ -198,11 +198,7 @@ impl Repository {
         project.write("subagents.md", family(&rows) + &section("k3", &[open("k6"), closed("k5")]));
         project.write(".gitignore", "*.jsonl\n");
         project.ok("install git");
-        crate::planning::batch(
-            &project,
-            "update k1 --set cost=1 --set lane=2\nupdate k4 --set cost=3 --set lane=4",
-        )
-        .exits(0);
+        batch(&project, "update k1 --set cost=1 --set lane=2\nupdate k4 --set cost=3 --set lane=4").exits(0);
         Self { project, writes: 0, changes: Vec::new() }
     }
 

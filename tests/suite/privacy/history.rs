@@ -43,3 +43,27 @@ fn an_earlier_releases_history_is_ignored_from_the_next_write_and_a_tracked_one_
     assert_eq!(project.git(STATUS).out, " M subagents.history.jsonl\n M subagents.md\n");
     project.run("doctor").omits("git does not ignore");
 }
+
+#[test]
+fn what_stands_beside_an_ignored_family_is_ignored_and_doctor_names_what_is_not() {
+    let project = Project::in_git();
+    project.write(".gitignore", "subagents.md\n");
+    project.write("a [b]/keep", "");
+    project.all(&["spawn a A --file 'a [b]/subagents.md'", "spawn a A", "close a ok", "fold"]);
+    assert_eq!(project.git("status --short -uall").out, "?? .gitignore\n?? \"a [b]/keep\"\n");
+    project.write(".gitignore", "");
+    project.run("doctor").exits(1).says("a commit would lack the folded rows");
+    project.write(".gitignore", "subagents.md\n");
+    project.write(".git/info/exclude", "");
+    project.run("doctor").exits(1).says("add the line `/subagents.history.jsonl`");
+}
+
+#[test]
+fn a_thread_is_ignored_in_a_root_that_was_there_and_prune_leaves_nothing_of_it() {
+    let project = Project::in_git();
+    project.write(".famfile/README", "ours");
+    project.all(&["spawn a A --thread t", "close a ok --thread t"]);
+    assert_eq!(project.git("status --short -uall").out, "?? .famfile/README\n");
+    project.ok("prune --older-than 0s");
+    assert!(!project.root.join(".famfile/t").exists());
+}

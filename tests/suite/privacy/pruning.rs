@@ -75,3 +75,13 @@ fn a_pruned_conversation_comes_back_only_if_it_goes_on() {
         .write(session, project.read(session) + "{\"type\":\"user\",\"message\":{\"content\":\"Go on\"}}\n");
     project.ok("import").says("added 5 rows");
 }
+
+#[test]
+fn prune_keeps_a_persons_notes() {
+    let project = Project::new();
+    project.all(&["spawn a A --thread t", "close a ok --thread t"]);
+    let file = ".famfile/t/subagents.md";
+    project.write(file, project.read(file) + "\n## Notes\n\nStaging is frozen.\n");
+    project.ok("prune --older-than 0s").says("someone has written notes").says("removed 0");
+    project.ok("prune --older-than 0s --force").says("removed 1");
+}
