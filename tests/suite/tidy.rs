@@ -1,0 +1,6 @@
+//! Lint, formatting and merging.
+
+mod format;
+mod lint;
+mod merge;
+mod rules;
