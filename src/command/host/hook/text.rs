@@ -45,20 +45,24 @@ impl Render for HookReport {
 
 /// The one line in which the model is told what is amiss with the results that it has just been given.
 fn flagged(hooked: &HookReport) -> Option<String> {
+    if !hooked.tells_flags {
+        return None;
+    }
     let flagged =
         |change: &RowChange| Some(format!("{} ({})", change.row.id, receipt::flags(&change.flags)?));
-    let rows: Vec<String> =
-        hooked.changes.iter().filter(|_| hooked.tells_flags).filter_map(flagged).collect();
+    let rows: Vec<String> = hooked.changes.iter().filter_map(flagged).collect();
     (!rows.is_empty()).then(|| format!("famfile: check before you rely on {}.", rows.join(", ")))
 }
 
+/// The lines for the user: each change, any warning, and the verdict at a stop. `None` if there is nothing to say.
 fn message(hooked: &HookReport) -> Option<String> {
     let mut lines: Vec<String> =
         hooked.changes.iter().map(|change| change_line(change, hooked.is_dry)).collect();
     if let Some(last) = lines.last_mut() {
         *last += &format!(" ({} open)", hooked.open);
-        if let Some(phrase) =
-            hooked.closing_phrase.as_ref().filter(|_| hooked.verdict.is_none() && !hooked.is_dry)
+        if hooked.verdict.is_none()
+            && !hooked.is_dry
+            && let Some(phrase) = &hooked.closing_phrase
         {
             *last += &format!("; {phrase}");
         }
@@ -77,7 +81,8 @@ fn message(hooked: &HookReport) -> Option<String> {
 }
 
 fn change_line(RowChange { action, row, flags }: &RowChange, is_dry: bool) -> String {
-    let (id, brief) = (&row.id, shorten(&row.brief, 60));
+    let id = &row.id;
+    let brief = shorten(&row.brief, 60);
     if row.state != State::Running {
         let result = shorten(row.result.as_deref().unwrap_or_default(), 80);
         let flags = receipt::flags(flags).map(|flags| format!(" ⚑ {flags}")).unwrap_or_default();
@@ -103,7 +108,8 @@ fn listed(rows: &[Row]) -> String {
     some_of(&items)
 }
 
-/// The file alone is not believed to be complete if this event could not be saved.
+/// The verdict at a stop, with the open and the failed children. If this event `is_unrecorded`, the file may lack a
+/// child, so it is not called closed.
 fn verdict_line(verdict: &StopVerdict, is_unrecorded: bool) -> String {
     let checked = &verdict.checked;
     let mut line = if is_unrecorded && checked.verdict.is_closed() {
@@ -122,6 +128,7 @@ fn verdict_line(verdict: &StopVerdict, is_unrecorded: bool) -> String {
     line
 }
 
+/// Why the agent is held back at its stop, if it is.
 fn block(verdict: &StopVerdict) -> Option<String> {
     let path = quote(&verdict.checked.path.to_string_lossy()).to_string();
     let status = format!("famfile status --file {path}");
@@ -141,6 +148,7 @@ fn block(verdict: &StopVerdict) -> Option<String> {
     Some(format!("These sub-agents are still open: {open}. `{status}` gives the next safe action for each."))
 }
 
+/// What the model is told of famfile at the start of a conversation.
 fn context(context: &StartContext) -> String {
     let mut text =
         format!("famfile's hooks record your sub-agents in {}; do not record spawns yourself.", context.path);

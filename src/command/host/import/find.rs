@@ -49,6 +49,8 @@ pub struct FoundSessions {
     pub errors: Vec<Error>,
 }
 
+/// Finds the sessions to import from `hosts`, or from all hosts if that is empty. Without `everywhere`, it takes only
+/// this project's.
 pub fn sessions(
     workspace: &Workspace,
     hosts: &[Host],
@@ -80,7 +82,10 @@ pub fn sessions(
     let mut found = finder.found;
     if !host_folders.iter().any(|folder| folder.is_dir()) {
         found.errors.push(no_host_folder(&host_folders));
-    } else if let (Some(thread), [], None) = (&thread, found.sessions.as_slice(), since) {
+    } else if found.sessions.is_empty()
+        && since.is_none()
+        && let Some(thread) = &thread
+    {
         let error = Error::usage(format!(
             "no session of this project with children has the id `{}`",
             shorten(thread, 60)
@@ -114,6 +119,7 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
+    /// Adds `session` to those found if it is recent enough and belongs here. One that may belong here is listed apart.
     fn consider(
         &mut self,
         host: Host,
@@ -183,11 +189,13 @@ fn cannot_place(session: &Session) -> Error {
     }
 }
 
-/// The id that `--thread` gives. A short name is that of a family which exists.
+/// The thread id that the value `name` of `--thread` stands for. A name such as `@last` is resolved to a family's.
 fn thread_id(workspace: &Workspace, name: &str) -> Result<String> {
     let store = threads::chosen(&workspace.project, name)?;
-    let folder = fs::folder_of(store.path()).file_name().filter(|_| name.starts_with('@'));
-    Ok(folder.map_or_else(|| name.to_owned(), |id| id.to_string_lossy().into_owned()))
+    match fs::folder_of(store.path()).file_name() {
+        Some(folder) if name.starts_with('@') => Ok(folder.to_string_lossy().into_owned()),
+        _ => Ok(name.to_owned()),
+    }
 }
 
 /// When the last of the session's files was changed, and a digest of their names, lengths and times.
