@@ -16,6 +16,7 @@ use crate::family::Family;
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Fence, Rerun};
 use crate::markdown::read::id::Id;
+use crate::store::filing::start_next_job;
 use crate::store::side::Side;
 
 /// The arguments of a command that changes rows. Their doc comments are its help.
@@ -51,7 +52,8 @@ impl Request for Apply {
         let Self(op) = self;
         let store = workspace.family(Purpose::of_write(Some(&op)))?;
         let plan = |_: &Family| Ok(vec![op.clone()]);
-        let update = if op.starts_a_new_job() { store.start_next_job(plan)? } else { store.update(plan)? };
+        let update =
+            if op.starts_a_new_job() { start_next_job(&store, plan)? } else { store.update(plan)? };
         let applied = OpResult::of(&op, update.own_events(), &update, Side::existing(&update.real).as_ref());
         Ok(WriteReport::of(workspace, &store, update, vec![applied]))
     }

@@ -25,7 +25,7 @@ use crate::render::words::short_age;
 use crate::render::{Output, Render, Terminal};
 use crate::store::Loaded;
 use crate::store::index::Location;
-use crate::store::prune::PruneOutcome;
+use crate::store::prune::{PruneOutcome, remove_family};
 use crate::store::side::private_folder::PrivateFolder;
 use crate::view::family::saved_at;
 
@@ -202,7 +202,7 @@ impl PruneArgs {
             Ok(PruneOutcome::Kept(KeepReason::OwnFamily))
         } else {
             let store = workspace.configure(location.store.clone());
-            store.remove(|loaded| self.objection(loaded, now), || sessions.note(thread))
+            remove_family(&store, |loaded| self.objection(loaded, now), || sessions.note(thread))
         };
         match removal {
             Ok(PruneOutcome::Removed(left)) => pruned.removed.push(RemovedFamily { family, left }),

@@ -13,59 +13,57 @@ use crate::family::note::NotesToSave;
 use crate::family::op::{self, Applied, Op, OpContext};
 use crate::family::warning::{SideTask, Warning};
 
-impl Store {
-    /// Whether a report waits for the next writer.
-    pub(crate) fn has_queue(&self) -> bool {
-        fs::resolve(self.path()).is_ok_and(|real| !Side::of(&real).queued_files().is_empty())
-    }
+/// Whether a report waits for the next writer of the family in `store`.
+pub fn has_queue(store: &Store) -> bool {
+    fs::resolve(store.path()).is_ok_and(|real| !Side::of(&real).queued_files().is_empty())
+}
 
-    /// `family` with the queued reports in it, and the files of those reports. One that still cannot be applied stays in the
-    /// queue, and holds up neither the others nor the write.
-    pub(super) fn catch_up(
-        &self,
-        mut family: Family,
-        side: &Side,
-        files: &dyn ArtifactFiles,
-        name: &str,
-    ) -> (Applied, Vec<PathBuf>) {
-        let is_due = family.witnesses.queued > 0 && family.document.check_writable().is_ok();
-        let mut reports = if is_due { side.queued() } else { Vec::new() };
-        let taken = if is_due { side.taken(family.text()) } else { Vec::new() };
-        // A writer was killed after it had saved these, and a second time they could end a later attempt.
-        reports.retain(|report| !taken.contains(&report.path));
-        family.witnesses.queued = family.witnesses.queued.saturating_sub(taken.len());
-        if !self.is_dry {
-            side.dequeue(&taken);
-        }
-        let mut warnings = Vec::new();
-        while !reports.is_empty() {
-            let mut ops = Vec::new();
-            let mut report_of_op = Vec::new();
-            for (place, report) in reports.iter().enumerate() {
-                for observation in &report.observations {
-                    ops.push((report.at, Op::Observe(observation.clone())));
-                    report_of_op.push(place);
-                }
-            }
-            recall::for_ops(side, &mut family, ops.iter().map(|(_, op)| op));
-            match op::apply_late(&family, &ops, &OpContext { now: self.now(), name, files }) {
-                Ok(mut applied) => {
-                    applied.family.witnesses.queued = family.witnesses.queued.saturating_sub(reports.len());
-                    applied.warnings.extend(warnings);
-                    return (applied, reports.into_iter().map(|report| report.path).collect());
-                }
-                Err(error) => match error.op().and_then(|op| report_of_op.get(op)) {
-                    Some(&place) => warnings.push(Warning::Failed(
-                        SideTask::ApplyQueue,
-                        error.in_file(&reports.remove(place).path),
-                    )),
-                    None => {
-                        warnings.push(Warning::Failed(SideTask::ApplyQueue, error));
-                        break;
-                    }
-                },
-            }
-        }
-        (Applied { family, events: Vec::new(), kept: NotesToSave::default(), warnings }, Vec::new())
+/// Applies the reports in the queue of `side` to `family`, and also gives the files of those that it applied. One that
+/// still fails stays queued, and holds up neither the others nor the write.
+///
+/// `files` opens artifacts, and `name` is what a new family is called.
+pub(super) fn apply_queue(
+    store: &Store,
+    mut family: Family,
+    side: &Side,
+    files: &dyn ArtifactFiles,
+    name: &str,
+) -> (Applied, Vec<PathBuf>) {
+    let is_due = family.witnesses.queued > 0 && family.document.check_writable().is_ok();
+    let mut reports = if is_due { side.queued() } else { Vec::new() };
+    let taken = if is_due { side.taken(family.text()) } else { Vec::new() };
+    // A writer was killed after it had saved these, and a second time they could end a later attempt.
+    reports.retain(|report| !taken.contains(&report.path));
+    family.witnesses.queued = family.witnesses.queued.saturating_sub(taken.len());
+    if !store.is_dry {
+        side.dequeue(&taken);
     }
+    let mut warnings = Vec::new();
+    while !reports.is_empty() {
+        let mut ops = Vec::new();
+        let mut report_of_op = Vec::new();
+        for (place, report) in reports.iter().enumerate() {
+            for observation in &report.observations {
+                ops.push((report.at, Op::Observe(observation.clone())));
+                report_of_op.push(place);
+            }
+        }
+        recall::for_ops(side, &mut family, ops.iter().map(|(_, op)| op));
+        match op::apply_late(&family, &ops, &OpContext { now: store.now(), name, files }) {
+            Ok(mut applied) => {
+                applied.family.witnesses.queued = family.witnesses.queued.saturating_sub(reports.len());
+                applied.warnings.extend(warnings);
+                return (applied, reports.into_iter().map(|report| report.path).collect());
+            }
+            Err(error) => match error.op().and_then(|op| report_of_op.get(op)) {
+                Some(&place) => warnings
+                    .push(Warning::Failed(SideTask::ApplyQueue, error.in_file(&reports.remove(place).path))),
+                None => {
+                    warnings.push(Warning::Failed(SideTask::ApplyQueue, error));
+                    break;
+                }
+            },
+        }
+    }
+    (Applied { family, events: Vec::new(), kept: NotesToSave::default(), warnings }, Vec::new())
 }

@@ -8,7 +8,6 @@ use std::path::Path;
 use super::env::{holds_home, is_home};
 use super::locate::Project;
 use super::{FILE_NAME, Store, fs};
-use crate::base::advice::FamilyName;
 
 impl Project {
     /// The nearest family on the way up to the project's root.
@@ -30,22 +29,5 @@ impl Project {
         let is_own =
             [path.symlink_metadata(), path.metadata()].iter().all(|file| file.as_ref().is_ok_and(fs::is_own));
         is_own.then(|| Store::at(path))
-    }
-}
-
-impl Store {
-    /// The same store, which the commands in its advice must name so.
-    pub(crate) fn called(self, name: FamilyName) -> Self {
-        Self { name_in_commands: Some(name), ..self }
-    }
-
-    /// As [`Self::called`], for a thread's family.
-    pub(crate) fn called_by_its_folder(self) -> Self {
-        let thread = self.name();
-        self.called(FamilyName::Thread(thread))
-    }
-    /// The same store, which a command finds without being told.
-    pub(crate) fn found_unnamed(self) -> Self {
-        Self { name_in_commands: None, ..self }
     }
 }

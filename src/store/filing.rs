@@ -28,77 +28,75 @@ struct Destination {
     text: String,
 }
 
-impl Store {
-    /// Files the family, and applies to a new one the ops that `plan` makes. The first of them is the `init`.
-    ///
-    /// The ops are tried before anything is filed, so one that is refused leaves the old family in place.
-    pub(crate) fn start_next_job(&self, mut plan: impl FnMut(&Family) -> Result<Vec<Op>>) -> Result<Update> {
-        if !self.exists() {
-            return self.update(plan);
-        }
-        let real = fs::resolve(&self.path)?;
-        let lock = if self.is_dry { None } else { Some(Lock::acquire(&real, self.lock_timeout)?) };
-        let old = self.load()?;
-        let name = old.family.thread().map_or_else(|| self.name(), String::from);
-        let files = Artifacts::beside(&real).for_caller_in(self.caller_folder.as_deref());
-        let context = OpContext { now: self.now(), name: &name, files: &files };
-        let mut empty = Family::without_archive(Document::parse(head::new_family(&name, context.now))?)?;
-        empty.project_paths.look_around(&real);
-        let ops = plan(&empty)?;
-        let new = op::apply_all(&empty, &ops[..ops.len().min(1)], &context)?.family;
-        if is_unused_copy(&old.family, &new) {
-            drop(lock);
-            return self.update(plan);
-        }
-        check_finished(&old).map_err(|error| error.in_file(&self.path))?;
-        let tried = op::apply_all(&empty, &ops, &context)?;
-        let destination = self.destination(&old)?;
-        let mut update = if self.is_dry {
-            Update {
-                family: tried.family,
-                changed: true,
-                warnings: tried.warnings,
-                before: old.family,
-                events: tried.events,
-                real,
-                folded: 0,
-                filed: None,
-            }
-        } else {
-            // The state folder may not have heard of a row that was closed by hand, and would miss it in the new job.
-            Side::of(&real).remember(&old.family, &[], &[], context.now)?;
-            file(&old, &destination, &new)?;
-            drop(lock);
-            Update { changed: true, before: Family::parse("")?, ..self.update(plan)? }
-        };
-        update.filed = Some(destination.path);
-        Ok(update)
+/// Files the family, and applies to a new one the ops that `plan` makes. The first of them is the `init`.
+///
+/// The ops are tried before anything is filed, so one that is refused leaves the old family in place.
+pub fn start_next_job(store: &Store, mut plan: impl FnMut(&Family) -> Result<Vec<Op>>) -> Result<Update> {
+    if !store.exists() {
+        return store.update(plan);
     }
-
-    /// The first of `NAME.DATE.md`, `NAME.DATE-2.md` and so on under which filing `old` writes over nothing.
-    fn destination(&self, old: &Loaded) -> Result<Destination> {
-        let today = self.now().to_string();
-        let date = today.split('T').next().unwrap_or_default();
-        let archive_text = old.family.archive.text();
-        let mut number = 1;
-        loop {
-            let suffix = if number == 1 { format!("{date}.md") } else { format!("{date}-{number}.md") };
-            let path = beside(&old.real, &suffix);
-            let archive = archive_path(&path);
-            let text = linked_to(&old.family, &archive)?;
-            // A run that was killed may have left the very same copies.
-            let is_free = |path: &Path, text: &str| !may_exist(path) || holds(path, text).unwrap_or(false);
-            let has_two_histories = may_exist(&history::path(&path)) && may_exist(&history::path(&old.real));
-            let is_archive_free = match archive_text {
-                Some(archive_text) => is_free(&archive, archive_text),
-                // That run may have got as far as removing the old archive.
-                None => !may_exist(&archive) || may_exist(&path),
-            };
-            if is_free(&path, &text) && is_archive_free && !has_two_histories {
-                return Ok(Destination { path, text });
-            }
-            number += 1;
+    let real = fs::resolve(&store.path)?;
+    let lock = if store.is_dry { None } else { Some(Lock::acquire(&real, store.lock_timeout)?) };
+    let old = store.load()?;
+    let name = old.family.thread().map_or_else(|| store.name(), String::from);
+    let files = Artifacts::beside(&real).for_caller_in(store.caller_folder.as_deref());
+    let context = OpContext { now: store.now(), name: &name, files: &files };
+    let mut empty = Family::without_archive(Document::parse(head::new_family(&name, context.now))?)?;
+    empty.project_paths.look_around(&real);
+    let ops = plan(&empty)?;
+    let new = op::apply_all(&empty, &ops[..ops.len().min(1)], &context)?.family;
+    if is_unused_copy(&old.family, &new) {
+        drop(lock);
+        return store.update(plan);
+    }
+    check_finished(&old).map_err(|error| error.in_file(&store.path))?;
+    let tried = op::apply_all(&empty, &ops, &context)?;
+    let destination = destination(store, &old)?;
+    let mut update = if store.is_dry {
+        Update {
+            family: tried.family,
+            changed: true,
+            warnings: tried.warnings,
+            before: old.family,
+            events: tried.events,
+            real,
+            folded: 0,
+            filed: None,
         }
+    } else {
+        // The state folder may not have heard of a row that was closed by hand, and would miss it in the new job.
+        Side::of(&real).remember(&old.family, &[], &[], context.now)?;
+        file(&old, &destination, &new)?;
+        drop(lock);
+        Update { changed: true, before: Family::parse("")?, ..store.update(plan)? }
+    };
+    update.filed = Some(destination.path);
+    Ok(update)
+}
+
+/// The first of `NAME.DATE.md`, `NAME.DATE-2.md` and so on under which filing `old` writes over nothing.
+fn destination(store: &Store, old: &Loaded) -> Result<Destination> {
+    let today = store.now().to_string();
+    let date = today.split('T').next().unwrap_or_default();
+    let archive_text = old.family.archive.text();
+    let mut number = 1;
+    loop {
+        let suffix = if number == 1 { format!("{date}.md") } else { format!("{date}-{number}.md") };
+        let path = beside(&old.real, &suffix);
+        let archive = archive_path(&path);
+        let text = linked_to(&old.family, &archive)?;
+        // A run that was killed may have left the very same copies.
+        let is_free = |path: &Path, text: &str| !may_exist(path) || holds(path, text).unwrap_or(false);
+        let has_two_histories = may_exist(&history::path(&path)) && may_exist(&history::path(&old.real));
+        let is_archive_free = match archive_text {
+            Some(archive_text) => is_free(&archive, archive_text),
+            // That run may have got as far as removing the old archive.
+            None => !may_exist(&archive) || may_exist(&path),
+        };
+        if is_free(&path, &text) && is_archive_free && !has_two_histories {
+            return Ok(Destination { path, text });
+        }
+        number += 1;
     }
 }
 
@@ -199,7 +197,7 @@ mod tests {
     }
 
     fn start_next(store: &Store) -> Result<Update> {
-        store.start_next_job(|_| {
+        start_next_job(store, |_| {
             Ok(vec![Op::Init(Setup { title: Some("Next".parse()?), ..Setup::default() })])
         })
     }

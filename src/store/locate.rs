@@ -192,10 +192,3 @@ impl Project {
         Store::at(self.top.join(FILE_NAME))
     }
 }
-
-impl Store {
-    /// Whether this is a thread's family.
-    pub(crate) fn is_under_root(&self) -> bool {
-        self.root.is_some()
-    }
-}

@@ -7,12 +7,12 @@
 //! family lie beside that path.
 
 pub mod artifacts;
-mod catch_up;
+pub mod catch_up;
 mod choose;
 pub mod env;
 #[cfg(test)]
 mod fault_tests;
-mod filing;
+pub mod filing;
 pub mod fs;
 pub mod history;
 pub mod index;
@@ -154,6 +154,27 @@ impl Store {
     #[must_use]
     pub fn dry_run(self) -> Self {
         Self { is_dry: true, ..self }
+    }
+
+    /// Whether this is a thread's family.
+    pub(crate) fn is_under_root(&self) -> bool {
+        self.root.is_some()
+    }
+
+    /// The same store, which the commands in its advice must name so.
+    pub(crate) fn called(self, name: FamilyName) -> Self {
+        Self { name_in_commands: Some(name), ..self }
+    }
+
+    /// As [`Self::called`], for a thread's family.
+    pub(crate) fn called_by_its_folder(self) -> Self {
+        let thread = self.name();
+        self.called(FamilyName::Thread(thread))
+    }
+
+    /// The same store, which a command finds without being told.
+    pub(crate) fn found_unnamed(self) -> Self {
+        Self { name_in_commands: None, ..self }
     }
 
     /// The family file's path.

@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use super::privacy::create_family_folder;
 use super::save::Update;
 use super::side::Side;
 use super::{Store, fs};
@@ -19,29 +20,25 @@ pub enum Observed {
     Queued(Error),
 }
 
-impl Store {
-    /// It fails only if the observations could be neither saved nor queued.
-    pub(crate) fn observe(&self, observations: &[Observation]) -> Result<Observed> {
-        let at_once = self.clone().with_lock_timeout(Duration::ZERO);
-        let error = match at_once.update(|_| Ok(observations.iter().cloned().map(Op::Observe).collect())) {
-            Ok(update) => return Ok(Observed::Saved(Box::new(update))),
-            // Nothing is put beside a file that is someone else's.
-            Err(error) if self.is_dry || error.kind() == ErrorKind::ForeignFile => return Err(error),
-            Err(error) => error,
-        };
-        // The report is queued before any wait for the lock. It then holds the gate at once, keeps its place among
-        // other waiting reports, and outlives a hook that the host ends.
-        if !observations.is_empty() {
-            self.create_folder()?;
-            Side::of(&fs::resolve(&self.path)?)
-                .enqueue(observations, self.now())
-                .map_err(|_| error.clone())?;
-        }
-        if error.kind() != ErrorKind::LockTimeout {
-            return Ok(Observed::Queued(error));
-        }
-        Ok(self
-            .update(|_| Ok(Vec::new()))
-            .map_or_else(Observed::Queued, |update| Observed::Saved(Box::new(update))))
+/// Applies `observations` to the family in `store`, or else queues them. It fails only if it can do neither.
+pub fn save_or_queue(store: &Store, observations: &[Observation]) -> Result<Observed> {
+    let at_once = store.clone().with_lock_timeout(Duration::ZERO);
+    let error = match at_once.update(|_| Ok(observations.iter().cloned().map(Op::Observe).collect())) {
+        Ok(update) => return Ok(Observed::Saved(Box::new(update))),
+        // Nothing is put beside a file that is someone else's.
+        Err(error) if store.is_dry || error.kind() == ErrorKind::ForeignFile => return Err(error),
+        Err(error) => error,
+    };
+    // The report is queued before any wait for the lock. It then holds the gate at once, keeps its place among
+    // other waiting reports, and outlives a hook that the host ends.
+    if !observations.is_empty() {
+        create_family_folder(store)?;
+        Side::of(&fs::resolve(&store.path)?).enqueue(observations, store.now()).map_err(|_| error.clone())?;
     }
+    if error.kind() != ErrorKind::LockTimeout {
+        return Ok(Observed::Queued(error));
+    }
+    Ok(store
+        .update(|_| Ok(Vec::new()))
+        .map_or_else(Observed::Queued, |update| Observed::Saved(Box::new(update))))
 }

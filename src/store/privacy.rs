@@ -11,28 +11,27 @@ use super::side::Side;
 use super::{FILE_NAME, Store, archive_path, history};
 use crate::base::error::{Error, Result};
 
-impl Store {
-    /// Creates the family's folder if it is missing. A thread's is private and ignored, even if it was there before.
-    pub(crate) fn create_folder(&self) -> Result<()> {
-        let folder = folder_of(&self.path);
-        let Some(root) = &self.root else { return fs::create_folder(folder) };
-        private::create_root(root)?;
-        if is_threads_folder(root, folder) { protect(root, folder) } else { fs::create_folder(folder) }
-    }
+/// Creates the folder of the family in `store` if it is missing. A thread's is made private and ignored, even if it
+/// was there before.
+pub fn create_family_folder(store: &Store) -> Result<()> {
+    let folder = folder_of(&store.path);
+    let Some(root) = &store.root else { return fs::create_folder(folder) };
+    private::create_root(root)?;
+    if is_threads_folder(root, folder) { protect(root, folder) } else { fs::create_folder(folder) }
+}
 
-    /// Makes private the folders of this family that were made without that care. Unless its thread's folder was private
-    /// already, the same is done for every thread, since an old conversation has no hook of its own any more.
-    pub(crate) fn tighten(&self) {
-        private::tighten(Side::of(&self.path).folder());
-        let Some(root) = &self.root else { return };
-        let own = folder_of(&self.path);
-        if is_threads_folder(root, own) && own.exists() && !private::tighten(own) {
-            return;
-        }
-        for folder in std::fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path()) {
-            if folder.join(FILE_NAME).exists() && !folder.is_symlink() && is_threads_folder(root, &folder) {
-                let _ = protect(root, &folder);
-            }
+/// Makes the folders of the family in `store` private, since an early release left them open. If its thread's folder
+/// was open, the same is done for every thread, as an old conversation runs no more hooks of its own.
+pub fn tighten_folders(store: &Store) {
+    private::tighten(Side::of(&store.path).folder());
+    let Some(root) = &store.root else { return };
+    let own = folder_of(&store.path);
+    if is_threads_folder(root, own) && own.exists() && !private::tighten(own) {
+        return;
+    }
+    for folder in std::fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if folder.join(FILE_NAME).exists() && !folder.is_symlink() && is_threads_folder(root, &folder) {
+            let _ = protect(root, &folder);
         }
     }
 }

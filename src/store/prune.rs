@@ -20,51 +20,49 @@ pub enum PruneOutcome<Reason> {
     Removed(Vec<PathBuf>),
 }
 
-impl Store {
-    /// Removes the family and famfile's own files beside it, unless `objection` gives a reason to keep it.
-    ///
-    /// The objection is asked again under the lock, since a writer may have added a child meanwhile.
-    /// `before_removal` is called once it is certain that the family goes, and its failure keeps the family.
-    pub(crate) fn remove<Reason>(
-        &self,
-        objection: impl Fn(&Loaded) -> Option<Reason>,
-        before_removal: impl FnOnce() -> Result<()>,
-    ) -> Result<PruneOutcome<Reason>> {
-        // Loading the path as the real one follows no link.
-        let path = self.path();
-        let ask = || -> Result<Option<Reason>> {
-            let mut loaded = self.load_from(path.to_owned())?;
-            recall::for_verdict(path, loaded.side.as_ref(), history::WHOLE.end, &mut loaded.family);
-            Ok(objection(&loaded))
-        };
-        if let Some(reason) = ask()? {
-            return Ok(PruneOutcome::Kept(reason));
-        }
-        if self.is_dry() {
-            return Ok(PruneOutcome::Removed(others_files(path)));
-        }
-        let others = others_files(path);
-        let lock = Lock::acquire(path, self.lock_timeout())?;
-        if let Some(reason) = ask()? {
-            return Ok(PruneOutcome::Kept(reason));
-        }
-        before_removal()?;
-        Side::of(path).remove_private_folders()?;
-        for file in own_files(path) {
-            match fault::point("remove").and_then(|()| std::fs::remove_file(&file)) {
-                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-                    return Err(Error::io("remove the file", &file, &cause));
-                }
-                _ => {}
-            }
-        }
-        drop(lock);
-        // A folder that still holds anything, such as a new writer's lock, refuses to go.
-        for folder in own_folders(path).iter().rev() {
-            let _ = std::fs::remove_dir(folder);
-        }
-        Ok(PruneOutcome::Removed(others))
+/// Removes the family in `store` and famfile's own files beside it, unless `objection` gives a reason to keep it.
+///
+/// The objection is asked again under the lock, since a writer may have added a child meanwhile.
+/// `before_removal` is called once it is certain that the family goes, and its failure keeps the family.
+pub fn remove_family<Reason>(
+    store: &Store,
+    objection: impl Fn(&Loaded) -> Option<Reason>,
+    before_removal: impl FnOnce() -> Result<()>,
+) -> Result<PruneOutcome<Reason>> {
+    // Loading the path as the real one follows no link.
+    let path = store.path();
+    let ask = || -> Result<Option<Reason>> {
+        let mut loaded = store.load_from(path.to_owned())?;
+        recall::for_verdict(path, loaded.side.as_ref(), history::WHOLE.end, &mut loaded.family);
+        Ok(objection(&loaded))
+    };
+    if let Some(reason) = ask()? {
+        return Ok(PruneOutcome::Kept(reason));
     }
+    if store.is_dry() {
+        return Ok(PruneOutcome::Removed(others_files(path)));
+    }
+    let others = others_files(path);
+    let lock = Lock::acquire(path, store.lock_timeout())?;
+    if let Some(reason) = ask()? {
+        return Ok(PruneOutcome::Kept(reason));
+    }
+    before_removal()?;
+    Side::of(path).remove_private_folders()?;
+    for file in own_files(path) {
+        match fault::point("remove").and_then(|()| std::fs::remove_file(&file)) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                return Err(Error::io("remove the file", &file, &cause));
+            }
+            _ => {}
+        }
+    }
+    drop(lock);
+    // A folder that still holds anything, such as a new writer's lock, refuses to go.
+    for folder in own_folders(path).iter().rev() {
+        let _ = std::fs::remove_dir(folder);
+    }
+    Ok(PruneOutcome::Removed(others))
 }
 
 /// The regular files that famfile keeps for the family at `path`.

@@ -93,36 +93,34 @@ impl Cleared {
     }
 }
 
-impl Store {
-    pub(crate) fn routes_folder(&self) -> PathBuf {
-        self.root.as_deref().unwrap_or(Side::of(&self.path).folder()).join(FOLDER)
-    }
+/// The folder of the routes that lead to the family in `store`.
+pub fn routes_folder(store: &Store) -> PathBuf {
+    store.root.as_deref().unwrap_or(Side::of(&store.path).folder()).join(FOLDER)
+}
 
-    /// Sends the events of `session` to this family.
-    pub(crate) fn add_route(&self, session: &str, route: &Route) -> Result<()> {
-        self.save_in_routes(&self.routes_folder().join(file_stem(session)), route)
-    }
+/// Sends the events of `session` to the family in `store`.
+pub fn add_route(store: &Store, session: &str, route: &Route) -> Result<()> {
+    save_in_routes(store, &routes_folder(store).join(file_stem(session)), route)
+}
 
-    pub(crate) fn note_cleared(&self, cleared: &Cleared) -> Result<()> {
-        self.save_in_routes(
-            &self.routes_folder().join(CLEARED).join(file_stem(&cleared.conversation)),
-            cleared,
-        )
-    }
+/// Notes that a conversation of the family in `store` has been `cleared`.
+pub fn save_cleared(store: &Store, cleared: &Cleared) -> Result<()> {
+    save_in_routes(store, &routes_folder(store).join(CLEARED).join(file_stem(&cleared.conversation)), cleared)
+}
 
-    fn save_in_routes(&self, path: &Path, value: &impl Serialize) -> Result<()> {
-        self.root.as_deref().map_or_else(|| Side::of(&self.path).create(), private::create_root)?;
-        if path.ancestors().skip(1).take(2).any(Path::is_symlink) {
-            return Err(Error::io(
-                "write the file",
-                path,
-                &std::io::Error::other("its folder is a symlink, which is not followed"),
-            ));
-        }
-        if !private::is_ignored(fs::folder_of(&self.routes_folder())) {
-            private::create_folder(&self.routes_folder())?;
-        }
-        fs::create_folder(fs::folder_of(path))?;
-        append_line(path, value).map_err(|cause| Error::io("write the file", path, &cause))
+/// Appends `value` to the file at `path`, which is in the folder of routes of `store`.
+fn save_in_routes(store: &Store, path: &Path, value: &impl Serialize) -> Result<()> {
+    store.root.as_deref().map_or_else(|| Side::of(&store.path).create(), private::create_root)?;
+    if path.ancestors().skip(1).take(2).any(Path::is_symlink) {
+        return Err(Error::io(
+            "write the file",
+            path,
+            &std::io::Error::other("its folder is a symlink, which is not followed"),
+        ));
     }
+    if !private::is_ignored(fs::folder_of(&routes_folder(store))) {
+        private::create_folder(&routes_folder(store))?;
+    }
+    fs::create_folder(fs::folder_of(path))?;
+    append_line(path, value).map_err(|cause| Error::io("write the file", path, &cause))
 }

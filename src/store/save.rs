@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::fs::lock::Lock;
 use super::fs::save::{self, StagedFile};
 use super::fs::{self, folder_of, holds};
-use super::privacy::{companions, ignore_companions, ignore_history};
+use super::privacy::{companions, create_family_folder, ignore_companions, ignore_history};
 use super::side::Side;
 use super::{Loaded, Store, archive_path, family_of_archive, history, keeps_changing, recall};
 use crate::base::error::{Error, Result};
@@ -121,71 +121,70 @@ impl Rewrite {
     }
 }
 
-impl Store {
-    /// Saves what `decide` makes of the family, unless that is what the file holds already.
-    pub(crate) fn rewrite(&self, mut decide: impl FnMut(&Loaded) -> Result<Rewrite>) -> Result<Update> {
-        const TRIES: usize = 8;
-        let real = fs::resolve(&self.path)?;
-        let mut read_and_decide = || -> Result<(Loaded, Rewrite)> {
-            let loaded = self.load_from(real.clone())?;
-            let rewrite = decide(&loaded).map_err(|error| error.in_file(&self.path))?;
-            Ok((loaded, rewrite))
-        };
-        // A write that fails or changes nothing must leave no folder behind either.
-        if self.is_dry || !folder_of(&real).exists() {
-            let (loaded, rewrite) = read_and_decide()?;
-            if self.is_dry || !rewrite.changes(&loaded) {
-                if !self.is_dry {
-                    forget_dismissed(&loaded, &rewrite, self.now())?;
-                }
-                return Ok(rewrite.into_update(loaded));
-            }
-        }
-        let _lock = self.lock_in_folder(&real)?;
-        // A thread's whole folder is ignored, so git need not be asked about its files.
-        let had_companions = self.root.is_none().then(|| companions(&real).map(|file| file.exists()));
-        for _ in 0..TRIES {
-            let (loaded, mut rewrite) = read_and_decide()?;
-            if !rewrite.changes(&loaded) {
-                keep_beside(&loaded, &mut rewrite);
-                if loaded.metadata.is_none() && history::length(&real) == 0 {
-                    forget_dismissed(&loaded, &rewrite, self.now())?;
-                } else {
-                    append_without_a_change(&loaded, &rewrite)?;
-                }
-                note_taken(&loaded, &rewrite, None)?;
-            } else if commit(&loaded, &mut rewrite, self.now(), self.file_time)? == Saved::Overtaken {
-                continue;
-            }
-            let side = Side::of(&real);
-            side.dequeue(&rewrite.dequeued);
-            remember_rows(&side, &mut rewrite, self.now());
-            #[cfg(feature = "cli")]
-            if loaded.metadata.is_none() && self.root.is_none() {
-                super::index::forget_earlier_searches();
-            }
-            if let Some(had_companions) = had_companions
-                && let Err(error) = keep_from_git(&real, had_companions)
-            {
-                rewrite.warnings.push(Warning::Failed(SideTask::Ignore, error));
+/// Saves what `decide` makes of the family in `store`, unless the file holds that already. `decide` runs under the
+/// lock, and runs again if an editor changes the file meanwhile.
+pub fn rewrite_family(store: &Store, mut decide: impl FnMut(&Loaded) -> Result<Rewrite>) -> Result<Update> {
+    const TRIES: usize = 8;
+    let real = fs::resolve(&store.path)?;
+    let mut read_and_decide = || -> Result<(Loaded, Rewrite)> {
+        let loaded = store.load_from(real.clone())?;
+        let rewrite = decide(&loaded).map_err(|error| error.in_file(&store.path))?;
+        Ok((loaded, rewrite))
+    };
+    // A write that fails or changes nothing must leave no folder behind either.
+    if store.is_dry || !folder_of(&real).exists() {
+        let (loaded, rewrite) = read_and_decide()?;
+        if store.is_dry || !rewrite.changes(&loaded) {
+            if !store.is_dry {
+                forget_dismissed(&loaded, &rewrite, store.now())?;
             }
             return Ok(rewrite.into_update(loaded));
         }
-        Err(keeps_changing(&self.path))
     }
-
-    /// Takes the writers' lock, in a folder that is created if it is missing.
-    fn lock_in_folder(&self, real: &Path) -> Result<Lock> {
-        let acquire = || {
-            self.create_folder()?;
-            // A fold writes the archive under the family's lock, so a fix to the archive takes the same one.
-            Lock::acquire(family_of_archive(real).as_deref().unwrap_or(real), self.lock_timeout)
-        };
-        match acquire() {
-            // `prune` may remove the folder while this writer waits for the lock.
-            Err(_) if !folder_of(real).exists() => acquire(),
-            outcome => outcome,
+    let _lock = lock_in_folder(store, &real)?;
+    // A thread's whole folder is ignored, so git need not be asked about its files.
+    let had_companions = store.root.is_none().then(|| companions(&real).map(|file| file.exists()));
+    for _ in 0..TRIES {
+        let (loaded, mut rewrite) = read_and_decide()?;
+        if !rewrite.changes(&loaded) {
+            keep_beside(&loaded, &mut rewrite);
+            if loaded.metadata.is_none() && history::length(&real) == 0 {
+                forget_dismissed(&loaded, &rewrite, store.now())?;
+            } else {
+                append_without_a_change(&loaded, &rewrite)?;
+            }
+            note_taken(&loaded, &rewrite, None)?;
+        } else if commit(&loaded, &mut rewrite, store.now(), store.file_time)? == Saved::Overtaken {
+            continue;
         }
+        let side = Side::of(&real);
+        side.dequeue(&rewrite.dequeued);
+        remember_rows(&side, &mut rewrite, store.now());
+        #[cfg(feature = "cli")]
+        if loaded.metadata.is_none() && store.root.is_none() {
+            super::index::forget_earlier_searches();
+        }
+        if let Some(had_companions) = had_companions
+            && let Err(error) = keep_from_git(&real, had_companions)
+        {
+            rewrite.warnings.push(Warning::Failed(SideTask::Ignore, error));
+        }
+        return Ok(rewrite.into_update(loaded));
+    }
+    Err(keeps_changing(&store.path))
+}
+
+/// Takes the writers' lock, in a folder that is created if it is missing.
+fn lock_in_folder(store: &Store, real: &Path) -> Result<Lock> {
+    let acquire = || {
+        create_family_folder(store)?;
+        // A fold writes the archive under the family's lock, so a fix to the archive takes the same one.
+        Lock::acquire(family_of_archive(real).as_deref().unwrap_or(real), store.lock_timeout)
+    };
+    match acquire() {
+        // `prune` may remove the folder while this writer waits for the lock.
+        Err(_) if !folder_of(real).exists() => acquire(),
+        outcome => outcome,
     }
 }
 

@@ -9,8 +9,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::artifacts::Artifacts;
-use super::save::Rewrite;
+use super::catch_up::{apply_queue, has_queue};
 pub use super::save::Update;
+use super::save::{Rewrite, rewrite_family};
 use super::side::Side;
 use super::{Loaded, Store, family_of_archive, recall};
 use crate::base::error::{Error, Result};
@@ -37,14 +38,14 @@ impl Store {
     pub fn update(&self, mut plan: impl FnMut(&Family) -> Result<Vec<Op>>) -> Result<Update> {
         let name = self.name();
         let mut is_batch = false;
-        let update = self.rewrite(|loaded| {
+        let update = rewrite_family(self, |loaded| {
             let family = &loaded.family;
             // An op may make the file's first claims, so what they are measured by must be known even if it has none.
             let mut start = family.clone();
             start.project_paths.look_around(&loaded.real);
             let files = Artifacts::beside(&loaded.real).for_caller_in(self.caller_folder.as_deref());
             let side = Side::of(&loaded.real);
-            let (mut earlier, dequeued) = self.catch_up(start, &side, &files, &name);
+            let (mut earlier, dequeued) = apply_queue(self, start, &side, &files, &name);
             let ops = plan(&earlier.family)?;
             is_batch = ops.iter().filter(|op| !matches!(op, Op::Observe(_))).count() > 1;
             recall::for_ops(&side, &mut earlier.family, ops.iter());
@@ -66,73 +67,18 @@ impl Store {
                 ..Rewrite::to(applied.family)
             };
             if rewrite.family.text() != family.text() {
-                self.fold_if_long(&loaded.real, &mut rewrite);
+                fold_if_long(self, &loaded.real, &mut rewrite);
                 finish_unfolding(family, &mut rewrite);
                 retime_copies(family, &mut rewrite);
             }
             Ok(rewrite)
         })?;
-        Ok(if is_batch && update.changed { self.fold_after_batch(update) } else { update })
-    }
-
-    /// The limit that the family in the file `real` is over, if a write may fold it.
-    fn exceeded_limit(&self, family: &Family, real: &Path) -> Option<usize> {
-        let limit = fold::limit(&family.document, self.max_lines)?;
-        let may_fold = fold::is_automatic(&family.document) && family_of_archive(real).is_none();
-        (may_fold && fold::line_past(family.text(), limit).is_some()).then_some(limit)
-    }
-
-    /// Folds a family that is over its limit. The rows that `rewrite` changed stay, so that its caller still sees them.
-    fn fold_if_long(&self, real: &Path, rewrite: &mut Rewrite) {
-        let Some(limit) = self.exceeded_limit(&rewrite.family, real) else { return };
-        let changed: Vec<Id> = rewrite.events.iter().map(|event| event.id.clone()).collect();
-        match FoldableRows::unasked(&rewrite.family, &changed).shorten(limit) {
-            Ok(None) => {}
-            Ok(Some(folded)) => rewrite.before_folding = Some(std::mem::replace(&mut rewrite.family, folded)),
-            Err(error) => rewrite.warnings.push(Warning::Failed(SideTask::Fold, error)),
-        }
-    }
-
-    /// Folds the batch's own rows too, if the file is still too long. That is a second save: a fold writes the archive
-    /// first, so within one save a failure could leave part of the batch there and the rest undone.
-    fn fold_after_batch(&self, mut update: Update) -> Update {
-        let has_failed =
-            update.warnings.iter().any(|warning| matches!(warning, Warning::Failed(SideTask::Fold, _)));
-        if has_failed || self.exceeded_limit(&update.family, &update.real).is_none() {
-            return update;
-        }
-        let fold = |family: &Family| {
-            let mut rewrite = Rewrite::to(family.clone());
-            self.fold_if_long(&update.real, &mut rewrite);
-            rewrite
-        };
-        let outcome = if self.is_dry {
-            let Rewrite { family, warnings, .. } = fold(&update.family);
-            Ok((
-                update.family.document.rows.len().saturating_sub(family.document.rows.len()),
-                family,
-                warnings,
-            ))
-        } else {
-            self.rewrite(|loaded| Ok(fold(&loaded.family)))
-                .map(|fold| (fold.folded, fold.family, fold.warnings))
-        };
-        match outcome {
-            Ok((folded, family, warnings)) => {
-                update.warnings.extend(warnings);
-                if folded > 0 {
-                    update.family = family;
-                    update.folded += folded;
-                }
-            }
-            Err(error) => update.warnings.push(Warning::Failed(SideTask::Fold, error)),
-        }
-        update
+        Ok(if is_batch && update.changed { fold_after_batch(self, update) } else { update })
     }
 
     /// Rewrites the tables in the flat form. `Last updated` stays.
     pub(crate) fn format(&self, style: Option<Style>) -> Result<Update> {
-        self.rewrite(|loaded| {
+        rewrite_family(self, |loaded| {
             loaded.metadata.as_ref().ok_or_else(|| self.missing())?;
             loaded.family.document.check_writable()?;
             Ok(Rewrite::to(format(&loaded.family, style)?))
@@ -145,10 +91,10 @@ impl Store {
     ///
     /// As [`Self::update`], and if the archive is there but cannot be read, or the file is itself an archive.
     pub fn fold(&self) -> Result<Update> {
-        if self.has_queue() && !self.is_dry {
+        if has_queue(self) && !self.is_dry {
             self.update(|_| Ok(Vec::new()))?;
         }
-        self.rewrite(|loaded| {
+        rewrite_family(self, |loaded| {
             let family = &loaded.family;
             loaded.metadata.as_ref().ok_or_else(|| self.missing())?;
             if is_archive(loaded) {
@@ -164,6 +110,57 @@ impl Store {
             Ok(Rewrite::to(folded.with_document(stamped)?))
         })
     }
+}
+
+/// The limit that the family in the file `real` is over, if a write may fold it.
+fn exceeded_limit(store: &Store, family: &Family, real: &Path) -> Option<usize> {
+    let limit = fold::limit(&family.document, store.max_lines)?;
+    let may_fold = fold::is_automatic(&family.document) && family_of_archive(real).is_none();
+    (may_fold && fold::line_past(family.text(), limit).is_some()).then_some(limit)
+}
+
+/// Folds a family that is over its limit. The rows that `rewrite` changed stay, so that its caller still sees them.
+fn fold_if_long(store: &Store, real: &Path, rewrite: &mut Rewrite) {
+    let Some(limit) = exceeded_limit(store, &rewrite.family, real) else { return };
+    let changed: Vec<Id> = rewrite.events.iter().map(|event| event.id.clone()).collect();
+    match FoldableRows::unasked(&rewrite.family, &changed).shorten(limit) {
+        Ok(None) => {}
+        Ok(Some(folded)) => rewrite.before_folding = Some(std::mem::replace(&mut rewrite.family, folded)),
+        Err(error) => rewrite.warnings.push(Warning::Failed(SideTask::Fold, error)),
+    }
+}
+
+/// Folds the batch's own rows too, if the file is still too long. That is a second save: a fold writes the archive
+/// first, so within one save a failure could leave part of the batch there and the rest undone.
+fn fold_after_batch(store: &Store, mut update: Update) -> Update {
+    let has_failed =
+        update.warnings.iter().any(|warning| matches!(warning, Warning::Failed(SideTask::Fold, _)));
+    if has_failed || exceeded_limit(store, &update.family, &update.real).is_none() {
+        return update;
+    }
+    let fold = |family: &Family| {
+        let mut rewrite = Rewrite::to(family.clone());
+        fold_if_long(store, &update.real, &mut rewrite);
+        rewrite
+    };
+    let outcome = if store.is_dry {
+        let Rewrite { family, warnings, .. } = fold(&update.family);
+        Ok((update.family.document.rows.len().saturating_sub(family.document.rows.len()), family, warnings))
+    } else {
+        rewrite_family(store, |loaded| Ok(fold(&loaded.family)))
+            .map(|fold| (fold.folded, fold.family, fold.warnings))
+    };
+    match outcome {
+        Ok((folded, family, warnings)) => {
+            update.warnings.extend(warnings);
+            if folded > 0 {
+                update.family = family;
+                update.folded += folded;
+            }
+        }
+        Err(error) => update.warnings.push(Warning::Failed(SideTask::Fold, error)),
+    }
+    update
 }
 
 fn is_archive(loaded: &Loaded) -> bool {

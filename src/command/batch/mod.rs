@@ -23,6 +23,7 @@ use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 use crate::markdown::syntax::line;
+use crate::store::filing::start_next_job;
 use crate::store::fs;
 use crate::store::side::Side;
 use crate::view::gate::SHOWN_WARNINGS;
@@ -125,7 +126,7 @@ impl Request for Batch {
             Ok(fresh.iter().map(|line| line.op.clone()).collect())
         };
         let is_new_job = self.0.first().is_some_and(|line| line.op.starts_a_new_job());
-        let updated = if is_new_job { store.start_next_job(plan) } else { store.update(plan) };
+        let updated = if is_new_job { start_next_job(&store, plan) } else { store.update(plan) };
         let mut update = updated.map_err(|error| match error.op().and_then(|op| fresh.get(op)) {
             Some(line) => on_line(line.number, error),
             None => error,

@@ -13,7 +13,7 @@ use crate::markdown::read::Document;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::source::DecodedText;
 use crate::store::locate::Project;
-use crate::store::save::Rewrite;
+use crate::store::save::{Rewrite, rewrite_family};
 use crate::store::tracking::archive_left_out;
 use crate::store::update::Update;
 use crate::store::{Store, family_of_archive};
@@ -190,7 +190,7 @@ fn lint_store(
         return Ok(linted);
     }
     let mut count = 0;
-    let mut update = store.rewrite(|loaded| {
+    let mut update = rewrite_family(store, |loaded| {
         let fixed = fix(&loaded.family, options, Some(&context), now);
         count = fixed.count;
         Ok(Rewrite { warnings: fixed.warnings, ..Rewrite::to(fixed.family) })

@@ -11,6 +11,7 @@ use super::side::Side;
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Closing, Outcome};
 use crate::store::fs::fault::inject;
+use crate::store::prune::remove_family;
 
 /// The ways in which `steps` steps can fail: one alone, or all from that one on, as when the disk stays full.
 fn failures(steps: usize) -> impl Iterator<Item = Range<usize>> {
@@ -129,7 +130,7 @@ fn a_folder_ignores_itself_after_a_failure_at_any_step_of_making_it() {
 
 #[test]
 fn a_removal_that_is_cut_short_leaves_a_family_for_the_next_one() {
-    let remove = |store: &Store| store.remove(|_| None::<()>, || Ok(())).map(drop);
+    let remove = |store: &Store| remove_family(store, |_| None::<()>, || Ok(())).map(drop);
     let parent = tempfile::tempdir().unwrap();
     let folder = parent.path().join("thread");
     let with_private_folder = || {

@@ -8,9 +8,10 @@ use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, Fact, Obser
 use crate::family::verdict::Answer;
 use crate::markdown::read::status::State;
 use crate::store::Store;
+use crate::store::catch_up::has_queue;
 use crate::store::fs::fault::inject;
 use crate::store::fs::lock::Lock;
-use crate::store::observe::Observed;
+use crate::store::observe::{Observed, save_or_queue};
 use crate::store::side::Side;
 
 const FIRST: &str = "First\nand the rest";
@@ -47,7 +48,7 @@ fn after(count: usize) -> (tempfile::TempDir, Store) {
     )
     .unwrap();
     let reports: Vec<Observation> = life().into_iter().take(count).map(|(report, _)| report).collect();
-    assert!(matches!(store.observe(&reports), Ok(Observed::Saved(_))));
+    assert!(matches!(save_or_queue(&store, &reports), Ok(Observed::Saved(_))));
     (folder, store)
 }
 
@@ -67,14 +68,14 @@ fn assert_stands(store: &Store, expected: &Standing, was_warned: bool, failing: 
     let (state, attempt, answer) = standing(store);
     assert_eq!((state, attempt), (expected.0, expected.1), "{failing:?}");
     assert!(answer == expected.2 || was_warned && answer.is_none(), "{failing:?}: {answer:?}");
-    assert!(!store.has_queue(), "{failing:?}");
+    assert!(!has_queue(store), "{failing:?}");
 }
 
 #[test]
 fn a_report_is_saved_or_queued_or_its_hook_is_told() {
     let mut points = Vec::new();
     for (count, (report, expected)) in life().into_iter().enumerate() {
-        let observe = |store: &Store| store.observe(std::slice::from_ref(&report));
+        let observe = |store: &Store| save_or_queue(store, std::slice::from_ref(&report));
         let (_folder, store) = after(count);
         let steps = inject(0..0, || observe(&store).is_ok()).1;
         for failing in failures(steps.len()) {
@@ -114,7 +115,7 @@ fn queued_reports_hold_the_gate_until_a_write_takes_them_in_and_count_once() {
         let (folder, store) = after(3);
         let _lock = Lock::acquire(store.path(), Duration::ZERO).unwrap();
         for (report, _) in queued {
-            assert!(matches!(store.observe(std::slice::from_ref(report)), Ok(Observed::Queued(_))));
+            assert!(matches!(save_or_queue(&store, std::slice::from_ref(report)), Ok(Observed::Queued(_))));
         }
         (folder, store)
     };

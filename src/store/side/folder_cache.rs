@@ -39,7 +39,10 @@ impl FolderCache {
     /// The same as [`RealFolder::of`].
     pub(super) fn real_folder(&self, folder: &Path) -> Option<RealFolder> {
         let is_plain_folder = folder.symlink_metadata().ok()?.is_dir();
-        let (Some(parent), Some(name), true) = (folder.parent(), folder.file_name(), is_plain_folder) else {
+        if !is_plain_folder {
+            return RealFolder::of(folder);
+        }
+        let Some((parent, name)) = folder.parent().zip(folder.file_name()) else {
             return RealFolder::of(folder);
         };
         let mut parents = self.parents.lock().ok()?;

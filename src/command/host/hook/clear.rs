@@ -10,7 +10,8 @@ use super::report::HookReport;
 use crate::base::error::Result;
 use crate::family::op::observe::{ConversationRows, Fact};
 use crate::host::notice::{Notice, Occasion};
-use crate::store::routes::{Cleared, Route};
+use crate::store::catch_up::has_queue;
+use crate::store::routes::{Cleared, Route, add_route, routes_folder, save_cleared};
 
 /// The new session starts within moments of the old one's end.
 const HANDOVER_TIME: Duration = Duration::from_secs(60);
@@ -21,14 +22,14 @@ const WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
 /// identifies the host's process, where that is known.
 pub fn note_cleared(conversation: &Conversation, process: Option<String>) -> Result<()> {
     let store = &conversation.store;
-    let has_open_work = store.has_queue()
+    let has_open_work = has_queue(store)
         || (store.path().exists()
             && store.read().map_or(true, |family| !family.verdict().gate().is_finished()));
     // Even with nothing open, the record keeps this conversation's successor from being matched to another one.
     let may_be_confused =
-        process.is_none() && store.routes_folder().parent().is_some_and(|folder| folder.is_dir());
+        process.is_none() && routes_folder(store).parent().is_some_and(|folder| folder.is_dir());
     if has_open_work || may_be_confused {
-        store.note_cleared(&Cleared::new(conversation.id.clone(), process, has_open_work))?;
+        save_cleared(store, &Cleared::new(conversation.id.clone(), process, has_open_work))?;
     }
     Ok(())
 }
@@ -89,7 +90,7 @@ fn is_about_own_child(view: ConversationRows<'_>, fact: &Fact) -> bool {
 /// Routes the session `new` to the family of the `cleared` conversation, and returns that conversation.
 fn continue_earlier(new: &Conversation, cleared: &Cleared) -> Result<Conversation> {
     let earlier = new.other(&cleared.conversation)?;
-    earlier.store.add_route(&new.id, &Route { conversation: earlier.id.clone(), is_child: false })?;
+    add_route(&earlier.store, &new.id, &Route { conversation: earlier.id.clone(), is_child: false })?;
     cleared.forget();
     Ok(earlier)
 }

@@ -17,8 +17,9 @@ use crate::host::notice::{Context, Notice, Occasion};
 use crate::host::payload::foreign;
 use crate::host::transcript::reader::Reader;
 use crate::store::artifacts::Artifacts;
-use crate::store::observe::Observed;
-use crate::store::routes::Routes;
+use crate::store::catch_up::has_queue;
+use crate::store::observe::{Observed, save_or_queue};
+use crate::store::routes::{Routes, routes_folder};
 use crate::store::side::Side;
 use crate::store::side::gather::Gatherer;
 use crate::store::side::receipts::are_on;
@@ -88,7 +89,7 @@ impl Conversation {
         let top = top(&workspace);
         let memo = MemoFile::of(host.name(), &top, &id);
         let routes =
-            if owns_family { workspace.project.routes() } else { Routes(vec![store.routes_folder()]) };
+            if owns_family { workspace.project.routes() } else { Routes(vec![routes_folder(&store)]) };
         Ok(Self { host, id, workspace, store, owns_family, side, top, memo, routes })
     }
 
@@ -125,7 +126,7 @@ impl Conversation {
 
     /// Saves `facts` in the family, and adds what changed, or why nothing could, to `report`.
     pub fn record(&self, mut facts: Vec<Fact>, report: &mut HookReport) {
-        let has_queue = self.store.has_queue();
+        let has_queue = has_queue(&self.store);
         if facts.is_empty() && !has_queue {
             return;
         }
@@ -139,7 +140,7 @@ impl Conversation {
         if !observations.iter().any(Observation::creates) && !self.store.path().exists() && !has_queue {
             return;
         }
-        match self.store.observe(&observations) {
+        match save_or_queue(&self.store, &observations) {
             Ok(Observed::Queued(error)) => {
                 report.warnings.push(
                     Warning::Failed(SideTask::SaveAtOnce, error)

@@ -26,7 +26,8 @@ use crate::host::payload::{self, HookInput, foreign};
 use crate::host::{HOSTS, Host};
 use crate::render::{Render, Terminal};
 use crate::store::migration::migrate_project;
-use crate::store::routes::Route;
+use crate::store::privacy::tighten_folders;
+use crate::store::routes::{Route, add_route};
 use crate::store::side::state;
 
 /// Record a host's event from standard input; it always exits 0
@@ -195,7 +196,7 @@ impl Conversation {
         if self.store.is_dry() {
             return;
         }
-        self.store.tighten();
+        tighten_folders(&self.store);
         match &notice.occasion {
             Occasion::Start { .. } => {
                 const MIGRATION_TIME: Duration = Duration::from_millis(300);
@@ -217,7 +218,7 @@ impl Conversation {
                 notice.facts.iter().filter(|fact| matches!(fact, Fact::Exists(_))).filter_map(Fact::subject);
             for session in children.chain(notice.child_sessions.iter().map(String::as_str)) {
                 if self.routes.of(session).is_none()
-                    && let Err(error) = self.store.add_route(session, &route)
+                    && let Err(error) = add_route(&self.store, session, &route)
                 {
                     report.warnings.push(error.into());
                 }

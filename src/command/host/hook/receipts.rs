@@ -8,6 +8,7 @@ use crate::family::op::observe::{Activity, ChildActivity, ConversationRows, Fact
 use crate::host::notice::Notice;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
+use crate::store::privacy::create_family_folder;
 use crate::store::side::receipts::are_on;
 use crate::store::update::Update;
 use crate::view::receipts::read_anew;
@@ -43,7 +44,7 @@ impl Conversation {
         if notice.log.is_empty() || !are_on() || self.store.is_dry() || !has_rows() {
             return Ok(());
         }
-        self.store.create_folder()?;
+        create_family_folder(&self.store)?;
         for (id, line) in std::mem::take(&mut notice.log) {
             let transcript = Some(self.side.log_call(&id, &line)?.to_string_lossy().into_owned());
             if notice

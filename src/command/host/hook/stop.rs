@@ -12,7 +12,7 @@ use crate::family::op::observe::text::row_id;
 use crate::family::op::observe::{ChildSelector, ConversationRows};
 use crate::family::witness::{Leftovers, RunningInHosts};
 use crate::store::Loaded;
-use crate::store::save::Rewrite;
+use crate::store::save::{Rewrite, rewrite_family};
 use crate::store::side::gather::Gatherer;
 use crate::view::row::Row;
 
@@ -29,7 +29,7 @@ pub fn judge(
     let elsewhere = recorded_elsewhere(conversation, running)?;
     if !elsewhere.is_empty() {
         // With these in the host's list, every later verdict on this family knows of them, until the next stop.
-        store.rewrite(|loaded| {
+        rewrite_family(store, |loaded| {
             let mut family = loaded.family.clone();
             Arc::make_mut(&mut family.witnesses.listed).extend(elsewhere.clone());
             Ok(Rewrite::to(family))

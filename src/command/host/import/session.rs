@@ -25,6 +25,7 @@ use crate::host::transcript::reader::Reader;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::store::privacy::create_family_folder;
 use crate::store::side::gather::Gatherer;
 use crate::store::side::imported::LastImport;
 use crate::store::side::receipts::{Part, are_on};
@@ -158,7 +159,7 @@ impl Importer<'_> {
         let title = if store.is_under_root() { account.title.as_deref().and_then(title_of) } else { None };
         if title.is_some() && !store.is_dry() {
             // The title must be known for a prompt's before it is in the file.
-            store.create_folder()?;
+            create_family_folder(store)?;
             self.side.note_host(host.name(), title.as_deref())?;
         }
         let mut reconciled = Reconciled::default();
