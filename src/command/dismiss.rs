@@ -25,7 +25,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::stamp::Stamp;
 use crate::render::{Output, Render, Terminal};
-use crate::store::index::{Location, Search};
+use crate::store::index::{Freshness, Location};
 use crate::store::{Loaded, Store};
 use crate::view::attention::Attention;
 use crate::view::child::{ChildView, Detail};
@@ -116,7 +116,7 @@ impl Request for DismissOld {
         let locations = if scope::is_narrowed(workspace) {
             vec![scope::existing(workspace)?]
         } else {
-            scope::index(workspace, false, Search::Now)
+            scope::index(workspace, false, Freshness::Now)
         };
         let mut report = OldDismissed { dry_run: workspace.settings.dry_run, ..OldDismissed::default() };
         for location in &locations {

@@ -16,7 +16,7 @@ use super::{Request, Workspace};
 use crate::base::error::{Error, Result};
 use crate::base::parallel::in_parallel;
 use crate::markdown::read::id::Id;
-use crate::store::index::{Location, Search};
+use crate::store::index::{Freshness, Location};
 use crate::store::watch::Watch;
 use crate::view::attention::Attention;
 use crate::view::child::{ChildView, Detail};
@@ -150,7 +150,7 @@ impl LiveOverview {
     fn locations(&self) -> Vec<Location> {
         match &self.only {
             Some(location) => vec![location.clone()],
-            None => scope::index(&self.workspace, self.filter.selection.everywhere, Search::Recent),
+            None => scope::index(&self.workspace, self.filter.selection.everywhere, Freshness::Recent),
         }
     }
 

@@ -25,7 +25,7 @@ use crate::render::family::{doubts, family_facts, heading, tally_line, verdict_a
 use crate::render::shared_advice::SharedAdvice;
 use crate::render::style::{BAD, DIM, PLAIN, Styled};
 use crate::render::{Output, Render, Terminal, receipt};
-use crate::store::index::Search;
+use crate::store::index::Freshness;
 use crate::store::watch::rest_after;
 use crate::view::child::{ChildView, by_urgency};
 use crate::view::family::{FamilyView, grouped};
@@ -127,7 +127,7 @@ impl Request for PsArgs {
         let locations = if scope::is_narrowed(workspace) {
             vec![scope::existing(workspace)?]
         } else {
-            let search = if self.line || self.watch { Search::Recent } else { Search::Now };
+            let search = if self.line || self.watch { Freshness::Recent } else { Freshness::Now };
             scope::index(workspace, self.selection.everywhere, search)
         };
         let filter = FamilyFilter::new(self.selection.clone())?;

@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::account::Account;
 use super::json_file::Syntax;
-use super::notice::{HookReply, Notice, OpenChild};
+use super::notice::{HookEvent, HookReply, OpenChild};
 use super::payload::HookInput;
-use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Site};
+use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Site};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::family::op::observe::Fact;
@@ -31,9 +31,9 @@ pub trait Adapter: Sync {
 
     /// Translates the event in `call`. `None` means that famfile has no use for it, and an error that it cannot be
     /// read.
-    fn read(&self, call: &HookInput) -> Result<Option<Notice>>;
+    fn read(&self, call: &HookInput) -> Result<Option<HookEvent>>;
 
-    /// Whether the transcripts should be asked about `child` at this event. It is called where [`Notice::looks_up`] is set.
+    /// Whether the transcripts should be asked about `child` at this event. It is called where [`HookEvent::looks_up`] is set.
     fn asks_account(&self, _call: &HookInput, _child: &OpenChild) -> bool {
         true
     }
@@ -64,8 +64,8 @@ pub trait Adapter: Sync {
         false
     }
 
-    /// Where the hooks and the skill are installed for `reach`. It fails if the host has no settings of that scope.
-    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths>;
+    /// Where the hooks and the skill are installed for `scope`. It fails if the host has no settings of that scope.
+    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths>;
 
     /// What it allows in its JSON settings.
     fn syntax(&self) -> Syntax {
@@ -83,7 +83,7 @@ pub trait Adapter: Sync {
     fn next_step(&self) -> &'static str;
 
     /// Why the host would not run the hooks that are in the files `set_up`, which may be none.
-    fn faults(&self, _site: &Site, _set_up: &[PathBuf]) -> Vec<Fault> {
+    fn problems(&self, _site: &Site, _set_up: &[PathBuf]) -> Vec<SetupProblem> {
         Vec::new()
     }
 

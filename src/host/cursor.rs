@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::adapter::Adapter;
-use super::notice::{Context, HookReply, Notice, Occasion, SessionEnding};
+use super::notice::{ContextNeed, HookEvent, HookReply, SessionEnding, SessionEvent};
 use super::payload::{HookInput, foreign};
 use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, Site, command};
 use crate::base::error::Result;
@@ -53,7 +53,7 @@ impl Adapter for CursorHost {
         &[]
     }
 
-    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<HookEvent>> {
         let payload: Payload = call.parse()?;
         let is_of_a_child = call.event.starts_with("subagent");
         let parent = if is_of_a_child { payload.parent_conversation_id.as_ref() } else { None };
@@ -62,13 +62,15 @@ impl Adapter for CursorHost {
             _ => return Err(foreign(self.name(), "it names none of its events")),
         };
         let root = payload.workspace_roots.iter().flatten().next();
-        let mut notice = Notice::of(conversation, root.map(|root| folder(root, cfg!(windows))));
+        let mut notice = HookEvent::of(conversation, root.map(|root| folder(root, cfg!(windows))));
         match call.event.as_str() {
             "sessionStart" => {
-                notice.occasion = Occasion::Start { follows_clear: false, env_file: None };
-                notice.context = Context::Yes;
+                notice.occasion = SessionEvent::Start { follows_clear: false, env_file: None };
+                notice.context = ContextNeed::Yes;
             }
-            "beforeSubmitPrompt" => notice.occasion = Occasion::Prompt(payload.prompt.unwrap_or_default()),
+            "beforeSubmitPrompt" => {
+                notice.occasion = SessionEvent::Prompt(payload.prompt.unwrap_or_default())
+            }
             "subagentStart" => {
                 let child =
                     payload.child_info().ok_or_else(|| foreign(self.name(), "it names no sub-agent"))?;
@@ -78,13 +80,13 @@ impl Adapter for CursorHost {
                 };
                 notice.facts = vec![Fact::Exists(child.clone()), started.into()];
                 notice.child_sessions.extend(payload.own_conversation().map(str::to_owned));
-                notice.occasion = Occasion::Spawning(child);
+                notice.occasion = SessionEvent::Spawning(child);
             }
             "subagentStop" => notice.facts = payload.ending(),
             "stop" => {
                 let is_aborted = payload.status.as_deref() == Some("aborted");
                 let may_block = payload.loop_count.unwrap_or(0) == 0 && !is_aborted;
-                notice.occasion = Occasion::Stop { may_block, running: None };
+                notice.occasion = SessionEvent::Stop { may_block, running: None };
                 // A background child sends no `subagentStop`, so the stop of its own conversation is all that tells of its end.
                 let ending = match payload.news() {
                     Activity::Delivered(summary) => Activity::Ended(summary),
@@ -94,7 +96,7 @@ impl Adapter for CursorHost {
                     ChildActivity::new(ChildSelector::Alias(conversation_alias(conversation)), ending).into(),
                 );
             }
-            "sessionEnd" => notice.occasion = Occasion::End(SessionEnding::Final),
+            "sessionEnd" => notice.occasion = SessionEvent::End(SessionEnding::Final),
             _ => return Ok(None),
         }
         Ok(Some(notice))
@@ -131,8 +133,8 @@ impl Adapter for CursorHost {
         true
     }
 
-    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
-        let folder = site.base(reach)?.join(".cursor");
+    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+        let folder = site.base(scope)?.join(".cursor");
         Ok(SettingsPaths {
             hooks: folder.join("hooks.json"),
             is_personal: false,

@@ -11,7 +11,7 @@ use crate::markdown::read::status::State;
 
 /// One hook event, in terms that are the same for every host.
 #[derive(Debug, Default, Serialize)]
-pub struct Notice {
+pub struct HookEvent {
     /// The id of the conversation, which names its family. It may be empty where the user has named the family.
     pub conversation: String,
     /// A folder in the project. Without one, the working directory is meant.
@@ -19,7 +19,7 @@ pub struct Notice {
     /// The host's process, if the host says it. It tells two terminals apart when both are cleared at once.
     pub process: Option<String>,
     /// What has happened to the root conversation, if anything.
-    pub occasion: Occasion,
+    pub occasion: SessionEvent,
     /// What has happened to children. The facts are applied in order, all or none.
     pub facts: Vec<Fact>,
     /// The facts to apply instead if the event's session turns out to be a child's, which the payload alone does not
@@ -29,7 +29,7 @@ pub struct Notice {
     pub child_sessions: Vec<String>,
     /// Lines for the transcripts that famfile keeps of children whose host has none on disk, each with its child's id.
     pub log: Vec<(String, serde_json::Value)>,
-    pub context: Context,
+    pub context: ContextNeed,
     /// Whether the adapter wants to look up the open children in its host's files.
     pub looks_up: bool,
     /// The transcripts that the event names, which may tell of children.
@@ -40,7 +40,7 @@ pub struct Notice {
 
 /// A step in the life of the root conversation.
 #[derive(Debug, Default, Serialize)]
-pub enum Occasion {
+pub enum SessionEvent {
     /// The event is only about children.
     #[default]
     Other,
@@ -76,15 +76,15 @@ pub enum SessionEnding {
 
 /// Whether the reply should carry the start context: the family's path, its thread and its open children.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub enum Context {
+pub enum ContextNeed {
     #[default]
     No,
-    /// Only the first time after an [`Occasion::Compaction`].
+    /// Only the first time after an [`SessionEvent::Compaction`].
     AfterCompaction,
     Yes,
 }
 
-impl Notice {
+impl HookEvent {
     /// An event of `conversation`, in `folder`, that says nothing yet.
     pub fn of(conversation: &str, folder: Option<PathBuf>) -> Self {
         Self { conversation: conversation.to_owned(), folder, ..Self::default() }

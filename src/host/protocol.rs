@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::notice::{Context, HookReply, Notice, Occasion, SessionEnding};
+use super::notice::{ContextNeed, HookEvent, HookReply, SessionEnding, SessionEvent};
 use super::payload::{HookInput, foreign};
 use crate::base::error::Result;
 
@@ -33,22 +33,22 @@ pub struct CommonPayload<'a> {
 impl<'a> CommonPayload<'a> {
     /// Translates what the name of `call`'s event says of the root conversation. The caller adds the facts about
     /// children. `host` is for an error message.
-    pub fn notice(&self, host: &str, call: &HookInput) -> Result<Notice> {
+    pub fn notice(&self, host: &str, call: &HookInput) -> Result<HookEvent> {
         if call.event.is_empty() {
             return Err(foreign(host, "it names no event"));
         }
-        let mut notice = Notice::of(self.session_id.unwrap_or_default(), self.cwd.clone());
+        let mut notice = HookEvent::of(self.session_id.unwrap_or_default(), self.cwd.clone());
         notice.transcripts.extend(self.transcript_path.map(PathBuf::from));
         notice.occasion = match call.event.as_str() {
-            _ if self.agent_id.is_some() => Occasion::Other,
+            _ if self.agent_id.is_some() => SessionEvent::Other,
             "SessionStart" => {
-                notice.context = Context::Yes;
-                Occasion::Start { follows_clear: false, env_file: None }
+                notice.context = ContextNeed::Yes;
+                SessionEvent::Start { follows_clear: false, env_file: None }
             }
-            "UserPromptSubmit" => Occasion::Prompt(self.prompt.unwrap_or_default().to_owned()),
-            "Stop" => Occasion::Stop { may_block: self.stop_hook_active != Some(true), running: None },
-            "SessionEnd" => Occasion::End(SessionEnding::Final),
-            _ => Occasion::Other,
+            "UserPromptSubmit" => SessionEvent::Prompt(self.prompt.unwrap_or_default().to_owned()),
+            "Stop" => SessionEvent::Stop { may_block: self.stop_hook_active != Some(true), running: None },
+            "SessionEnd" => SessionEvent::End(SessionEnding::Final),
+            _ => SessionEvent::Other,
         };
         Ok(notice)
     }

@@ -56,21 +56,21 @@ impl Site {
         }
     }
 
-    /// The folder that holds the settings of `reach`: the home folder for the user's, and otherwise the project's
+    /// The folder that holds the settings of `scope`: the home folder for the user's, and otherwise the project's
     /// root.
-    pub fn base(&self, reach: InstallScope) -> Result<PathBuf> {
-        if reach != InstallScope::User {
+    pub fn base(&self, scope: InstallScope) -> Result<PathBuf> {
+        if scope != InstallScope::User {
             return Ok(self.top.clone());
         }
         self.home.clone().ok_or_else(|| Error::usage("there is no home folder").hint("set HOME"))
     }
 
-    /// The host's folder `name`, such as `.claude`, for `reach`. The environment variable `moved_by` can move the
+    /// The host's folder `name`, such as `.claude`, for `scope`. The environment variable `moved_by` can move the
     /// user's.
-    pub fn folder(&self, reach: InstallScope, name: &str, moved_by: &str) -> Result<PathBuf> {
+    pub fn folder(&self, scope: InstallScope, name: &str, moved_by: &str) -> Result<PathBuf> {
         match variable(moved_by) {
-            Some(folder) if reach == InstallScope::User => Ok(folder),
-            _ => Ok(self.base(reach)?.join(name)),
+            Some(folder) if scope == InstallScope::User => Ok(folder),
+            _ => Ok(self.base(scope)?.join(name)),
         }
     }
 }
@@ -128,13 +128,13 @@ impl McpRegistration {
 
 /// Something that `doctor` has found wrong with the setup, and how to fix it.
 #[derive(Debug, Serialize)]
-pub struct Fault {
+pub struct SetupProblem {
     pub problem: String,
     /// The command or the step that fixes it.
     pub remedy: String,
 }
 
-impl Fault {
+impl SetupProblem {
     pub fn new(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { problem: problem.into(), remedy: remedy.into() }
     }

@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::fs::lock::Lock;
-use super::index::{Location, Search};
+use super::index::{Freshness, Location};
 use super::locate::Project;
 use super::privacy::ignore_history;
 use super::side::Side;
@@ -20,7 +20,7 @@ pub fn migrate_project(project: &Project, everywhere: bool, time_limit: Option<D
     let began = Instant::now();
     // Only `doctor` reports this failure, which in a sandbox would come every time.
     let _ = ignore_history(project.at_top().path());
-    let locations = if everywhere { project.index_everywhere(Search::Now) } else { project.threads() };
+    let locations = if everywhere { project.index_everywhere(Freshness::Now) } else { project.threads() };
     let mut errors = Vec::new();
     for location in locations.iter().filter(|location| location.thread.is_some()) {
         if time_limit.is_some_and(|limit| began.elapsed() > limit) {

@@ -19,7 +19,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::store::locate::Project;
 use crate::store::side::Side;
-use crate::store::side::receipts::{Part, are_on};
+use crate::store::side::receipts::{ReceiptPart, are_on};
 
 /// The rows that changed each file of each checkout, with the times at which they ran.
 type EditorsByFile = HashMap<(String, String), Vec<(Id, Vec<WorkPeriod>)>>;
@@ -91,9 +91,9 @@ pub fn transcript_files(note: &Note) -> Vec<PathBuf> {
 pub fn read_anew(
     reader: Reader<'_>,
     note: &Note,
-    kept: &[Part],
+    kept: &[ReceiptPart],
     top: impl FnOnce() -> PathBuf,
-) -> Option<(Part, ReceiptDetails)> {
+) -> Option<(ReceiptPart, ReceiptDetails)> {
     let host_id = note.host_id.clone()?;
     let files = transcript_files(note);
     let bytes = transcript::length(&files);
@@ -103,7 +103,7 @@ pub fn read_anew(
     let mut reading = reader.read_all(&files).ok()?;
     let log = if reader.host.is_shared() { reading.children.remove(&host_id)? } else { reading.own };
     let (receipt, details) = log.receipt(&top())?;
-    Some((Part { host_id, bytes, receipt }, details))
+    Some((ReceiptPart { host_id, bytes, receipt }, details))
 }
 
 /// Tells `family`, whose file is at `real`, which of its accepted rows have a flag that `--strict` refuses.
@@ -136,7 +136,7 @@ impl Receipts {
     }
 
     /// The kept parts of the row's receipt. The last is read anew if the child is at work and its transcript has grown.
-    fn parts(&self, child: Child<'_>) -> (Vec<Part>, Option<ReceiptDetails>) {
+    fn parts(&self, child: Child<'_>) -> (Vec<ReceiptPart>, Option<ReceiptDetails>) {
         let note = self.side.note_of(child);
         let mut parts =
             if note.conversation.is_some() { self.side.receipt_parts(child.id()) } else { Vec::new() };

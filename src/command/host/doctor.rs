@@ -18,7 +18,7 @@ use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::workspace::Purpose;
 use crate::command::{Exit, Report, Request, Workspace};
 use crate::host::install::git::Driver;
-use crate::host::install::hosts::SetUp;
+use crate::host::install::hosts::InstalledHooks;
 use crate::host::install::{git, hosts};
 use crate::host::setup::Site;
 use crate::host::version::installed_version;
@@ -29,7 +29,7 @@ use crate::store::locate::Project;
 use crate::store::side::{Side, state};
 use crate::store::{Store, fs, privacy, tracking};
 
-pub use crate::host::setup::Fault;
+pub use crate::host::setup::SetupProblem;
 
 /// Say why hooks record nothing, and how to fix it
 #[derive(Debug, Args)]
@@ -58,7 +58,7 @@ pub struct DoctorReport {
     pub state_folder: Option<StateFolder>,
     /// The problems that are no single host's.
     #[serde(rename = "faults")]
-    pub problems: Vec<Fault>,
+    pub problems: Vec<SetupProblem>,
 }
 
 #[derive(Debug, Serialize)]
@@ -85,7 +85,7 @@ pub struct HostHealth {
     /// How long ago a hook last recorded something in this project.
     pub last_event_seconds: Option<u64>,
     #[serde(rename = "faults")]
-    pub problems: Vec<Fault>,
+    pub problems: Vec<SetupProblem>,
 }
 
 impl Request for DoctorArgs {
@@ -171,14 +171,14 @@ fn health(
                 files.push(set_up.file);
             }
             Err(error) => {
-                problems.push(Fault::new(
+                problems.push(SetupProblem::new(
                     error.to_string(),
                     format!("then run `famfile install {}`", host.name()),
                 ));
             }
         }
     }
-    problems.extend(host.faults(site, &files));
+    problems.extend(host.problems(site, &files));
     // Any problem so far explains the silence, and has a better remedy.
     if problems.is_empty() {
         problems.extend(silent_hooks(workspace, host, &files, recent));
@@ -196,23 +196,23 @@ fn health(
     }
 }
 
-fn install_again(problem: String, host: Host, set_up: &SetUp) -> Fault {
+fn install_again(problem: String, host: Host, set_up: &InstalledHooks) -> SetupProblem {
     let block = if set_up.blocks { " --block" } else { "" };
-    Fault::new(problem, format!("run `famfile install {}{}{block}`", host.name(), set_up.reach.flag()))
+    SetupProblem::new(problem, format!("run `famfile install {}{}{block}`", host.name(), set_up.scope.flag()))
 }
 
-fn nothing_set_up(site: &Site) -> Fault {
+fn nothing_set_up(site: &Site) -> SetupProblem {
     let remedy = if HOSTS.iter().any(|host| host.is_present(site)) {
         "run `famfile install`, which sets up each host that it finds".to_owned()
     } else {
         let names: Vec<&str> = HOSTS.iter().map(|host| host.name()).collect();
         format!("run `famfile install HOST` with one of {}", names.join(", "))
     };
-    Fault::new("no host is set up to run famfile's hooks here", remedy)
+    SetupProblem::new("no host is set up to run famfile's hooks here", remedy)
 }
 
-fn unwritable_state_folder(folder: &Path) -> Fault {
-    Fault::new(
+fn unwritable_state_folder(folder: &Path) -> SetupProblem {
+    SetupProblem::new(
         format!(
             "the state folder {} cannot be written, so no whole answer, prompt or title is kept",
             folder.display()
@@ -222,20 +222,20 @@ fn unwritable_state_folder(folder: &Path) -> Fault {
 }
 
 /// The first family beside which an earlier release has left private text.
-fn unmigrated(families: &[Store]) -> Option<Fault> {
+fn unmigrated(families: &[Store]) -> Option<SetupProblem> {
     let has_text =
         |store: &&Store| fs::resolve(store.path()).is_ok_and(|real| Side::of(&real).has_unmigrated_text());
     let store = families.iter().find(has_text)?;
     let path = store.path().to_string_lossy();
     let command =
         if store.is_under_root() { "import".to_owned() } else { format!("init --file {}", quote(&path)) };
-    Some(Fault::new(
+    Some(SetupProblem::new(
         format!("prompts or answers of {path} are still inside the project"),
         format!("run `famfile {command}`, which moves them to the state folder"),
     ))
 }
 
-fn not_on_path() -> Fault {
+fn not_on_path() -> SetupProblem {
     let program = std::env::current_exe().unwrap_or_default();
     let folder = fs::folder_of(&program).to_string_lossy();
     let remedy = if cfg!(windows) {
@@ -243,7 +243,7 @@ fn not_on_path() -> Fault {
     } else {
         format!("run `export PATH={}:\"$PATH\"` in the shell that starts the host", quote(&folder))
     };
-    Fault::new("famfile is not on the PATH, and the hooks call it by name", remedy)
+    SetupProblem::new("famfile is not on the PATH, and the hooks call it by name", remedy)
 }
 
 /// The age of the newest family that the host has written, or of its newest conversation if that has none.
@@ -256,7 +256,7 @@ fn last_event(host: Host, site: &Site, families: &[Store]) -> Option<Duration> {
     Some(newest.elapsed().unwrap_or_default())
 }
 
-fn queued_events(families: &[Store], problems: &mut Vec<Fault>) -> usize {
+fn queued_events(families: &[Store], problems: &mut Vec<SetupProblem>) -> usize {
     let mut total = 0;
     for store in families {
         let Ok(side) = fs::resolve(store.path()).map(|real| Side::of(&real)) else { continue };
@@ -265,7 +265,7 @@ fn queued_events(families: &[Store], problems: &mut Vec<Fault>) -> usize {
         total += files.len();
         if !readable.is_empty() {
             let path = store.path().to_string_lossy();
-            problems.push(Fault::new(
+            problems.push(SetupProblem::new(
                 format!("{path} has {}, so `check` cannot tell", count(readable.len(), "queued event")),
                 format!(
                     "run `famfile init --file {}`, which saves them or says what is in the way",
@@ -274,7 +274,7 @@ fn queued_events(families: &[Store], problems: &mut Vec<Fault>) -> usize {
             ));
         }
         for file in files.iter().filter(|file| readable.iter().all(|queued| queued.path != **file)) {
-            problems.push(Fault::new(
+            problems.push(SetupProblem::new(
                 format!("the queued event {} cannot be read", file.display()),
                 "compare the family with the host's children, and then delete that file",
             ));
@@ -284,7 +284,7 @@ fn queued_events(families: &[Store], problems: &mut Vec<Fault>) -> usize {
 }
 
 /// The files beside a family that git treats otherwise than it should: it would stage private words, or leave rows out.
-fn problems_with_git(project: &Project, store: &Store) -> Vec<Fault> {
+fn problems_with_git(project: &Project, store: &Store) -> Vec<SetupProblem> {
     let Ok(real) = fs::resolve(store.path()) else { return Vec::new() };
     let (folder, [archive, history]) = (fs::folder_of(&real), privacy::companions(&real));
     let is_in_git = project.top.join(".git").exists() && real.starts_with(&project.top);
@@ -297,7 +297,7 @@ fn problems_with_git(project: &Project, store: &Store) -> Vec<Fault> {
     if !is_private {
         let mut problems = Vec::new();
         if archive.exists() && privacy::is_ignored_by_git(&archive) {
-            problems.push(Fault::new(
+            problems.push(SetupProblem::new(
                 format!(
                     "git ignores {}, but not its family, so a commit would lack the folded rows",
                     archive.display()
@@ -310,7 +310,7 @@ fn problems_with_git(project: &Project, store: &Store) -> Vec<Fault> {
             ));
         }
         if history.exists() && tracking::is_untracked_and_unignored(&project.top, &history) {
-            problems.push(Fault::new(
+            problems.push(SetupProblem::new(
                 format!(
                     "git does not ignore {}, which keeps text that was taken out of rows",
                     history.display()
@@ -323,7 +323,7 @@ fn problems_with_git(project: &Project, store: &Store) -> Vec<Fault> {
     let files = [real.clone(), archive, history, Side::of(&real).folder().join("family.jsonl")];
     let exposed = files.iter().filter(|file| file.exists() && !privacy::is_ignored_by_git(file));
     let problem = |file: &PathBuf| {
-        Fault::new(
+        SetupProblem::new(
             format!("git does not ignore {}, though its family is private", file.display()),
             format!(
                 "add the line `{}` to {}; if the file is tracked, also run `git rm --cached` on it",
@@ -336,7 +336,7 @@ fn problems_with_git(project: &Project, store: &Store) -> Vec<Fault> {
 }
 
 /// The driver matters only where a family is committed, which `.gitattributes` shows by calling for it.
-fn merge_driver(project: &Project, problems: &mut Vec<Fault>) -> &'static str {
+fn merge_driver(project: &Project, problems: &mut Vec<SetupProblem>) -> &'static str {
     let attributes = fs::read_text(&project.top.join(".gitattributes")).unwrap_or_default();
     let (word, problem) = match git::driver(project).unwrap_or(Driver::Missing) {
         Driver::Current => return "current",
@@ -344,7 +344,7 @@ fn merge_driver(project: &Project, problems: &mut Vec<Fault>) -> &'static str {
         Driver::Missing => ("missing", ".gitattributes calls for the merge driver, and this clone has none"),
         Driver::Outdated => ("outdated", "the merge driver is out of date"),
     };
-    problems.push(Fault::new(problem, "run `famfile install git`"));
+    problems.push(SetupProblem::new(problem, "run `famfile install git`"));
     word
 }
 
@@ -407,7 +407,7 @@ fn versions(host: &HostHealth) -> String {
     }
 }
 
-fn add_problems(output: &mut Output, indent: &str, problems: &[Fault]) {
+fn add_problems(output: &mut Output, indent: &str, problems: &[SetupProblem]) {
     for found in problems {
         output.line(format!("{indent}problem: {}", found.problem));
         output.line(format!("{indent}  fix: {}", found.remedy));

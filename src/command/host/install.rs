@@ -138,18 +138,18 @@ impl Request for InstallArgs {
 impl InstallArgs {
     /// Works out all the changes without making any. It returns them with the hosts that they are for.
     fn plan(&self, project: &Project) -> Result<(Installation, Vec<Host>)> {
-        let reach = match (self.user, self.project) {
+        let scope = match (self.user, self.project) {
             (true, _) => InstallScope::User,
             (_, true) => InstallScope::Project,
             _ => InstallScope::Local,
         };
         // With neither flag, an earlier choice stays.
         let block = (self.block || self.no_block).then_some(self.block);
-        let options = InstallOptions { reach, block, mcp: self.mcp, remove: self.remove };
+        let options = InstallOptions { scope, block, mcp: self.mcp, remove: self.remove };
         let mut installation = Installation::default();
         let chosen = match self.target {
             Some(InstallTarget::Git)
-                if options.block.is_some() || options.mcp || options.reach == InstallScope::User =>
+                if options.block.is_some() || options.mcp || options.scope == InstallScope::User =>
             {
                 return Err(Error::usage("--user, --block and --mcp are for hosts")
                     .hint("run `famfile install git` in each repository"));
@@ -196,7 +196,7 @@ impl InstallArgs {
 /// The hosts that are in use on this machine or in this project. To find none is an error, except when removing.
 fn found_hosts(site: &Site, options: InstallOptions) -> Result<Vec<Host>> {
     let is_found = |host: &Host| {
-        host.places(site, options.reach).is_ok()
+        host.places(site, options.scope).is_ok()
             && (host.is_present(site) || !hosts::set_ups(*host, site).is_empty())
     };
     let found: Vec<Host> = HOSTS.iter().copied().filter(is_found).collect();

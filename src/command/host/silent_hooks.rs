@@ -11,7 +11,7 @@ use crate::base::text::count;
 use crate::command::Workspace;
 use crate::command::since::Since;
 use crate::host::Host;
-use crate::host::setup::Fault;
+use crate::host::setup::SetupProblem;
 use crate::markdown::read::stamp::{Stamp, Time};
 
 /// The conversations of `hosts`, or of all hosts if that is empty, that `import --since` would find. Nothing is written.
@@ -32,7 +32,7 @@ pub fn past_conversations(
 pub const LAST_WEEK: Since = Since::Ago(Duration::from_hours(7 * 24));
 
 /// The problem to report if any of the `recent` conversations has a child without a row.
-pub fn unrecorded(recent: &[ImportedConversation]) -> Option<Fault> {
+pub fn unrecorded(recent: &[ImportedConversation]) -> Option<SetupProblem> {
     let missed: Vec<&ImportedConversation> =
         recent.iter().filter(|conversation| conversation.counts.added > 0).collect();
     let latest = missed.last()?;
@@ -46,7 +46,7 @@ pub fn unrecorded(recent: &[ImportedConversation]) -> Option<Fault> {
         latest.thread,
         latest.host,
     );
-    Some(Fault::new(problem, "run `famfile import`"))
+    Some(SetupProblem::new(problem, "run `famfile import`"))
 }
 
 /// The problem to report if `host` has started children since its `hook_files` were written, and no hook was heard.
@@ -56,7 +56,7 @@ pub fn silent_hooks(
     host: Host,
     hook_files: &[PathBuf],
     recent: &[ImportedConversation],
-) -> Option<Fault> {
+) -> Option<SetupProblem> {
     let installed = hook_files.iter().filter_map(|file| Stamp::of_file(&file.metadata().ok()?)).min()?;
     let older;
     let latest = match latest_of(host, recent) {
@@ -70,7 +70,7 @@ pub fn silent_hooks(
     if latest.has_row_from_hooks || latest.last_spawn <= Some(installed) {
         return None;
     }
-    Some(Fault::new(
+    Some(SetupProblem::new(
         format!(
             "conversation {} has had children since `install`, and no hook was heard in it",
             latest.thread

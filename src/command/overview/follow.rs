@@ -21,7 +21,7 @@ use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 use crate::render::{Output, Render, Terminal};
 use crate::store::history;
-use crate::store::index::{Location, Search};
+use crate::store::index::{Freshness, Location};
 use crate::store::watch::Watch;
 use crate::view::snapshot::Snapshot;
 
@@ -99,7 +99,7 @@ impl Request for Follow {
         let locations = if is_narrowed(workspace) {
             vec![scope::current(workspace)?]
         } else {
-            scope::index(workspace, self.everywhere, Search::Now)
+            scope::index(workspace, self.everywhere, Freshness::Now)
         };
         for location in locations {
             let mut followed = FollowedFamily::new(&location);
@@ -123,7 +123,7 @@ impl Follower {
         let locations = if is_narrowed(&self.workspace) {
             Vec::new()
         } else {
-            scope::index(&self.workspace, self.everywhere, Search::Recent)
+            scope::index(&self.workspace, self.everywhere, Freshness::Recent)
         };
         for location in locations {
             if !self.families.contains_key(location.path()) {

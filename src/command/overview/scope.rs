@@ -7,7 +7,7 @@ use crate::command::Workspace;
 use crate::command::since::Since;
 use crate::command::workspace::Purpose;
 use crate::markdown::read::stamp::Stamp;
-use crate::store::index::{Location, Search};
+use crate::store::index::{Freshness, Location};
 use crate::view::family::saved_at;
 use crate::view::life::last_sign;
 use crate::view::snapshot::Snapshot;
@@ -38,7 +38,7 @@ pub fn absence(workspace: &Workspace, location: &Location) -> Error {
 }
 
 /// The project's index, and with `everywhere` that of each other project too.
-pub fn index(workspace: &Workspace, everywhere: bool, search: Search) -> Vec<Location> {
+pub fn index(workspace: &Workspace, everywhere: bool, search: Freshness) -> Vec<Location> {
     let project = &workspace.project;
     let mut index = if everywhere { project.index_everywhere(search) } else { project.index(search) };
     // Advice need not name the family that a command finds by itself.
@@ -58,7 +58,7 @@ pub fn all(workspace: &Workspace) -> Result<Vec<Location>> {
             Error::usage("--all is for every family").hint("leave out --file and --thread, or else --all")
         );
     }
-    Ok(index(workspace, false, Search::Now))
+    Ok(index(workspace, false, Freshness::Now))
 }
 
 /// What to call the family at `location`: its thread, or else its shortest path.

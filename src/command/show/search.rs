@@ -15,7 +15,7 @@ use crate::command::{Request, Workspace};
 use crate::family::warning::Warning;
 use crate::markdown::read::id::Id;
 use crate::store::Store;
-use crate::store::index::{Location, Search};
+use crate::store::index::{Freshness, Location};
 use crate::store::side::private_folder::PrivateFolder;
 use crate::view::short_id::is_short_for;
 
@@ -48,7 +48,7 @@ impl Request for ShowAnywhere {
         let locations = if is_narrowed(workspace) {
             Vec::from_iter(scope::current(workspace).ok())
         } else {
-            scope::index(workspace, false, Search::Now)
+            scope::index(workspace, false, Freshness::Now)
         };
         let ids_in = |location: &Location| -> Vec<Id> {
             let Some(Ok(loaded)) = location.load() else { return Vec::new() };

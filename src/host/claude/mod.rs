@@ -19,9 +19,9 @@ use serde_json::Value;
 use super::account::Account;
 use super::adapter::Adapter;
 use super::json_file::Syntax;
-use super::notice::{HookReply, Notice, OpenChild};
+use super::notice::{HookEvent, HookReply, OpenChild};
 use super::payload::HookInput;
-use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Site, command};
+use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Site, command};
 use super::transcript::Transcripts;
 use super::{json_file, protocol};
 use crate::base::error::Result;
@@ -49,7 +49,7 @@ impl Adapter for Claude {
         Some(self)
     }
 
-    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<HookEvent>> {
         if call.is_from_vs_code() { Ok(None) } else { read::read(call).map(Some) }
     }
 
@@ -66,9 +66,9 @@ impl Adapter for Claude {
         if event == read::CHILD_RUNNING { None } else { protocol::reply(event, words) }
     }
 
-    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
-        let folder = site.folder(reach, ".claude", "CLAUDE_CONFIG_DIR")?;
-        let is_personal = reach == InstallScope::Local;
+    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+        let folder = site.folder(scope, ".claude", "CLAUDE_CONFIG_DIR")?;
+        let is_personal = scope == InstallScope::Local;
         let mut hooks = folder.join(if is_personal { "settings.local.json" } else { "settings.json" });
         // A linked worktree has the main checkout's local settings, as well as any of its own.
         if is_personal
@@ -126,21 +126,21 @@ impl Adapter for Claude {
         "start a new Claude Code session, which loads the hooks"
     }
 
-    fn faults(&self, site: &Site, set_up: &[PathBuf]) -> Vec<Fault> {
-        let mut faults = Vec::new();
+    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
+        let mut problems = Vec::new();
         if let Some((file, _)) = self.setting(site, "/disableAllHooks").filter(|(_, is_on)| *is_on)
             && !set_up.is_empty()
         {
             let remedy = format!("take `disableAllHooks` out of {}", file.display());
-            faults.push(Fault::new("all hooks are turned off", remedy));
+            problems.push(SetupProblem::new("all hooks are turned off", remedy));
         }
         if site.start != site.top && set_up == [site.top.join(".claude").join("settings.json")] {
-            faults.push(Fault::new(
+            problems.push(SetupProblem::new(
                 "started in this subfolder, Claude Code does not run the hooks in the project's shared settings",
                 format!("start it in {}, or run `famfile install claude`", site.top.display()),
             ));
         }
-        faults
+        problems
     }
 
     fn has_hooks_elsewhere(&self, site: &Site) -> bool {
@@ -151,8 +151,8 @@ impl Adapter for Claude {
 impl Claude {
     /// The switch at `pointer`, from the settings file that has the last word on it.
     fn setting(&self, site: &Site, pointer: &str) -> Option<(PathBuf, bool)> {
-        InstallScope::ALL.into_iter().find_map(|reach| {
-            let file = self.places(site, reach).ok()?.hooks;
+        InstallScope::ALL.into_iter().find_map(|scope| {
+            let file = self.places(site, scope).ok()?.hooks;
             let is_on = json_file::read_settings(&file)?.pointer(pointer)?.as_bool()?;
             Some((file, is_on))
         })

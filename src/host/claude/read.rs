@@ -12,7 +12,7 @@ use super::files::{await_files, is_helper};
 use crate::base::error::Result;
 use crate::family::note::{TEAMMATE, Usage};
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{Notice, Occasion, SessionEnding};
+use crate::host::notice::{HookEvent, SessionEnding, SessionEvent};
 use crate::host::notification::{Notification, TaskKind};
 use crate::host::payload::HookInput;
 use crate::host::report::{stopped_with_descendants, with_parent};
@@ -23,7 +23,7 @@ use crate::store::env::variable;
 pub const CHILD_RUNNING: &str = "SubagentRunning";
 
 /// Translates the event in `call`.
-pub fn read(call: &HookInput) -> Result<Notice> {
+pub fn read(call: &HookInput) -> Result<HookEvent> {
     let event = ClaudeEvent::of(call)?;
     let mut notice = event.payload.notice(HOST, call)?;
     // The payload's folder follows the agent's `cd`, even into another repository.
@@ -32,12 +32,12 @@ pub fn read(call: &HookInput) -> Result<Notice> {
     notice.process = std::env::var("CLAUDE_PID").ok();
     notice.facts = event.listed();
     match &mut notice.occasion {
-        Occasion::Start { follows_clear, env_file } => {
+        SessionEvent::Start { follows_clear, env_file } => {
             *follows_clear = event.json["source"] == "clear";
             *env_file = variable("CLAUDE_ENV_FILE");
         }
-        Occasion::Stop { running, .. } => *running = event.running(),
-        Occasion::End(ending) if event.json["reason"] == "clear" => *ending = SessionEnding::Cleared,
+        SessionEvent::Stop { running, .. } => *running = event.running(),
+        SessionEvent::End(ending) if event.json["reason"] == "clear" => *ending = SessionEnding::Cleared,
         _ => {}
     }
     match call.event.as_str() {
@@ -50,7 +50,7 @@ pub fn read(call: &HookInput) -> Result<Notice> {
         }
         "PreToolUse" if matches!(event.payload.tool_name, Some("Agent" | "Task")) => {
             let brief = text(&event.json["tool_input"]["description"]);
-            notice.occasion = Occasion::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         "PostToolUse" => {
             notice.facts.extend(event.tool_used().unwrap_or_default());
@@ -61,7 +61,7 @@ pub fn read(call: &HookInput) -> Result<Notice> {
         }
         "UserPromptSubmit" => {
             for notification in Notification::all_in(event.payload.prompt.unwrap_or_default()) {
-                notice.occasion = Occasion::Other;
+                notice.occasion = SessionEvent::Other;
                 notice.facts.extend(event.notified(&notification).unwrap_or_default());
             }
         }

@@ -12,7 +12,7 @@ use super::origin::{Origin, ROOT, child_info, last_part, short_alias};
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{Notice, Occasion};
+use crate::host::notice::{HookEvent, SessionEvent};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_parent};
@@ -25,7 +25,7 @@ struct CodexEvent<'a> {
 }
 
 /// Translates the event in `call`.
-pub fn read(call: &HookInput) -> Result<Notice> {
+pub fn read(call: &HookInput) -> Result<HookEvent> {
     let event = CodexEvent { payload: call.parse()?, json: &call.payload };
     let payload = &event.payload;
     let input = &call.payload["tool_input"];
@@ -44,7 +44,7 @@ pub fn read(call: &HookInput) -> Result<Notice> {
         "PreToolUse" if is_spawn => {
             let task_name = input["task_name"].as_str().map(str::to_owned);
             let brief = if task_name.is_none() { message(input) } else { None };
-            notice.occasion = Occasion::Spawning(ChildInfo { brief, task_name, ..ChildInfo::default() });
+            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, task_name, ..ChildInfo::default() });
         }
         "PostToolUse" => {
             let response = event.response();

@@ -20,10 +20,10 @@ use toml_edit::DocumentMut;
 use super::adapter::Adapter;
 use super::install::entries;
 use super::json_file::Syntax;
-use super::notice::{HookReply, Notice};
+use super::notice::{HookEvent, HookReply};
 use super::payload::HookInput;
 use super::protocol;
-use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Site, command};
+use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::fs;
@@ -51,7 +51,7 @@ impl Adapter for Codex {
         Some(self)
     }
 
-    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<HookEvent>> {
         events::read(call).map(Some)
     }
 
@@ -60,12 +60,12 @@ impl Adapter for Codex {
     }
 
     /// In a linked worktree, Codex reads a project's hooks from the main checkout only.
-    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
+    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
         let folder = match &site.main {
-            Some(main) if reach != InstallScope::User => main.join(".codex"),
-            _ => site.folder(reach, ".codex", "CODEX_HOME")?,
+            Some(main) if scope != InstallScope::User => main.join(".codex"),
+            _ => site.folder(scope, ".codex", "CODEX_HOME")?,
         };
-        let skills = site.base(reach)?.join(".agents").join("skills");
+        let skills = site.base(scope)?.join(".agents").join("skills");
         Ok(SettingsPaths { hooks: folder.join("hooks.json"), is_personal: false, skills })
     }
 
@@ -107,13 +107,13 @@ impl Adapter for Codex {
         TRUST
     }
 
-    fn faults(&self, site: &Site, set_up: &[PathBuf]) -> Vec<Fault> {
-        let mut faults = Vec::new();
+    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
+        let mut problems = Vec::new();
         if set_up.is_empty()
             && site.main.is_some()
             && !self.keys(&site.top.join(".codex/hooks.json")).is_empty()
         {
-            faults.push(Fault::new(
+            problems.push(SetupProblem::new(
                 "the hooks are in this worktree, and Codex reads them from the main checkout only",
                 "run `famfile install codex`, which puts them there",
             ));
@@ -133,7 +133,7 @@ impl Adapter for Codex {
             && !set_up.is_empty()
         {
             let remedy = format!("take `hooks = false` out of `[features]` in {}", file.display());
-            faults.push(Fault::new("all hooks are turned off", remedy));
+            problems.push(SetupProblem::new("all hooks are turned off", remedy));
         }
         let is_trusted = |key: &String| {
             let state = config.get("hooks").and_then(|hooks| hooks.get("state")?.get(key));
@@ -143,12 +143,12 @@ impl Adapter for Codex {
             })
         };
         for file in set_up.iter().filter(|file| !self.keys(file).iter().all(is_trusted)) {
-            faults.push(Fault::new(
+            problems.push(SetupProblem::new(
                 format!("Codex does not trust all of famfile's hooks in {}", file.display()),
                 TRUST,
             ));
         }
-        faults
+        problems
     }
 }
 

@@ -10,21 +10,21 @@ use serde_json::Value;
 use super::payload::{CopilotPayload, HAS_ERRED, launched_id, name_alias, prompt_alias, read_status};
 use crate::base::error::Result;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{Context, Notice, Occasion, SessionEnding};
+use crate::host::notice::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
 use crate::host::payload::{HookInput, foreign};
 use crate::host::report::with_parent;
 
 pub const HOST: &str = "copilot";
 
 /// Translates the event in `call`. `None` if famfile has no use for it.
-pub fn read(call: &HookInput) -> Result<Option<Notice>> {
+pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
     let payload = call.parse::<CopilotPayload<'_>>()?;
     let json = &call.payload;
     if call.event.is_empty() {
         return Err(foreign(HOST, "no --event names its event"));
     }
     let conversation = payload.conversation().ok_or_else(|| foreign(HOST, "it names no conversation"))?;
-    let mut notice = Notice::of(conversation, payload.cwd.clone());
+    let mut notice = HookEvent::of(conversation, payload.cwd.clone());
     notice.looks_up = true;
     notice.transcripts.extend(payload.transcript_path.map(PathBuf::from));
     match (call.event.as_str(), payload.agent_id) {
@@ -51,34 +51,35 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
         }
         ("preToolUse", _) if payload.tool_name == Some("task") => {
             let brief = payload.argument("description");
-            notice.occasion = Occasion::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         ("postToolUse", caller) => {
             let text = json["toolResult"]["textResultForLlm"].as_str().unwrap_or_default();
             notice.facts = tool_used(&payload, text).unwrap_or_default();
             if caller.is_none() {
-                notice.context = Context::AfterCompaction;
+                notice.context = ContextNeed::AfterCompaction;
             }
         }
         // Only the look-up can tell which child has failed.
         ("postToolUseFailure" | "notification" | "Notification", _) => {}
         ("sessionStart", None) => {
-            notice.occasion = Occasion::Start { follows_clear: false, env_file: None };
-            notice.context = Context::Yes;
+            notice.occasion = SessionEvent::Start { follows_clear: false, env_file: None };
+            notice.context = ContextNeed::Yes;
         }
         ("userPromptSubmitted", None) => {
             let prompt = payload.prompt.unwrap_or_default();
             if !prompt.starts_with("<system_notification>") {
-                notice.occasion = Occasion::Prompt(prompt.to_owned());
+                notice.occasion = SessionEvent::Prompt(prompt.to_owned());
             }
-            notice.context = Context::AfterCompaction;
+            notice.context = ContextNeed::AfterCompaction;
         }
-        ("preCompact", None) => notice.occasion = Occasion::Compaction,
+        ("preCompact", None) => notice.occasion = SessionEvent::Compaction,
         ("agentStop", None) => {
             let may_block = json["stop_hook_active"] != true;
-            notice.occasion = Occasion::Stop { may_block, running: Some(vec![ChildSelector::Background]) };
+            notice.occasion =
+                SessionEvent::Stop { may_block, running: Some(vec![ChildSelector::Background]) };
         }
-        ("sessionEnd", None) => notice.occasion = Occasion::End(SessionEnding::Final),
+        ("sessionEnd", None) => notice.occasion = SessionEvent::End(SessionEnding::Final),
         _ => return Ok(None),
     }
     Ok(Some(notice))

@@ -15,9 +15,9 @@ use serde_json::{Map, Value, json};
 use super::account::Account;
 use super::adapter::Adapter;
 use super::json_file::read_settings;
-use super::notice::{HookReply, Notice, OpenChild};
+use super::notice::{HookEvent, HookReply, OpenChild};
 use super::payload::HookInput;
-use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Shell, Site, command};
+use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Shell, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::family::op::observe::Fact;
@@ -44,7 +44,7 @@ impl Adapter for Copilot {
         Some(self)
     }
 
-    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<HookEvent>> {
         if call.is_from_vs_code() { Ok(None) } else { events::read(call) }
     }
 
@@ -96,13 +96,13 @@ impl Adapter for Copilot {
         true
     }
 
-    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
-        let folder = if reach == InstallScope::User { own_folder(site)? } else { site.top.join(".github") };
+    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+        let folder = if scope == InstallScope::User { own_folder(site)? } else { site.top.join(".github") };
         let hooks = folder.join("hooks").join("famfile.json");
         Ok(SettingsPaths {
             hooks,
             is_personal: false,
-            skills: site.base(reach)?.join(".agents").join("skills"),
+            skills: site.base(scope)?.join(".agents").join("skills"),
         })
     }
 
@@ -156,12 +156,12 @@ impl Adapter for Copilot {
         "start Copilot CLI here, and let it remember the folder as trusted, without which it skips a project's hooks"
     }
 
-    fn faults(&self, site: &Site, set_up: &[PathBuf]) -> Vec<Fault> {
+    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
         if set_up.is_empty() {
             return Vec::new();
         }
         let Ok(own) = own_folder(site) else { return Vec::new() };
-        let mut faults = Vec::new();
+        let mut problems = Vec::new();
         let project = site.top.join(".github").join("copilot");
         let files =
             [project.join("settings.local.json"), project.join("settings.json"), own.join("settings.json")];
@@ -169,15 +169,15 @@ impl Adapter for Copilot {
             files.iter().find_map(|file| Some((file, read_settings(file)?["disableAllHooks"].as_bool()?)));
         if let Some((file, true)) = switch {
             let remedy = format!("take `disableAllHooks` out of {}", file.display());
-            faults.push(Fault::new("all hooks are turned off", remedy));
+            problems.push(SetupProblem::new("all hooks are turned off", remedy));
         }
         if !set_up.iter().any(|file| file.starts_with(&own)) && !is_trusted(&own, &site.start) {
-            faults.push(Fault::new(
+            problems.push(SetupProblem::new(
                 "Copilot CLI does not trust this folder, so it skips the project's hooks",
                 "run `copilot` here and let it remember the folder, or run `famfile install copilot --user`",
             ));
         }
-        faults
+        problems
     }
 }
 

@@ -12,14 +12,14 @@ use super::transcript::{self, users_words};
 use crate::base::error::Result;
 use crate::base::names::fingerprint;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{Context, Notice, Occasion};
+use crate::host::notice::{ContextNeed, HookEvent, SessionEvent};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 
 pub const HOST: &str = "gemini";
 
 /// Translates the event in `call`. `None` if famfile has no use for it.
-pub fn read(call: &HookInput) -> Result<Option<Notice>> {
+pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
     let payload = call.parse::<CommonPayload<'_>>()?;
     let json = &call.payload;
     let mut notice = payload.notice(HOST, call)?;
@@ -29,9 +29,9 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
         "SessionStart" | "SessionEnd" => {}
         "BeforeAgent" => {
             let prompt = users_words(payload.prompt.unwrap_or_default());
-            notice.occasion = Occasion::Prompt(prompt.to_owned());
+            notice.occasion = SessionEvent::Prompt(prompt.to_owned());
             if transcript.is_some_and(transcript::is_long) {
-                notice.context = Context::Yes;
+                notice.context = ContextNeed::Yes;
             }
             // No child runs between turns. One that was interrupted has sent nothing.
             notice.facts.push(Fact::OnlyRunning(Vec::new()));
@@ -40,7 +40,7 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
             let child = child_info(json);
             notice.spawned = Some(child.id.clone());
             notice.facts.push(Fact::Exists(child.clone()));
-            notice.occasion = Occasion::Spawning(child);
+            notice.occasion = SessionEvent::Spawning(child);
         }
         "AfterTool" if is_of_a_child => {
             let child = child_info(json);
@@ -52,14 +52,14 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
         }
         "AfterAgent" => {
             let may_block = payload.stop_hook_active != Some(true);
-            notice.occasion = Occasion::Stop { may_block, running: Some(Vec::new()) };
+            notice.occasion = SessionEvent::Stop { may_block, running: Some(Vec::new()) };
         }
         _ => return Ok(None),
     }
     if matches!(call.event.as_str(), "BeforeAgent" | "AfterTool")
         && transcript.is_some_and(transcript::has_lost_context)
     {
-        notice.context = Context::Yes;
+        notice.context = ContextNeed::Yes;
     }
     Ok(Some(notice))
 }

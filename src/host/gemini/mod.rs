@@ -16,10 +16,10 @@ use serde_json::Value;
 use self::settings::GeminiSettings;
 use super::adapter::Adapter;
 use super::json_file::Syntax;
-use super::notice::{HookReply, Notice};
+use super::notice::{HookEvent, HookReply};
 use super::payload::HookInput;
 use super::protocol;
-use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Shell, Site, command};
+use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Shell, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -45,7 +45,7 @@ impl Adapter for Gemini {
         Some(self)
     }
 
-    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<HookEvent>> {
         events::read(call)
     }
 
@@ -58,8 +58,8 @@ impl Adapter for Gemini {
         protocol::reply(event, &HookReply { message, context, block, refusal: None })
     }
 
-    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
-        let base = base(site, reach)?;
+    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+        let base = base(site, scope)?;
         let hooks = base.join(".gemini").join("settings.json");
         Ok(SettingsPaths { hooks, is_personal: false, skills: base.join(".agents").join("skills") })
     }
@@ -101,25 +101,25 @@ impl Adapter for Gemini {
         "start Gemini CLI in the project's root, and trust the folder if it asks"
     }
 
-    fn faults(&self, site: &Site, set_up: &[PathBuf]) -> Vec<Fault> {
+    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
         if set_up.is_empty() {
             return Vec::new();
         }
         let settings = GeminiSettings { host: &Self, site };
-        let mut faults = Vec::from_iter(settings.subfolder_fault(set_up));
-        faults.extend(settings.switch_fault("/hooksConfig/enabled", false));
-        faults.extend(settings.disabled_fault());
+        let mut problems = Vec::from_iter(settings.subfolder_problem(set_up));
+        problems.extend(settings.switch_problem("/hooksConfig/enabled", false));
+        problems.extend(settings.disabled_problem());
         if std::env::var_os("GEMINI_CLI_TRUST_WORKSPACE").is_none_or(|value| value != "true") {
-            faults.extend(settings.trust_fault(variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), true));
+            problems.extend(settings.trust_problem(variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), true));
         }
-        faults
+        problems
     }
 }
 
 /// The folder that holds `.gemini`.
-fn base(site: &Site, reach: InstallScope) -> Result<PathBuf> {
+fn base(site: &Site, scope: InstallScope) -> Result<PathBuf> {
     match variable("GEMINI_CLI_HOME") {
-        Some(home) if reach == InstallScope::User => Ok(home),
-        _ => site.base(reach),
+        Some(home) if scope == InstallScope::User => Ok(home),
+        _ => site.base(scope),
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::host::adapter::Host;
 use crate::host::json_file::read_settings;
-use crate::host::setup::{Fault, InstallScope, Site};
+use crate::host::setup::{InstallScope, SetupProblem, Site};
 use crate::store::fs::canonical;
 
 pub struct GeminiSettings<'a> {
@@ -15,25 +15,25 @@ pub struct GeminiSettings<'a> {
 }
 
 impl GeminiSettings<'_> {
-    fn file(&self, reach: InstallScope) -> Option<PathBuf> {
-        Some(self.host.places(self.site, reach).ok()?.hooks)
+    fn file(&self, scope: InstallScope) -> Option<PathBuf> {
+        Some(self.host.places(self.site, scope).ok()?.hooks)
     }
 
-    /// The boolean at the JSON `pointer` in the settings of `reach`.
-    fn switch(&self, reach: InstallScope, pointer: &str) -> Option<bool> {
-        read_settings(&self.file(reach)?)?.pointer(pointer)?.as_bool()
+    /// The boolean at the JSON `pointer` in the settings of `scope`.
+    fn switch(&self, scope: InstallScope, pointer: &str) -> Option<bool> {
+        read_settings(&self.file(scope)?)?.pointer(pointer)?.as_bool()
     }
 
     /// The problem of being in a subfolder while the only hooks, in `set_up`, are the project's. The host looks for a
     /// project's settings only in the folder in which it is started.
-    pub fn subfolder_fault(&self, set_up: &[PathBuf]) -> Option<Fault> {
+    pub fn subfolder_problem(&self, set_up: &[PathBuf]) -> Option<SetupProblem> {
         if self.site.start == self.site.top || set_up != [self.file(InstallScope::Project)?] {
             return None;
         }
         let name = self.host.name();
         let title = self.host.title();
         let top = self.site.top.display();
-        Some(Fault::new(
+        Some(SetupProblem::new(
             format!("started in this subfolder, {title} does not read the project's settings"),
             format!("start it in {top}, or run `famfile install {name} --user`"),
         ))
@@ -41,17 +41,17 @@ impl GeminiSettings<'_> {
 
     /// The problem that the switch at `pointer` has the value `off`, which turns all hooks off. The project's settings
     /// override the user's.
-    pub fn switch_fault(&self, pointer: &str, off: bool) -> Option<Fault> {
-        let mut reaches = [InstallScope::Project, InstallScope::User].into_iter();
-        let (reach, value) = reaches.find_map(|reach| Some((reach, self.switch(reach, pointer)?)))?;
+    pub fn switch_problem(&self, pointer: &str, off: bool) -> Option<SetupProblem> {
+        let mut scopes = [InstallScope::Project, InstallScope::User].into_iter();
+        let (scope, value) = scopes.find_map(|scope| Some((scope, self.switch(scope, pointer)?)))?;
         let name = pointer.trim_start_matches('/').replace('/', ".");
-        let remedy = format!("take `{name}` out of {}", self.file(reach)?.display());
-        (value == off).then(|| Fault::new("all hooks are turned off", remedy))
+        let remedy = format!("take `{name}` out of {}", self.file(scope)?.display());
+        (value == off).then(|| SetupProblem::new("all hooks are turned off", remedy))
     }
 
     /// The problem that a settings file lists one of famfile's hooks as disabled. A hook without a name is listed by
     /// its command.
-    pub fn disabled_fault(&self) -> Option<Fault> {
+    pub fn disabled_problem(&self) -> Option<SetupProblem> {
         let own = format!("famfile hook {}", self.host.name());
         let disables_one = |file: &PathBuf| {
             let settings = read_settings(file).unwrap_or_default();
@@ -60,9 +60,9 @@ impl GeminiSettings<'_> {
         };
         let file = [InstallScope::Project, InstallScope::User]
             .into_iter()
-            .filter_map(|reach| self.file(reach))
+            .filter_map(|scope| self.file(scope))
             .find(disables_one)?;
-        Some(Fault::new(
+        Some(SetupProblem::new(
             "famfile's hooks are turned off",
             format!("take them out of `hooksConfig.disabled` in {}", file.display()),
         ))
@@ -70,7 +70,7 @@ impl GeminiSettings<'_> {
 
     /// The problem that the host does not trust this folder. `moved_to` is where a variable has put the list of
     /// trusted folders, and `asks_by_default` says whether the host checks trust unless told not to.
-    pub fn trust_fault(&self, moved_to: Option<PathBuf>, asks_by_default: bool) -> Option<Fault> {
+    pub fn trust_problem(&self, moved_to: Option<PathBuf>, asks_by_default: bool) -> Option<SetupProblem> {
         if !self.switch(InstallScope::User, "/security/folderTrust/enabled").unwrap_or(asks_by_default) {
             return None;
         }
@@ -79,7 +79,7 @@ impl GeminiSettings<'_> {
         if is_trusted(&list, &self.site.start) {
             return None;
         }
-        Some(Fault::new(
+        Some(SetupProblem::new(
             format!("{} does not trust this folder, so it runs no hooks here", self.host.title()),
             format!(
                 "run `{}` here, and trust the folder when it asks or with /permissions",

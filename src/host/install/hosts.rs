@@ -20,7 +20,7 @@ const SKILL: &str = include_str!("../../../SKILL.md");
 /// The flags of `install`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct InstallOptions {
-    pub reach: InstallScope,
+    pub scope: InstallScope,
     /// Whether the hooks are to block. `None` leaves that as it is.
     pub block: Option<bool>,
     pub mcp: bool,
@@ -29,9 +29,9 @@ pub struct InstallOptions {
 
 /// famfile's hooks in one of a host's files.
 #[derive(Debug)]
-pub struct SetUp {
+pub struct InstalledHooks {
     pub file: PathBuf,
-    pub reach: InstallScope,
+    pub scope: InstallScope,
     pub blocks: bool,
     /// Whether they do all that this release's would.
     pub is_current: bool,
@@ -52,8 +52,8 @@ pub fn plan(
     options: InstallOptions,
 ) -> Result<()> {
     let site = Site::of(project);
-    let places = host.places(&site, options.reach)?;
-    let existing: Vec<SetUp> = set_ups(host, &site).into_iter().flatten().collect();
+    let places = host.places(&site, options.scope)?;
+    let existing: Vec<InstalledHooks> = set_ups(host, &site).into_iter().flatten().collect();
     let in_this_file = existing.iter().find(|set_up| set_up.file == places.hooks);
     let blocks = !options.remove && options.block.unwrap_or(in_this_file.is_some_and(|set_up| set_up.blocks));
     let additions =
@@ -81,7 +81,7 @@ pub fn plan(
             && other.mcp(&site).file == server.file
             && set_ups(*other, &site).iter().flatten().any(|set_up| !is_edited(installation, set_up))
     };
-    if options.mcp || (options.remove && options.reach != InstallScope::User && !HOSTS.iter().any(is_shared))
+    if options.mcp || (options.remove && options.scope != InstallScope::User && !HOSTS.iter().any(is_shared))
     {
         installation.edit(&server.file, |text| {
             if !options.remove && !server.is_toml() {
@@ -105,7 +105,7 @@ pub fn plan(
 
 /// The additions for a host's first hooks in a file, given its `others` elsewhere. Only `FAMFILE_RECEIPTS` carries
 /// over: a host runs the hooks of all its files, so a set that kept receipts would undo the choice to keep none.
-fn inherited_additions(others: &[SetUp]) -> HookAdditions {
+fn inherited_additions(others: &[InstalledHooks]) -> HookAdditions {
     let mut variables = others.iter().map(|set_up| &set_up.additions.variables);
     let variables = variables.find(|variables| variables.contains("FAMFILE_RECEIPTS"));
     HookAdditions { variables: variables.cloned().unwrap_or_default(), ..HookAdditions::default() }
@@ -164,13 +164,13 @@ fn is_own_file(text: &str, host: Host) -> bool {
 /// Whether `host` reads its skills from `skills`, and will still have famfile's hooks after this installation.
 fn uses_skills(installation: &Installation, host: Host, site: &Site, skills: &Path) -> bool {
     set_ups(host, site).iter().flatten().any(|set_up| {
-        host.places(site, set_up.reach).is_ok_and(|places| places.skills == skills)
+        host.places(site, set_up.scope).is_ok_and(|places| places.skills == skills)
             && !is_edited(installation, set_up)
     })
 }
 
 /// Whether `installation` changes the file of `set_up`.
-fn is_edited(installation: &Installation, set_up: &SetUp) -> bool {
+fn is_edited(installation: &Installation, set_up: &InstalledHooks) -> bool {
     installation.files.iter().any(|file| file.path == set_up.file)
 }
 
@@ -179,8 +179,8 @@ fn skill_in(skills: &Path) -> PathBuf {
 }
 
 /// The skill that goes with `set_up`, if an earlier release wrote it.
-pub fn outdated_skill(host: Host, site: &Site, set_up: &SetUp) -> Option<PathBuf> {
-    let path = skill_in(&host.places(site, set_up.reach).ok()?.skills);
+pub fn outdated_skill(host: Host, site: &Site, set_up: &InstalledHooks) -> Option<PathBuf> {
+    let path = skill_in(&host.places(site, set_up.scope).ok()?.skills);
     (Condition::of(&text_of(&path).ok()?, &[SKILL]) == Condition::Outdated).then_some(path)
 }
 
@@ -204,13 +204,13 @@ fn exclude_from_git(installation: &mut Installation, project: &Project, file: &P
 }
 
 /// Each of the host's files that has famfile's hooks, or an error for one that mentions famfile and cannot be read.
-pub fn set_ups(host: Host, site: &Site) -> Vec<Result<SetUp>> {
+pub fn set_ups(host: Host, site: &Site) -> Vec<Result<InstalledHooks>> {
     let mut seen = Vec::new();
     let mut found = Vec::new();
-    for reach in InstallScope::ALL {
-        let Ok(places) = host.places(site, reach) else { continue };
+    for scope in InstallScope::ALL {
+        let Ok(places) = host.places(site, scope) else { continue };
         if !seen.contains(&places.hooks) {
-            let set_up = set_up(host, &places.hooks, reach).map_err(|error| error.in_file(&places.hooks));
+            let set_up = set_up(host, &places.hooks, scope).map_err(|error| error.in_file(&places.hooks));
             found.extend(set_up.transpose());
             seen.push(places.hooks);
         }
@@ -218,8 +218,8 @@ pub fn set_ups(host: Host, site: &Site) -> Vec<Result<SetUp>> {
     found
 }
 
-/// famfile's hooks in `file`, which has `host`'s settings for `reach`. `None` if it has none.
-fn set_up(host: Host, file: &Path, reach: InstallScope) -> Result<Option<SetUp>> {
+/// famfile's hooks in `file`, which has `host`'s settings for `scope`. `None` if it has none.
+fn set_up(host: Host, file: &Path, scope: InstallScope) -> Result<Option<InstalledHooks>> {
     let text = text_of(file)?;
     if !text.contains("famfile") {
         return Ok(None);
@@ -246,5 +246,5 @@ fn set_up(host: Host, file: &Path, reach: InstallScope) -> Result<Option<SetUp>>
             (blocks, wanted.iter().all(|wanted| own.iter().any(|hook| hook.does_the_work_of(wanted))))
         }
     };
-    Ok(Some(SetUp { file: file.to_owned(), reach, blocks, is_current, additions }))
+    Ok(Some(InstalledHooks { file: file.to_owned(), scope, blocks, is_current, additions }))
 }

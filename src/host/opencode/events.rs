@@ -14,7 +14,7 @@ use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::family::receipt::Tokens;
-use crate::host::notice::{Context, Notice, Occasion, SessionEnding};
+use crate::host::notice::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
 use crate::host::payload::{HookInput, foreign};
 use crate::host::report::{interrupted_by_the_user, stopped_with_descendants, with_parent};
 use crate::host::transcript::json::Json;
@@ -53,16 +53,16 @@ struct ChildSession<'a> {
     interrupted: Json<'a>,
 }
 
-pub fn read(call: &HookInput) -> Result<Option<Notice>> {
+pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
     let payload: Payload<'_> = call.parse()?;
     let session = payload.session.ok_or_else(|| foreign(HOST, "it names no session"))?;
     let data = call.payload["data"].to_string();
     let data = Json(&data);
-    let mut notice = Notice::of(session, payload.directory);
+    let mut notice = HookEvent::of(session, payload.directory);
     match call.event.as_str() {
         "context" => {
-            notice.occasion = Occasion::Start { follows_clear: false, env_file: None };
-            notice.context = Context::Yes;
+            notice.occasion = SessionEvent::Start { follows_clear: false, env_file: None };
+            notice.context = ContextNeed::Yes;
         }
         "chat.message" => read_message(&data.parse::<Vec<_>>().unwrap_or_default(), &mut notice),
         "tool.execute.before" => {
@@ -72,7 +72,7 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
                 return Ok(None);
             }
             let brief = input.description.text();
-            notice.occasion = Occasion::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         "message.part.updated" => {
             let part: MessagePart<'_> = data.parse().unwrap_or_default();
@@ -89,9 +89,10 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
         }
         "session.idle" => {
             let may_block = call.payload["data"]["mayStop"] != true;
-            notice.occasion = Occasion::Stop { may_block, running: Some(vec![ChildSelector::Background]) };
+            notice.occasion =
+                SessionEvent::Stop { may_block, running: Some(vec![ChildSelector::Background]) };
         }
-        "dispose" => notice.occasion = Occasion::End(SessionEnding::Final),
+        "dispose" => notice.occasion = SessionEvent::End(SessionEnding::Final),
         _ => return Ok(None),
     }
     // A log without tool calls would give each child the receipt of one that did nothing.
@@ -102,26 +103,26 @@ pub fn read(call: &HookInput) -> Result<Option<Notice>> {
 }
 
 /// Adds `event`, if there is one, to the call log of `child`.
-fn log(notice: &mut Notice, child: &str, event: Option<LogEvent>) {
+fn log(notice: &mut HookEvent, child: &str, event: Option<LogEvent>) {
     notice.log.extend(event.map(|event| (child.to_owned(), event.into_line())));
 }
 
 /// Reads a message to the session, whose `parts` are the user's prompt or the endings of background children.
-fn read_message(parts: &[MessagePart<'_>], notice: &mut Notice) {
+fn read_message(parts: &[MessagePart<'_>], notice: &mut HookEvent) {
     for part in parts {
         let text = part.text.text().unwrap_or_default();
         if part.synthetic.is_true() {
             if let Some(ending) = background_ending(&text) {
                 add_news(ending, notice);
             }
-        } else if matches!(notice.occasion, Occasion::Other) {
-            notice.occasion = Occasion::Prompt(text);
+        } else if matches!(notice.occasion, SessionEvent::Other) {
+            notice.occasion = SessionEvent::Prompt(text);
         }
     }
 }
 
 /// Reads a call by which the session `parent` starts a child. The plugin sends the call again at each change.
-fn read_spawn(parent: &str, call: &ToolCall<'_>, notice: &mut Notice) {
+fn read_spawn(parent: &str, call: &ToolCall<'_>, notice: &mut HookEvent) {
     let Some(child) = call.child() else { return };
     let change = ChildActivity {
         usage: call.usage(),
@@ -140,7 +141,7 @@ fn read_spawn(parent: &str, call: &ToolCall<'_>, notice: &mut Notice) {
 }
 
 /// Reads what a child's own session says: that it exists, what it has cost, and how its turn ended.
-fn read_child_session(session: &ChildSession<'_>, notice: &mut Notice) {
+fn read_child_session(session: &ChildSession<'_>, notice: &mut HookEvent) {
     let Some(id) = session.id.text() else { return };
     if let Some(parent) = session.parent.text() {
         notice.facts.extend(with_parent(ChildInfo {
@@ -167,7 +168,7 @@ fn read_child_session(session: &ChildSession<'_>, notice: &mut Notice) {
 }
 
 /// Adds the news of one child to the facts, and to that child's call log if it is an ending.
-fn add_news(change: ChildActivity, notice: &mut Notice) {
+fn add_news(change: ChildActivity, notice: &mut HookEvent) {
     let ChildSelector::Id(child) = change.who.clone() else { return };
     let ending = match &change.news {
         Activity::Ended(Some(answer)) | Activity::Delivered(Some(answer)) => {

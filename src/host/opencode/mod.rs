@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::adapter::Adapter;
-use super::notice::{HookReply, Notice};
+use super::notice::{HookEvent, HookReply};
 use super::payload::HookInput;
 use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, Site};
 use super::transcript::Transcripts;
@@ -44,7 +44,7 @@ impl Adapter for OpenCode {
         Some(self)
     }
 
-    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<HookEvent>> {
         events::read(call)
     }
 
@@ -57,12 +57,12 @@ impl Adapter for OpenCode {
         true
     }
 
-    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
-        let hooks = folder(site, reach)?.join("plugins").join("famfile.js");
+    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+        let hooks = folder(site, scope)?.join("plugins").join("famfile.js");
         Ok(SettingsPaths {
             hooks,
             is_personal: false,
-            skills: site.base(reach)?.join(".agents").join("skills"),
+            skills: site.base(scope)?.join(".agents").join("skills"),
         })
     }
 
@@ -90,15 +90,15 @@ impl Adapter for OpenCode {
         which::which(self.name()).is_ok()
             || InstallScope::ALL
                 .into_iter()
-                .any(|reach| folder(site, reach).is_ok_and(|folder| folder.is_dir()))
+                .any(|scope| folder(site, scope).is_ok_and(|folder| folder.is_dir()))
     }
 }
 
 /// OpenCode's folder of settings. The user's one follows the XDG rule on every system.
-fn folder(site: &Site, reach: InstallScope) -> Result<PathBuf> {
-    Ok(match (reach, variable("XDG_CONFIG_HOME")) {
+fn folder(site: &Site, scope: InstallScope) -> Result<PathBuf> {
+    Ok(match (scope, variable("XDG_CONFIG_HOME")) {
         (InstallScope::User, Some(config)) => config.join("opencode"),
-        (InstallScope::User, None) => site.base(reach)?.join(".config").join("opencode"),
+        (InstallScope::User, None) => site.base(scope)?.join(".config").join("opencode"),
         _ => site.top.join(".opencode"),
     })
 }

@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::text::one_line;
 use crate::family::note::Usage;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{Notice, Occasion};
+use crate::host::notice::{HookEvent, SessionEvent};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 use crate::host::report::{
@@ -26,15 +26,15 @@ struct QwenEvent<'a> {
 }
 
 /// Translates the event in `call`.
-pub fn read(call: &HookInput) -> Result<Notice> {
+pub fn read(call: &HookInput) -> Result<HookEvent> {
     let event = QwenEvent { payload: call.parse()?, json: &call.payload };
     let mut notice = event.payload.notice(HOST, call)?;
     // The payload's folder is the worktree of a child that has one.
     notice.folder = variable("QWEN_PROJECT_DIR").or(notice.folder);
     notice.looks_up =
-        matches!(notice.occasion, Occasion::Prompt(_) | Occasion::Stop { .. } | Occasion::End(_));
+        matches!(notice.occasion, SessionEvent::Prompt(_) | SessionEvent::Stop { .. } | SessionEvent::End(_));
     notice.facts = event.listed();
-    if let Occasion::Stop { running, .. } = &mut notice.occasion {
+    if let SessionEvent::Stop { running, .. } = &mut notice.occasion {
         *running = event.running();
     }
     let input = &event.json["tool_input"];
@@ -46,7 +46,7 @@ pub fn read(call: &HookInput) -> Result<Notice> {
         }
         ("PreToolUse", Some("agent")) => {
             let brief = input["description"].as_str().map(str::to_owned);
-            notice.occasion = Occasion::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         ("PostToolUse", Some("agent")) => {
             notice.facts.extend(event.returned().unwrap_or_default());

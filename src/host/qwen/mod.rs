@@ -13,10 +13,10 @@ use serde_json::Value;
 use super::adapter::Adapter;
 use super::gemini::settings::GeminiSettings;
 use super::json_file::Syntax;
-use super::notice::{HookReply, Notice};
+use super::notice::{HookEvent, HookReply};
 use super::payload::HookInput;
 use super::protocol;
-use super::setup::{Fault, Hooks, InstallScope, McpRegistration, SettingsPaths, Site, command};
+use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Site, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -42,7 +42,7 @@ impl Adapter for Qwen {
         Some(self)
     }
 
-    fn read(&self, call: &HookInput) -> Result<Option<Notice>> {
+    fn read(&self, call: &HookInput) -> Result<Option<HookEvent>> {
         events::read(call).map(Some)
     }
 
@@ -50,12 +50,12 @@ impl Adapter for Qwen {
         protocol::reply(event, words)
     }
 
-    fn places(&self, site: &Site, reach: InstallScope) -> Result<SettingsPaths> {
-        let hooks = site.folder(reach, ".qwen", "QWEN_HOME")?.join("settings.json");
+    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+        let hooks = site.folder(scope, ".qwen", "QWEN_HOME")?.join("settings.json");
         Ok(SettingsPaths {
             hooks,
             is_personal: false,
-            skills: site.base(reach)?.join(".agents").join("skills"),
+            skills: site.base(scope)?.join(".agents").join("skills"),
         })
     }
 
@@ -97,16 +97,16 @@ impl Adapter for Qwen {
         "start a new Qwen Code session in the project's root, which loads the hooks"
     }
 
-    fn faults(&self, site: &Site, set_up: &[PathBuf]) -> Vec<Fault> {
+    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
         if set_up.is_empty() {
             return Vec::new();
         }
         let settings = GeminiSettings { host: &Self, site };
-        let faults = [
-            settings.subfolder_fault(set_up),
-            settings.switch_fault("/disableAllHooks", true),
-            settings.trust_fault(variable("QWEN_CODE_TRUSTED_FOLDERS_PATH"), false),
+        let problems = [
+            settings.subfolder_problem(set_up),
+            settings.switch_problem("/disableAllHooks", true),
+            settings.trust_problem(variable("QWEN_CODE_TRUSTED_FOLDERS_PATH"), false),
         ];
-        faults.into_iter().flatten().collect()
+        problems.into_iter().flatten().collect()
     }
 }

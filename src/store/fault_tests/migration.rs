@@ -7,7 +7,7 @@ use crate::family::receipt::ReceiptDetails;
 use crate::store::Store;
 use crate::store::fs::fault::inject;
 use crate::store::side::Side;
-use crate::store::side::receipts::Part;
+use crate::store::side::receipts::ReceiptPart;
 
 /// A copy of the family that `release` wrote, with all that it kept except its queue.
 fn frozen(release: &str) -> (tempfile::TempDir, Store) {
@@ -25,7 +25,7 @@ fn frozen(release: &str) -> (tempfile::TempDir, Store) {
 }
 
 /// The answer and the receipt of one row.
-type RowText = (Option<String>, Vec<Part>, Vec<(Part, ReceiptDetails)>);
+type RowText = (Option<String>, Vec<ReceiptPart>, Vec<(ReceiptPart, ReceiptDetails)>);
 
 fn all_that_is_kept(store: &Store) -> Vec<RowText> {
     let side = Side::of(store.path());

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[cfg(feature = "cli")]
-pub use self::search::{Search, forget_earlier_searches};
+pub use self::search::{Freshness, forget_earlier_searches};
 use super::locate::Project;
 use super::side::private_folder::PrivateFolder;
 use super::{FILE_NAME, Loaded, Store, fs, remains, routes};

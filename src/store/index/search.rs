@@ -24,7 +24,7 @@ const ENDINGS: [&str; 4] = [".md", ".archive.md", ".history.jsonl", ".kept"];
 
 /// How current a search of the subfolders must be. Threads and each checkout's own family are always looked for anew.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Search {
+pub enum Freshness {
     #[default]
     Now,
     /// For a view that is refreshed every few seconds. In a large checkout, a search of the last minute will do.
@@ -42,11 +42,11 @@ pub(super) struct FoundFamilies {
 }
 
 /// The families in the subfolders of a checkout, less its threads and those of nested checkouts.
-pub(super) fn in_checkout(checkout: &Project, search: Search) -> Vec<Location> {
+pub(super) fn in_checkout(checkout: &Project, search: Freshness) -> Vec<Location> {
     /// A search of fewer folders takes a few milliseconds.
     const LARGE: usize = 1000;
     let top = &checkout.top;
-    if search == Search::Recent {
+    if search == Freshness::Recent {
         // A status bar is often in the home folder, which is no project and may take minutes to search.
         if !top.join(".git").exists() && holds_home(top) {
             return Vec::new();
@@ -57,7 +57,7 @@ pub(super) fn in_checkout(checkout: &Project, search: Search) -> Vec<Location> {
     }
     let root = checkout.root();
     let found = walk(top, true, move |folder| folder != root && !folder.join(".git").exists());
-    if search == Search::Recent && found.folders >= LARGE && found.errors.is_empty() {
+    if search == Freshness::Recent && found.folders >= LARGE && found.errors.is_empty() {
         remember(top, &found.families);
     }
     let unsearchable = found.errors.into_iter().map(|error| Location::unsearchable(top, error));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::search::{self, Search};
+use super::search::{self, Freshness};
 use super::{Location, families_with_open_children, threads_in, worktrees};
 use crate::base::advice::FamilyName;
 use crate::base::error::Result;
@@ -15,7 +15,7 @@ use crate::store::{FILE_NAME, Store, fs};
 
 impl Project {
     /// Every location in the project, threads first.
-    pub fn index(&self, search: Search) -> Vec<Location> {
+    pub fn index(&self, search: Freshness) -> Vec<Location> {
         let mut index = self.threads();
         let mut roots = self.roots();
         let mut unthreaded: Vec<Location> = self.own_families().into_iter().map(Location::by_path).collect();
@@ -49,7 +49,7 @@ impl Project {
     }
 
     /// The same, and then the locations of each other project in which a hook has recorded.
-    pub fn index_everywhere(&self, search: Search) -> Vec<Location> {
+    pub fn index_everywhere(&self, search: Freshness) -> Vec<Location> {
         let mut index = self.index(search);
         let mut seen: HashSet<PathBuf> = index.iter().map(|location| location.path().to_owned()).collect();
         for top in state::projects() {

@@ -26,7 +26,7 @@ pub(super) const CALLS_ENDING: &str = ".calls.jsonl";
 
 /// The receipt of one of the host's children that have worked on a row.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Part {
+pub struct ReceiptPart {
     pub host_id: String,
     /// The length of the transcript when it was read.
     pub bytes: u64,
@@ -54,16 +54,16 @@ fn parse_next<T: DeserializeOwned>(lines: &mut impl Iterator<Item = io::Result<S
 
 impl Side {
     /// The parts of the row's receipt, the oldest first.
-    pub fn receipt_parts(&self, id: &Id) -> Vec<Part> {
+    pub fn receipt_parts(&self, id: &Id) -> Vec<ReceiptPart> {
         let name = receipt_file(id);
         self.wherever_kept(&name).find_map(|path| parse_next(&mut lines_of(&path)?)).unwrap_or_default()
     }
 
     /// The parts whose prompts and commands were kept too, each with those.
-    pub fn receipt_details(&self, id: &Id) -> Vec<(Part, ReceiptDetails)> {
+    pub fn receipt_details(&self, id: &Id) -> Vec<(ReceiptPart, ReceiptDetails)> {
         let read = |path: PathBuf| {
             let mut lines = lines_of(&path)?;
-            let parts: Vec<Part> = parse_next(&mut lines)?;
+            let parts: Vec<ReceiptPart> = parse_next(&mut lines)?;
             let details: Vec<ReceiptDetails> = parse_next(&mut lines)?;
             Some(parts.into_iter().zip(details).collect())
         };
@@ -73,12 +73,12 @@ impl Side {
     /// Keeps `part` as the latest of the row's receipt, in place of any that the same child had.
     ///
     /// The first line is saved even if the private folder cannot be written, so that `--strict` still sees the flags.
-    pub fn keep_receipt(&self, id: &Id, part: Part, details: ReceiptDetails) -> Result<()> {
+    pub fn keep_receipt(&self, id: &Id, part: ReceiptPart, details: ReceiptDetails) -> Result<()> {
         self.create()?;
         let mut parts = self.receipt_parts(id);
         parts.retain(|other| other.host_id != part.host_id);
         let earlier = self.receipt_details(id);
-        let details_of = |part: &Part| {
+        let details_of = |part: &ReceiptPart| {
             let found = earlier.iter().find(|(other, _)| other.host_id == part.host_id);
             found.map(|(_, details)| details.clone()).unwrap_or_default()
         };

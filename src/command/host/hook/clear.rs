@@ -9,7 +9,7 @@ use super::conversation::Conversation;
 use super::report::HookReport;
 use crate::base::error::Result;
 use crate::family::op::observe::{ConversationRows, Fact};
-use crate::host::notice::{Notice, Occasion};
+use crate::host::notice::{HookEvent, SessionEvent};
 use crate::store::catch_up::has_queue;
 use crate::store::routes::{Cleared, Route, add_route, routes_folder, save_cleared};
 
@@ -37,8 +37,8 @@ pub fn note_cleared(conversation: &Conversation, process: Option<String>) -> Res
 /// The conversation that the session `new` belongs to: a cleared one that it continues, or else `new` itself.
 ///
 /// Facts about an earlier conversation's children may be taken out of `notice` and recorded in that one's family.
-pub fn continued(new: Conversation, notice: &mut Notice, report: &mut HookReport) -> Result<Conversation> {
-    let follows_clear = matches!(notice.occasion, Occasion::Start { follows_clear: true, .. });
+pub fn continued(new: Conversation, notice: &mut HookEvent, report: &mut HookReport) -> Result<Conversation> {
+    let follows_clear = matches!(notice.occasion, SessionEvent::Start { follows_clear: true, .. });
     if (!follows_clear && notice.facts.is_empty()) || new.id != notice.conversation || new.store.is_dry() {
         return Ok(new);
     }

@@ -13,7 +13,7 @@ use crate::family::inputs::Inputs;
 use crate::family::op::observe::{ChildInfo, ConversationRows, Fact, Observation, objection};
 use crate::family::warning::{SideTask, Warning};
 use crate::host::Host;
-use crate::host::notice::{Context, Notice, Occasion};
+use crate::host::notice::{ContextNeed, HookEvent, SessionEvent};
 use crate::host::payload::foreign;
 use crate::host::transcript::reader::Reader;
 use crate::store::artifacts::Artifacts;
@@ -46,14 +46,14 @@ impl Conversation {
     ///
     /// If that session is a child's own, `notice` is changed to suit: a child gets no context, and its stop is not the
     /// agent's.
-    pub fn of(host: Host, workspace: &Workspace, notice: &mut Notice) -> Result<Self> {
+    pub fn of(host: Host, workspace: &Workspace, notice: &mut HookEvent) -> Result<Self> {
         let folder = notice.folder.as_deref();
         // A host may have removed its worktree by the time of its last event.
         let nearest = folder.and_then(|folder| folder.ancestors().find(|folder| folder.is_dir()));
         let mut workspace = nearest.map_or_else(|| workspace.clone(), |folder| workspace.around(folder));
         // A host allows its last hook about a second and a half.
         let lock_timeout =
-            Duration::from_secs(if matches!(notice.occasion, Occasion::End(_)) { 1 } else { 3 });
+            Duration::from_secs(if matches!(notice.occasion, SessionEvent::End(_)) { 1 } else { 3 });
         workspace.settings.lock_timeout.get_or_insert(lock_timeout);
         let mut conversation =
             Self::named(host, workspace, notice.conversation.clone()).map_err(|error| {
@@ -66,10 +66,10 @@ impl Conversation {
         if let Some(route) = conversation.routes.of(&conversation.id) {
             conversation = conversation.other(&route.conversation)?;
             if route.is_child {
-                notice.context = Context::No;
+                notice.context = ContextNeed::No;
                 notice.facts.append(&mut notice.facts_if_child);
-                if !matches!(notice.occasion, Occasion::Spawning(_)) {
-                    notice.occasion = Occasion::Other;
+                if !matches!(notice.occasion, SessionEvent::Spawning(_)) {
+                    notice.occasion = SessionEvent::Other;
                 }
             }
         }

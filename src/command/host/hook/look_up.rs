@@ -11,7 +11,7 @@ use crate::family::Child;
 use crate::family::note::Note;
 use crate::family::op::observe::{ChildInfo, ChildSelector, ConversationRows, Fact, lacks_brief};
 use crate::host::account::Account;
-use crate::host::notice::{Notice, Occasion, OpenChild};
+use crate::host::notice::{HookEvent, OpenChild, SessionEvent};
 use crate::host::payload::HookInput;
 use crate::host::transcript::reader::Reader;
 use crate::host::transcript::search::{ChildSource, Session};
@@ -21,11 +21,16 @@ use crate::store::side::gather::Gatherer;
 use crate::view::receipts::transcript_files;
 
 /// The facts that the host's files add to the event `call`, of which `notice` is the reading.
-pub fn facts(conversation: &Conversation, loaded: &Loaded, call: &HookInput, notice: &Notice) -> Vec<Fact> {
+pub fn facts(
+    conversation: &Conversation,
+    loaded: &Loaded,
+    call: &HookInput,
+    notice: &HookEvent,
+) -> Vec<Fact> {
     if loaded.metadata.is_none() {
         return Vec::new();
     }
-    let is_at_rest = matches!(notice.occasion, Occasion::Stop { .. } | Occasion::End(_));
+    let is_at_rest = matches!(notice.occasion, SessionEvent::Stop { .. } | SessionEvent::End(_));
     let mut family = loaded.family.clone();
     let mut notes = Gatherer::new(&conversation.side, &mut family, Some(&conversation.id));
     if is_at_rest {

@@ -21,7 +21,7 @@ use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::{Request, Workspace, input};
 use crate::family::op::observe::Fact;
 use crate::family::op::observe::text::title_of;
-use crate::host::notice::{Context, Notice, Occasion, SessionEnding};
+use crate::host::notice::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
 use crate::host::payload::{self, HookInput, foreign};
 use crate::host::{HOSTS, Host};
 use crate::render::{Render, Terminal};
@@ -118,7 +118,7 @@ impl Hook<'_> {
             None => Vec::new(),
         };
         if self.block
-            && let Occasion::Spawning(child) = &notice.occasion
+            && let SessionEvent::Spawning(child) = &notice.occasion
         {
             // A child that is at work may not have taken its planned row yet.
             conversation.record(std::mem::take(&mut found), report);
@@ -131,10 +131,10 @@ impl Hook<'_> {
         conversation.record(facts, report);
         // At a stop, a host takes no context for the model.
         report.tells_flags =
-            self.block && !matches!(notice.occasion, Occasion::Stop { .. } | Occasion::End(_));
+            self.block && !matches!(notice.occasion, SessionEvent::Stop { .. } | SessionEvent::End(_));
         report.twin = notice.spawned.as_deref().and_then(|id| twin(&conversation, id));
         match &notice.occasion {
-            Occasion::Stop { may_block, running } => {
+            SessionEvent::Stop { may_block, running } => {
                 stop::judge(
                     &conversation,
                     loaded,
@@ -143,8 +143,8 @@ impl Hook<'_> {
                     report,
                 )?;
             }
-            Occasion::End(_) if conversation.store.is_dry() => {}
-            Occasion::End(ending) => {
+            SessionEvent::End(_) if conversation.store.is_dry() => {}
+            SessionEvent::End(ending) => {
                 conversation.memo.remove();
                 conversation.side.remove_bookmarks();
                 if *ending == SessionEnding::Cleared {
@@ -163,13 +163,13 @@ impl Hook<'_> {
 /// Takes the event's facts out of `notice`, and puts those `found` in the transcripts among them.
 ///
 /// They go after the facts that add rows, which they may need, and before the first fact that moves a row.
-fn in_order(found: Vec<Fact>, notice: &mut Notice, owns_family: bool) -> Vec<Fact> {
+fn in_order(found: Vec<Fact>, notice: &mut HookEvent, owns_family: bool) -> Vec<Fact> {
     let mut facts = std::mem::take(&mut notice.facts);
     let first_news = facts.iter().position(|fact| matches!(fact, Fact::Did(_))).unwrap_or(facts.len());
     facts.splice(first_news..first_news, found);
     match &notice.occasion {
-        Occasion::Stop { running: Some(running), .. } => facts.push(Fact::OnlyRunning(running.clone())),
-        Occasion::End(SessionEnding::Final) => facts.push(Fact::SessionEnded { owns_family }),
+        SessionEvent::Stop { running: Some(running), .. } => facts.push(Fact::OnlyRunning(running.clone())),
+        SessionEvent::End(SessionEnding::Final) => facts.push(Fact::SessionEnded { owns_family }),
         _ => {}
     }
     facts
@@ -192,24 +192,24 @@ fn twin(conversation: &Conversation, host_id: &str) -> Option<DuplicateBrief> {
 
 impl Conversation {
     /// Keeps for the conversation's later hooks what only this event tells.
-    fn remember(&self, notice: &Notice, report: &mut HookReport) {
+    fn remember(&self, notice: &HookEvent, report: &mut HookReport) {
         if self.store.is_dry() {
             return;
         }
         tighten_folders(&self.store);
         match &notice.occasion {
-            Occasion::Start { .. } => {
+            SessionEvent::Start { .. } => {
                 const MIGRATION_TIME: Duration = Duration::from_millis(300);
                 state::forget_old_memos();
                 let errors = migrate_project(&self.workspace.project, false, Some(MIGRATION_TIME));
                 report.warnings.extend(errors.into_iter().take(1).map(Into::into));
                 self.memo.change(|_| {});
             }
-            Occasion::Prompt(prompt) => {
+            SessionEvent::Prompt(prompt) => {
                 let title = title_of(prompt);
                 self.memo.change(|memo| memo.title = memo.title.take().or(title));
             }
-            Occasion::Compaction => self.memo.change(|memo| memo.needs_context = true),
+            SessionEvent::Compaction => self.memo.change(|memo| memo.needs_context = true),
             _ => {}
         }
         if self.host.has_child_sessions() {
@@ -227,14 +227,14 @@ impl Conversation {
     }
 
     /// Whether to give the model its context now: at a start, or at the first chance after a compaction.
-    fn wants_context(&self, notice: &Notice) -> bool {
-        if notice.context == Context::No {
+    fn wants_context(&self, notice: &HookEvent) -> bool {
+        if notice.context == ContextNeed::No {
             return false;
         }
         let was_lost = self.memo.read().needs_context;
         if was_lost && !self.store.is_dry() {
             self.memo.change(|memo| memo.needs_context = false);
         }
-        was_lost || notice.context == Context::Yes
+        was_lost || notice.context == ContextNeed::Yes
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::conversation::Conversation;
 use crate::base::error::Result;
 use crate::family::op::observe::{Activity, ChildActivity, ConversationRows, Fact, Observation};
-use crate::host::notice::Notice;
+use crate::host::notice::HookEvent;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::store::privacy::create_family_folder;
@@ -38,7 +38,7 @@ impl Conversation {
     }
 
     /// Adds the notice's lines to the transcripts that famfile keeps for this host, and tells each row where its own is.
-    pub fn keep_log(&self, notice: &mut Notice) -> Result<()> {
+    pub fn keep_log(&self, notice: &mut HookEvent) -> Result<()> {
         let has_rows =
             || notice.facts.iter().any(|fact| matches!(fact, Fact::Exists(_))) || self.store.path().exists();
         if notice.log.is_empty() || !are_on() || self.store.is_dry() || !has_rows() {

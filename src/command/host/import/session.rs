@@ -28,7 +28,7 @@ use crate::markdown::read::status::State;
 use crate::store::privacy::create_family_folder;
 use crate::store::side::gather::Gatherer;
 use crate::store::side::imported::LastImport;
-use crate::store::side::receipts::{Part, are_on};
+use crate::store::side::receipts::{ReceiptPart, are_on};
 use crate::store::side::{Side, state};
 use crate::store::update::Update;
 use crate::store::{fs, recall};
@@ -219,7 +219,7 @@ impl Importer<'_> {
         for ((child, host_id), row) in account.children.iter().zip(host_ids).zip(rows) {
             let (Some(log), Some(host_id), Some(row)) = (&child.log, host_id, row) else { continue };
             let Some((receipt, details)) = log.receipt(&self.source.top) else { continue };
-            let part = Part { host_id: host_id.clone(), bytes: child.bytes, receipt };
+            let part = ReceiptPart { host_id: host_id.clone(), bytes: child.bytes, receipt };
             if !self.side.receipt_parts(row.id()).contains(&part) {
                 self.side.keep_receipt(row.id(), part, details)?;
             }
