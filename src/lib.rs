@@ -87,7 +87,7 @@ pub mod testing {
     pub use crate::family::op::observe::{Activity, ChildActivity, Observation};
     pub use crate::family::op::transition::{Actor, STEPS, Step};
     pub use crate::front::dashboard::view::Dashboard;
-    pub use crate::store::side::state::use_scratch_state_folder;
+    pub use crate::store::sidecar::state::use_scratch_state_folder;
     pub use crate::tidy::format::format;
     pub use crate::tidy::lint::LintOptions;
     pub use crate::tidy::lint::docs::page as rules_page;

@@ -17,7 +17,7 @@ use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Fence, Rerun};
 use crate::markdown::read::id::Id;
 use crate::store::filing::start_next_job;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 
 /// The arguments of a command that changes rows. Their doc comments are its help.
 pub trait Change: Args {
@@ -54,7 +54,8 @@ impl Request for Apply {
         let plan = |_: &Family| Ok(vec![op.clone()]);
         let update =
             if op.starts_a_new_job() { start_next_job(&store, plan)? } else { store.update(plan)? };
-        let applied = OpResult::of(&op, update.own_events(), &update, Side::existing(&update.real).as_ref());
+        let applied =
+            OpResult::of(&op, update.own_events(), &update, Sidecar::existing(&update.real).as_ref());
         Ok(WriteReport::of(workspace, &store, update, vec![applied]))
     }
 }

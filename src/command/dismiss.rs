@@ -174,7 +174,7 @@ impl DismissOld {
             |sign: Option<Stamp>| sign.or(of_family).is_some_and(|at| at.age(now) >= self.older_than);
         let mut old = Vec::new();
         for child in family.all_rows() {
-            if is_old(last_sign_of_row(child, snapshot.side())) && asks_for_dismissal(&snapshot, child) {
+            if is_old(last_sign_of_row(child, snapshot.sidecar())) && asks_for_dismissal(&snapshot, child) {
                 old.push((child.id().clone(), Some(child.record())));
             }
         }

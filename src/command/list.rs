@@ -144,7 +144,7 @@ impl Request for ListArgs {
             thread: family.thread().map(String::from),
             folded: family.folded_count(),
             unlisted,
-            rows: rows.into_iter().map(|child| Row::with_usage(child, snapshot.side())).collect(),
+            rows: rows.into_iter().map(|child| Row::with_usage(child, snapshot.sidecar())).collect(),
             is_tree,
             warnings: snapshot.warnings().into_iter().chain(incomplete).collect(),
         })

@@ -26,7 +26,7 @@ use crate::render::{Output, Render, Terminal};
 use crate::store::Loaded;
 use crate::store::index::Location;
 use crate::store::prune::{PruneOutcome, remove_family};
-use crate::store::side::private_folder::PrivateFolder;
+use crate::store::sidecar::private_folder::PrivateFolder;
 use crate::view::family::saved_at;
 
 /// Remove threads' families that are old and finished

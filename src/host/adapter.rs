@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::account::Account;
+use super::hook_event::{HookEvent, HookReply, OpenChild};
 use super::json_file::Syntax;
-use super::notice::{HookEvent, HookReply, OpenChild};
 use super::payload::HookInput;
-use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Site};
+use super::setup::{Hooks, InstallScope, InstallSite, McpRegistration, SettingsPaths, SetupProblem};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::family::op::observe::Fact;
@@ -65,7 +65,7 @@ pub trait Adapter: Sync {
     }
 
     /// Where the hooks and the skill are installed for `scope`. It fails if the host has no settings of that scope.
-    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths>;
+    fn places(&self, site: &InstallSite, scope: InstallScope) -> Result<SettingsPaths>;
 
     /// What it allows in its JSON settings.
     fn syntax(&self) -> Syntax {
@@ -77,23 +77,23 @@ pub trait Adapter: Sync {
     fn hooks(&self, block: bool) -> Result<Hooks>;
 
     /// How the MCP server is registered in the project.
-    fn mcp(&self, site: &Site) -> McpRegistration;
+    fn mcp(&self, site: &InstallSite) -> McpRegistration;
 
     /// What the user must do before the hooks run, such as trusting them.
     fn next_step(&self) -> &'static str;
 
     /// Why the host would not run the hooks that are in the files `set_up`, which may be none.
-    fn problems(&self, _site: &Site, _set_up: &[PathBuf]) -> Vec<SetupProblem> {
+    fn problems(&self, _site: &InstallSite, _set_up: &[PathBuf]) -> Vec<SetupProblem> {
         Vec::new()
     }
 
     /// Whether something other than `install`, such as a plugin, provides the hooks.
-    fn has_hooks_elsewhere(&self, _site: &Site) -> bool {
+    fn has_hooks_elsewhere(&self, _site: &InstallSite) -> bool {
         false
     }
 
     /// Whether the user seems to have this host.
-    fn is_present(&self, site: &Site) -> bool {
+    fn is_present(&self, site: &InstallSite) -> bool {
         let folder = format!(".{}", self.name());
         which::which(self.name()).is_ok()
             || site.home.iter().chain([&site.top]).any(|base| base.join(&folder).is_dir())

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::adapter::Adapter;
-use super::notice::{ContextNeed, HookEvent, HookReply, SessionEnding, SessionEvent};
+use super::hook_event::{ContextNeed, HookEvent, HookReply, SessionEnding, SessionEvent};
 use super::payload::{HookInput, foreign};
-use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, Site, command};
+use super::setup::{Hooks, InstallScope, InstallSite, McpRegistration, SettingsPaths, command};
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::text::planned_id;
@@ -62,14 +62,14 @@ impl Adapter for CursorHost {
             _ => return Err(foreign(self.name(), "it names none of its events")),
         };
         let root = payload.workspace_roots.iter().flatten().next();
-        let mut notice = HookEvent::of(conversation, root.map(|root| folder(root, cfg!(windows))));
+        let mut hook_event = HookEvent::of(conversation, root.map(|root| folder(root, cfg!(windows))));
         match call.event.as_str() {
             "sessionStart" => {
-                notice.occasion = SessionEvent::Start { follows_clear: false, env_file: None };
-                notice.context = ContextNeed::Yes;
+                hook_event.session_event = SessionEvent::Start { follows_clear: false, env_file: None };
+                hook_event.context = ContextNeed::Yes;
             }
             "beforeSubmitPrompt" => {
-                notice.occasion = SessionEvent::Prompt(payload.prompt.unwrap_or_default())
+                hook_event.session_event = SessionEvent::Prompt(payload.prompt.unwrap_or_default())
             }
             "subagentStart" => {
                 let child =
@@ -78,28 +78,28 @@ impl Adapter for CursorHost {
                     usage: payload.usage(),
                     ..ChildActivity::of(&child.id, Activity::Started)
                 };
-                notice.facts = vec![Fact::Exists(child.clone()), started.into()];
-                notice.child_sessions.extend(payload.own_conversation().map(str::to_owned));
-                notice.occasion = SessionEvent::Spawning(child);
+                hook_event.facts = vec![Fact::Exists(child.clone()), started.into()];
+                hook_event.child_sessions.extend(payload.own_conversation().map(str::to_owned));
+                hook_event.session_event = SessionEvent::Spawning(child);
             }
-            "subagentStop" => notice.facts = payload.ending(),
+            "subagentStop" => hook_event.facts = payload.ending(),
             "stop" => {
                 let is_aborted = payload.status.as_deref() == Some("aborted");
                 let may_block = payload.loop_count.unwrap_or(0) == 0 && !is_aborted;
-                notice.occasion = SessionEvent::Stop { may_block, running: None };
+                hook_event.session_event = SessionEvent::Stop { may_block, running: None };
                 // A background child sends no `subagentStop`, so the stop of its own conversation is all that tells of its end.
                 let ending = match payload.news() {
                     Activity::Delivered(summary) => Activity::Ended(summary),
                     other => other,
                 };
-                notice.facts_if_child.push(
+                hook_event.facts_if_child.push(
                     ChildActivity::new(ChildSelector::Alias(conversation_alias(conversation)), ending).into(),
                 );
             }
-            "sessionEnd" => notice.occasion = SessionEvent::End(SessionEnding::Final),
+            "sessionEnd" => hook_event.session_event = SessionEvent::End(SessionEnding::Final),
             _ => return Ok(None),
         }
-        Ok(Some(notice))
+        Ok(Some(hook_event))
     }
 
     /// Cursor waits for an explicit "allow" or "continue". If the event is unknown, as after a failure, the reply has
@@ -133,7 +133,7 @@ impl Adapter for CursorHost {
         true
     }
 
-    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+    fn places(&self, site: &InstallSite, scope: InstallScope) -> Result<SettingsPaths> {
         let folder = site.base(scope)?.join(".cursor");
         Ok(SettingsPaths {
             hooks: folder.join("hooks.json"),
@@ -152,7 +152,7 @@ impl Adapter for CursorHost {
         Ok(Hooks::Entries { required: vec![("version", json!(1))], entries: events.map(entry).into() })
     }
 
-    fn mcp(&self, site: &Site) -> McpRegistration {
+    fn mcp(&self, site: &InstallSite) -> McpRegistration {
         let approval =
             "turn the server `famfile` on in Cursor's MCP settings, and approve its tools when it asks";
         McpRegistration::usual(site.top.join(".cursor").join("mcp.json"), approval)

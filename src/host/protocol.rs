@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::notice::{ContextNeed, HookEvent, HookReply, SessionEnding, SessionEvent};
+use super::hook_event::{ContextNeed, HookEvent, HookReply, SessionEnding, SessionEvent};
 use super::payload::{HookInput, foreign};
 use crate::base::error::Result;
 
@@ -33,16 +33,16 @@ pub struct CommonPayload<'a> {
 impl<'a> CommonPayload<'a> {
     /// Translates what the name of `call`'s event says of the root conversation. The caller adds the facts about
     /// children. `host` is for an error message.
-    pub fn notice(&self, host: &str, call: &HookInput) -> Result<HookEvent> {
+    pub fn hook_event(&self, host: &str, call: &HookInput) -> Result<HookEvent> {
         if call.event.is_empty() {
             return Err(foreign(host, "it names no event"));
         }
-        let mut notice = HookEvent::of(self.session_id.unwrap_or_default(), self.cwd.clone());
-        notice.transcripts.extend(self.transcript_path.map(PathBuf::from));
-        notice.occasion = match call.event.as_str() {
+        let mut hook_event = HookEvent::of(self.session_id.unwrap_or_default(), self.cwd.clone());
+        hook_event.transcripts.extend(self.transcript_path.map(PathBuf::from));
+        hook_event.session_event = match call.event.as_str() {
             _ if self.agent_id.is_some() => SessionEvent::Other,
             "SessionStart" => {
-                notice.context = ContextNeed::Yes;
+                hook_event.context = ContextNeed::Yes;
                 SessionEvent::Start { follows_clear: false, env_file: None }
             }
             "UserPromptSubmit" => SessionEvent::Prompt(self.prompt.unwrap_or_default().to_owned()),
@@ -50,7 +50,7 @@ impl<'a> CommonPayload<'a> {
             "SessionEnd" => SessionEvent::End(SessionEnding::Final),
             _ => SessionEvent::Other,
         };
-        Ok(notice)
+        Ok(hook_event)
     }
 
     /// The id of the sub-agent that sent the event, or an error that names `host` if there is none.

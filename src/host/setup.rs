@@ -36,7 +36,7 @@ impl InstallScope {
 
 /// The folders in which a host's settings can be.
 #[derive(Debug)]
-pub struct Site {
+pub struct InstallSite {
     /// The working directory.
     pub start: PathBuf,
     /// The project's root.
@@ -46,7 +46,7 @@ pub struct Site {
     pub home: Option<PathBuf>,
 }
 
-impl Site {
+impl InstallSite {
     pub fn of(project: &Project) -> Self {
         Self {
             start: project.absolute(Path::new(".")),

@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use super::side::Side;
+use super::sidecar::Sidecar;
 use super::{Store, fs, recall};
 use crate::family::Family;
 use crate::family::artifact::ArtifactFiles;
@@ -15,28 +15,28 @@ use crate::family::warning::{SideTask, Warning};
 
 /// Whether a report waits for the next writer of the family in `store`.
 pub fn has_queue(store: &Store) -> bool {
-    fs::resolve(store.path()).is_ok_and(|real| !Side::of(&real).queued_files().is_empty())
+    fs::resolve(store.path()).is_ok_and(|real| !Sidecar::of(&real).queued_files().is_empty())
 }
 
-/// Applies the reports in the queue of `side` to `family`, and also gives the files of those that it applied. One that
+/// Applies the reports in the queue of `sidecar` to `family`, and also gives the files of those that it applied. One that
 /// still fails stays queued, and holds up neither the others nor the write.
 ///
 /// `files` opens artifacts, and `name` is what a new family is called.
 pub(super) fn apply_queue(
     store: &Store,
     mut family: Family,
-    side: &Side,
+    sidecar: &Sidecar,
     files: &dyn ArtifactFiles,
     name: &str,
 ) -> (Applied, Vec<PathBuf>) {
     let is_due = family.witnesses.queued > 0 && family.document.check_writable().is_ok();
-    let mut reports = if is_due { side.queued() } else { Vec::new() };
-    let taken = if is_due { side.taken(family.text()) } else { Vec::new() };
+    let mut reports = if is_due { sidecar.queued() } else { Vec::new() };
+    let taken = if is_due { sidecar.taken(family.text()) } else { Vec::new() };
     // A writer was killed after it had saved these, and a second time they could end a later attempt.
     reports.retain(|report| !taken.contains(&report.path));
     family.witnesses.queued = family.witnesses.queued.saturating_sub(taken.len());
     if !store.is_dry {
-        side.dequeue(&taken);
+        sidecar.dequeue(&taken);
     }
     let mut warnings = Vec::new();
     while !reports.is_empty() {
@@ -48,7 +48,7 @@ pub(super) fn apply_queue(
                 report_of_op.push(place);
             }
         }
-        recall::for_ops(side, &mut family, ops.iter().map(|(_, op)| op));
+        recall::for_ops(sidecar, &mut family, ops.iter().map(|(_, op)| op));
         match op::apply_late(&family, &ops, &OpContext { now: store.now(), name, files }) {
             Ok(mut applied) => {
                 applied.family.witnesses.queued = family.witnesses.queued.saturating_sub(reports.len());

@@ -12,7 +12,7 @@ use super::fs::save::{StagedFile, sync_folder};
 use super::fs::{self, fault, holds};
 use super::privacy::ignore_like;
 use super::save::Update;
-use super::side::Side;
+use super::sidecar::Sidecar;
 use super::{Loaded, Store, archive_path, beside, history, keeps_changing, may_exist};
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -65,7 +65,7 @@ pub fn start_next_job(store: &Store, mut plan: impl FnMut(&Family) -> Result<Vec
         }
     } else {
         // The state folder may not have heard of a row that was closed by hand, and would miss it in the new job.
-        Side::of(&real).remember(&old.family, &[], &[], context.now)?;
+        Sidecar::of(&real).remember(&old.family, &[], &[], context.now)?;
         file(&old, &destination, &new)?;
         drop(lock);
         Update { changed: true, before: Family::parse("")?, ..store.update(plan)? }

@@ -9,7 +9,7 @@ use super::fs::lock::Lock;
 use super::index::{Freshness, Location};
 use super::locate::Project;
 use super::privacy::ignore_history;
-use super::side::Side;
+use super::sidecar::Sidecar;
 use crate::base::error::{Error, ErrorKind, Result};
 
 /// Moves the private text that earlier releases kept for the threads of `project` to the state folder, and has git ignore
@@ -36,10 +36,10 @@ pub fn migrate_project(project: &Project, everywhere: bool, time_limit: Option<D
 
 fn migrate_thread(location: &Location) -> Result<()> {
     let real = location.real();
-    let side = Side::of(&real);
-    if !side.has_unmigrated_text() {
+    let sidecar = Sidecar::of(&real);
+    if !sidecar.has_unmigrated_text() {
         return Ok(());
     }
     let _lock = Lock::acquire(&real, Duration::ZERO)?;
-    side.migrate(&location.store.load()?.family)
+    sidecar.migrate(&location.store.load()?.family)
 }

@@ -29,7 +29,7 @@ pub mod recall;
 mod revisions;
 pub mod routes;
 pub mod save;
-pub mod side;
+pub mod sidecar;
 pub mod threads;
 #[cfg(feature = "cli")]
 pub mod tracking;
@@ -42,8 +42,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::fs::{FileContents, Opened};
-use self::side::Side;
-use self::side::folder_cache::FolderCache;
+use self::sidecar::Sidecar;
+use self::sidecar::folder_cache::FolderCache;
 use crate::base::advice::{Advice, Call, FamilyName};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::one_line;
@@ -86,7 +86,7 @@ pub struct Loaded {
     /// `None` if the file is missing, in which case the family is blank.
     pub metadata: Option<Metadata>,
     /// What hooks have kept of it, if anything.
-    pub side: Option<Side>,
+    pub sidecar: Option<Sidecar>,
     archive_metadata: Option<Metadata>,
     was_utf16: bool,
 }
@@ -100,10 +100,10 @@ impl Loaded {
     /// Whether the file and its witnesses are still as they were loaded, so that a verdict may rest on this.
     pub fn is_current(&self) -> bool {
         let witnesses = &self.family.witnesses;
-        let side = Side::of(&self.real);
+        let sidecar = Sidecar::of(&self.real);
         witnesses.queued == 0
-            && side.queued_files().is_empty()
-            && side.listed() == *witnesses.listed
+            && sidecar.queued_files().is_empty()
+            && sidecar.listed() == *witnesses.listed
             && history::length(&self.real) == witnesses.timelines.end
             && self.metadata.is_some()
             && fs::holds(&self.real, self.family.text()).unwrap_or(false)
@@ -240,7 +240,7 @@ impl Store {
         let length = history::length(&real);
         let load = || {
             let mut loaded = self.load_from(real.clone())?;
-            recall::for_verdict(&real, loaded.side.as_ref(), length, &mut loaded.family);
+            recall::for_verdict(&real, loaded.sidecar.as_ref(), length, &mut loaded.family);
             if loaded.metadata.is_none() {
                 loaded.family.witnesses.remains = Some(remains(&real));
             }
@@ -259,8 +259,8 @@ impl Store {
     fn load_from(&self, real: PathBuf) -> Result<Loaded> {
         let path = archive_path(&real);
         // A writer saves the family before it empties the queue, so a report is seen in at least one of the two.
-        let side = Side::existing_among(&real, self.folder_cache.clone());
-        let queued = side.as_ref().map_or(0, |side| side.queued_files().len());
+        let sidecar = Sidecar::existing_among(&real, self.folder_cache.clone());
+        let queued = sidecar.as_ref().map_or(0, |sidecar| sidecar.queued_files().len());
         let (live, contents) = read_together(&real, &path)?;
         let (bytes, metadata) = live.map_or((Vec::new(), None), |live| (live.bytes, Some(live.metadata)));
         let archive_metadata =
@@ -275,12 +275,12 @@ impl Store {
         };
         let (mut family, was_utf16) = parse().map_err(|error: Error| error.in_file(&self.path))?;
         family.witnesses.queued = queued;
-        family.witnesses.is_shut_out = side.as_ref().is_some_and(Side::is_shut);
-        family.witnesses.listed = side.as_ref().map(Side::listed).unwrap_or_default().into();
+        family.witnesses.is_shut_out = sidecar.as_ref().is_some_and(Sidecar::is_shut);
+        family.witnesses.listed = sidecar.as_ref().map(Sidecar::listed).unwrap_or_default().into();
         if family.document.tables.iter().any(|table| table.columns.has(&Column::Owns)) {
             family.project_paths.look_around(&real);
         }
-        Ok(Loaded { family, real, metadata, side, archive_metadata, was_utf16 })
+        Ok(Loaded { family, real, metadata, sidecar, archive_metadata, was_utf16 })
     }
 }
 
@@ -292,15 +292,15 @@ fn may_exist(path: &Path) -> bool {
 
 /// What there is of the family at `real`, apart from its file.
 fn remains(real: &Path) -> Leftovers {
-    let has_reports = |side: Side| {
-        side.is_shut()
-            || !side.queued_files().is_empty()
-            || !side.listed().is_empty()
-            || !side.remembered_open().is_empty()
+    let has_reports = |sidecar: Sidecar| {
+        sidecar.is_shut()
+            || !sidecar.queued_files().is_empty()
+            || !sidecar.listed().is_empty()
+            || !sidecar.remembered_open().is_empty()
     };
     if history::length(real) > 0 || may_exist(&archive_path(real)) {
         Leftovers::Past
-    } else if Side::existing(real).is_some_and(has_reports) {
+    } else if Sidecar::existing(real).is_some_and(has_reports) {
         Leftovers::Reports
     } else {
         Leftovers::Nothing

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::privacy::create_family_folder;
 use super::save::Update;
-use super::side::Side;
+use super::sidecar::Sidecar;
 use super::{Store, fs};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::op::Op;
@@ -33,7 +33,9 @@ pub fn save_or_queue(store: &Store, observations: &[Observation]) -> Result<Obse
     // other waiting reports, and outlives a hook that the host ends.
     if !observations.is_empty() {
         create_family_folder(store)?;
-        Side::of(&fs::resolve(&store.path)?).enqueue(observations, store.now()).map_err(|_| error.clone())?;
+        Sidecar::of(&fs::resolve(&store.path)?)
+            .enqueue(observations, store.now())
+            .map_err(|_| error.clone())?;
     }
     if error.kind() != ErrorKind::LockTimeout {
         return Ok(Observed::Queued(error));

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use super::fs::{self, folder_of, private};
 use super::locate::{Project, ROOT_NAME, git_folder, read_git_file};
-use super::side::Side;
+use super::sidecar::Sidecar;
 use super::{FILE_NAME, Store, archive_path, history};
 use crate::base::error::{Error, Result};
 
@@ -23,7 +23,7 @@ pub fn create_family_folder(store: &Store) -> Result<()> {
 /// Makes the folders of the family in `store` private, since an early release left them open. If its thread's folder
 /// was open, the same is done for every thread, as an old conversation runs no more hooks of its own.
 pub fn tighten_folders(store: &Store) {
-    private::tighten(Side::of(&store.path).folder());
+    private::tighten(Sidecar::of(&store.path).folder());
     let Some(root) = &store.root else { return };
     let own = folder_of(&store.path);
     if is_threads_folder(root, own) && own.exists() && !private::tighten(own) {

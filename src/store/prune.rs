@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::fs::lock::Lock;
 use super::fs::{fault, folder_of, hidden_beside, private};
-use super::side::Side;
+use super::sidecar::Sidecar;
 use super::{Loaded, Store, archive_path, history, recall};
 use crate::base::error::{Error, Result};
 
@@ -33,7 +33,7 @@ pub fn remove_family<Reason>(
     let path = store.path();
     let ask = || -> Result<Option<Reason>> {
         let mut loaded = store.load_from(path.to_owned())?;
-        recall::for_verdict(path, loaded.side.as_ref(), history::WHOLE.end, &mut loaded.family);
+        recall::for_verdict(path, loaded.sidecar.as_ref(), history::WHOLE.end, &mut loaded.family);
         Ok(objection(&loaded))
     };
     if let Some(reason) = ask()? {
@@ -48,7 +48,7 @@ pub fn remove_family<Reason>(
         return Ok(PruneOutcome::Kept(reason));
     }
     before_removal()?;
-    Side::of(path).remove_private_folders()?;
+    Sidecar::of(path).remove_private_folders()?;
     for file in own_files(path) {
         match fault::point("remove").and_then(|()| std::fs::remove_file(&file)) {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
@@ -70,7 +70,7 @@ pub fn remove_family<Reason>(
 /// The family file comes last, so that a removal which is cut short leaves a family for the next one to find.
 fn own_files(path: &Path) -> Vec<PathBuf> {
     let archive = archive_path(path);
-    let mut files = Side::of(path).own_files();
+    let mut files = Sidecar::of(path).own_files();
     files.extend([hidden_beside(path, "tmp"), hidden_beside(&archive, "tmp"), history::path(path), archive]);
     files.push(path.to_owned());
     // Until the family is gone, git must go on ignoring it.
@@ -83,9 +83,9 @@ fn own_files(path: &Path) -> Vec<PathBuf> {
 
 /// The family's folder and those that famfile has made in it, each before the one that it holds. None is a link.
 fn own_folders(path: &Path) -> Vec<PathBuf> {
-    let side = Side::of(path);
+    let sidecar = Sidecar::of(path);
     let is_folder = |folder: &PathBuf| folder.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
-    [folder_of(path).to_owned(), side.folder().to_owned(), side.queue_folder()]
+    [folder_of(path).to_owned(), sidecar.folder().to_owned(), sidecar.queue_folder()]
         .into_iter()
         .take_while(is_folder)
         .collect()

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use super::Loaded;
 use super::history::{self, WHOLE};
-use super::side::Side;
-use super::side::gather::Gatherer;
+use super::sidecar::Sidecar;
+use super::sidecar::gather::Gatherer;
 use crate::family::Family;
 use crate::family::event::Event;
 use crate::family::op::Op;
@@ -34,7 +34,7 @@ pub fn read<'a>(real: &Path, timelines: impl IntoIterator<Item = &'a Timeline>) 
 
 /// Gives `family` the timelines of its history up to the offset `end`, and the whole past of each row on which the
 /// history and the file disagree.
-pub fn for_verdict(real: &Path, side: Option<&Side>, end: Offset, family: &mut Family) {
+pub fn for_verdict(real: &Path, sidecar: Option<&Sidecar>, end: Offset, family: &mut Family) {
     let timelines = history::timelines(real, 0..end, |_| true);
     let disagrees = |(id, Timeline { latest, .. }): &(&Id, &Timeline)| match family.get(id) {
         None => latest.is_open(),
@@ -53,19 +53,19 @@ pub fn for_verdict(real: &Path, side: Option<&Side>, end: Offset, family: &mut F
     let recalled = read(real, candidates.filter(disagrees).map(|(_, timeline)| timeline));
     keep(family, recalled);
     family.witnesses.timelines = Arc::new(timelines);
-    if let Some(side) = side {
-        from_state_folder(side, family, side.remembered_open());
+    if let Some(sidecar) = sidecar {
+        from_state_folder(sidecar, family, sidecar.remembered_open());
     }
 }
 
 /// Gives `family` what the state folder remembers of each of `ids` whose row it has lost, unless the history knows that id.
 /// The history must have been asked already.
-pub fn from_state_folder(side: &Side, family: &mut Family, ids: impl IntoIterator<Item = Id>) {
+pub fn from_state_folder(sidecar: &Sidecar, family: &mut Family, ids: impl IntoIterator<Item = Id>) {
     for id in ids {
         let witnesses = &family.witnesses;
         if !witnesses.timelines.rows.contains_key(&id)
             && !witnesses.past.rows.contains_key(&id)
-            && let Some(event) = side.lost_row(family, &id)
+            && let Some(event) = sidecar.lost_row(family, &id)
         {
             Arc::make_mut(&mut family.witnesses.past).learn(&event);
             family.witnesses.only_in_state_folder.insert(id);
@@ -74,8 +74,8 @@ pub fn from_state_folder(side: &Side, family: &mut Family, ids: impl IntoIterato
 }
 
 /// Adds to `family` the notes that `ops` need, and what its history says of the rows that they may change.
-pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &'a Op> + Clone) {
-    Gatherer::new(side, family, None).for_ops(ops.clone());
+pub fn for_ops<'a>(sidecar: &Sidecar, family: &mut Family, ops: impl Iterator<Item = &'a Op> + Clone) {
+    Gatherer::new(sidecar, family, None).for_ops(ops.clone());
     let view = ConversationRows::new(family, None);
     let mut ids = HashSet::new();
     let mut wants_open_rows = false;
@@ -104,16 +104,16 @@ pub fn for_ops<'a>(side: &Side, family: &mut Family, ops: impl Iterator<Item = &
             ids.extend(op.rows_to_put_back(family));
         }
     }
-    let remembered = side.remembered_open();
+    let remembered = sidecar.remembered_open();
     ids.extend(new_ids.extract_if(.., |id| remembered.contains(id)));
-    ids.extend(used_before(side.family(), new_ids));
+    ids.extend(used_before(sidecar.family(), new_ids));
     if wants_open_rows {
         ids.extend(family.rows().filter(|child| child.is_open()).map(|child| child.id().clone()));
     }
     let wanted: Vec<Id> = remembered.into_iter().filter(|id| wants_open_rows || ids.contains(id)).collect();
     ids.extend(wanted.iter().cloned());
-    for_rows(side.family(), family, ids);
-    from_state_folder(side, family, wanted);
+    for_rows(sidecar.family(), family, ids);
+    from_state_folder(sidecar, family, wanted);
 }
 
 /// Those of `new_ids` that the history may know. A few are each searched for, which is quicker than one reading of it.

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Store;
 use super::fs::{self, private};
-use super::side::{Side, append_line, last_line};
+use super::sidecar::{Sidecar, append_line, last_line};
 use crate::base::error::{Error, Result};
 use crate::base::names::file_stem;
 
-/// The folder in the threads' root, or in the side folder of a family that is no thread's.
+/// The folder in the threads' root, or in the sidecar folder of a family that is no thread's.
 pub const FOLDER: &str = ".routes";
 const CLEARED: &str = ".cleared";
 
@@ -95,7 +95,7 @@ impl Cleared {
 
 /// The folder of the routes that lead to the family in `store`.
 pub fn routes_folder(store: &Store) -> PathBuf {
-    store.root.as_deref().unwrap_or(Side::of(&store.path).folder()).join(FOLDER)
+    store.root.as_deref().unwrap_or(Sidecar::of(&store.path).folder()).join(FOLDER)
 }
 
 /// Sends the events of `session` to the family in `store`.
@@ -110,7 +110,7 @@ pub fn save_cleared(store: &Store, cleared: &Cleared) -> Result<()> {
 
 /// Appends `value` to the file at `path`, which is in the folder of routes of `store`.
 fn save_in_routes(store: &Store, path: &Path, value: &impl Serialize) -> Result<()> {
-    store.root.as_deref().map_or_else(|| Side::of(&store.path).create(), private::create_root)?;
+    store.root.as_deref().map_or_else(|| Sidecar::of(&store.path).create(), private::create_root)?;
     if path.ancestors().skip(1).take(2).any(Path::is_symlink) {
         return Err(Error::io(
             "write the file",

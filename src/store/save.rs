@@ -11,7 +11,7 @@ use super::fs::lock::Lock;
 use super::fs::save::{self, StagedFile};
 use super::fs::{self, folder_of, holds};
 use super::privacy::{companions, create_family_folder, ignore_companions, ignore_history};
-use super::side::Side;
+use super::sidecar::Sidecar;
 use super::{Loaded, Store, archive_path, family_of_archive, history, keeps_changing, recall};
 use crate::base::error::{Error, Result};
 use crate::family::Family;
@@ -99,8 +99,8 @@ impl Rewrite {
     fn into_update(mut self, loaded: Loaded) -> Update {
         // While a row holds the gate no witness can make the verdict "closed", so most writes need not read the whole history.
         if !self.family.holds_the_gate() {
-            let side = Side::existing(&loaded.real);
-            recall::for_verdict(&loaded.real, side.as_ref(), history::WHOLE.end, &mut self.family);
+            let sidecar = Sidecar::existing(&loaded.real);
+            recall::for_verdict(&loaded.real, sidecar.as_ref(), history::WHOLE.end, &mut self.family);
         }
         // Any other write would have to parse the archive for this alone.
         if loaded.family.document.is_blank() || loaded.family.archive.is_parsed() {
@@ -157,9 +157,9 @@ pub fn rewrite_family(store: &Store, mut decide: impl FnMut(&Loaded) -> Result<R
         } else if commit(&loaded, &mut rewrite, store.now(), store.file_time)? == Saved::Overtaken {
             continue;
         }
-        let side = Side::of(&real);
-        side.dequeue(&rewrite.dequeued);
-        remember_rows(&side, &mut rewrite, store.now());
+        let sidecar = Sidecar::of(&real);
+        sidecar.dequeue(&rewrite.dequeued);
+        remember_rows(&sidecar, &mut rewrite, store.now());
         #[cfg(feature = "cli")]
         if loaded.metadata.is_none() && store.root.is_none() {
             super::index::forget_earlier_searches();
@@ -247,7 +247,7 @@ fn commit(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp, file_time: Option<
     {
         if !rewrite.dequeued.is_empty() {
             // Should this fail too, the file's digest still shows that the write has not landed.
-            let _ = Side::of(&loaded.real).note_taken(&[], None);
+            let _ = Sidecar::of(&loaded.real).note_taken(&[], None);
         }
         if let Some(appended) = appended {
             appended.undo();
@@ -294,7 +294,7 @@ fn note_taken(loaded: &Loaded, rewrite: &Rewrite, before: Option<&str>) -> Resul
     if rewrite.dequeued.is_empty() {
         Ok(())
     } else {
-        Side::of(&loaded.real).note_taken(&rewrite.dequeued, before)
+        Sidecar::of(&loaded.real).note_taken(&rewrite.dequeued, before)
     }
 }
 
@@ -308,31 +308,31 @@ fn keep_from_git(real: &Path, had_companions: [bool; 2]) -> Result<()> {
 
 /// Saves the answers, the notes and the host's list. They are no part of the truth, so a failure is only a warning.
 fn keep_beside(loaded: &Loaded, rewrite: &mut Rewrite) {
-    let side = Side::of(&loaded.real);
+    let sidecar = Sidecar::of(&loaded.real);
     let like = loaded.metadata.as_ref();
     let mut errors = Vec::new();
     if rewrite.kept.is_empty() {
         // A sandboxed agent's commands cannot reach the state folder, and need not be told so each time.
-        let _ = side.migrate(&loaded.family);
-    } else if let Err(error) = side.create() {
+        let _ = sidecar.migrate(&loaded.family);
+    } else if let Err(error) = sidecar.create() {
         errors.push(error);
     } else {
-        errors.extend(side.migrate(&loaded.family).err());
-        errors.extend(side.save_answers(&rewrite.kept, like));
-        errors.extend(side.save_notes(&rewrite.kept, like).err());
+        errors.extend(sidecar.migrate(&loaded.family).err());
+        errors.extend(sidecar.save_answers(&rewrite.kept, like));
+        errors.extend(sidecar.save_notes(&rewrite.kept, like).err());
     }
     let listed = &rewrite.family.witnesses.listed;
     if *listed != loaded.family.witnesses.listed {
-        errors.extend(side.save_listed(listed).err());
+        errors.extend(sidecar.save_listed(listed).err());
     }
     rewrite.warnings.extend(errors.into_iter().map(Warning::from));
 }
 
 /// Tells the state folder of the rows that `rewrite` has saved. A failure is a warning only for a host's report.
-fn remember_rows(side: &Side, rewrite: &mut Rewrite, now: Stamp) {
+fn remember_rows(sidecar: &Sidecar, rewrite: &mut Rewrite, now: Stamp) {
     let moved: Vec<&Id> = rewrite.events.iter().map(|event| &event.id).collect();
     let noted: Vec<&Id> = rewrite.kept.notes.keys().collect();
-    if let Err(error) = side.remember(&rewrite.family, &moved, &noted, now)
+    if let Err(error) = sidecar.remember(&rewrite.family, &moved, &noted, now)
         && !rewrite.kept.is_empty()
     {
         rewrite.warnings.push(error.into());
@@ -344,7 +344,7 @@ fn remember_rows(side: &Side, rewrite: &mut Rewrite, now: Stamp) {
 fn forget_dismissed(loaded: &Loaded, rewrite: &Rewrite, now: Stamp) -> Result<()> {
     let dismissals = rewrite.events.iter().filter(|event| event.action == Action::Dismiss);
     let ids: Vec<&Id> = dismissals.map(|event| &event.id).collect();
-    Side::of(&loaded.real).remember(&rewrite.family, &ids, &[], now)
+    Sidecar::of(&loaded.real).remember(&rewrite.family, &ids, &[], now)
 }
 
 /// Appends the dismissals of ids that have no row. They are all that such a write does, so a failure is an error.

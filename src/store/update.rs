@@ -12,7 +12,7 @@ use super::artifacts::Artifacts;
 use super::catch_up::{apply_queue, has_queue};
 pub use super::save::Update;
 use super::save::{Rewrite, rewrite_family};
-use super::side::Side;
+use super::sidecar::Sidecar;
 use super::{Loaded, Store, family_of_archive, recall};
 use crate::base::error::{Error, Result};
 use crate::family::Family;
@@ -44,11 +44,11 @@ impl Store {
             let mut start = family.clone();
             start.project_paths.look_around(&loaded.real);
             let files = Artifacts::beside(&loaded.real).for_caller_in(self.caller_folder.as_deref());
-            let side = Side::of(&loaded.real);
-            let (mut earlier, dequeued) = apply_queue(self, start, &side, &files, &name);
+            let sidecar = Sidecar::of(&loaded.real);
+            let (mut earlier, dequeued) = apply_queue(self, start, &sidecar, &files, &name);
             let ops = plan(&earlier.family)?;
             is_batch = ops.iter().filter(|op| !matches!(op, Op::Observe(_))).count() > 1;
-            recall::for_ops(&side, &mut earlier.family, ops.iter());
+            recall::for_ops(&sidecar, &mut earlier.family, ops.iter());
             if loaded.metadata.is_none()
                 && earlier.events.is_empty()
                 && earlier.family.witnesses.past.rows.is_empty()

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::side::Side;
+use super::sidecar::Sidecar;
 
 /// Each file's length and time, or `None` if it is missing.
 type Signature = Vec<Option<(u64, SystemTime)>>;
@@ -27,7 +27,7 @@ impl Watch {
 
     /// Watches the family at `path` and its queue. The archive is left out, since famfile never changes it alone.
     pub fn of_family(path: &Path) -> Self {
-        Self::new([path.to_owned(), Side::of(path).queue_folder()])
+        Self::new([path.to_owned(), Sidecar::of(path).queue_folder()])
     }
 
     /// Whether the files may differ from when this was last asked.

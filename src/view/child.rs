@@ -98,10 +98,10 @@ fn as_need<S: Serializer>(attention: &Attention, serializer: S) -> Result<S::Ok,
 impl ChildView {
     /// The view of `child`, which is a row of the family in `snapshot`.
     pub fn of(snapshot: &Snapshot, child: Child<'_>, detail: Detail) -> Self {
-        let note = snapshot.side().map(|side| side.note_of(child)).unwrap_or_default();
+        let note = snapshot.sidecar().map(|sidecar| sidecar.note_of(child)).unwrap_or_default();
         let receipts = if detail >= Detail::Receipt { snapshot.receipts_of(child) } else { None };
         let receipt = receipts.and_then(|receipts| receipts.of(child));
-        let life = Liveness::of(child, snapshot.side());
+        let life = Liveness::of(child, snapshot.sidecar());
         let mut view = Self {
             row: Row::with_note(child, &note, receipt.as_ref()),
             attention: Attention::Nothing,

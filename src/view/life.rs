@@ -11,26 +11,26 @@ use crate::host::transcript;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 use crate::store::Loaded;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 
 /// The last sign of life in a family: a change to it, an event, a report that waits in its queue, or a sign
 /// from a child that is open, or that a host lists as running.
 pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
     let family = &loaded.family;
     let in_history = family.witnesses.timelines.rows.values().map(|timeline| timeline.latest.at).max();
-    let beside = loaded.side.as_ref().and_then(|side| {
-        let queued = side.queued_files().into_iter().map(|file| Stamp::of_file(&file.metadata().ok()?));
+    let beside = loaded.sidecar.as_ref().and_then(|sidecar| {
+        let queued = sidecar.queued_files().into_iter().map(|file| Stamp::of_file(&file.metadata().ok()?));
         let at_work = family
             .all_rows()
             .filter(|child| child.is_open() || family.witnesses.listed.contains_key(child.id()));
-        queued.chain(at_work.map(|child| last_written(side, child))).max()?
+        queued.chain(at_work.map(|child| last_written(sidecar, child))).max()?
     });
     loaded.last_change().max(in_history).max(beside)
 }
 
 /// The last sign of life of one child, open or closed. The ending of a closed one counts, but a loss of contact does not.
-pub fn last_sign_of_row(child: Child<'_>, side: Option<&Side>) -> Option<Stamp> {
-    if let Some(life) = Liveness::of(child, side) {
+pub fn last_sign_of_row(child: Child<'_>, sidecar: Option<&Sidecar>) -> Option<Stamp> {
+    if let Some(life) = Liveness::of(child, sidecar) {
         return life.last_sign;
     }
     let last_event = child.timeline().map(|timeline| timeline.latest.at);
@@ -38,10 +38,10 @@ pub fn last_sign_of_row(child: Child<'_>, side: Option<&Side>) -> Option<Stamp> 
 }
 
 /// When the child last wrote to its transcript. Hosts and backups touch old files, so this goes by its last lines.
-fn last_written(side: &Side, child: Child<'_>) -> Option<Stamp> {
-    let note = side.note_of(child);
+fn last_written(sidecar: &Sidecar, child: Child<'_>) -> Option<Stamp> {
+    let note = sidecar.note_of(child);
     let file = transcript_files(&note).pop()?;
-    let host = note.host.or_else(|| side.about().host);
+    let host = note.host.or_else(|| sidecar.about().host);
     match host.and_then(|name| host::named(&name)?.transcripts()) {
         Some(host) => transcript::last_written(host, &file),
         None => Stamp::of_file(&file.metadata().ok()?),
@@ -58,7 +58,7 @@ pub struct Liveness {
 impl Liveness {
     /// `None` for a child that is planned or closed. Where neither its timeline nor a transcript tells of it, its
     /// `spawned_at` cell is all there is.
-    pub fn of(child: Child<'_>, side: Option<&Side>) -> Option<Self> {
+    pub fn of(child: Child<'_>, sidecar: Option<&Sidecar>) -> Option<Self> {
         if !child.is_open() || child.state() == State::Allocated {
             return None;
         }
@@ -69,7 +69,7 @@ impl Liveness {
             None if child.attempt() > 1 => child.family.document.last_updated(),
             None => None,
         };
-        let written = side.and_then(|side| last_written(side, child));
+        let written = sidecar.and_then(|sidecar| last_written(sidecar, child));
         Some(Self { last_sign: child.spawned_at().max(reported).max(written) })
     }
 

@@ -18,15 +18,15 @@ use crate::host::transcript::work_log::WorkLog;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::store::locate::Project;
-use crate::store::side::Side;
-use crate::store::side::receipts::{ReceiptPart, are_on};
+use crate::store::sidecar::Sidecar;
+use crate::store::sidecar::receipts::{ReceiptPart, are_on};
 
 /// The rows that changed each file of each checkout, with the times at which they ran.
 type EditorsByFile = HashMap<(String, String), Vec<(Id, Vec<WorkPeriod>)>>;
 
 /// Reads the receipts of one family, each at most once.
 pub struct Receipts {
-    side: Side,
+    sidecar: Sidecar,
     /// The host that last wrote the family, for rows whose notes do not name theirs.
     last_host: Option<String>,
     read: RefCell<HashMap<Id, Option<Receipt>>>,
@@ -108,11 +108,11 @@ pub fn read_anew(
 
 /// Tells `family`, whose file is at `real`, which of its accepted rows have a flag that `--strict` refuses.
 pub fn note_ruled_out(family: &mut Family, real: &Path) {
-    let Some(receipts) = Side::existing(real).map(Receipts::in_folder) else { return };
+    let Some(receipts) = Sidecar::existing(real).map(Receipts::in_folder) else { return };
     let is_ruled_out = |child: &Child<'_>| {
         let Some(receipt) = receipts.of(*child) else { return false };
         // An overlap is never refused, so the files that other children changed are not looked up.
-        let flags = receipt.flags(*child, &receipts.side.note_of(*child), None);
+        let flags = receipt.flags(*child, &receipts.sidecar.note_of(*child), None);
         flags.iter().any(Flag::rules_out_success)
     };
     let accepted = family.all_rows().filter(|child| child.state() == State::Accepted);
@@ -120,10 +120,10 @@ pub fn note_ruled_out(family: &mut Family, real: &Path) {
 }
 
 impl Receipts {
-    pub fn in_folder(side: Side) -> Self {
+    pub fn in_folder(sidecar: Sidecar) -> Self {
         Self {
-            last_host: side.about().host,
-            side,
+            last_host: sidecar.about().host,
+            sidecar,
             read: RefCell::default(),
             among_live: OnceCell::new(),
             among_all: OnceCell::new(),
@@ -137,12 +137,12 @@ impl Receipts {
 
     /// The kept parts of the row's receipt. The last is read anew if the child is at work and its transcript has grown.
     fn parts(&self, child: Child<'_>) -> (Vec<ReceiptPart>, Option<ReceiptDetails>) {
-        let note = self.side.note_of(child);
+        let note = self.sidecar.note_of(child);
         let mut parts =
-            if note.conversation.is_some() { self.side.receipt_parts(child.id()) } else { Vec::new() };
+            if note.conversation.is_some() { self.sidecar.receipt_parts(child.id()) } else { Vec::new() };
         let read = || {
-            let reader = Reader { host: self.host_of(&note)?, bookmarks: Some(&self.side) };
-            read_anew(reader, &note, &parts, || Project::around(self.side.family()).top)
+            let reader = Reader { host: self.host_of(&note)?, bookmarks: Some(&self.sidecar) };
+            read_anew(reader, &note, &parts, || Project::around(self.sidecar.family()).top)
         };
         let is_at_work = matches!(child.state(), State::Running | State::Indeterminate);
         let Some((latest, details)) = (is_at_work && are_on()).then(read).flatten() else {
@@ -163,7 +163,7 @@ impl Receipts {
     pub fn with_details(&self, child: Child<'_>) -> Option<(Receipt, ReceiptDetails)> {
         let (parts, latest) = self.parts(child);
         let replaced = latest.as_ref().and(parts.last()).map(|part| part.host_id.clone());
-        let kept = self.side.receipt_details(child.id()).into_iter();
+        let kept = self.sidecar.receipt_details(child.id()).into_iter();
         let kept =
             kept.filter(|(part, _)| Some(&part.host_id) != replaced.as_ref()).map(|(_, details)| details);
         let details = kept.chain(latest).reduce(ReceiptDetails::and).unwrap_or_default();
@@ -199,7 +199,7 @@ impl Receipts {
         ReceiptSummary {
             files: receipt.files.clone(),
             files_outside: 0,
-            flags: receipt.flags(child, &self.side.note_of(child), overlap),
+            flags: receipt.flags(child, &self.sidecar.note_of(child), overlap),
         }
     }
 
@@ -232,7 +232,7 @@ impl Receipts {
             counted_below = None;
             let own =
                 self.of(child).and_then(|receipt| receipt.tokens).map(Tokens::total).filter(|&own| own > 0);
-            let note = self.side.note_of(child);
+            let note = self.sidecar.note_of(child);
             // Where all share one transcript, the host's own figure for a child includes those of its descendants.
             let are_figures_nested = self.host_of(&note).is_some_and(Transcripts::is_shared);
             let Some(tokens) = own.or(note.usage().tokens) else {
@@ -246,7 +246,7 @@ impl Receipts {
 
     /// What a running child is doing, in a few words.
     pub fn activity(&self, child: Child<'_>) -> Option<String> {
-        let note = self.side.note_of(child);
+        let note = self.sidecar.note_of(child);
         let host = self.host_of(&note)?;
         let mut log = WorkLog::default();
         transcript::for_each_in_tail(host, transcript_files(&note).last()?, |line| {

@@ -13,7 +13,7 @@ use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Row {
@@ -100,11 +100,11 @@ impl Row {
         Self { kind: note.kind.clone(), usage, ..child.into() }
     }
 
-    /// The row with the note and the receipt that are kept in `side`. It reads no transcript.
-    pub fn with_usage(child: Child<'_>, side: Option<&Side>) -> Self {
-        let Some(side) = side else { return child.into() };
-        let note = side.note_of(child);
-        let parts = if note.conversation.is_some() { side.receipt_parts(child.id()) } else { Vec::new() };
+    /// The row with the note and the receipt that are kept in `sidecar`. It reads no transcript.
+    pub fn with_usage(child: Child<'_>, sidecar: Option<&Sidecar>) -> Self {
+        let Some(sidecar) = sidecar else { return child.into() };
+        let note = sidecar.note_of(child);
+        let parts = if note.conversation.is_some() { sidecar.receipt_parts(child.id()) } else { Vec::new() };
         let receipt = parts.into_iter().map(|part| part.receipt).reduce(Receipt::and);
         Self::with_note(child, &note, receipt.as_ref())
     }

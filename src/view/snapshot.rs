@@ -20,7 +20,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
 use crate::store::index::Location;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 use crate::store::{Loaded, recall};
 
 /// How long a running child may give no sign of life before it is stale, unless `--stale-after` says otherwise.
@@ -37,7 +37,7 @@ pub struct Snapshot {
     pub updated: Option<Stamp>,
     pub stale_after: Duration,
     verdict: OnceCell<(Gate, Vec<Doubt>)>,
-    side: Option<Side>,
+    sidecar: Option<Sidecar>,
     host: OnceCell<Option<String>>,
     receipts: OnceCell<Option<Receipts>>,
     short_ids: OnceCell<ShortIds>,
@@ -63,7 +63,7 @@ impl Snapshot {
             call_style,
             stale_after: STALE_AFTER,
             verdict: OnceCell::new(),
-            side: loaded.side,
+            sidecar: loaded.sidecar,
             host: OnceCell::new(),
             receipts: OnceCell::new(),
             short_ids: OnceCell::new(),
@@ -82,17 +82,17 @@ impl Snapshot {
     }
 
     /// The folder of what hooks have kept, if there is one.
-    pub fn side(&self) -> Option<&Side> {
-        self.side.as_ref()
+    pub fn sidecar(&self) -> Option<&Sidecar> {
+        self.sidecar.as_ref()
     }
 
     /// The name of the host whose hooks last wrote the family.
     pub fn host(&self) -> Option<&str> {
-        self.host.get_or_init(|| self.side()?.about().host).as_deref()
+        self.host.get_or_init(|| self.sidecar()?.about().host).as_deref()
     }
 
     fn receipts(&self) -> Option<&Receipts> {
-        self.receipts.get_or_init(|| self.side().cloned().map(Receipts::in_folder)).as_ref()
+        self.receipts.get_or_init(|| self.sidecar().cloned().map(Receipts::in_folder)).as_ref()
     }
 
     /// The receipts in which to look `child` up. They are kept by id, so a folded row whose id was taken again has none.
@@ -124,7 +124,7 @@ impl Snapshot {
     /// Whether the family's title may be the start of the user's prompt, which other people should not see unasked.
     pub fn has_private_title(&self) -> bool {
         let title = self.family.title();
-        self.side().zip(title).is_some_and(|(side, title)| side.about().may_be_prompt(&title))
+        self.sidecar().zip(title).is_some_and(|(sidecar, title)| sidecar.about().may_be_prompt(&title))
     }
 
     fn verdict(&self) -> &(Gate, Vec<Doubt>) {

@@ -25,7 +25,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::syntax::line;
 use crate::store::filing::start_next_job;
 use crate::store::fs;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 use crate::view::gate::SHOWN_WARNINGS;
 
 /// Apply the commands on standard input, one a line, all or none
@@ -132,7 +132,7 @@ impl Request for Batch {
             None => error,
         })?;
 
-        let side = Side::existing(&update.real);
+        let sidecar = Sidecar::existing(&update.real);
         let mut events = update.own_events();
         let mut results = Vec::new();
         let mut op_number = 0;
@@ -145,7 +145,7 @@ impl Request for Batch {
             } else if let Op::Plan(new) = &line.op {
                 closed_since.extend(update.family.get(&new.id).filter(|child| !child.is_open()));
             }
-            results.push(OpResult::of(&line.op, own, &update, side.as_ref()));
+            results.push(OpResult::of(&line.op, own, &update, sidecar.as_ref()));
         }
         // "Already planned" must not pass for work that is still to come.
         let moved_on = |child: &Child<'_>| Warning::MovedOn { id: child.id().clone(), state: child.state() };

@@ -20,13 +20,13 @@ use crate::command::{Exit, Report, Request, Workspace};
 use crate::host::install::git::Driver;
 use crate::host::install::hosts::InstalledHooks;
 use crate::host::install::{git, hosts};
-use crate::host::setup::Site;
+use crate::host::setup::InstallSite;
 use crate::host::version::installed_version;
 use crate::host::{HOSTS, Host};
 use crate::render::words::short_age;
 use crate::render::{Output, Render, Terminal};
 use crate::store::locate::Project;
-use crate::store::side::{Side, state};
+use crate::store::sidecar::{Sidecar, state};
 use crate::store::{Store, fs, privacy, tracking};
 
 pub use crate::host::setup::SetupProblem;
@@ -93,7 +93,7 @@ impl Request for DoctorArgs {
 
     fn run(self, workspace: &Workspace) -> Result<DoctorReport> {
         let project = &workspace.project;
-        let site = Site::of(&workspace.project);
+        let site = InstallSite::of(&workspace.project);
         let mut families: Vec<Store> = project
             .threads()
             .into_iter()
@@ -146,7 +146,7 @@ impl Report for DoctorReport {
 fn health(
     host: Host,
     workspace: &Workspace,
-    site: &Site,
+    site: &InstallSite,
     families: &[Store],
     recent: &[ImportedConversation],
 ) -> HostHealth {
@@ -201,7 +201,7 @@ fn install_again(problem: String, host: Host, set_up: &InstalledHooks) -> SetupP
     SetupProblem::new(problem, format!("run `famfile install {}{}{block}`", host.name(), set_up.scope.flag()))
 }
 
-fn nothing_set_up(site: &Site) -> SetupProblem {
+fn nothing_set_up(site: &InstallSite) -> SetupProblem {
     let remedy = if HOSTS.iter().any(|host| host.is_present(site)) {
         "run `famfile install`, which sets up each host that it finds".to_owned()
     } else {
@@ -224,7 +224,7 @@ fn unwritable_state_folder(folder: &Path) -> SetupProblem {
 /// The first family beside which an earlier release has left private text.
 fn unmigrated(families: &[Store]) -> Option<SetupProblem> {
     let has_text =
-        |store: &&Store| fs::resolve(store.path()).is_ok_and(|real| Side::of(&real).has_unmigrated_text());
+        |store: &&Store| fs::resolve(store.path()).is_ok_and(|real| Sidecar::of(&real).has_unmigrated_text());
     let store = families.iter().find(has_text)?;
     let path = store.path().to_string_lossy();
     let command =
@@ -247,9 +247,9 @@ fn not_on_path() -> SetupProblem {
 }
 
 /// The age of the newest family that the host has written, or of its newest conversation if that has none.
-fn last_event(host: Host, site: &Site, families: &[Store]) -> Option<Duration> {
+fn last_event(host: Host, site: &InstallSite, families: &[Store]) -> Option<Duration> {
     let changed = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-    let is_its_own = |store: &&Store| Side::of(store.path()).about().host.as_deref() == Some(host.name());
+    let is_its_own = |store: &&Store| Sidecar::of(store.path()).about().host.as_deref() == Some(host.name());
     let of_families = families.iter().filter(is_its_own).filter_map(|store| changed(store.path()));
     let memos = state::memos(host.name(), site.main.as_ref().unwrap_or(&site.top));
     let newest: SystemTime = of_families.chain(memos.into_iter().map(|(_, changed)| changed)).max()?;
@@ -259,9 +259,9 @@ fn last_event(host: Host, site: &Site, families: &[Store]) -> Option<Duration> {
 fn queued_events(families: &[Store], problems: &mut Vec<SetupProblem>) -> usize {
     let mut total = 0;
     for store in families {
-        let Ok(side) = fs::resolve(store.path()).map(|real| Side::of(&real)) else { continue };
-        let files = side.queued_files();
-        let readable = side.queued();
+        let Ok(sidecar) = fs::resolve(store.path()).map(|real| Sidecar::of(&real)) else { continue };
+        let files = sidecar.queued_files();
+        let readable = sidecar.queued();
         total += files.len();
         if !readable.is_empty() {
             let path = store.path().to_string_lossy();
@@ -320,7 +320,7 @@ fn problems_with_git(project: &Project, store: &Store) -> Vec<SetupProblem> {
         }
         return problems;
     }
-    let files = [real.clone(), archive, history, Side::of(&real).folder().join("family.jsonl")];
+    let files = [real.clone(), archive, history, Sidecar::of(&real).folder().join("family.jsonl")];
     let exposed = files.iter().filter(|file| file.exists() && !privacy::is_ignored_by_git(file));
     let problem = |file: &PathBuf| {
         SetupProblem::new(

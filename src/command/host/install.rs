@@ -17,7 +17,7 @@ use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::{Report, Request, Workspace, diff};
 use crate::host::install::hosts::InstallOptions;
 use crate::host::install::{FileChange, Installation, git, hosts};
-use crate::host::setup::{InstallScope, Site};
+use crate::host::setup::{InstallScope, InstallSite};
 use crate::host::{HOSTS, Host};
 use crate::render::{Output, Render, Terminal};
 use crate::store::fs::lock::Lock;
@@ -159,7 +159,7 @@ impl InstallArgs {
                 Vec::new()
             }
             Some(InstallTarget::Host(host)) => vec![host],
-            None => found_hosts(&Site::of(project), options)?,
+            None => found_hosts(&InstallSite::of(project), options)?,
         };
         for &host in &chosen {
             // Among several hosts, one that cannot block is still set up.
@@ -194,7 +194,7 @@ impl InstallArgs {
 }
 
 /// The hosts that are in use on this machine or in this project. To find none is an error, except when removing.
-fn found_hosts(site: &Site, options: InstallOptions) -> Result<Vec<Host>> {
+fn found_hosts(site: &InstallSite, options: InstallOptions) -> Result<Vec<Host>> {
     let is_found = |host: &Host| {
         host.places(site, options.scope).is_ok()
             && (host.is_present(site) || !hosts::set_ups(*host, site).is_empty())

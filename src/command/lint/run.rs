@@ -172,7 +172,7 @@ fn lint_store(
     }
     let stale = |limit| {
         let is_stale = |&child: &_| {
-            Liveness::of(child, loaded.side.as_ref()).is_some_and(|life| life.is_stale(now, limit))
+            Liveness::of(child, loaded.sidecar.as_ref()).is_some_and(|life| life.is_stale(now, limit))
         };
         loaded.family.all_rows().filter(is_stale).map(|child| child.id().clone()).collect()
     };

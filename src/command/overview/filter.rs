@@ -126,7 +126,7 @@ impl FamilyFilter {
             .or_else(|| around(&child.result()?))
             .or_else(|| child.extra().find_map(|(_, cell)| around(&cell)))
             .or_else(|| {
-                let answer = snapshot.side()?.answer(child).filter(|answer| pattern.is_match(answer))?;
+                let answer = snapshot.sidecar()?.answer(child).filter(|answer| pattern.is_match(answer))?;
                 around(&mask(&answer)).or_else(|| Some("(in a secret)".to_owned()))
             })
     }

@@ -101,7 +101,8 @@ impl ReportArgs {
         }
         let mut children = Vec::new();
         for child in snapshot.family.all_rows() {
-            let answer = if self.full { snapshot.side().and_then(|side| side.answer(child)) } else { None };
+            let answer =
+                if self.full { snapshot.sidecar().and_then(|sidecar| sidecar.answer(child)) } else { None };
             children.push(ChildView { answer, ..ChildView::of(&snapshot, child, Detail::Receipt) });
         }
         let mut family = FamilyView { path, ..FamilyView::with_tokens(&snapshot, children) };

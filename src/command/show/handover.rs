@@ -6,7 +6,7 @@ use crate::base::text::shorten;
 use crate::family::Child;
 use crate::family::receipt::ReceiptDetails;
 use crate::render::{Output, receipt};
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 use crate::view::receipts::Receipts;
 
 #[derive(Debug, serde::Serialize)]
@@ -21,13 +21,13 @@ pub struct Handover {
 }
 
 impl Handover {
-    pub fn of(child: Child<'_>, side: &Side, details: ReceiptDetails, receipts: &Receipts) -> Self {
-        let note = side.note_of(child);
+    pub fn of(child: Child<'_>, sidecar: &Sidecar, details: ReceiptDetails, receipts: &Receipts) -> Self {
+        let note = sidecar.note_of(child);
         let host = receipts.host_of(&note);
         Self {
             prompt: details.prompt,
             error: details.error,
-            last_words: details.last_words.or_else(|| side.answer(child)),
+            last_words: details.last_words.or_else(|| sidecar.answer(child)),
             transcript: note.transcript,
             resume: host
                 .zip(note.conversation)

@@ -34,7 +34,7 @@ use crate::render::{Output, Render, Terminal, receipt};
 use crate::store::artifacts::Artifacts;
 use crate::store::index::Location;
 use crate::store::log::Log;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 use crate::store::{Store, recall};
 use crate::view::child::{ChildView, Detail};
 use crate::view::receipts::{FullReceipt, Receipts};
@@ -126,13 +126,13 @@ impl ShowArgs {
         let claims = Claims::of(family);
         let mut view = ChildView::of(&snapshot, child, Detail::Receipt);
         let mut warnings = snapshot.warnings();
-        let side = Side::of(&snapshot.real);
+        let sidecar = Sidecar::of(&snapshot.real);
         let whole_result = self.result.then(|| WholeResult {
             artifact_contents: artifact_contents(&snapshot, child, &mut warnings),
-            answer: side.answer(child),
+            answer: sidecar.answer(child),
         });
         let children = child.descendants().filter(|row| row.parent() == Some(child));
-        let receipts = Receipts::in_folder(side.clone());
+        let receipts = Receipts::in_folder(sidecar.clone());
         let (receipt, details) = receipts.with_details(child).unzip();
         let details = details.unwrap_or_default();
         let mut shown = ShowReport {
@@ -141,7 +141,7 @@ impl ShowArgs {
                 .take()
                 .zip(receipt)
                 .map(|(summary, receipt)| FullReceipt::of(summary, &receipt, &details)),
-            handover: self.handover.then(|| Handover::of(child, &side, details, &receipts)),
+            handover: self.handover.then(|| Handover::of(child, &sidecar, details, &receipts)),
             child: view,
             only_in_history: false,
             blocked_by: waits_for(child, &claims).iter().map(|blocker| blocker.id().clone()).collect(),
@@ -183,7 +183,7 @@ impl ShowArgs {
 fn from_history(workspace: &Workspace, store: &Store, id: &Id) -> Option<(Snapshot, Option<Id>)> {
     let mut loaded = store.load().ok()?;
     recall::for_rows(&loaded.real, &mut loaded.family, [id.clone()].into());
-    recall::from_state_folder(&Side::of(&loaded.real), &mut loaded.family, [id.clone()]);
+    recall::from_state_folder(&Sidecar::of(&loaded.real), &mut loaded.family, [id.clone()]);
     let row_history =
         loaded.family.witnesses.past.rows.get(id).filter(|row| row.latest.state != State::Unknown)?;
     let mut record = row_history.record(id);

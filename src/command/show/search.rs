@@ -16,7 +16,7 @@ use crate::family::warning::Warning;
 use crate::markdown::read::id::Id;
 use crate::store::Store;
 use crate::store::index::{Freshness, Location};
-use crate::store::side::private_folder::PrivateFolder;
+use crate::store::sidecar::private_folder::PrivateFolder;
 use crate::view::short_id::is_short_for;
 
 const SHORTEST_PREFIX: usize = 4;

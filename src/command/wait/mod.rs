@@ -36,7 +36,7 @@ use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 use crate::store::watch::Watch;
 use crate::store::{archive_path, fs};
 use crate::view::life::Liveness;
@@ -133,7 +133,7 @@ impl Request for WaitArgs {
         let store = workspace.family(Purpose::Use)?;
         let began = Instant::now();
         let real = fs::resolve(store.path())?;
-        let mut watch = Watch::new([real.clone(), archive_path(&real), Side::of(&real).queue_folder()]);
+        let mut watch = Watch::new([real.clone(), archive_path(&real), Sidecar::of(&real).queue_folder()]);
         let mut family = store.read()?;
         let watched = self.watched(&family).map_err(|error| error.in_file(store.path()))?;
         let start = self.since.clone().unwrap_or_else(|| WaitCursor::at(&family, Vec::new()));
@@ -234,11 +234,11 @@ impl WaitArgs {
     /// The `watched` rows that are running and have given no sign of life for `--stale-after`.
     fn stale(&self, family: &Family, real: &Path, watched: &[Id], now: Stamp) -> Vec<Id> {
         let Some(limit) = self.stale_after else { return Vec::new() };
-        let side = Side::existing(real);
+        let sidecar = Sidecar::existing(real);
         let running =
             watched.iter().filter_map(|id| family.get(id)).filter(|child| child.state() == State::Running);
         let silent = running.filter(|&child| {
-            Liveness::of(child, side.as_ref()).is_some_and(|life| life.is_stale(now, limit))
+            Liveness::of(child, sidecar.as_ref()).is_some_and(|life| life.is_stale(now, limit))
         });
         silent.map(|child| child.id().clone()).collect()
     }

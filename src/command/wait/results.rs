@@ -13,7 +13,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::store::artifacts::Artifacts;
 use crate::store::recall;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 use crate::view::receipts::Receipts;
 
 /// The most of one artifact that is given, and of all of them together.
@@ -42,8 +42,8 @@ pub struct ChildResult {
 pub fn results(children: &[Child<'_>], real: &Path, warnings: &mut Vec<Warning>) -> Vec<ChildResult> {
     let files = Artifacts::beside(real);
     let past = recall::read(real, children.iter().filter_map(|child| child.timeline()));
-    let side = Side::existing(real);
-    let receipts = side.clone().map(Receipts::in_folder);
+    let sidecar = Sidecar::existing(real);
+    let receipts = sidecar.clone().map(Receipts::in_folder);
     let most = CONTENT_BYTES.min(ALL_CONTENT_BYTES / children.len().max(1));
     let mut results = Vec::new();
     for &child in children {
@@ -62,7 +62,7 @@ pub fn results(children: &[Child<'_>], real: &Path, warnings: &mut Vec<Warning>)
             }
         }
         if artifact.is_none()
-            && let Some(mut answer) = side.as_ref().and_then(|side| side.answer(child))
+            && let Some(mut answer) = sidecar.as_ref().and_then(|sidecar| sidecar.answer(child))
         {
             let is_cut = answer.len() > most;
             answer.truncate(answer.floor_char_boundary(most));

@@ -21,7 +21,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::store::Store;
 use crate::store::artifacts::Artifacts;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 use crate::store::update::Update;
 use crate::view::gate::doubt_warnings;
 use crate::view::row::Row;
@@ -96,8 +96,8 @@ pub struct OpResult {
 }
 
 impl OpResult {
-    /// What `op` did. `events` are its own among those of `update`, and `side` gives the rows' usage.
-    pub fn of(op: &Op, events: &[Event], update: &Update, side: Option<&Side>) -> Self {
+    /// What `op` did. `events` are its own among those of `update`, and `sidecar` gives the rows' usage.
+    pub fn of(op: &Op, events: &[Event], update: &Update, sidecar: Option<&Sidecar>) -> Self {
         let mut seen = HashSet::new();
         // A retry also marks the rows that were built on its row, and those are not what it was about.
         let changed = events.iter().filter(|event| event.action == op.action());
@@ -116,7 +116,7 @@ impl OpResult {
             } else {
                 Vec::new()
             },
-            rows: children.into_iter().map(|child| Row::with_usage(child, side)).collect(),
+            rows: children.into_iter().map(|child| Row::with_usage(child, sidecar)).collect(),
             rowless: op.named().iter().filter(|id| update.family.get(id).is_none()).cloned().collect(),
             is_repeat: if matches!(op, Op::Init(_)) { !update.changed } else { events.is_empty() },
             is_for_all: op.named().is_empty(),

@@ -10,7 +10,7 @@ use super::event::{ClaudeEvent, WORKFLOW, WORKFLOW_AGENT, teammate_alias};
 use super::files::run_agents;
 use crate::family::note::Usage;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::OpenChild;
+use crate::host::hook_event::OpenChild;
 use crate::host::payload::HookInput;
 use crate::markdown::read::status::State;
 

@@ -18,10 +18,10 @@ use serde_json::Value;
 
 use super::account::Account;
 use super::adapter::Adapter;
+use super::hook_event::{HookEvent, HookReply, OpenChild};
 use super::json_file::Syntax;
-use super::notice::{HookEvent, HookReply, OpenChild};
 use super::payload::HookInput;
-use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Site, command};
+use super::setup::{Hooks, InstallScope, InstallSite, McpRegistration, SettingsPaths, SetupProblem, command};
 use super::transcript::Transcripts;
 use super::{json_file, protocol};
 use crate::base::error::Result;
@@ -66,7 +66,7 @@ impl Adapter for Claude {
         if event == read::CHILD_RUNNING { None } else { protocol::reply(event, words) }
     }
 
-    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+    fn places(&self, site: &InstallSite, scope: InstallScope) -> Result<SettingsPaths> {
         let folder = site.folder(scope, ".claude", "CLAUDE_CONFIG_DIR")?;
         let is_personal = scope == InstallScope::Local;
         let mut hooks = folder.join(if is_personal { "settings.local.json" } else { "settings.json" });
@@ -115,7 +115,7 @@ impl Adapter for Claude {
         Ok(Hooks::Entries { required: Vec::new(), entries })
     }
 
-    fn mcp(&self, site: &Site) -> McpRegistration {
+    fn mcp(&self, site: &InstallSite) -> McpRegistration {
         McpRegistration::usual(
             site.top.join(".mcp.json"),
             "approve the server `famfile` when Claude Code asks, and allow its tools (`mcp__famfile`) in /permissions",
@@ -126,7 +126,7 @@ impl Adapter for Claude {
         "start a new Claude Code session, which loads the hooks"
     }
 
-    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
+    fn problems(&self, site: &InstallSite, set_up: &[PathBuf]) -> Vec<SetupProblem> {
         let mut problems = Vec::new();
         if let Some((file, _)) = self.setting(site, "/disableAllHooks").filter(|(_, is_on)| *is_on)
             && !set_up.is_empty()
@@ -143,14 +143,14 @@ impl Adapter for Claude {
         problems
     }
 
-    fn has_hooks_elsewhere(&self, site: &Site) -> bool {
+    fn has_hooks_elsewhere(&self, site: &InstallSite) -> bool {
         self.setting(site, "/enabledPlugins/famfile@famfile").is_some_and(|(_, is_on)| is_on)
     }
 }
 
 impl Claude {
     /// The switch at `pointer`, from the settings file that has the last word on it.
-    fn setting(&self, site: &Site, pointer: &str) -> Option<(PathBuf, bool)> {
+    fn setting(&self, site: &InstallSite, pointer: &str) -> Option<(PathBuf, bool)> {
         InstallScope::ALL.into_iter().find_map(|scope| {
             let file = self.places(site, scope).ok()?.hooks;
             let is_on = json_file::read_settings(&file)?.pointer(pointer)?.as_bool()?;

@@ -12,7 +12,7 @@ use super::files::{await_files, is_helper};
 use crate::base::error::Result;
 use crate::family::note::{TEAMMATE, Usage};
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{HookEvent, SessionEnding, SessionEvent};
+use crate::host::hook_event::{HookEvent, SessionEnding, SessionEvent};
 use crate::host::notification::{Notification, TaskKind};
 use crate::host::payload::HookInput;
 use crate::host::report::{stopped_with_descendants, with_parent};
@@ -25,13 +25,13 @@ pub const CHILD_RUNNING: &str = "SubagentRunning";
 /// Translates the event in `call`.
 pub fn read(call: &HookInput) -> Result<HookEvent> {
     let event = ClaudeEvent::of(call)?;
-    let mut notice = event.payload.notice(HOST, call)?;
+    let mut hook_event = event.payload.hook_event(HOST, call)?;
     // The payload's folder follows the agent's `cd`, even into another repository.
-    notice.folder = variable("CLAUDE_PROJECT_DIR").or(notice.folder);
-    notice.looks_up = !matches!(call.event.as_str(), "SubagentStop" | CHILD_RUNNING);
-    notice.process = std::env::var("CLAUDE_PID").ok();
-    notice.facts = event.listed();
-    match &mut notice.occasion {
+    hook_event.folder = variable("CLAUDE_PROJECT_DIR").or(hook_event.folder);
+    hook_event.looks_up = !matches!(call.event.as_str(), "SubagentStop" | CHILD_RUNNING);
+    hook_event.process = std::env::var("CLAUDE_PID").ok();
+    hook_event.facts = event.listed();
+    match &mut hook_event.session_event {
         SessionEvent::Start { follows_clear, env_file } => {
             *follows_clear = event.json["source"] == "clear";
             *env_file = variable("CLAUDE_ENV_FILE");
@@ -41,33 +41,33 @@ pub fn read(call: &HookInput) -> Result<HookEvent> {
         _ => {}
     }
     match call.event.as_str() {
-        "SubagentStart" | "SubagentStop" => notice.facts.extend(event.own(&call.event)?),
-        "StopFailure" if event.payload.agent_id.is_some() => notice.facts.extend(event.own(&call.event)?),
+        "SubagentStart" | "SubagentStop" => hook_event.facts.extend(event.own(&call.event)?),
+        "StopFailure" if event.payload.agent_id.is_some() => hook_event.facts.extend(event.own(&call.event)?),
         CHILD_RUNNING => {
             let id = event.payload.agent(HOST)?;
             await_files(Path::new(event.payload.transcript_path.unwrap_or_default()), id);
-            notice.facts.push(Fact::Described(event.child_info(id, event.payload.agent_type)));
+            hook_event.facts.push(Fact::Described(event.child_info(id, event.payload.agent_type)));
         }
         "PreToolUse" if matches!(event.payload.tool_name, Some("Agent" | "Task")) => {
             let brief = text(&event.json["tool_input"]["description"]);
-            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            hook_event.session_event = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         "PostToolUse" => {
-            notice.facts.extend(event.tool_used().unwrap_or_default());
+            hook_event.facts.extend(event.tool_used().unwrap_or_default());
             let response = &event.json["tool_response"];
             if response["status"] != "completed" {
-                notice.spawned = text(&response["agentId"]);
+                hook_event.spawned = text(&response["agentId"]);
             }
         }
         "UserPromptSubmit" => {
             for notification in Notification::all_in(event.payload.prompt.unwrap_or_default()) {
-                notice.occasion = SessionEvent::Other;
-                notice.facts.extend(event.notified(&notification).unwrap_or_default());
+                hook_event.session_event = SessionEvent::Other;
+                hook_event.facts.extend(event.notified(&notification).unwrap_or_default());
             }
         }
         _ => {}
     }
-    Ok(notice)
+    Ok(hook_event)
 }
 
 impl ClaudeEvent<'_> {

@@ -13,7 +13,7 @@ use super::event::{as_teammate, sighting_of, teammate_alias};
 use super::files::{ChildFiles, JournalEntry, TranscriptHead, id_of, is_helper, journal, meta_of};
 use super::transcript::{ClaudeDialect, FORK_PROMPT};
 use crate::family::op::observe::Activity;
-use crate::host::setup::{InstallScope, Site};
+use crate::host::setup::{InstallScope, InstallSite};
 use crate::host::transcript::search::{ChildSource, Session, SessionSearch, Teammate, name_of};
 use crate::host::transcript::spawn::call_alias;
 use crate::host::transcript::{
@@ -53,7 +53,7 @@ impl Transcripts for Claude {
         ]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
+    fn find_sessions(&self, site: &InstallSite, search: &mut SessionSearch) {
         let Ok(home) = site.folder(InstallScope::User, ".claude", "CLAUDE_CONFIG_DIR") else { return };
         // After a session has entered a worktree, its files lie in the folders of two projects.
         let mut by_id: BTreeMap<String, Session> = BTreeMap::new();

@@ -104,10 +104,10 @@ pub fn stopped_below(child: &str) -> TranscriptEntry {
 pub fn notification(text: &str) -> Option<TranscriptEntry> {
     let json =
         text.trim().strip_prefix("<subagent_notification>")?.strip_suffix("</subagent_notification>")?;
-    let notice = Json(json).parse::<Value>()?;
+    let details = Json(json).parse::<Value>()?;
     Some(update_about(
-        notice["agent_path"].as_str().or(notice["agent_id"].as_str())?,
-        ending(&notice["status"])?,
+        details["agent_path"].as_str().or(details["agent_id"].as_str())?,
+        ending(&details["status"])?,
     ))
 }
 

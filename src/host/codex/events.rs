@@ -12,7 +12,7 @@ use super::origin::{Origin, ROOT, child_info, last_part, short_alias};
 use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{HookEvent, SessionEvent};
+use crate::host::hook_event::{HookEvent, SessionEvent};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 use crate::host::report::{stopped_by_its_parent, stopped_with_descendants, with_parent};
@@ -29,36 +29,37 @@ pub fn read(call: &HookInput) -> Result<HookEvent> {
     let event = CodexEvent { payload: call.parse()?, json: &call.payload };
     let payload = &event.payload;
     let input = &call.payload["tool_input"];
-    let mut notice = payload.notice(HOST, call)?;
+    let mut hook_event = payload.hook_event(HOST, call)?;
     let is_spawn = payload.tool_name.is_some_and(|tool| tool.ends_with("spawn_agent"));
     match call.event.as_str() {
-        "SubagentStart" => notice.facts = event.own(payload.transcript_path, Activity::Started)?,
+        "SubagentStart" => hook_event.facts = event.own(payload.transcript_path, Activity::Started)?,
         // Each turn of a v1 child begins so, a follow-up's too.
         "UserPromptSubmit" if payload.agent_id.is_some() => {
-            notice.facts = event.own(payload.transcript_path, Activity::Started)?;
+            hook_event.facts = event.own(payload.transcript_path, Activity::Started)?;
         }
         "SubagentStop" if payload.agent_type != Some("") => {
             let news = Activity::Ended(payload.last_assistant_message.map(str::to_owned));
-            notice.facts = event.own(payload.agent_transcript_path, news)?;
+            hook_event.facts = event.own(payload.agent_transcript_path, news)?;
         }
         "PreToolUse" if is_spawn => {
             let task_name = input["task_name"].as_str().map(str::to_owned);
             let brief = if task_name.is_none() { message(input) } else { None };
-            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, task_name, ..ChildInfo::default() });
+            hook_event.session_event =
+                SessionEvent::Spawning(ChildInfo { brief, task_name, ..ChildInfo::default() });
         }
         "PostToolUse" => {
             let response = event.response();
-            notice.facts = event.tool_used(input, &response).unwrap_or_default();
+            hook_event.facts = event.tool_used(input, &response).unwrap_or_default();
             if is_spawn {
-                notice.spawned = response["agent_id"].as_str().map(str::to_owned);
+                hook_event.spawned = response["agent_id"].as_str().map(str::to_owned);
             }
         }
         _ => {}
     }
     // No hook reports a result that reaches a parent without a wait, or how a follow-up goes. A beginning brings neither.
     let is_a_beginning = call.event == "SubagentStart" || (call.event == "PostToolUse" && is_spawn);
-    notice.looks_up = !is_a_beginning;
-    Ok(notice)
+    hook_event.looks_up = !is_a_beginning;
+    Ok(hook_event)
 }
 
 /// The ending in a status that a tool has handed to the parent. After a follow-up, a result may be the last turn's.

@@ -18,12 +18,12 @@ use serde_json::Value;
 use toml_edit::DocumentMut;
 
 use super::adapter::Adapter;
+use super::hook_event::{HookEvent, HookReply};
 use super::install::entries;
 use super::json_file::Syntax;
-use super::notice::{HookEvent, HookReply};
 use super::payload::HookInput;
 use super::protocol;
-use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Site, command};
+use super::setup::{Hooks, InstallScope, InstallSite, McpRegistration, SettingsPaths, SetupProblem, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::fs;
@@ -60,7 +60,7 @@ impl Adapter for Codex {
     }
 
     /// In a linked worktree, Codex reads a project's hooks from the main checkout only.
-    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+    fn places(&self, site: &InstallSite, scope: InstallScope) -> Result<SettingsPaths> {
         let folder = match &site.main {
             Some(main) if scope != InstallScope::User => main.join(".codex"),
             _ => site.folder(scope, ".codex", "CODEX_HOME")?,
@@ -95,7 +95,7 @@ impl Adapter for Codex {
         Ok(Hooks::Entries { required: Vec::new(), entries: events.into_iter().map(entry).collect() })
     }
 
-    fn mcp(&self, site: &Site) -> McpRegistration {
+    fn mcp(&self, site: &InstallSite) -> McpRegistration {
         let approval = "trust this folder in Codex, which else loads no server of the project's, and approve famfile's tools when it asks";
         McpRegistration {
             key: "mcp_servers",
@@ -107,7 +107,7 @@ impl Adapter for Codex {
         TRUST
     }
 
-    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
+    fn problems(&self, site: &InstallSite, set_up: &[PathBuf]) -> Vec<SetupProblem> {
         let mut problems = Vec::new();
         if set_up.is_empty()
             && site.main.is_some()

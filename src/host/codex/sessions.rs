@@ -9,7 +9,7 @@ use super::Codex;
 use super::origin::{Origin, child_info};
 use super::rollouts::{FOLDERS, id_in_name, rollouts};
 use super::transcript::CodexDialect;
-use crate::host::setup::{InstallScope, Site};
+use crate::host::setup::{InstallScope, InstallSite};
 use crate::host::transcript::search::{ChildSource, Session, SessionSearch, name_of, unreadable};
 use crate::host::transcript::{Dialect, Transcripts};
 
@@ -43,7 +43,7 @@ impl Transcripts for Codex {
         ]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
+    fn find_sessions(&self, site: &InstallSite, search: &mut SessionSearch) {
         let Ok(home) = site.folder(InstallScope::User, ".codex", "CODEX_HOME") else { return };
         search.host_folders.extend(FOLDERS.map(|name| home.join(name)));
         let threads = threads(rollouts(&home, search), search);

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::payload::{CopilotPayload, HAS_ERRED, launched_id, name_alias, prompt_alias, read_status};
 use crate::base::error::Result;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
+use crate::host::hook_event::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
 use crate::host::payload::{HookInput, foreign};
 use crate::host::report::with_parent;
 
@@ -24,17 +24,17 @@ pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
         return Err(foreign(HOST, "no --event names its event"));
     }
     let conversation = payload.conversation().ok_or_else(|| foreign(HOST, "it names no conversation"))?;
-    let mut notice = HookEvent::of(conversation, payload.cwd.clone());
-    notice.looks_up = true;
-    notice.transcripts.extend(payload.transcript_path.map(PathBuf::from));
+    let mut hook_event = HookEvent::of(conversation, payload.cwd.clone());
+    hook_event.looks_up = true;
+    hook_event.transcripts.extend(payload.transcript_path.map(PathBuf::from));
     match (call.event.as_str(), payload.agent_id) {
         ("subagentStart", Some(id)) => {
-            notice.facts = with_parent(child_info(&payload, id));
-            notice.facts.push(started(id, json));
+            hook_event.facts = with_parent(child_info(&payload, id));
+            hook_event.facts.push(started(id, json));
         }
         ("subagentStop", Some(id)) => {
-            notice.facts = with_parent(child_info(&payload, id));
-            notice
+            hook_event.facts = with_parent(child_info(&payload, id));
+            hook_event
                 .facts
                 .push(ChildActivity::of(id, Activity::Ended(payload.response.map(str::to_owned))).into());
         }
@@ -42,47 +42,47 @@ pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
         // This is the only sign of a follow-up.
         ("userPromptSubmitted", Some(id)) => {
             let aliases = vec![prompt_alias(payload.prompt.unwrap_or_default())];
-            notice.facts =
+            hook_event.facts =
                 vec![Fact::Described(ChildInfo { aliases, ..ChildInfo::of(id) }), started(id, json)];
         }
         ("errorOccurred", Some(id)) => {
             let aliases = vec![HAS_ERRED.to_owned()];
-            notice.facts.push(Fact::Described(ChildInfo { aliases, ..ChildInfo::of(id) }));
+            hook_event.facts.push(Fact::Described(ChildInfo { aliases, ..ChildInfo::of(id) }));
         }
         ("preToolUse", _) if payload.tool_name == Some("task") => {
             let brief = payload.argument("description");
-            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            hook_event.session_event = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         ("postToolUse", caller) => {
             let text = json["toolResult"]["textResultForLlm"].as_str().unwrap_or_default();
-            notice.facts = tool_used(&payload, text).unwrap_or_default();
+            hook_event.facts = tool_used(&payload, text).unwrap_or_default();
             if caller.is_none() {
-                notice.context = ContextNeed::AfterCompaction;
+                hook_event.context = ContextNeed::AfterCompaction;
             }
         }
         // Only the look-up can tell which child has failed.
         ("postToolUseFailure" | "notification" | "Notification", _) => {}
         ("sessionStart", None) => {
-            notice.occasion = SessionEvent::Start { follows_clear: false, env_file: None };
-            notice.context = ContextNeed::Yes;
+            hook_event.session_event = SessionEvent::Start { follows_clear: false, env_file: None };
+            hook_event.context = ContextNeed::Yes;
         }
         ("userPromptSubmitted", None) => {
             let prompt = payload.prompt.unwrap_or_default();
             if !prompt.starts_with("<system_notification>") {
-                notice.occasion = SessionEvent::Prompt(prompt.to_owned());
+                hook_event.session_event = SessionEvent::Prompt(prompt.to_owned());
             }
-            notice.context = ContextNeed::AfterCompaction;
+            hook_event.context = ContextNeed::AfterCompaction;
         }
-        ("preCompact", None) => notice.occasion = SessionEvent::Compaction,
+        ("preCompact", None) => hook_event.session_event = SessionEvent::Compaction,
         ("agentStop", None) => {
             let may_block = json["stop_hook_active"] != true;
-            notice.occasion =
+            hook_event.session_event =
                 SessionEvent::Stop { may_block, running: Some(vec![ChildSelector::Background]) };
         }
-        ("sessionEnd", None) => notice.occasion = SessionEvent::End(SessionEnding::Final),
+        ("sessionEnd", None) => hook_event.session_event = SessionEvent::End(SessionEnding::Final),
         _ => return Ok(None),
     }
-    Ok(Some(notice))
+    Ok(Some(hook_event))
 }
 
 fn child_info(payload: &CopilotPayload<'_>, id: &str) -> ChildInfo {

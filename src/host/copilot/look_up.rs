@@ -5,7 +5,7 @@
 use super::payload::{CopilotPayload, HAS_ERRED, name_alias, prompt_alias};
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, Fact};
 use crate::host::account::{Account, AccountedChild};
-use crate::host::notice::OpenChild;
+use crate::host::hook_event::OpenChild;
 use crate::host::payload::HookInput;
 use crate::markdown::read::status::State;
 

@@ -14,10 +14,12 @@ use serde_json::{Map, Value, json};
 
 use super::account::Account;
 use super::adapter::Adapter;
+use super::hook_event::{HookEvent, HookReply, OpenChild};
 use super::json_file::read_settings;
-use super::notice::{HookEvent, HookReply, OpenChild};
 use super::payload::HookInput;
-use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Shell, Site, command};
+use super::setup::{
+    Hooks, InstallScope, InstallSite, McpRegistration, SettingsPaths, SetupProblem, Shell, command,
+};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::family::op::observe::Fact;
@@ -96,7 +98,7 @@ impl Adapter for Copilot {
         true
     }
 
-    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+    fn places(&self, site: &InstallSite, scope: InstallScope) -> Result<SettingsPaths> {
         let folder = if scope == InstallScope::User { own_folder(site)? } else { site.top.join(".github") };
         let hooks = folder.join("hooks").join("famfile.json");
         Ok(SettingsPaths {
@@ -145,7 +147,7 @@ impl Adapter for Copilot {
         Ok(Hooks::File(format!("{:#}\n", json!({"version": 1, "hooks": hooks}))))
     }
 
-    fn mcp(&self, site: &Site) -> McpRegistration {
+    fn mcp(&self, site: &InstallSite) -> McpRegistration {
         McpRegistration::usual(
             site.top.join(".mcp.json"),
             "allow the tools of `famfile` when Copilot CLI asks, or start it with `--allow-tool famfile`",
@@ -156,7 +158,7 @@ impl Adapter for Copilot {
         "start Copilot CLI here, and let it remember the folder as trusted, without which it skips a project's hooks"
     }
 
-    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
+    fn problems(&self, site: &InstallSite, set_up: &[PathBuf]) -> Vec<SetupProblem> {
         if set_up.is_empty() {
             return Vec::new();
         }
@@ -182,7 +184,7 @@ impl Adapter for Copilot {
 }
 
 /// Copilot's folder of the user's settings and sessions.
-fn own_folder(site: &Site) -> Result<PathBuf> {
+fn own_folder(site: &InstallSite) -> Result<PathBuf> {
     site.folder(InstallScope::User, ".copilot", "COPILOT_HOME")
 }
 

@@ -13,7 +13,7 @@ use super::{Copilot, own_folder};
 use crate::family::note::Usage;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector};
 use crate::family::receipt::Tokens;
-use crate::host::setup::Site;
+use crate::host::setup::InstallSite;
 use crate::host::transcript::json::{Arguments, Json, files_in_patch};
 use crate::host::transcript::search::{Session, SessionSearch, name_of};
 use crate::host::transcript::spawn::{SpawnCall, call_alias};
@@ -135,12 +135,12 @@ impl Dialect for CopilotDialect {
             "tool.execution_start" => entries = self.call(id, &data),
             "tool.execution_complete" => entries = self.result(id, &data),
             "system.notification" => {
-                let notice =
-                    data.kind.parse::<Inner>().filter(|notice| notice.status.as_deref() == Some("failed"));
+                let details =
+                    data.kind.parse::<Inner>().filter(|details| details.status.as_deref() == Some("failed"));
                 let failed = |child: String| {
                     TranscriptEntry::ChildUpdate(ChildActivity::of(&child, Activity::Failed(String::new())))
                 };
-                entries.extend(notice.and_then(|notice| notice.agent_id).map(failed));
+                entries.extend(details.and_then(|details| details.agent_id).map(failed));
             }
             kind if kind.starts_with("subagent.") => {
                 // The host tells this to the child's parent, who is known only by the call that it names.
@@ -280,7 +280,7 @@ impl Transcripts for Copilot {
         true
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
+    fn find_sessions(&self, site: &InstallSite, search: &mut SessionSearch) {
         let Ok(home) = own_folder(site) else { return };
         for folder in search.list_host_folder(&home.join("session-state")) {
             let root = folder.join("events.jsonl");

@@ -12,7 +12,7 @@ use super::transcript::{self, users_words};
 use crate::base::error::Result;
 use crate::base::names::fingerprint;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{ContextNeed, HookEvent, SessionEvent};
+use crate::host::hook_event::{ContextNeed, HookEvent, SessionEvent};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 
@@ -22,46 +22,46 @@ pub const HOST: &str = "gemini";
 pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
     let payload = call.parse::<CommonPayload<'_>>()?;
     let json = &call.payload;
-    let mut notice = payload.notice(HOST, call)?;
+    let mut hook_event = payload.hook_event(HOST, call)?;
     let transcript = payload.transcript_path.map(Path::new);
     let is_of_a_child = payload.tool_name == Some(TOOL);
     match call.event.as_str() {
         "SessionStart" | "SessionEnd" => {}
         "BeforeAgent" => {
             let prompt = users_words(payload.prompt.unwrap_or_default());
-            notice.occasion = SessionEvent::Prompt(prompt.to_owned());
+            hook_event.session_event = SessionEvent::Prompt(prompt.to_owned());
             if transcript.is_some_and(transcript::is_long) {
-                notice.context = ContextNeed::Yes;
+                hook_event.context = ContextNeed::Yes;
             }
             // No child runs between turns. One that was interrupted has sent nothing.
-            notice.facts.push(Fact::OnlyRunning(Vec::new()));
+            hook_event.facts.push(Fact::OnlyRunning(Vec::new()));
         }
         "BeforeTool" if is_of_a_child => {
             let child = child_info(json);
-            notice.spawned = Some(child.id.clone());
-            notice.facts.push(Fact::Exists(child.clone()));
-            notice.occasion = SessionEvent::Spawning(child);
+            hook_event.spawned = Some(child.id.clone());
+            hook_event.facts.push(Fact::Exists(child.clone()));
+            hook_event.session_event = SessionEvent::Spawning(child);
         }
         "AfterTool" if is_of_a_child => {
             let child = child_info(json);
             let response = &json["tool_response"];
             let mut change = ChildActivity::new(ChildSelector::Alias(child.id.clone()), ending(response));
-            let own = transcript.and_then(|root| transcript::of_child(root, &notice.conversation, json));
+            let own = transcript.and_then(|root| transcript::of_child(root, &hook_event.conversation, json));
             change.transcript = own.map(|path| path.to_string_lossy().into_owned());
-            notice.facts = vec![Fact::Returned(child), change.into()];
+            hook_event.facts = vec![Fact::Returned(child), change.into()];
         }
         "AfterAgent" => {
             let may_block = payload.stop_hook_active != Some(true);
-            notice.occasion = SessionEvent::Stop { may_block, running: Some(Vec::new()) };
+            hook_event.session_event = SessionEvent::Stop { may_block, running: Some(Vec::new()) };
         }
         _ => return Ok(None),
     }
     if matches!(call.event.as_str(), "BeforeAgent" | "AfterTool")
         && transcript.is_some_and(transcript::has_lost_context)
     {
-        notice.context = ContextNeed::Yes;
+        hook_event.context = ContextNeed::Yes;
     }
-    Ok(Some(notice))
+    Ok(Some(hook_event))
 }
 
 /// The child that a tool's `event` is about. The host gives it no id, so one is made from the event. Its alias is the

@@ -15,11 +15,13 @@ use serde_json::Value;
 
 use self::settings::GeminiSettings;
 use super::adapter::Adapter;
+use super::hook_event::{HookEvent, HookReply};
 use super::json_file::Syntax;
-use super::notice::{HookEvent, HookReply};
 use super::payload::HookInput;
 use super::protocol;
-use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Shell, Site, command};
+use super::setup::{
+    Hooks, InstallScope, InstallSite, McpRegistration, SettingsPaths, SetupProblem, Shell, command,
+};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -58,7 +60,7 @@ impl Adapter for Gemini {
         protocol::reply(event, &HookReply { message, context, block, refusal: None })
     }
 
-    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+    fn places(&self, site: &InstallSite, scope: InstallScope) -> Result<SettingsPaths> {
         let base = base(site, scope)?;
         let hooks = base.join(".gemini").join("settings.json");
         Ok(SettingsPaths { hooks, is_personal: false, skills: base.join(".agents").join("skills") })
@@ -90,7 +92,7 @@ impl Adapter for Gemini {
         Ok(Hooks::Entries { required: Vec::new(), entries: events.map(entry).into() })
     }
 
-    fn mcp(&self, site: &Site) -> McpRegistration {
+    fn mcp(&self, site: &InstallSite) -> McpRegistration {
         McpRegistration::usual(
             site.top.join(".gemini").join("settings.json"),
             "allow the tools of `famfile` when Gemini CLI asks; `gemini -p` offers them only if the server has `\"trust\": true`",
@@ -101,7 +103,7 @@ impl Adapter for Gemini {
         "start Gemini CLI in the project's root, and trust the folder if it asks"
     }
 
-    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
+    fn problems(&self, site: &InstallSite, set_up: &[PathBuf]) -> Vec<SetupProblem> {
         if set_up.is_empty() {
             return Vec::new();
         }
@@ -117,7 +119,7 @@ impl Adapter for Gemini {
 }
 
 /// The folder that holds `.gemini`.
-fn base(site: &Site, scope: InstallScope) -> Result<PathBuf> {
+fn base(site: &InstallSite, scope: InstallScope) -> Result<PathBuf> {
     match variable("GEMINI_CLI_HOME") {
         Some(home) if scope == InstallScope::User => Ok(home),
         _ => site.base(scope),

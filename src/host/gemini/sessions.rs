@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::transcript::{GeminiDialect, session_id};
 use super::{Gemini, base};
 use crate::family::op::observe::ChildInfo;
-use crate::host::setup::{InstallScope, Site};
+use crate::host::setup::{InstallScope, InstallSite};
 use crate::host::transcript::search::{ChildSource, Session, SessionSearch, name_of};
 use crate::host::transcript::{Dialect, Transcripts};
 use crate::store::fs;
@@ -26,7 +26,7 @@ impl Transcripts for Gemini {
         &["\"invoke_agent\""]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
+    fn find_sessions(&self, site: &InstallSite, search: &mut SessionSearch) {
         let Ok(base) = base(site, InstallScope::User) else { return };
         // The second is where its sandbox on macOS keeps them.
         for home in [base.join(".gemini"), base.join(".cache").join(".gemini")] {

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use crate::host::adapter::Host;
 use crate::host::json_file::read_settings;
-use crate::host::setup::{InstallScope, SetupProblem, Site};
+use crate::host::setup::{InstallScope, InstallSite, SetupProblem};
 use crate::store::fs::canonical;
 
 pub struct GeminiSettings<'a> {
     pub host: Host,
-    pub site: &'a Site,
+    pub site: &'a InstallSite,
 }
 
 impl GeminiSettings<'_> {

@@ -10,7 +10,7 @@ use super::installation::{Installation, text_of};
 use super::own_file::{self, Condition};
 use super::{entries, mcp};
 use crate::base::error::{Error, Result};
-use crate::host::setup::{Hooks, InstallScope, OWN_FILE_MARK, Site};
+use crate::host::setup::{Hooks, InstallScope, InstallSite, OWN_FILE_MARK};
 use crate::host::{HOSTS, Host};
 use crate::store::locate::{Project, git_folder};
 use crate::store::privacy::{exclude_file, exclude_rule};
@@ -51,7 +51,7 @@ pub fn plan(
     host: Host,
     options: InstallOptions,
 ) -> Result<()> {
-    let site = Site::of(project);
+    let site = InstallSite::of(project);
     let places = host.places(&site, options.scope)?;
     let existing: Vec<InstalledHooks> = set_ups(host, &site).into_iter().flatten().collect();
     let in_this_file = existing.iter().find(|set_up| set_up.file == places.hooks);
@@ -162,7 +162,7 @@ fn is_own_file(text: &str, host: Host) -> bool {
 }
 
 /// Whether `host` reads its skills from `skills`, and will still have famfile's hooks after this installation.
-fn uses_skills(installation: &Installation, host: Host, site: &Site, skills: &Path) -> bool {
+fn uses_skills(installation: &Installation, host: Host, site: &InstallSite, skills: &Path) -> bool {
     set_ups(host, site).iter().flatten().any(|set_up| {
         host.places(site, set_up.scope).is_ok_and(|places| places.skills == skills)
             && !is_edited(installation, set_up)
@@ -179,7 +179,7 @@ fn skill_in(skills: &Path) -> PathBuf {
 }
 
 /// The skill that goes with `set_up`, if an earlier release wrote it.
-pub fn outdated_skill(host: Host, site: &Site, set_up: &InstalledHooks) -> Option<PathBuf> {
+pub fn outdated_skill(host: Host, site: &InstallSite, set_up: &InstalledHooks) -> Option<PathBuf> {
     let path = skill_in(&host.places(site, set_up.scope).ok()?.skills);
     (Condition::of(&text_of(&path).ok()?, &[SKILL]) == Condition::Outdated).then_some(path)
 }
@@ -204,7 +204,7 @@ fn exclude_from_git(installation: &mut Installation, project: &Project, file: &P
 }
 
 /// Each of the host's files that has famfile's hooks, or an error for one that mentions famfile and cannot be read.
-pub fn set_ups(host: Host, site: &Site) -> Vec<Result<InstalledHooks>> {
+pub fn set_ups(host: Host, site: &InstallSite) -> Vec<Result<InstalledHooks>> {
     let mut seen = Vec::new();
     let mut found = Vec::new();
     for scope in InstallScope::ALL {

@@ -14,7 +14,7 @@ use crate::base::error::Result;
 use crate::family::note::Usage;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
 use crate::family::receipt::Tokens;
-use crate::host::notice::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
+use crate::host::hook_event::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
 use crate::host::payload::{HookInput, foreign};
 use crate::host::report::{interrupted_by_the_user, stopped_with_descendants, with_parent};
 use crate::host::transcript::json::Json;
@@ -58,13 +58,13 @@ pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
     let session = payload.session.ok_or_else(|| foreign(HOST, "it names no session"))?;
     let data = call.payload["data"].to_string();
     let data = Json(&data);
-    let mut notice = HookEvent::of(session, payload.directory);
+    let mut hook_event = HookEvent::of(session, payload.directory);
     match call.event.as_str() {
         "context" => {
-            notice.occasion = SessionEvent::Start { follows_clear: false, env_file: None };
-            notice.context = ContextNeed::Yes;
+            hook_event.session_event = SessionEvent::Start { follows_clear: false, env_file: None };
+            hook_event.context = ContextNeed::Yes;
         }
-        "chat.message" => read_message(&data.parse::<Vec<_>>().unwrap_or_default(), &mut notice),
+        "chat.message" => read_message(&data.parse::<Vec<_>>().unwrap_or_default(), &mut hook_event),
         "tool.execute.before" => {
             let input: CallInput<'_> = data.parse().unwrap_or_default();
             // A child that is being continued has its row already.
@@ -72,57 +72,57 @@ pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
                 return Ok(None);
             }
             let brief = input.description.text();
-            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            hook_event.session_event = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         "message.part.updated" => {
             let part: MessagePart<'_> = data.parse().unwrap_or_default();
             let Some(tool_call) = part.tool_call() else { return Ok(None) };
             if payload.is_child {
-                log(&mut notice, session, LogEvent::of_call(&tool_call));
+                log(&mut hook_event, session, LogEvent::of_call(&tool_call));
             }
             if tool_call.is_spawn() && !tool_call.is_copied_into(session) {
-                read_spawn(session, &tool_call, &mut notice);
+                read_spawn(session, &tool_call, &mut hook_event);
             }
         }
         "session.created" | "session.updated" | "child.idle" => {
-            read_child_session(&data.parse().unwrap_or_default(), &mut notice);
+            read_child_session(&data.parse().unwrap_or_default(), &mut hook_event);
         }
         "session.idle" => {
             let may_block = call.payload["data"]["mayStop"] != true;
-            notice.occasion =
+            hook_event.session_event =
                 SessionEvent::Stop { may_block, running: Some(vec![ChildSelector::Background]) };
         }
-        "dispose" => notice.occasion = SessionEvent::End(SessionEnding::Final),
+        "dispose" => hook_event.session_event = SessionEvent::End(SessionEnding::Final),
         _ => return Ok(None),
     }
     // A log without tool calls would give each child the receipt of one that did nothing.
     if !payload.passes_calls {
-        notice.log.clear();
+        hook_event.log.clear();
     }
-    Ok(Some(notice))
+    Ok(Some(hook_event))
 }
 
 /// Adds `event`, if there is one, to the call log of `child`.
-fn log(notice: &mut HookEvent, child: &str, event: Option<LogEvent>) {
-    notice.log.extend(event.map(|event| (child.to_owned(), event.into_line())));
+fn log(hook_event: &mut HookEvent, child: &str, event: Option<LogEvent>) {
+    hook_event.log.extend(event.map(|event| (child.to_owned(), event.into_line())));
 }
 
 /// Reads a message to the session, whose `parts` are the user's prompt or the endings of background children.
-fn read_message(parts: &[MessagePart<'_>], notice: &mut HookEvent) {
+fn read_message(parts: &[MessagePart<'_>], hook_event: &mut HookEvent) {
     for part in parts {
         let text = part.text.text().unwrap_or_default();
         if part.synthetic.is_true() {
             if let Some(ending) = background_ending(&text) {
-                add_news(ending, notice);
+                add_news(ending, hook_event);
             }
-        } else if matches!(notice.occasion, SessionEvent::Other) {
-            notice.occasion = SessionEvent::Prompt(text);
+        } else if matches!(hook_event.session_event, SessionEvent::Other) {
+            hook_event.session_event = SessionEvent::Prompt(text);
         }
     }
 }
 
 /// Reads a call by which the session `parent` starts a child. The plugin sends the call again at each change.
-fn read_spawn(parent: &str, call: &ToolCall<'_>, notice: &mut HookEvent) {
+fn read_spawn(parent: &str, call: &ToolCall<'_>, hook_event: &mut HookEvent) {
     let Some(child) = call.child() else { return };
     let change = ChildActivity {
         usage: call.usage(),
@@ -132,19 +132,19 @@ fn read_spawn(parent: &str, call: &ToolCall<'_>, notice: &mut HookEvent) {
     if matches!(change.news, Activity::Started) {
         let prompt = LogEvent::Prompt {
             text: call.input.prompt.text().unwrap_or_default(),
-            folder: notice.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
+            folder: hook_event.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
         };
-        log(notice, &child.id, Some(prompt));
+        log(hook_event, &child.id, Some(prompt));
     }
-    notice.facts.extend(with_parent(ChildInfo { parent: Some(ChildSelector::id(parent)), ..child }));
-    add_news(change, notice);
+    hook_event.facts.extend(with_parent(ChildInfo { parent: Some(ChildSelector::id(parent)), ..child }));
+    add_news(change, hook_event);
 }
 
 /// Reads what a child's own session says: that it exists, what it has cost, and how its turn ended.
-fn read_child_session(session: &ChildSession<'_>, notice: &mut HookEvent) {
+fn read_child_session(session: &ChildSession<'_>, hook_event: &mut HookEvent) {
     let Some(id) = session.id.text() else { return };
     if let Some(parent) = session.parent.text() {
-        notice.facts.extend(with_parent(ChildInfo {
+        hook_event.facts.extend(with_parent(ChildInfo {
             kind: session.agent.text(),
             brief: session.title.text().map(|title| brief_in_title(&title).to_owned()),
             parent: Some(ChildSelector::Id(parent)),
@@ -152,7 +152,7 @@ fn read_child_session(session: &ChildSession<'_>, notice: &mut HookEvent) {
         }));
     }
     let tokens = token_counts(session.tokens).filter(|tokens| tokens.total() > 0);
-    log(notice, &id, tokens.map(LogEvent::Tokens));
+    log(hook_event, &id, tokens.map(LogEvent::Tokens));
     let news = if session.interrupted.is_true() {
         interrupted_by_the_user()
     } else if let Some(error) = error_message(session.error) {
@@ -164,11 +164,11 @@ fn read_child_session(session: &ChildSession<'_>, notice: &mut HookEvent) {
     };
     let usage =
         Usage { tokens: tokens.map(Tokens::total), model: model_id(session.model), ..Usage::default() };
-    add_news(ChildActivity { usage, ..ChildActivity::of(&id, news) }, notice);
+    add_news(ChildActivity { usage, ..ChildActivity::of(&id, news) }, hook_event);
 }
 
 /// Adds the news of one child to the facts, and to that child's call log if it is an ending.
-fn add_news(change: ChildActivity, notice: &mut HookEvent) {
+fn add_news(change: ChildActivity, hook_event: &mut HookEvent) {
     let ChildSelector::Id(child) = change.who.clone() else { return };
     let ending = match &change.news {
         Activity::Ended(Some(answer)) | Activity::Delivered(Some(answer)) => {
@@ -177,10 +177,10 @@ fn add_news(change: ChildActivity, notice: &mut HookEvent) {
         Activity::Failed(error) => Some(LogEvent::Error(error.clone())),
         _ => None,
     };
-    log(notice, &child, ending);
+    log(hook_event, &child, ending);
     if matches!(change.news, Activity::Cancelled(_)) {
-        notice.facts.extend(stopped_with_descendants(&child, change));
+        hook_event.facts.extend(stopped_with_descendants(&child, change));
     } else {
-        notice.facts.push(Fact::Did(change));
+        hook_event.facts.push(Fact::Did(change));
     }
 }

@@ -16,9 +16,9 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::adapter::Adapter;
-use super::notice::{HookEvent, HookReply};
+use super::hook_event::{HookEvent, HookReply};
 use super::payload::HookInput;
-use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, Site};
+use super::setup::{Hooks, InstallScope, InstallSite, McpRegistration, SettingsPaths};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -57,7 +57,7 @@ impl Adapter for OpenCode {
         true
     }
 
-    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+    fn places(&self, site: &InstallSite, scope: InstallScope) -> Result<SettingsPaths> {
         let hooks = folder(site, scope)?.join("plugins").join("famfile.js");
         Ok(SettingsPaths {
             hooks,
@@ -71,7 +71,7 @@ impl Adapter for OpenCode {
         Ok(Hooks::File(PLUGIN.replace(r#"["hook", "opencode"]"#, &format!(r#"["hook", "opencode"{flag}]"#))))
     }
 
-    fn mcp(&self, site: &Site) -> McpRegistration {
+    fn mcp(&self, site: &InstallSite) -> McpRegistration {
         let plain = site.top.join("opencode.json");
         let with_comments = site.top.join("opencode.jsonc");
         McpRegistration {
@@ -86,7 +86,7 @@ impl Adapter for OpenCode {
         "start OpenCode again, which loads the plugin"
     }
 
-    fn is_present(&self, site: &Site) -> bool {
+    fn is_present(&self, site: &InstallSite) -> bool {
         which::which(self.name()).is_ok()
             || InstallScope::ALL
                 .into_iter()
@@ -95,7 +95,7 @@ impl Adapter for OpenCode {
 }
 
 /// OpenCode's folder of settings. The user's one follows the XDG rule on every system.
-fn folder(site: &Site, scope: InstallScope) -> Result<PathBuf> {
+fn folder(site: &InstallSite, scope: InstallScope) -> Result<PathBuf> {
     Ok(match (scope, variable("XDG_CONFIG_HOME")) {
         (InstallScope::User, Some(config)) => config.join("opencode"),
         (InstallScope::User, None) => site.base(scope)?.join(".config").join("opencode"),

@@ -13,7 +13,7 @@ use super::message::MessageReader;
 use super::result::brief_in_title;
 use crate::base::error::{Error, Result};
 use crate::family::op::observe::{ChildInfo, ChildSelector};
-use crate::host::setup::Site;
+use crate::host::setup::InstallSite;
 use crate::host::transcript::reader::TranscriptLogs;
 use crate::host::transcript::search::{ChildSource, InDatabase, Session, SessionSearch, name_of};
 use crate::host::transcript::{Dialect, Transcripts};
@@ -28,7 +28,7 @@ impl Transcripts for OpenCode {
         "opencode --session"
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
+    fn find_sessions(&self, site: &InstallSite, search: &mut SessionSearch) {
         let mut conversations: BTreeMap<String, Session> = BTreeMap::new();
         for path in database_files(site, search) {
             match conversations_in(&path) {
@@ -57,7 +57,7 @@ impl Transcripts for OpenCode {
 }
 
 /// The databases of all of OpenCode's release channels, with the main one first.
-fn database_files(site: &Site, search: &mut SessionSearch) -> Vec<PathBuf> {
+fn database_files(site: &InstallSite, search: &mut SessionSearch) -> Vec<PathBuf> {
     // OpenCode follows the XDG rule on every system.
     let default_data = || Some(site.home.as_ref()?.join(".local").join("share"));
     let Some(data) = variable("XDG_DATA_HOME").or_else(default_data) else { return Vec::new() };

@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::text::one_line;
 use crate::family::note::Usage;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector, Fact};
-use crate::host::notice::{HookEvent, SessionEvent};
+use crate::host::hook_event::{HookEvent, SessionEvent};
 use crate::host::payload::HookInput;
 use crate::host::protocol::CommonPayload;
 use crate::host::report::{
@@ -28,41 +28,45 @@ struct QwenEvent<'a> {
 /// Translates the event in `call`.
 pub fn read(call: &HookInput) -> Result<HookEvent> {
     let event = QwenEvent { payload: call.parse()?, json: &call.payload };
-    let mut notice = event.payload.notice(HOST, call)?;
+    let mut hook_event = event.payload.hook_event(HOST, call)?;
     // The payload's folder is the worktree of a child that has one.
-    notice.folder = variable("QWEN_PROJECT_DIR").or(notice.folder);
-    notice.looks_up =
-        matches!(notice.occasion, SessionEvent::Prompt(_) | SessionEvent::Stop { .. } | SessionEvent::End(_));
-    notice.facts = event.listed();
-    if let SessionEvent::Stop { running, .. } = &mut notice.occasion {
+    hook_event.folder = variable("QWEN_PROJECT_DIR").or(hook_event.folder);
+    hook_event.looks_up = matches!(
+        hook_event.session_event,
+        SessionEvent::Prompt(_) | SessionEvent::Stop { .. } | SessionEvent::End(_)
+    );
+    hook_event.facts = event.listed();
+    if let SessionEvent::Stop { running, .. } = &mut hook_event.session_event {
         *running = event.running();
     }
     let input = &event.json["tool_input"];
     match (call.event.as_str(), event.payload.tool_name) {
-        ("SubagentStart", _) => notice.facts.extend(event.own(Activity::Started)?),
+        ("SubagentStart", _) => hook_event.facts.extend(event.own(Activity::Started)?),
         ("SubagentStop", _) => {
             let message = event.payload.last_assistant_message.map(str::to_owned);
-            notice.facts.extend(event.own(Activity::Ended(message))?);
+            hook_event.facts.extend(event.own(Activity::Ended(message))?);
         }
         ("PreToolUse", Some("agent")) => {
             let brief = input["description"].as_str().map(str::to_owned);
-            notice.occasion = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            hook_event.session_event = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
         }
         ("PostToolUse", Some("agent")) => {
-            notice.facts.extend(event.returned().unwrap_or_default());
-            notice.spawned = event.child_of_call();
+            hook_event.facts.extend(event.returned().unwrap_or_default());
+            hook_event.spawned = event.child_of_call();
         }
         ("PostToolUse", Some("task_stop")) => {
             if let Some(id) = input["task_id"].as_str() {
-                notice
+                hook_event
                     .facts
                     .extend(stopped_with_descendants(id, ChildActivity::of(id, stopped_by_its_parent())));
             }
         }
-        ("PostToolUseFailure", Some("agent")) => notice.facts.extend(event.broke_off().unwrap_or_default()),
+        ("PostToolUseFailure", Some("agent")) => {
+            hook_event.facts.extend(event.broke_off().unwrap_or_default())
+        }
         _ => {}
     }
-    Ok(notice)
+    Ok(hook_event)
 }
 
 impl QwenEvent<'_> {

@@ -12,11 +12,11 @@ use serde_json::Value;
 
 use super::adapter::Adapter;
 use super::gemini::settings::GeminiSettings;
+use super::hook_event::{HookEvent, HookReply};
 use super::json_file::Syntax;
-use super::notice::{HookEvent, HookReply};
 use super::payload::HookInput;
 use super::protocol;
-use super::setup::{Hooks, InstallScope, McpRegistration, SettingsPaths, SetupProblem, Site, command};
+use super::setup::{Hooks, InstallScope, InstallSite, McpRegistration, SettingsPaths, SetupProblem, command};
 use super::transcript::Transcripts;
 use crate::base::error::Result;
 use crate::store::env::variable;
@@ -50,7 +50,7 @@ impl Adapter for Qwen {
         protocol::reply(event, words)
     }
 
-    fn places(&self, site: &Site, scope: InstallScope) -> Result<SettingsPaths> {
+    fn places(&self, site: &InstallSite, scope: InstallScope) -> Result<SettingsPaths> {
         let hooks = site.folder(scope, ".qwen", "QWEN_HOME")?.join("settings.json");
         Ok(SettingsPaths {
             hooks,
@@ -86,7 +86,7 @@ impl Adapter for Qwen {
         Syntax::WithComments
     }
 
-    fn mcp(&self, site: &Site) -> McpRegistration {
+    fn mcp(&self, site: &InstallSite) -> McpRegistration {
         McpRegistration::usual(
             site.top.join(".qwen").join("settings.json"),
             "run `qwen mcp approve famfile`, and allow its tools when Qwen Code asks; `qwen -p` calls them only if the server has `\"trust\": true`",
@@ -97,7 +97,7 @@ impl Adapter for Qwen {
         "start a new Qwen Code session in the project's root, which loads the hooks"
     }
 
-    fn problems(&self, site: &Site, set_up: &[PathBuf]) -> Vec<SetupProblem> {
+    fn problems(&self, site: &InstallSite, set_up: &[PathBuf]) -> Vec<SetupProblem> {
         if set_up.is_empty() {
             return Vec::new();
         }

@@ -16,7 +16,7 @@ use crate::family::receipt::Tokens;
 use crate::host::gemini::parts::{self, MessagePart};
 use crate::host::notification::Notification;
 use crate::host::payload::read_json_file;
-use crate::host::setup::{InstallScope, Site};
+use crate::host::setup::{InstallScope, InstallSite};
 use crate::host::transcript::json::Json;
 use crate::host::transcript::search::{ChildSource, Session, SessionSearch, name_of};
 use crate::host::transcript::spawn::{SpawnCall, call_alias};
@@ -246,7 +246,7 @@ impl Transcripts for Qwen {
         &["<task-id>", "\"agent\""]
     }
 
-    fn find_sessions(&self, site: &Site, search: &mut SessionSearch) {
+    fn find_sessions(&self, site: &InstallSite, search: &mut SessionSearch) {
         let Some(home) = variable("QWEN_RUNTIME_DIR")
             .or_else(|| site.folder(InstallScope::User, ".qwen", "QWEN_HOME").ok())
         else {

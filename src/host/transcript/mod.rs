@@ -25,7 +25,7 @@ use self::lines::Extent;
 use self::reader::TranscriptLogs;
 use self::search::{ChildSource, Session, SessionSearch};
 use self::spawn::SpawnCall;
-use super::setup::Site;
+use super::setup::InstallSite;
 use crate::base::error::Result;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo};
 use crate::family::receipt::Tokens;
@@ -56,7 +56,7 @@ pub trait Transcripts: Sync {
     }
 
     /// Adds the host's past sessions, of all projects, to `search`.
-    fn find_sessions(&self, site: &Site, search: &mut SessionSearch);
+    fn find_sessions(&self, site: &InstallSite, search: &mut SessionSearch);
 
     /// The children that have files of their own among the session's. The host's own helpers are left out.
     fn children(&self, _session: &Session) -> Vec<ChildSource> {

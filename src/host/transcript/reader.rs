@@ -17,7 +17,7 @@ use super::work_log::WorkLog;
 use super::{Dialect, TranscriptEntry, TranscriptLine, Transcripts};
 use crate::base::names::fingerprint;
 use crate::store::fs;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 
 /// Reading this many new bytes costs more than saving a bookmark does.
 const WORTH_A_BOOKMARK: u64 = 64 << 10;
@@ -27,7 +27,7 @@ const WORTH_A_BOOKMARK: u64 = 64 << 10;
 pub struct Reader<'a> {
     pub host: &'a dyn Transcripts,
     /// Where bookmarks are kept. Without it, each file is read from its start.
-    pub bookmarks: Option<&'a Side>,
+    pub bookmarks: Option<&'a Sidecar>,
 }
 
 /// What a transcript says.
@@ -79,7 +79,9 @@ impl Reader<'_> {
             if files.iter().all(|file| lines::is_appended_to(file)) { self.bookmarks } else { None };
         let mut start = 0;
         let mut offsets = Vec::new();
-        match bookmarks.and_then(|side| side.bookmark(&key)).and_then(|bookmark| pass.resume(bookmark, files))
+        match bookmarks
+            .and_then(|sidecar| sidecar.bookmark(&key))
+            .and_then(|bookmark| pass.resume(bookmark, files))
         {
             Some(saved) => {
                 offsets = saved;
@@ -96,11 +98,11 @@ impl Reader<'_> {
         let end = pass.scan(last, start)?;
         offsets.push(end.offset);
         let new_bytes = if start == 0 { offsets.iter().sum() } else { end.offset - start };
-        if let Some(side) = bookmarks
+        if let Some(sidecar) = bookmarks
             && (new_bytes >= WORTH_A_BOOKMARK || pass.dialect.has_read_source())
             && let Some(bookmark) = pass.bookmark(files, &offsets)
         {
-            side.save_bookmark(&key, &bookmark);
+            sidecar.save_bookmark(&key, &bookmark);
         }
         // The bookmark leaves this line out, so that it is read again once it is whole.
         let is_torn = !pass.take_unfinished(&end.unfinished);

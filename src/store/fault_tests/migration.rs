@@ -6,8 +6,8 @@ use super::failures;
 use crate::family::receipt::ReceiptDetails;
 use crate::store::Store;
 use crate::store::fs::fault::inject;
-use crate::store::side::Side;
-use crate::store::side::receipts::ReceiptPart;
+use crate::store::sidecar::Sidecar;
+use crate::store::sidecar::receipts::ReceiptPart;
 
 /// A copy of the family that `release` wrote, with all that it kept except its queue.
 fn frozen(release: &str) -> (tempfile::TempDir, Store) {
@@ -28,17 +28,17 @@ fn frozen(release: &str) -> (tempfile::TempDir, Store) {
 type RowText = (Option<String>, Vec<ReceiptPart>, Vec<(ReceiptPart, ReceiptDetails)>);
 
 fn all_that_is_kept(store: &Store) -> Vec<RowText> {
-    let side = Side::of(store.path());
+    let sidecar = Sidecar::of(store.path());
     let family = store.read().unwrap();
     family
         .all_rows()
-        .map(|row| (side.answer(row), side.receipt_parts(row.id()), side.receipt_details(row.id())))
+        .map(|row| (sidecar.answer(row), sidecar.receipt_parts(row.id()), sidecar.receipt_details(row.id())))
         .collect()
 }
 
 /// Whether it succeeded.
 fn migrate(store: &Store) -> bool {
-    Side::of(store.path()).migrate(&store.read().unwrap()).is_ok()
+    Sidecar::of(store.path()).migrate(&store.read().unwrap()).is_ok()
 }
 
 #[test]
@@ -54,15 +54,15 @@ fn every_answer_and_receipt_reads_whole_before_during_and_after() {
         // A step that fails does nothing more, so the files are left just as a kill there would leave them.
         for failing in failures(steps.len()).filter(|failing| failing.end == usize::MAX) {
             let (_folder, store) = frozen(release);
-            assert!(Side::of(store.path()).has_unmigrated_text());
+            assert!(Sidecar::of(store.path()).has_unmigrated_text());
             inject(failing.clone(), || migrate(&store));
             assert_eq!(all_that_is_kept(&store), expected, "{release} {failing:?}");
             assert!(migrate(&store));
             assert_eq!(all_that_is_kept(&store), expected, "{release} {failing:?}");
-            let side = Side::of(store.path());
-            assert!(!side.has_unmigrated_text(), "{release} {failing:?}");
-            side.remove_private_folders().unwrap();
+            let sidecar = Sidecar::of(store.path());
+            assert!(!sidecar.has_unmigrated_text(), "{release} {failing:?}");
+            sidecar.remove_private_folders().unwrap();
         }
-        Side::of(store.path()).remove_private_folders().unwrap();
+        Sidecar::of(store.path()).remove_private_folders().unwrap();
     }
 }

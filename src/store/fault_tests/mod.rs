@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Store;
 use super::log::Log;
-use super::side::Side;
+use super::sidecar::Sidecar;
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Closing, Outcome};
 use crate::store::fs::fault::inject;
@@ -135,7 +135,7 @@ fn a_removal_that_is_cut_short_leaves_a_family_for_the_next_one() {
     let folder = parent.path().join("thread");
     let with_private_folder = || {
         let store = family(&folder);
-        let log = Side::of(store.path()).log_call("last", &"a call".into()).unwrap();
+        let log = Sidecar::of(store.path()).log_call("last", &"a call".into()).unwrap();
         (store, log)
     };
     let (store, _) = with_private_folder();

@@ -12,7 +12,7 @@ use crate::store::catch_up::has_queue;
 use crate::store::fs::fault::inject;
 use crate::store::fs::lock::Lock;
 use crate::store::observe::{Observed, save_or_queue};
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 
 const FIRST: &str = "First\nand the rest";
 const SECOND: &str = "Second\nand the rest";
@@ -55,7 +55,7 @@ fn after(count: usize) -> (tempfile::TempDir, Store) {
 fn standing(store: &Store) -> Standing {
     let family = store.read().unwrap();
     let child = family.get(&"a".into()).unwrap();
-    (child.state(), child.attempt(), Side::of(store.path()).answer(child))
+    (child.state(), child.attempt(), Sidecar::of(store.path()).answer(child))
 }
 
 fn answer(store: &Store) -> Answer {
@@ -90,10 +90,10 @@ fn a_report_is_saved_or_queued_or_its_hook_is_told() {
                     store.update(|_| Ok(Vec::new())).unwrap();
                 }
                 Err(_) => {
-                    // Only a disk with no room even for the side folder leaves no mark.
-                    let side = Side::of(store.path());
+                    // Only a disk with no room even for the sidecar folder leaves no mark.
+                    let sidecar = Sidecar::of(store.path());
                     assert!(answer(&store) == Answer::Unknown || count == 0, "{failing:?}");
-                    side.dequeue(&side.queued_files());
+                    sidecar.dequeue(&sidecar.queued_files());
                     assert!(matches!(observe(&store), Ok(Observed::Saved(_))), "{failing:?}");
                 }
             }

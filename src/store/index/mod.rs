@@ -19,7 +19,7 @@ use std::sync::Arc;
 #[cfg(feature = "cli")]
 pub use self::search::{Freshness, forget_earlier_searches};
 use super::locate::Project;
-use super::side::private_folder::PrivateFolder;
+use super::sidecar::private_folder::PrivateFolder;
 use super::{FILE_NAME, Loaded, Store, fs, remains, routes};
 use crate::base::advice::FamilyName;
 use crate::base::error::{Error, Result};

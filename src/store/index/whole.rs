@@ -10,7 +10,7 @@ use crate::base::advice::FamilyName;
 use crate::base::error::Result;
 use crate::store::env::{variable, with_home};
 use crate::store::locate::Project;
-use crate::store::side::state;
+use crate::store::sidecar::state;
 use crate::store::{FILE_NAME, Store, fs};
 
 impl Project {

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::store::locate::{Project, git_folder, read_git_file};
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 use crate::store::tracking::{git, output};
 use crate::store::{archive_path, fs, history};
 
@@ -38,7 +38,7 @@ pub fn is_inherited(path: &Path, other: &Project, own: &Project) -> bool {
         inside.to_owned(),
         archive_path(inside),
         history::path(inside),
-        Side::of(inside).folder().to_owned(),
+        Sidecar::of(inside).folder().to_owned(),
     ];
     let ask = |checkout: &Project, words: &[&str], files: &[PathBuf]| {
         let mut git = git(&checkout.top);

@@ -1,7 +1,7 @@
 //! The children's whole answers, as many as a page can hold.
 
 use crate::family::Child;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 
 /// The most text of answers in one page, which a browser must load whole.
 const BYTES_IN_A_PAGE: usize = 16 << 20;
@@ -16,13 +16,13 @@ pub struct PageAnswer {
 }
 
 pub struct AnswerLoader<'a> {
-    side: &'a Side,
+    sidecar: &'a Sidecar,
     room: usize,
 }
 
 impl<'a> AnswerLoader<'a> {
-    pub fn kept_in(side: &'a Side) -> Self {
-        Self { side, room: BYTES_IN_A_PAGE }
+    pub fn kept_in(sidecar: &'a Sidecar) -> Self {
+        Self { sidecar, room: BYTES_IN_A_PAGE }
     }
 
     /// The answers of `child`, the latest first, less one that its row holds whole.
@@ -30,11 +30,11 @@ impl<'a> AnswerLoader<'a> {
         let latest = child.attempt();
         let result = child.result().unwrap_or_default();
         let mut answers = Vec::new();
-        if let Some(text) = self.side.answer(child).filter(|text| text.trim() != result) {
+        if let Some(text) = self.sidecar.answer(child).filter(|text| text.trim() != result) {
             answers.push(self.fit(latest, text));
         }
         for attempt in (latest.saturating_sub(EARLIER_ATTEMPTS).max(1)..latest).rev() {
-            if let Some(text) = self.side.earlier_answer(child.id(), attempt) {
+            if let Some(text) = self.sidecar.earlier_answer(child.id(), attempt) {
                 answers.push(self.fit(attempt, text));
             }
         }

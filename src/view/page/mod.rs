@@ -17,7 +17,7 @@ use crate::markdown::read::column::Column;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::syntax::escape::unescape;
 use crate::store::log::Log;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 
 pub use self::answers::PageAnswer;
 pub use self::track::{AttemptLane, StateSpan};
@@ -54,8 +54,8 @@ impl Page {
     pub fn of(snapshot: &Snapshot, is_full: bool) -> Self {
         let family = &snapshot.family;
         let mut history = Log::of_each(&snapshot.real, family, family.all_rows().map(|child| child.id()));
-        let side = Side::of(&snapshot.real);
-        let mut kept_answers = AnswerLoader::kept_in(&side);
+        let sidecar = Sidecar::of(&snapshot.real);
+        let mut kept_answers = AnswerLoader::kept_in(&sidecar);
         let redactor = Redactor::new();
 
         let mut details = Vec::new();
@@ -93,7 +93,7 @@ impl Page {
             family: for_others(snapshot, view, is_full),
             details,
             now: snapshot.now,
-            withholds: !is_full && snapshot.side().is_some(),
+            withholds: !is_full && snapshot.sidecar().is_some(),
             unlisted: family.unlisted().sum(),
             notes,
         }

@@ -9,7 +9,7 @@ use super::conversation::Conversation;
 use super::report::HookReport;
 use crate::base::error::Result;
 use crate::family::op::observe::{ConversationRows, Fact};
-use crate::host::notice::{HookEvent, SessionEvent};
+use crate::host::hook_event::{HookEvent, SessionEvent};
 use crate::store::catch_up::has_queue;
 use crate::store::routes::{Cleared, Route, add_route, routes_folder, save_cleared};
 
@@ -36,10 +36,17 @@ pub fn note_cleared(conversation: &Conversation, process: Option<String>) -> Res
 
 /// The conversation that the session `new` belongs to: a cleared one that it continues, or else `new` itself.
 ///
-/// Facts about an earlier conversation's children may be taken out of `notice` and recorded in that one's family.
-pub fn continued(new: Conversation, notice: &mut HookEvent, report: &mut HookReport) -> Result<Conversation> {
-    let follows_clear = matches!(notice.occasion, SessionEvent::Start { follows_clear: true, .. });
-    if (!follows_clear && notice.facts.is_empty()) || new.id != notice.conversation || new.store.is_dry() {
+/// Facts about an earlier conversation's children may be taken out of `hook_event` and recorded in that one's family.
+pub fn continued(
+    new: Conversation,
+    hook_event: &mut HookEvent,
+    report: &mut HookReport,
+) -> Result<Conversation> {
+    let follows_clear = matches!(hook_event.session_event, SessionEvent::Start { follows_clear: true, .. });
+    if (!follows_clear && hook_event.facts.is_empty())
+        || new.id != hook_event.conversation
+        || new.store.is_dry()
+    {
         return Ok(new);
     }
     let (mut waiting, expired): (Vec<Cleared>, Vec<Cleared>) = new
@@ -51,7 +58,7 @@ pub fn continued(new: Conversation, notice: &mut HookEvent, report: &mut HookRep
     waiting.retain(|cleared| cleared.conversation != new.id);
     let candidates: Vec<&Cleared> = waiting
         .iter()
-        .filter(|cleared| cleared.process == notice.process && cleared.age < HANDOVER_TIME)
+        .filter(|cleared| cleared.process == hook_event.process && cleared.age < HANDOVER_TIME)
         .collect();
     if follows_clear && let [only] = candidates.as_slice() {
         return if only.has_open_work {
@@ -65,8 +72,10 @@ pub fn continued(new: Conversation, notice: &mut HookEvent, report: &mut HookRep
         let earlier = new.other(&cleared.conversation)?;
         let is_about_earlier: Vec<bool> = earlier
             .ask(
-                |notes| notice.facts.iter().filter_map(Fact::subject).for_each(|id| notes.for_host_id(id)),
-                |view| notice.facts.iter().map(|fact| is_about_own_child(view, fact)).collect(),
+                |notes| {
+                    hook_event.facts.iter().filter_map(Fact::subject).for_each(|id| notes.for_host_id(id))
+                },
+                |view| hook_event.facts.iter().map(|fact| is_about_own_child(view, fact)).collect(),
             )
             .unwrap_or_default();
         if !is_about_earlier.contains(&true) {
@@ -77,8 +86,10 @@ pub fn continued(new: Conversation, notice: &mut HookEvent, report: &mut HookRep
         }
         // The session has begun a family of its own meanwhile. The earlier children still keep their one row.
         let mut is_about_earlier = is_about_earlier.into_iter();
-        earlier
-            .record(notice.facts.extract_if(.., |_| is_about_earlier.next() == Some(true)).collect(), report);
+        earlier.record(
+            hook_event.facts.extract_if(.., |_| is_about_earlier.next() == Some(true)).collect(),
+            report,
+        );
     }
     Ok(new)
 }

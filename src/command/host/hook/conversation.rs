@@ -13,17 +13,17 @@ use crate::family::inputs::Inputs;
 use crate::family::op::observe::{ChildInfo, ConversationRows, Fact, Observation, objection};
 use crate::family::warning::{SideTask, Warning};
 use crate::host::Host;
-use crate::host::notice::{ContextNeed, HookEvent, SessionEvent};
+use crate::host::hook_event::{ContextNeed, HookEvent, SessionEvent};
 use crate::host::payload::foreign;
 use crate::host::transcript::reader::Reader;
 use crate::store::artifacts::Artifacts;
 use crate::store::catch_up::has_queue;
 use crate::store::observe::{Observed, save_or_queue};
 use crate::store::routes::{Routes, routes_folder};
-use crate::store::side::Side;
-use crate::store::side::gather::Gatherer;
-use crate::store::side::receipts::are_on;
-use crate::store::side::state::{self, MemoFile};
+use crate::store::sidecar::Sidecar;
+use crate::store::sidecar::gather::Gatherer;
+use crate::store::sidecar::receipts::are_on;
+use crate::store::sidecar::state::{self, MemoFile};
 use crate::store::{Store, fs};
 
 pub struct Conversation {
@@ -34,7 +34,7 @@ pub struct Conversation {
     pub store: Store,
     /// Whether the family is named after this conversation. Else the user has named it, and others may share it.
     pub owns_family: bool,
-    pub side: Side,
+    pub sidecar: Sidecar,
     /// The root of the project's main checkout.
     pub top: PathBuf,
     pub memo: MemoFile,
@@ -42,22 +42,22 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    /// The root conversation of the session that `notice` names.
+    /// The root conversation of the session that `hook_event` names.
     ///
-    /// If that session is a child's own, `notice` is changed to suit: a child gets no context, and its stop is not the
+    /// If that session is a child's own, `hook_event` is changed to suit: a child gets no context, and its stop is not the
     /// agent's.
-    pub fn of(host: Host, workspace: &Workspace, notice: &mut HookEvent) -> Result<Self> {
-        let folder = notice.folder.as_deref();
+    pub fn of(host: Host, workspace: &Workspace, hook_event: &mut HookEvent) -> Result<Self> {
+        let folder = hook_event.folder.as_deref();
         // A host may have removed its worktree by the time of its last event.
         let nearest = folder.and_then(|folder| folder.ancestors().find(|folder| folder.is_dir()));
         let mut workspace = nearest.map_or_else(|| workspace.clone(), |folder| workspace.around(folder));
         // A host allows its last hook about a second and a half.
         let lock_timeout =
-            Duration::from_secs(if matches!(notice.occasion, SessionEvent::End(_)) { 1 } else { 3 });
+            Duration::from_secs(if matches!(hook_event.session_event, SessionEvent::End(_)) { 1 } else { 3 });
         workspace.settings.lock_timeout.get_or_insert(lock_timeout);
         let mut conversation =
-            Self::named(host, workspace, notice.conversation.clone()).map_err(|error| {
-                if notice.conversation.is_empty() {
+            Self::named(host, workspace, hook_event.conversation.clone()).map_err(|error| {
+                if hook_event.conversation.is_empty() {
                     foreign(host.name(), "it names no conversation")
                 } else {
                     error
@@ -66,14 +66,14 @@ impl Conversation {
         if let Some(route) = conversation.routes.of(&conversation.id) {
             conversation = conversation.other(&route.conversation)?;
             if route.is_child {
-                notice.context = ContextNeed::No;
-                notice.facts.append(&mut notice.facts_if_child);
-                if !matches!(notice.occasion, SessionEvent::Spawning(_)) {
-                    notice.occasion = SessionEvent::Other;
+                hook_event.context = ContextNeed::No;
+                hook_event.facts.append(&mut hook_event.facts_if_child);
+                if !matches!(hook_event.session_event, SessionEvent::Spawning(_)) {
+                    hook_event.session_event = SessionEvent::Other;
                 }
             }
         }
-        notice.facts.retain(|fact| fact.subject() != Some(&conversation.id));
+        hook_event.facts.retain(|fact| fact.subject() != Some(&conversation.id));
         match folder {
             Some(folder) if nearest != Some(folder) && !conversation.store.path().exists() => {
                 Err(Error::usage("the payload's project is not a folder").in_file(folder))
@@ -85,12 +85,12 @@ impl Conversation {
     fn named(host: Host, workspace: Workspace, id: String) -> Result<Self> {
         let store = workspace.family(Purpose::Hook(&id))?;
         let owns_family = workspace.named(Purpose::Hook(&id)).is_none();
-        let side = Side::of(&fs::resolve(store.path())?);
+        let sidecar = Sidecar::of(&fs::resolve(store.path())?);
         let top = top(&workspace);
         let memo = MemoFile::of(host.name(), &top, &id);
         let routes =
             if owns_family { workspace.project.routes() } else { Routes(vec![routes_folder(&store)]) };
-        Ok(Self { host, id, workspace, store, owns_family, side, top, memo, routes })
+        Ok(Self { host, id, workspace, store, owns_family, sidecar, top, memo, routes })
     }
 
     /// Another conversation of the same host and project.
@@ -106,14 +106,14 @@ impl Conversation {
         question: impl FnOnce(ConversationRows<'_>) -> T,
     ) -> Option<T> {
         let mut family = self.store.read().ok()?;
-        let mut gatherer = Gatherer::new(&self.side, &mut family, Some(&self.id));
+        let mut gatherer = Gatherer::new(&self.sidecar, &mut family, Some(&self.id));
         gather(&mut gatherer);
         Some(question(gatherer.view()))
     }
 
     /// The reader of the host's transcripts. It keeps bookmarks, which hold prompts, only where it may keep receipts.
     pub fn reader(&self) -> Option<Reader<'_>> {
-        let bookmarks = (are_on() && !self.store.is_dry()).then_some(&self.side);
+        let bookmarks = (are_on() && !self.store.is_dry()).then_some(&self.sidecar);
         Some(Reader { host: self.host.transcripts()?, bookmarks })
     }
 
@@ -161,7 +161,7 @@ impl Conversation {
 
     /// Notes the family's host and the `title` that was made of a prompt, and adds the project to the user's index.
     fn claim_family(&self, title: Option<&str>, report: &mut HookReport) {
-        match self.side.note_host(self.host.name(), title) {
+        match self.sidecar.note_host(self.host.name(), title) {
             Ok(false) => return,
             Ok(true) => {}
             Err(error) => report.warnings.push(error.into()),

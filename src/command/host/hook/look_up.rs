@@ -11,28 +11,28 @@ use crate::family::Child;
 use crate::family::note::Note;
 use crate::family::op::observe::{ChildInfo, ChildSelector, ConversationRows, Fact, lacks_brief};
 use crate::host::account::Account;
-use crate::host::notice::{HookEvent, OpenChild, SessionEvent};
+use crate::host::hook_event::{HookEvent, OpenChild, SessionEvent};
 use crate::host::payload::HookInput;
 use crate::host::transcript::reader::Reader;
 use crate::host::transcript::search::{ChildSource, Session};
 use crate::markdown::read::status::State;
 use crate::store::Loaded;
-use crate::store::side::gather::Gatherer;
+use crate::store::sidecar::gather::Gatherer;
 use crate::view::receipts::transcript_files;
 
-/// The facts that the host's files add to the event `call`, of which `notice` is the reading.
+/// The facts that the host's files add to the event `call`, of which `hook_event` is the reading.
 pub fn facts(
     conversation: &Conversation,
     loaded: &Loaded,
     call: &HookInput,
-    notice: &HookEvent,
+    hook_event: &HookEvent,
 ) -> Vec<Fact> {
     if loaded.metadata.is_none() {
         return Vec::new();
     }
-    let is_at_rest = matches!(notice.occasion, SessionEvent::Stop { .. } | SessionEvent::End(_));
+    let is_at_rest = matches!(hook_event.session_event, SessionEvent::Stop { .. } | SessionEvent::End(_));
     let mut family = loaded.family.clone();
-    let mut notes = Gatherer::new(&conversation.side, &mut family, Some(&conversation.id));
+    let mut notes = Gatherer::new(&conversation.sidecar, &mut family, Some(&conversation.id));
     if is_at_rest {
         notes.for_live_rows();
     } else {
@@ -48,7 +48,7 @@ pub fn facts(
     }
     let account = match conversation.reader() {
         Some(reader) if !asked.is_empty() || (is_at_rest && reader.host.is_shared()) => {
-            account_of(reader, view, &asked, &notice.transcripts)
+            account_of(reader, view, &asked, &hook_event.transcripts)
         }
         _ => Account::default(),
     };
@@ -82,7 +82,7 @@ fn host_id(row: Child<'_>, note: &Note) -> String {
 /// Whether the host called `row` completed, while its transcript did not end on an answer.
 fn may_be_wrongly_accepted(conversation: &Conversation, view: ConversationRows<'_>, row: Child<'_>) -> bool {
     let lacks_answer = || {
-        let parts = conversation.side.receipt_parts(row.id());
+        let parts = conversation.sidecar.receipt_parts(row.id());
         parts.last().is_some_and(|part| !part.receipt.has_final_words)
     };
     row.state() == State::Accepted && view.is_own(&view.note(row)) && lacks_answer()

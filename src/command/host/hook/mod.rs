@@ -21,14 +21,14 @@ use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::{Request, Workspace, input};
 use crate::family::op::observe::Fact;
 use crate::family::op::observe::text::title_of;
-use crate::host::notice::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
+use crate::host::hook_event::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
 use crate::host::payload::{self, HookInput, foreign};
 use crate::host::{HOSTS, Host};
 use crate::render::{Render, Terminal};
 use crate::store::migration::migrate_project;
 use crate::store::privacy::tighten_folders;
 use crate::store::routes::{Route, add_route};
-use crate::store::side::state;
+use crate::store::sidecar::state;
 
 /// Record a host's event from standard input; it always exits 0
 #[derive(Args)]
@@ -107,18 +107,18 @@ impl Hook<'_> {
         {
             return Err(foreign(self.host.name(), &format!("it comes from {}", sender.title())));
         }
-        let Some(mut notice) = self.host.read(&call)? else { return Ok(()) };
-        let conversation = Conversation::of(self.host, workspace, &mut notice)?;
-        let conversation = clear::continued(conversation, &mut notice, report)?;
-        conversation.remember(&notice, report);
-        report.warnings.extend(conversation.keep_log(&mut notice).err().map(Into::into));
-        let loaded = if notice.looks_up { conversation.store.load().ok() } else { None };
+        let Some(mut hook_event) = self.host.read(&call)? else { return Ok(()) };
+        let conversation = Conversation::of(self.host, workspace, &mut hook_event)?;
+        let conversation = clear::continued(conversation, &mut hook_event, report)?;
+        conversation.remember(&hook_event, report);
+        report.warnings.extend(conversation.keep_log(&mut hook_event).err().map(Into::into));
+        let loaded = if hook_event.looks_up { conversation.store.load().ok() } else { None };
         let mut found = match &loaded {
-            Some(loaded) => look_up::facts(&conversation, loaded, &call, &notice),
+            Some(loaded) => look_up::facts(&conversation, loaded, &call, &hook_event),
             None => Vec::new(),
         };
         if self.block
-            && let SessionEvent::Spawning(child) = &notice.occasion
+            && let SessionEvent::Spawning(child) = &hook_event.session_event
         {
             // A child that is at work may not have taken its planned row yet.
             conversation.record(std::mem::take(&mut found), report);
@@ -127,13 +127,13 @@ impl Hook<'_> {
                 return Ok(());
             }
         }
-        let facts = in_order(found, &mut notice, conversation.owns_family);
+        let facts = in_order(found, &mut hook_event, conversation.owns_family);
         conversation.record(facts, report);
         // At a stop, a host takes no context for the model.
-        report.tells_flags =
-            self.block && !matches!(notice.occasion, SessionEvent::Stop { .. } | SessionEvent::End(_));
-        report.twin = notice.spawned.as_deref().and_then(|id| twin(&conversation, id));
-        match &notice.occasion {
+        report.tells_flags = self.block
+            && !matches!(hook_event.session_event, SessionEvent::Stop { .. } | SessionEvent::End(_));
+        report.twin = hook_event.spawned.as_deref().and_then(|id| twin(&conversation, id));
+        match &hook_event.session_event {
             SessionEvent::Stop { may_block, running } => {
                 stop::judge(
                     &conversation,
@@ -146,28 +146,28 @@ impl Hook<'_> {
             SessionEvent::End(_) if conversation.store.is_dry() => {}
             SessionEvent::End(ending) => {
                 conversation.memo.remove();
-                conversation.side.remove_bookmarks();
+                conversation.sidecar.remove_bookmarks();
                 if *ending == SessionEnding::Cleared {
-                    clear::note_cleared(&conversation, notice.process.clone())?;
+                    clear::note_cleared(&conversation, hook_event.process.clone())?;
                 }
             }
             _ => {}
         }
-        if conversation.wants_context(&notice) {
-            start::give_context(&conversation, &notice.occasion, report);
+        if conversation.wants_context(&hook_event) {
+            start::give_context(&conversation, &hook_event.session_event, report);
         }
         Ok(())
     }
 }
 
-/// Takes the event's facts out of `notice`, and puts those `found` in the transcripts among them.
+/// Takes the event's facts out of `hook_event`, and puts those `found` in the transcripts among them.
 ///
 /// They go after the facts that add rows, which they may need, and before the first fact that moves a row.
-fn in_order(found: Vec<Fact>, notice: &mut HookEvent, owns_family: bool) -> Vec<Fact> {
-    let mut facts = std::mem::take(&mut notice.facts);
+fn in_order(found: Vec<Fact>, hook_event: &mut HookEvent, owns_family: bool) -> Vec<Fact> {
+    let mut facts = std::mem::take(&mut hook_event.facts);
     let first_news = facts.iter().position(|fact| matches!(fact, Fact::Did(_))).unwrap_or(facts.len());
     facts.splice(first_news..first_news, found);
-    match &notice.occasion {
+    match &hook_event.session_event {
         SessionEvent::Stop { running: Some(running), .. } => facts.push(Fact::OnlyRunning(running.clone())),
         SessionEvent::End(SessionEnding::Final) => facts.push(Fact::SessionEnded { owns_family }),
         _ => {}
@@ -192,12 +192,12 @@ fn twin(conversation: &Conversation, host_id: &str) -> Option<DuplicateBrief> {
 
 impl Conversation {
     /// Keeps for the conversation's later hooks what only this event tells.
-    fn remember(&self, notice: &HookEvent, report: &mut HookReport) {
+    fn remember(&self, hook_event: &HookEvent, report: &mut HookReport) {
         if self.store.is_dry() {
             return;
         }
         tighten_folders(&self.store);
-        match &notice.occasion {
+        match &hook_event.session_event {
             SessionEvent::Start { .. } => {
                 const MIGRATION_TIME: Duration = Duration::from_millis(300);
                 state::forget_old_memos();
@@ -214,9 +214,12 @@ impl Conversation {
         }
         if self.host.has_child_sessions() {
             let route = Route { conversation: self.id.clone(), is_child: true };
-            let children =
-                notice.facts.iter().filter(|fact| matches!(fact, Fact::Exists(_))).filter_map(Fact::subject);
-            for session in children.chain(notice.child_sessions.iter().map(String::as_str)) {
+            let children = hook_event
+                .facts
+                .iter()
+                .filter(|fact| matches!(fact, Fact::Exists(_)))
+                .filter_map(Fact::subject);
+            for session in children.chain(hook_event.child_sessions.iter().map(String::as_str)) {
                 if self.routes.of(session).is_none()
                     && let Err(error) = add_route(&self.store, session, &route)
                 {
@@ -227,14 +230,14 @@ impl Conversation {
     }
 
     /// Whether to give the model its context now: at a start, or at the first chance after a compaction.
-    fn wants_context(&self, notice: &HookEvent) -> bool {
-        if notice.context == ContextNeed::No {
+    fn wants_context(&self, hook_event: &HookEvent) -> bool {
+        if hook_event.context == ContextNeed::No {
             return false;
         }
         let was_lost = self.memo.read().needs_context;
         if was_lost && !self.store.is_dry() {
             self.memo.change(|memo| memo.needs_context = false);
         }
-        was_lost || notice.context == ContextNeed::Yes
+        was_lost || hook_event.context == ContextNeed::Yes
     }
 }

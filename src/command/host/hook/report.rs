@@ -15,7 +15,7 @@ use crate::family::warning::Warning;
 use crate::host::Host;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
-use crate::store::side::Side;
+use crate::store::sidecar::Sidecar;
 use crate::store::update::Update;
 use crate::view::gate::doubt_warnings;
 use crate::view::receipts::Receipts;
@@ -95,7 +95,7 @@ impl HookReport {
         let family = &update.family;
         let mut seen = HashSet::new();
         let mut changes = Vec::new();
-        let receipts = LazyCell::new(|| Receipts::in_folder(Side::of(&update.real)));
+        let receipts = LazyCell::new(|| Receipts::in_folder(Sidecar::of(&update.real)));
         for event in update.events.iter().rev().filter(|event| seen.insert(&event.id)) {
             let Some(child) = family.get(&event.id) else { continue };
             // Outside review, a submitted result is about to be delivered, which will be the news.

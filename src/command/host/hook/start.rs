@@ -9,11 +9,11 @@ use super::report::{HookReport, StartContext};
 use crate::base::error::{Error, Result};
 use crate::command::digest::DigestReport;
 use crate::command::workspace::EXPORTED_FOR;
-use crate::host::notice::SessionEvent;
+use crate::host::hook_event::SessionEvent;
 use crate::store::fs;
 
 /// Puts the family's path and digest in `report`. At a start, it also exports the path to the agent's shell.
-pub fn give_context(conversation: &Conversation, occasion: &SessionEvent, report: &mut HookReport) {
+pub fn give_context(conversation: &Conversation, session_event: &SessionEvent, report: &mut HookReport) {
     let store = &conversation.store;
     let mut context = StartContext {
         path: store.path().to_string_lossy().into_owned(),
@@ -25,7 +25,7 @@ pub fn give_context(conversation: &Conversation, occasion: &SessionEvent, report
         is_exported: false,
         digest: None,
     };
-    if let SessionEvent::Start { env_file: Some(file), .. } = occasion
+    if let SessionEvent::Start { env_file: Some(file), .. } = session_event
         && !store.is_dry()
     {
         match export(file, conversation) {

@@ -13,7 +13,7 @@ use crate::family::op::observe::{ChildSelector, ConversationRows};
 use crate::family::witness::{Leftovers, RunningInHosts};
 use crate::store::Loaded;
 use crate::store::save::{Rewrite, rewrite_family};
-use crate::store::side::gather::Gatherer;
+use crate::store::sidecar::gather::Gatherer;
 use crate::view::row::Row;
 
 /// Puts the verdict in `report`. `running` is what the host says that it still runs, and `may_block` is whether the
@@ -39,7 +39,7 @@ pub fn judge(
     if family.witnesses.remains == Some(Leftovers::Nothing) {
         return Ok(());
     }
-    Gatherer::new(&conversation.side, &mut family, Some(&conversation.id)).for_open_rows();
+    Gatherer::new(&conversation.sidecar, &mut family, Some(&conversation.id)).for_open_rows();
     let verdict = family.verdict();
     let checked =
         CheckReport::of(&verdict, &family, store.path(), &conversation.workspace.call_style(store), false);

@@ -6,7 +6,7 @@ use super::report::{HookReport, RowChange, StartContext, StopVerdict};
 use crate::base::shell::quote;
 use crate::base::text::{printable, shorten, some_of};
 use crate::family::event::Action;
-use crate::host::notice::HookReply;
+use crate::host::hook_event::HookReply;
 use crate::markdown::read::status::State;
 use crate::render::{Output, Render, Terminal, receipt};
 use crate::view::row::Row;

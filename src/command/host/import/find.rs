@@ -13,15 +13,15 @@ use crate::command::since::Since;
 use crate::command::workspace::Purpose;
 use crate::family::Child;
 use crate::host::account::Account;
-use crate::host::setup::Site;
+use crate::host::setup::InstallSite;
 use crate::host::transcript::reader::Reader;
 use crate::host::transcript::search::{Session, SessionSearch};
 use crate::host::transcript::{Transcripts, last_written};
 use crate::host::{HOSTS, Host};
 use crate::markdown::read::stamp::Stamp;
 use crate::store::locate::Project;
-use crate::store::side::Side;
-use crate::store::side::receipts::are_on;
+use crate::store::sidecar::Sidecar;
+use crate::store::sidecar::receipts::are_on;
 use crate::store::{Store, fs, threads};
 
 /// A session to import.
@@ -58,7 +58,7 @@ pub fn sessions(
     everywhere: bool,
 ) -> Result<FoundSessions> {
     let thread = workspace.settings.thread.as_deref().map(|name| thread_id(workspace, name)).transpose()?;
-    let site = Site::of(&workspace.project);
+    let site = InstallSite::of(&workspace.project);
     let places = ProjectMatcher::new(&workspace.project, everywhere);
     let mut finder =
         Finder { workspace, places, thread: thread.as_deref(), since, found: FoundSessions::default() };
@@ -223,11 +223,12 @@ fn family_of(workspace: &Workspace, project: &Project, ran_in: &Path, conversati
     }
     let own = project.lasting_thread(conversation)?;
     let has_its_rows = |store: &Store| {
-        let Some(side) = fs::resolve(store.path()).ok().and_then(|real| Side::existing(&real)) else {
+        let Some(sidecar) = fs::resolve(store.path()).ok().and_then(|real| Sidecar::existing(&real)) else {
             return false;
         };
-        let is_its_own = |child: Child<'_>| side.note_of(child).conversation.as_deref() == Some(conversation);
-        side.about().host.is_some() && store.read().is_ok_and(|family| family.all_rows().any(is_its_own))
+        let is_its_own =
+            |child: Child<'_>| sidecar.note_of(child).conversation.as_deref() == Some(conversation);
+        sidecar.about().host.is_some() && store.read().is_ok_and(|family| family.all_rows().any(is_its_own))
     };
     let elsewhere = || {
         let named = workspace.named(Purpose::Use).and_then(Result::ok);

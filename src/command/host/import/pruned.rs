@@ -7,7 +7,7 @@ use super::find::{self, SessionSource};
 use crate::base::error::Result;
 use crate::command::Workspace;
 use crate::host::transcript::search::Session;
-use crate::store::side::pruned::{self, FileLengths};
+use crate::store::sidecar::pruned::{self, FileLengths};
 
 /// Notes which of the hosts' sessions `prune` removes. They are looked for only once a family is to go.
 pub struct PrunedSessions<'a> {

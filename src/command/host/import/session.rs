@@ -26,10 +26,10 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
 use crate::store::privacy::create_family_folder;
-use crate::store::side::gather::Gatherer;
-use crate::store::side::imported::LastImport;
-use crate::store::side::receipts::{ReceiptPart, are_on};
-use crate::store::side::{Side, state};
+use crate::store::sidecar::gather::Gatherer;
+use crate::store::sidecar::imported::LastImport;
+use crate::store::sidecar::receipts::{ReceiptPart, are_on};
+use crate::store::sidecar::{Sidecar, state};
 use crate::store::update::Update;
 use crate::store::{fs, recall};
 use crate::view::receipts::Receipts;
@@ -63,8 +63,9 @@ pub struct SessionOutcome {
 /// Imports the session `source`. Any error is in the outcome, so that other sessions can go on.
 pub fn import(source: &SessionSource, workspace: &Workspace) -> SessionOutcome {
     let mut outcome = SessionOutcome::default();
-    let result = fs::resolve(source.store.path())
-        .and_then(|real| Importer { source, side: Side::of(&real), now: workspace.now() }.run(&mut outcome));
+    let result = fs::resolve(source.store.path()).and_then(|real| {
+        Importer { source, sidecar: Sidecar::of(&real), now: workspace.now() }.run(&mut outcome)
+    });
     outcome
         .errors
         .extend(result.err().map(|error| error.with_call_style(&workspace.call_style(&source.store))));
@@ -80,14 +81,14 @@ fn not_understood(root: &Path, lines: u64) -> Error {
 
 struct Importer<'a> {
     source: &'a SessionSource,
-    side: Side,
+    sidecar: Sidecar,
     now: Stamp,
 }
 
 impl Importer<'_> {
     fn run(&self, outcome: &mut SessionOutcome) -> Result<()> {
         let SessionSource { session, store, digest, .. } = self.source;
-        let last = store.path().exists().then(|| self.side.last_import(&session.id));
+        let last = store.path().exists().then(|| self.sidecar.last_import(&session.id));
         if last.as_ref().is_some_and(|last| last.files.as_ref() == Some(digest)) {
             outcome.conversation = Some(self.describe(&store.read()?, &HashSet::new()));
             return Ok(());
@@ -127,7 +128,7 @@ impl Importer<'_> {
                 });
             let mut children = last.map(|last| last.children).unwrap_or_default();
             children.extend(account.children.iter().map(|child| child.child_info.id.clone()));
-            self.side.save_import(
+            self.sidecar.save_import(
                 &session.id,
                 &LastImport { files: is_settled.then(|| digest.clone()), children },
             )?;
@@ -160,13 +161,13 @@ impl Importer<'_> {
         if title.is_some() && !store.is_dry() {
             // The title must be known for a prompt's before it is in the file.
             create_family_folder(store)?;
-            self.side.note_host(host.name(), title.as_deref())?;
+            self.sidecar.note_host(host.name(), title.as_deref())?;
         }
         let mut reconciled = Reconciled::default();
         let update = store.clone().backdated_to(time.min(self.now)).update(|family| {
             let family = self.with_all_that_is_known(family, account);
             let view = ConversationRows::new(&family, Some(conversation));
-            let authors = authors(self.side.family(), view);
+            let authors = authors(self.sidecar.family(), view);
             let mode = ReconcileMode::Import {
                 written: *written,
                 seen: last.map(|last| &last.children),
@@ -189,7 +190,7 @@ impl Importer<'_> {
         })?;
         if !store.is_dry() {
             // An import that was cut off may have saved the rows and no more.
-            self.side.note_host(host.name(), None)?;
+            self.sidecar.note_host(host.name(), None)?;
             state::note_project(top);
         }
         Ok((update, reconciled))
@@ -198,12 +199,12 @@ impl Importer<'_> {
     /// `family` with each row's note and history, and the notes of children whose rows are gone.
     fn with_all_that_is_known(&self, family: &Family, account: &Account) -> Family {
         let mut family = family.clone();
-        let mut notes = Gatherer::new(&self.side, &mut family, Some(&self.source.conversation));
+        let mut notes = Gatherer::new(&self.sidecar, &mut family, Some(&self.source.conversation));
         notes.for_all_rows();
         for child in &account.children {
             [&child.child_info.id].into_iter().chain(&child.other_ids).for_each(|id| notes.for_host_id(id));
         }
-        recall::for_all_rows(self.side.family(), &mut family);
+        recall::for_all_rows(self.sidecar.family(), &mut family);
         family
     }
 
@@ -220,8 +221,8 @@ impl Importer<'_> {
             let (Some(log), Some(host_id), Some(row)) = (&child.log, host_id, row) else { continue };
             let Some((receipt, details)) = log.receipt(&self.source.top) else { continue };
             let part = ReceiptPart { host_id: host_id.clone(), bytes: child.bytes, receipt };
-            if !self.side.receipt_parts(row.id()).contains(&part) {
-                self.side.keep_receipt(row.id(), part, details)?;
+            if !self.sidecar.receipt_parts(row.id()).contains(&part) {
+                self.sidecar.keep_receipt(row.id(), part, details)?;
             }
         }
         Ok(())
@@ -230,18 +231,18 @@ impl Importer<'_> {
     /// Counts the session's rows: those `known`, and those whose notes say so.
     fn describe(&self, family: &Family, known: &HashSet<&Id>) -> ImportedConversation {
         let SessionSource { host, store, conversation, session, .. } = self.source;
-        let receipts = Receipts::in_folder(self.side.clone());
+        let receipts = Receipts::in_folder(self.sidecar.clone());
         let mut counts = ImportCounts::default();
-        let seen = self.side.last_import(&session.id).children;
+        let seen = self.sidecar.last_import(&session.id).children;
         let is_its_own = |row: &Child<'_>| {
-            let note = || self.side.note_of(*row);
+            let note = || self.sidecar.note_of(*row);
             known.contains(row.id())
                 || seen.contains(row.id().as_str())
                 || (*conversation == session.id && note().conversation.as_ref() == Some(conversation))
         };
         let rows: Vec<Child<'_>> = family.all_rows().filter(is_its_own).collect();
         let is_from_hooks = |&row: &Child<'_>| {
-            let note = self.side.note_of(row);
+            let note = self.sidecar.note_of(row);
             note.host_id.is_some() && !note.is_imported
         };
         for &row in &rows {

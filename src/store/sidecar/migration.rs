@@ -9,7 +9,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::Side;
+use super::Sidecar;
 use super::bookmarks::BOOKMARK_ENDING;
 use super::notes::{TEMPORARY, save_answer};
 use super::private_folder::{OWNER, POINTER, not_kept};
@@ -19,7 +19,7 @@ use crate::family::Family;
 use crate::family::artifact::Artifact;
 use crate::store::fs::{self, fault, private};
 
-impl Side {
+impl Sidecar {
     /// Whether prompts or answers that an earlier release kept are still beside the family.
     pub fn has_unmigrated_text(&self) -> bool {
         self.folder.is_dir() && !self.folder.join(POINTER).exists() && !self.private_files_beside().is_empty()

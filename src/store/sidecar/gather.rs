@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Side;
+use super::Sidecar;
 use crate::family::op::Op;
 use crate::family::op::observe::text::{as_task_name, planned_id, row_id};
 use crate::family::op::observe::{ChildInfo, ChildSelector, ConversationRows, Fact, lacks_brief};
@@ -16,7 +16,7 @@ use crate::markdown::read::id::Id;
 
 /// Loads notes into a family.
 pub struct Gatherer<'a> {
-    side: &'a Side,
+    sidecar: &'a Sidecar,
     family: &'a mut Family,
     conversation: Option<String>,
     /// The groups of rows that have been gone through.
@@ -34,11 +34,11 @@ enum Rows {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(side: &'a Side, family: &'a mut Family, conversation: Option<&'a str>) -> Self {
+    pub fn new(sidecar: &'a Sidecar, family: &'a mut Family, conversation: Option<&'a str>) -> Self {
         Arc::make_mut(&mut family.notes).folder =
-            side.folder.file_name().map(|name| name.to_string_lossy().into_owned());
+            sidecar.folder.file_name().map(|name| name.to_string_lossy().into_owned());
         Self {
-            side,
+            sidecar,
             family,
             conversation: conversation.map(str::to_owned),
             done: HashSet::new(),
@@ -180,9 +180,9 @@ impl<'a> Gatherer<'a> {
 
     fn load(&mut self, id: &Id) {
         if !self.family.notes.has_loaded(id) {
-            let note = self.side.saved_note(id).or_else(|| {
-                let is_known = self.family.get(id).is_some() || self.side.remembered_open().contains(id);
-                if is_known { self.side.note_of_row(id) } else { None }
+            let note = self.sidecar.saved_note(id).or_else(|| {
+                let is_known = self.family.get(id).is_some() || self.sidecar.remembered_open().contains(id);
+                if is_known { self.sidecar.note_of_row(id) } else { None }
             });
             Arc::make_mut(&mut self.family.notes).set(id, note);
         }

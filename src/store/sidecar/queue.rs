@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Side, append_line, last_line};
+use super::{Sidecar, append_line, last_line};
 use crate::base::error::{Error, Result};
 use crate::base::names::fingerprint;
 use crate::family::op::observe::Observation;
@@ -43,7 +43,7 @@ struct Stored<O> {
     observations: O,
 }
 
-impl Side {
+impl Sidecar {
     pub fn queue_folder(&self) -> PathBuf {
         self.folder.join("queue")
     }

@@ -12,7 +12,7 @@ use super::bookmarks::BOOKMARK_ENDING;
 use super::imported::IMPORT_ENDING;
 use super::private_folder::not_kept;
 use super::receipts::{CALLS_ENDING, RECEIPT_ENDING};
-use super::{Side, append_line, last_line};
+use super::{Sidecar, append_line, last_line};
 use crate::base::error::{Error, Result};
 use crate::base::names::file_stem;
 use crate::family::Child;
@@ -60,7 +60,7 @@ fn note_file(id: &Id) -> String {
     file_stem(id.as_str()) + NOTE_ENDING
 }
 
-impl Side {
+impl Sidecar {
     /// The latest version of the note that is beside the family for `id`.
     pub(super) fn saved_note(&self, id: &Id) -> Option<Note> {
         Some(self.with_present_paths(last_line(&self.readable(&note_file(id))?)?))

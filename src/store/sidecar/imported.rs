@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Side, last_line};
+use super::{Sidecar, last_line};
 use crate::base::error::{Error, Result};
 use crate::base::names::file_stem;
 use crate::store::fs::private;
@@ -22,7 +22,7 @@ pub struct LastImport {
     pub children: BTreeSet<String>,
 }
 
-impl Side {
+impl Sidecar {
     pub fn last_import(&self, session: &str) -> LastImport {
         let path = self.readable(&(file_stem(session) + IMPORT_ENDING));
         path.and_then(|path| last_line(&path)).unwrap_or_default()

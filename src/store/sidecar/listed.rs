@@ -5,7 +5,7 @@
 
 use std::io::Write;
 
-use super::Side;
+use super::Sidecar;
 use super::notes::TEMPORARY;
 use crate::base::error::{Error, Result};
 use crate::family::witness::RunningInHosts;
@@ -14,7 +14,7 @@ use crate::store::fs::replacement::{Access, Replacement};
 
 pub const FILE: &str = "listed.json";
 
-impl Side {
+impl Sidecar {
     /// The saved list. It is empty if the file is missing or cannot be read.
     pub fn listed(&self) -> RunningInHosts {
         let read = || serde_json::from_slice(&fs::read(&self.readable(FILE)?).ok()??.bytes).ok();

@@ -19,7 +19,7 @@ pub struct HookEvent {
     /// The host's process, if the host says it. It tells two terminals apart when both are cleared at once.
     pub process: Option<String>,
     /// What has happened to the root conversation, if anything.
-    pub occasion: SessionEvent,
+    pub session_event: SessionEvent,
     /// What has happened to children. The facts are applied in order, all or none.
     pub facts: Vec<Fact>,
     /// The facts to apply instead if the event's session turns out to be a child's, which the payload alone does not

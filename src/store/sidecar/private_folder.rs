@@ -16,7 +16,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::folder_cache::{FolderCache, RealFolder};
-use super::{Side, last_line, state};
+use super::{Sidecar, last_line, state};
 use crate::base::error::{Error, Result};
 use crate::base::names::{ROOT_NAME, fingerprint};
 use crate::store::FILE_NAME;
@@ -128,8 +128,9 @@ impl PrivateFolder {
 
     /// Whether its family is still where it was, and points here. Another family that points here is then a copy.
     fn is_in_use(&self) -> bool {
-        self.owner()
-            .is_some_and(|owner| Side::of(&owner.project.join(owner.family)).pointer().last() == Some(self))
+        self.owner().is_some_and(|owner| {
+            Sidecar::of(&owner.project.join(owner.family)).pointer().last() == Some(self)
+        })
     }
 
     /// The paths of all that is in it.
@@ -151,7 +152,7 @@ impl PrivateFolder {
     }
 }
 
-impl Side {
+impl Sidecar {
     fn pointer(&self) -> Vec<PrivateFolder> {
         let keys: Option<Vec<[String; 2]>> = self.readable(POINTER).and_then(|path| last_line(&path));
         keys.into_iter().flatten().filter_map(PrivateFolder::named).collect()

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Side;
+use super::Sidecar;
 use super::private_folder::not_kept;
 use crate::base::error::{Error, Result};
 use crate::base::limits::FILE_BYTES;
@@ -52,7 +52,7 @@ fn parse_next<T: DeserializeOwned>(lines: &mut impl Iterator<Item = io::Result<S
     serde_json::from_str(&lines.next()?.ok()?).ok()
 }
 
-impl Side {
+impl Sidecar {
     /// The parts of the row's receipt, the oldest first.
     pub fn receipt_parts(&self, id: &Id) -> Vec<ReceiptPart> {
         let name = receipt_file(id);

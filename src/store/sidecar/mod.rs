@@ -35,7 +35,7 @@ use crate::store::fs::{self, private};
 
 /// The files that are kept for one family, in both places.
 #[derive(Debug, Clone)]
-pub struct Side {
+pub struct Sidecar {
     folder: PathBuf,
     family: PathBuf,
     /// Looked up when they are first needed.
@@ -43,7 +43,7 @@ pub struct Side {
     folder_cache: Option<Arc<FolderCache>>,
 }
 
-impl Side {
+impl Sidecar {
     /// `real` is the family file, with its symlinks resolved.
     pub fn of(real: &Path) -> Self {
         Self {
@@ -61,8 +61,8 @@ impl Side {
 
     /// The same, for one of many families that are read together.
     pub fn existing_among(real: &Path, folder_cache: Option<Arc<FolderCache>>) -> Option<Self> {
-        let side = Self { folder_cache, ..Self::of(real) };
-        (side.folder.is_dir() || side.has_private_folder()).then_some(side)
+        let sidecar = Self { folder_cache, ..Self::of(real) };
+        (sidecar.folder.is_dir() || sidecar.has_private_folder()).then_some(sidecar)
     }
 
     pub fn family(&self) -> &Path {

@@ -10,7 +10,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::private_folder::{PrivateFolder, not_kept};
-use super::{Side, last_line};
+use super::{Sidecar, last_line};
 use crate::base::error::Result;
 use crate::base::names::file_stem;
 use crate::family::event::{Action, Event, cells_of};
@@ -45,7 +45,7 @@ impl PrivateFolder {
     }
 }
 
-impl Side {
+impl Sidecar {
     /// The host's children that were open at the last write which could reach the state folder.
     pub fn remembered_open(&self) -> BTreeSet<Id> {
         let ids: Vec<String> =

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Side, append_line, last_line};
+use super::{Sidecar, append_line, last_line};
 use crate::base::error::{Error, Result};
 use crate::base::names::fingerprint;
 use crate::base::text::letters_of;
@@ -44,7 +44,7 @@ fn digest(title: &str) -> String {
     fingerprint(letters_of(title))
 }
 
-impl Side {
+impl Sidecar {
     pub fn about(&self) -> About {
         self.readable(FILE).and_then(|path| last_line(&path)).unwrap_or_default()
     }

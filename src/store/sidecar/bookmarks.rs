@@ -6,12 +6,12 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Side;
+use super::Sidecar;
 use crate::store::fs::{self, private};
 
 pub(super) const BOOKMARK_ENDING: &str = ".bookmark.json";
 
-impl Side {
+impl Sidecar {
     pub fn bookmark<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let path = self.private_folders()?.own.path().join(format!("{key}{BOOKMARK_ENDING}"));
         serde_json::from_slice(&fs::read(&path).ok()??.bytes).ok()
