@@ -9,9 +9,10 @@ use crate::base::error::Result;
 use crate::base::names::fingerprint;
 
 /// The digest of each whole file that an earlier release has installed. A release that changes one adds its old digest.
-const RELEASED: [&str; 8] = [
+const RELEASED: [&str; 9] = [
     "15a214510159", // The skill, 0.1
     "dc76f881a656", // The skill, 0.2
+    "1b050e1e2bec", // The skill, 0.3
     "8bfefe234665", // OpenCode's plugin, 0.2
     "111bdb35f8fe", // The same with --block
     "b6596000847e", // OpenCode's plugin, 0.3

@@ -92,13 +92,17 @@ fn an_edited_skill_or_plugin_stays_and_the_rest_is_installed() {
 
 #[test]
 fn a_skill_that_an_earlier_release_wrote_is_updated_whatever_its_line_endings() {
-    let (project, file) = (Project::in_git(), ".claude/skills/famfile/SKILL.md");
+    let project = Project::in_git();
+    let file = ".claude/skills/famfile/SKILL.md";
     project.ok("install claude");
     let current = project.read(file);
-    project.write(file, include_str!("../../../../fixtures/installed/0.2/skill.md").replace('\n', "\r\n"));
-    project.run("doctor").exits(1).says("SKILL.md is out of date");
-    project.ok("install claude");
-    assert_eq!(project.read(file), current);
+    for release in ["0.2", "0.3"] {
+        let skill = repository().join("fixtures/installed").join(release).join("skill.md");
+        project.write(file, std::fs::read_to_string(skill).unwrap().replace('\n', "\r\n"));
+        project.run("doctor").exits(1).says("SKILL.md is out of date");
+        project.ok("install claude");
+        assert_eq!(project.read(file), current);
+    }
 }
 
 #[test]
