@@ -30,7 +30,7 @@ use crate::view::child::{ChildView, Detail, by_urgency};
 use crate::view::gate::PlacedDoubt;
 use crate::view::receipts::note_ruled_out;
 use crate::view::row;
-use crate::view::row::Row;
+use crate::view::row::RowView;
 use crate::view::snapshot::Snapshot;
 
 /// Are all children closed? Exit 0 yes, 1 no, 2 cannot tell
@@ -69,9 +69,9 @@ pub struct CheckReport {
     pub path: PathBuf,
     pub verdict: Gate,
     #[serde(serialize_with = "row::as_ids")]
-    pub open: Vec<Row>,
+    pub open: Vec<RowView>,
     #[serde(serialize_with = "row::as_ids")]
-    pub failed: Vec<Row>,
+    pub failed: Vec<RowView>,
     pub cancelled: Vec<Id>,
     pub detached: Vec<Id>,
     /// Under `--strict`, the closed rows that show no plain success.
@@ -126,7 +126,7 @@ impl CheckReport {
         call_style: &CallStyle,
         is_strict: bool,
     ) -> Self {
-        let rows = |children: &[Child<'_>]| children.iter().copied().map(Row::from).collect();
+        let rows = |children: &[Child<'_>]| children.iter().copied().map(RowView::from).collect();
         Self {
             path: path.to_owned(),
             verdict: verdict.gate(),

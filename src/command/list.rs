@@ -23,7 +23,7 @@ use crate::markdown::read::status::{State, Status};
 use crate::markdown::syntax::escape::unescape;
 use crate::render::style::{column_width, pad};
 use crate::render::{Output, Render, Terminal};
-use crate::view::row::Row;
+use crate::view::row::RowView;
 
 /// Rows, each parent before its children
 #[derive(Debug, Default, Args)]
@@ -97,7 +97,7 @@ pub struct ListReport {
     pub unlisted: usize,
     /// How many folded rows would be listed with `--all`, and are not.
     pub hidden: usize,
-    pub rows: Vec<Row>,
+    pub rows: Vec<RowView>,
     /// Each column that was asked for, with its cell in each of the rows.
     #[serde(skip)]
     pub columns: Vec<(String, Vec<String>)>,
@@ -144,7 +144,7 @@ impl Request for ListArgs {
             thread: family.thread().map(String::from),
             folded: family.folded_count(),
             unlisted,
-            rows: rows.into_iter().map(|child| Row::with_usage(child, snapshot.sidecar())).collect(),
+            rows: rows.into_iter().map(|child| RowView::with_usage(child, snapshot.sidecar())).collect(),
             is_tree,
             warnings: snapshot.warnings().into_iter().chain(incomplete).collect(),
         })
@@ -190,7 +190,8 @@ impl Render for ListReport {
         // Past some depth, indentation says nothing more and is most of the output.
         const DEEPEST: usize = 16;
         let top = self.rows.first().map_or(1, |row| row.depth);
-        let indent = |row: &Row| if self.is_tree { row.depth.saturating_sub(top).min(DEEPEST) } else { 0 };
+        let indent =
+            |row: &RowView| if self.is_tree { row.depth.saturating_sub(top).min(DEEPEST) } else { 0 };
         let ids: Vec<String> =
             self.rows.iter().map(|row| format!("{}{}", "  ".repeat(indent(row)), row.id)).collect();
         let id_width = column_width(&ids);

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::attention::Attention;
 use super::life::Liveness;
 use super::receipts::ReceiptSummary;
-use super::row::Row;
+use super::row::RowView;
 use super::snapshot::Snapshot;
 use crate::base::advice::{Advice, Call};
 use crate::base::json;
@@ -23,7 +23,7 @@ use crate::wording::next::{advice, advice_under_hooks};
 #[derive(Debug, Clone, Serialize)]
 pub struct ChildView {
     #[serde(flatten)]
-    pub row: Row,
+    pub row: RowView,
     #[serde(rename = "needs", serialize_with = "as_need", skip_serializing_if = "has_no_need")]
     pub attention: Attention,
     /// The next safe step, unless nothing is left to do.
@@ -103,7 +103,7 @@ impl ChildView {
         let receipt = receipts.and_then(|receipts| receipts.of(child));
         let life = Liveness::of(child, snapshot.sidecar());
         let mut view = Self {
-            row: Row::with_note(child, &note, receipt.as_ref()),
+            row: RowView::with_note(child, &note, receipt.as_ref()),
             attention: Attention::Nothing,
             next: None,
             age: child.spawned_at().map(|spawned| spawned.age(snapshot.now)),

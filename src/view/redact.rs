@@ -11,7 +11,7 @@ use super::child::ChildView;
 use super::family::FamilyView;
 use super::gate::PlacedDoubt;
 use super::receipts::ReceiptSummary;
-use super::row::Row;
+use super::row::RowView;
 use super::snapshot::Snapshot;
 use crate::base::advice::Advice;
 use crate::base::names::with_slashes;
@@ -86,7 +86,7 @@ impl Redactor {
     }
 
     fn child(&self, child: &mut ChildView) {
-        let Row { brief, result, remark, role, worker, artifact, assigned_reviewer, owns, extra, .. } =
+        let RowView { brief, result, remark, role, worker, artifact, assigned_reviewer, owns, extra, .. } =
             &mut child.row;
         let optional = [result, remark, role, worker, artifact, assigned_reviewer].into_iter().flatten();
         optional.chain([brief]).chain(owns).for_each(|text| self.text(text));

@@ -16,7 +16,7 @@ use crate::markdown::read::status::{State, Status};
 use crate::store::sidecar::Sidecar;
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Row {
+pub struct RowView {
     pub id: Id,
     pub parent: Option<Id>,
     pub depth: usize,
@@ -47,14 +47,14 @@ pub struct Row {
     pub assigned_reviewer: Option<String>,
     pub outdated_by: Vec<String>,
     pub extra: Map<String, Value>,
-    /// Its type of agent, as its host names it. Only [`Row::with_note`] fills in this and `usage`.
+    /// Its type of agent, as its host names it. Only [`RowView::with_note`] fills in this and `usage`.
     #[serde(rename = "type")]
     pub kind: Option<String>,
     /// What it cost, and its model.
     pub usage: Usage,
 }
 
-impl From<Child<'_>> for Row {
+impl From<Child<'_>> for RowView {
     fn from(child: Child<'_>) -> Self {
         let standing = child.standing();
         let optional = |column| child.optional(&column).map(String::from);
@@ -90,7 +90,7 @@ impl From<Child<'_>> for Row {
     }
 }
 
-impl Row {
+impl RowView {
     /// The row with what its host reported in `note`. The counts of its `receipt` replace the host's own.
     pub fn with_note(child: Child<'_>, note: &Note, receipt: Option<&Receipt>) -> Self {
         let mut usage = note.usage();
@@ -133,7 +133,7 @@ impl Row {
 }
 
 /// Serialises rows as their ids alone.
-pub fn as_ids<S: serde::Serializer>(rows: &[Row], serializer: S) -> Result<S::Ok, S::Error> {
+pub fn as_ids<S: serde::Serializer>(rows: &[RowView], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(rows.iter().map(|row| &row.id))
 }
 

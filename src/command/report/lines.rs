@@ -13,7 +13,7 @@ use crate::render::words::long_duration;
 use crate::view::attention::Attention;
 use crate::view::child::ChildView;
 use crate::view::family::FamilyView;
-use crate::view::row::Row;
+use crate::view::row::RowView;
 
 /// A brief or a result is cut at this many characters.
 const LONGEST_TEXT: usize = 300;
@@ -107,7 +107,7 @@ pub fn head(family: &FamilyView) -> String {
 }
 
 pub fn table_row(child: &ChildView) -> String {
-    let Row { depth, brief, status, usage, result, .. } = &child.row;
+    let RowView { depth, brief, status, usage, result, .. } = &child.row;
     let standing = format!("{}\u{a0}{}", mark(child), words(&child.standing()));
     let name = match type_and_model(child) {
         agent if agent.is_empty() => child.short_id.clone(),

@@ -24,7 +24,7 @@ use crate::store::artifacts::Artifacts;
 use crate::store::sidecar::Sidecar;
 use crate::store::update::Update;
 use crate::view::gate::doubt_warnings;
-use crate::view::row::Row;
+use crate::view::row::RowView;
 use crate::view::stuck::Stuck;
 
 #[derive(Debug, Serialize)]
@@ -34,7 +34,7 @@ pub struct WriteReport {
     pub changed: bool,
     pub created: bool,
     /// The rows that were named or changed, as they are now.
-    pub rows: Vec<Row>,
+    pub rows: Vec<RowView>,
     pub attempt: Option<u32>,
     pub epoch: u32,
     pub open: usize,
@@ -80,7 +80,7 @@ pub struct WriteReport {
 pub struct OpResult {
     pub action: Action,
     /// The rows that it named, and any others that it changed.
-    pub rows: Vec<Row>,
+    pub rows: Vec<RowView>,
     /// The ids that it named and that have no row. Only `dismiss` takes those.
     pub rowless: Vec<Id>,
     /// Whether its rows held already what it would write.
@@ -92,7 +92,7 @@ pub struct OpResult {
     /// The last of its own events for each row. A later line of a batch may have moved the row on.
     pub steps: HashMap<Id, Event>,
     /// Where it begins an attempt, the inputs of each of its rows.
-    pub inputs: Vec<Vec<Row>>,
+    pub inputs: Vec<Vec<RowView>>,
 }
 
 impl OpResult {
@@ -106,7 +106,7 @@ impl OpResult {
         let children = ids.filter(|id| seen.insert(*id)).filter_map(|id| update.family.get(id));
         let children: Vec<Child<'_>> = children.collect();
         let inputs_of = |child: &Child<'_>| {
-            child.inputs().iter().filter_map(|id| update.family.get(id)).map(Row::from).collect()
+            child.inputs().iter().filter_map(|id| update.family.get(id)).map(RowView::from).collect()
         };
         Self {
             action: op.action(),
@@ -116,7 +116,7 @@ impl OpResult {
             } else {
                 Vec::new()
             },
-            rows: children.into_iter().map(|child| Row::with_usage(child, sidecar)).collect(),
+            rows: children.into_iter().map(|child| RowView::with_usage(child, sidecar)).collect(),
             rowless: op.named().iter().filter(|id| update.family.get(id).is_none()).cloned().collect(),
             is_repeat: if matches!(op, Op::Init(_)) { !update.changed } else { events.is_empty() },
             is_for_all: op.named().is_empty(),
@@ -133,7 +133,7 @@ impl WriteReport {
         let family = &update.family;
         let path = store.path();
         let mut seen: HashSet<&Id> = HashSet::new();
-        let rows: Vec<Row> = results
+        let rows: Vec<RowView> = results
             .iter()
             .flat_map(|applied| &applied.rows)
             .filter(|row| seen.insert(&row.id))

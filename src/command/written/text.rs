@@ -10,7 +10,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::status::State;
 use crate::render::stuck::add_stuck;
 use crate::render::{Output, Render, Terminal};
-use crate::view::row::Row;
+use crate::view::row::RowView;
 
 impl Render for WriteReport {
     fn render(&self, _: Terminal) -> Output {
@@ -107,14 +107,14 @@ fn assigns(applied: &OpResult) -> bool {
 }
 
 /// `row` as the op `applied` left it. A later line of a batch may have moved it on since.
-fn after(applied: &OpResult, row: &Row) -> Row {
+fn after(applied: &OpResult, row: &RowView) -> RowView {
     let Some(step) = applied.steps.get(&row.id) else { return row.clone() };
     let result = step.detail("text").map(str::to_owned).or(row.result.clone());
-    Row { state: step.to, attempt: step.attempt, result, ..row.clone() }
+    RowView { state: step.to, attempt: step.attempt, result, ..row.clone() }
 }
 
 /// The line that tells a worker all that it needs for the attempt that has just begun on `row`.
-fn assignment(applied: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> String {
+fn assignment(applied: &OpResult, row: &RowView, inputs: &[RowView], epoch: u32) -> String {
     let mut line =
         format!("{} {}: {} [attempt {}, epoch {epoch}]", verb(applied), row.id, row.brief, row.attempt);
     if applied.action != Action::Start
@@ -131,7 +131,7 @@ fn assignment(applied: &OpResult, row: &Row, inputs: &[Row], epoch: u32) -> Stri
     if let Some(reviewer) = &row.assigned_reviewer {
         line += &format!("; reviewer {reviewer}");
     }
-    let input = |input: &Row| {
+    let input = |input: &RowView| {
         let path = input.artifact.as_deref().map(|cited| Artifact::parse(cited).path);
         format!(
             "{} ({})",

@@ -14,7 +14,7 @@ use crate::front::uri;
 use crate::render::words::{event_line, short_age};
 use crate::tidy::lint::finding::Severity;
 use crate::view::child::ChildView;
-use crate::view::row::Row;
+use crate::view::row::RowView;
 
 use gen_lsp_types::{
     BaseSymbolInformation, Code, CodeAction, CodeActionKind, CompletionItem, CompletionItemKind,
@@ -213,7 +213,7 @@ fn snippet(parts: &[SnippetPart]) -> String {
 fn hover_lines(facts: &HoverInfo<'_>) -> Vec<String> {
     let child = facts.child;
     let view = facts.view.as_ref();
-    let standing = view.map_or_else(|| Row::from(child).standing(), ChildView::standing);
+    let standing = view.map_or_else(|| RowView::from(child).standing(), ChildView::standing);
     let mut state = format!("{}: {standing} ({})", child.id(), child.status());
     if let Some(age) = view.and_then(|view| view.age) {
         state += &format!(", started {} ago", short_age(age));

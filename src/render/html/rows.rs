@@ -12,7 +12,7 @@ use crate::view::attention::Attention;
 use crate::view::child::ChildView;
 use crate::view::family::FamilyView;
 use crate::view::page::{Page, PageAnswer, RowDetails};
-use crate::view::row::Row;
+use crate::view::row::RowView;
 
 /// Past these depths the style sheet indents no further, so a row names its parent.
 const DEEPEST_ON_A_PHONE: usize = 5;
@@ -228,7 +228,7 @@ fn brief_and_result(child: &ChildView) -> String {
     html
 }
 
-fn cost(row: &Row) -> String {
+fn cost(row: &RowView) -> String {
     let usage = &row.usage;
     let figures = [
         usage.tokens.map(|tokens| text::amount(tokens, "token")),

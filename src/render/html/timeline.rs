@@ -9,7 +9,7 @@ use crate::markdown::read::status::State;
 use crate::render::style::glyph;
 use crate::render::words::{event_line, long_duration};
 use crate::view::page::{AttemptLane, Page, RowDetails, StateSpan};
-use crate::view::row::Row;
+use crate::view::row::RowView;
 
 pub fn section(page: &Page) -> String {
     if page.details.is_empty() {
@@ -42,7 +42,7 @@ pub fn section(page: &Page) -> String {
 }
 
 /// A row's name and lanes, which open to its events in words.
-fn track(row: &Row, details: &RowDetails, origin: Stamp) -> String {
+fn track(row: &RowView, details: &RowDetails, origin: Stamp) -> String {
     let mut lanes: String = details.attempts.iter().map(|attempt| lane(details, attempt, origin)).collect();
     if lanes.is_empty() {
         lanes = format!("<span class=\"untimed\">{} with no time recorded</span>", text::state(row.state));

@@ -19,7 +19,7 @@ use crate::store::sidecar::Sidecar;
 use crate::store::update::Update;
 use crate::view::gate::doubt_warnings;
 use crate::view::receipts::Receipts;
-use crate::view::row::Row;
+use crate::view::row::RowView;
 
 #[derive(Default, Serialize)]
 pub struct HookReport {
@@ -52,7 +52,7 @@ pub struct HookReport {
 #[derive(Serialize)]
 pub struct RowChange {
     pub action: Action,
-    pub row: Row,
+    pub row: RowView,
     pub flags: Vec<Flag>,
 }
 
@@ -69,9 +69,9 @@ pub struct StartContext {
 #[derive(Serialize)]
 pub struct StopVerdict {
     pub checked: CheckReport,
-    pub failed: Vec<Row>,
+    pub failed: Vec<RowView>,
     /// The open rows for which the agent is held back.
-    pub unwatched: Vec<Row>,
+    pub unwatched: Vec<RowView>,
     /// Whether it is held back because queued events may tell of a child that has no row yet.
     pub waits_for_queue: bool,
 }

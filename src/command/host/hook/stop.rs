@@ -14,7 +14,7 @@ use crate::family::witness::{Leftovers, RunningInHosts};
 use crate::store::Loaded;
 use crate::store::save::{Rewrite, rewrite_family};
 use crate::store::sidecar::gather::Gatherer;
-use crate::view::row::Row;
+use crate::view::row::RowView;
 
 /// Puts the verdict in `report`. `running` is what the host says that it still runs, and `may_block` is whether the
 /// agent may be held back. `earlier` is the family as the hook first read it, which is used if it is still current.
@@ -54,7 +54,7 @@ pub fn judge(
     report.verdict = Some(StopVerdict {
         failed: checked.failed.clone(),
         checked,
-        unwatched: unwatched.map(Row::from).collect(),
+        unwatched: unwatched.map(RowView::from).collect(),
         waits_for_queue: may_block && has_child_without_row && running.is_empty(),
     });
     Ok(())

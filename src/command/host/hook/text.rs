@@ -9,7 +9,7 @@ use crate::family::event::Action;
 use crate::host::hook_event::HookReply;
 use crate::markdown::read::status::State;
 use crate::render::{Output, Render, Terminal, receipt};
-use crate::view::row::Row;
+use crate::view::row::RowView;
 
 impl Render for HookReport {
     fn render(&self, _: Terminal) -> Output {
@@ -102,7 +102,7 @@ fn change_line(RowChange { action, row, flags }: &RowChange, is_dry: bool) -> St
     format!("{} {id}: {brief}", if is_dry { to_do } else { done })
 }
 
-fn listed(rows: &[Row]) -> String {
+fn listed(rows: &[RowView]) -> String {
     let items: Vec<String> =
         rows.iter().map(|row| format!("{} ({}: {})", row.id, row.state, shorten(&row.brief, 40))).collect();
     some_of(&items)
