@@ -42,10 +42,10 @@ impl Command for BatchArgs {
 
 /// The ops of a batch, in the order of its lines.
 #[derive(Debug)]
-pub struct Batch(Vec<Line>);
+pub struct Batch(Vec<BatchLine>);
 
 #[derive(Debug)]
-struct Line {
+struct BatchLine {
     /// Counted from 1, with blank lines and comments.
     number: usize,
     op: Op,
@@ -66,7 +66,7 @@ pub fn parse(text: &str) -> Result<Batch> {
     let mut lines = Vec::new();
     for (number, line) in (1..).zip(line::lines(text)) {
         let op = parse_line(&mut parsers, line.span.of(text)).map_err(|error| on_line(number, error))?;
-        lines.extend(op.map(|op| Line { number, op }));
+        lines.extend(op.map(|op| BatchLine { number, op }));
     }
     if let Some(line) = lines.iter().skip(1).find(|line| line.op.starts_a_new_job()) {
         return Err(on_line(line.number, Error::usage("`init --new` must be the first line")));
@@ -115,10 +115,10 @@ impl Request for Batch {
     fn run(self, workspace: &Workspace) -> Result<WriteReport> {
         let store = workspace.family(Purpose::of_write(self.0.first().map(|line| &line.op)))?;
         let real = fs::resolve(store.path())?;
-        let mut order: Vec<&Line> = Vec::new();
+        let mut order: Vec<&BatchLine> = Vec::new();
         let mut applied = HashSet::new();
         // The lines of `order` that are run. An error or an event names its op by its place among these.
-        let mut fresh: Vec<&Line> = Vec::new();
+        let mut fresh: Vec<&BatchLine> = Vec::new();
         let plan = |family: &Family| {
             order = self.in_working_order(family)?;
             applied = repeat::applied_rows(&real, family, order.iter().map(|line| &line.op));
@@ -160,9 +160,9 @@ impl Batch {
     ///
     /// That is their own order, except that a line which adds a row is moved before the first line that names that row
     /// as a parent or an input. It is a depth-first topological sort, and a cycle is an error.
-    fn in_working_order(&self, family: &Family) -> Result<Vec<&Line>> {
+    fn in_working_order(&self, family: &Family) -> Result<Vec<&BatchLine>> {
         #[derive(Clone, Copy, PartialEq)]
-        enum Progress {
+        enum VisitState {
             Waiting,
             Begun,
             Placed,
@@ -175,25 +175,25 @@ impl Batch {
             }
         }
         let mut order = Vec::new();
-        let mut progress = vec![Progress::Waiting; lines.len()];
+        let mut progress = vec![VisitState::Waiting; lines.len()];
         for first in 0..lines.len() {
             // A plan may be a chain of thousands of rows, so this keeps a stack of its own and does not recurse.
             let mut stack = vec![(first, needed_rows(&lines[first].op))];
             while let Some((at, needed)) =
-                stack.last_mut().filter(|(at, _)| progress[*at] != Progress::Placed)
+                stack.last_mut().filter(|(at, _)| progress[*at] != VisitState::Placed)
             {
-                progress[*at] = Progress::Begun;
+                progress[*at] = VisitState::Begun;
                 let Some(id) = needed.pop() else {
-                    progress[*at] = Progress::Placed;
+                    progress[*at] = VisitState::Placed;
                     order.push(&lines[*at]);
                     stack.pop();
                     continue;
                 };
                 let adder = adders
                     .get(id)
-                    .filter(|&&adder| progress[adder] != Progress::Placed && family.get(id).is_none());
+                    .filter(|&&adder| progress[adder] != VisitState::Placed && family.get(id).is_none());
                 match adder {
-                    Some(&adder) if progress[adder] == Progress::Waiting => {
+                    Some(&adder) if progress[adder] == VisitState::Waiting => {
                         stack.push((adder, needed_rows(&lines[adder].op)))
                     }
                     Some(_) => return Err(on_line(lines[*at].number, circle(id))),

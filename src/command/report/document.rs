@@ -20,8 +20,8 @@ impl ByteBudget {
     }
 }
 
-/// What has found room of one family. There is a place for each of its rows.
-struct Section<'a> {
+/// The parts of one family that fit in the report so far. `rows` and `answers` have an entry for each of its rows.
+struct FamilySection<'a> {
     family: &'a FamilyView,
     head: Option<String>,
     rows: Vec<Option<String>>,
@@ -32,7 +32,7 @@ fn is_success(row: &ChildView) -> bool {
     row.attention == Attention::Nothing
 }
 
-impl<'a> Section<'a> {
+impl<'a> FamilySection<'a> {
     fn of(family: &'a FamilyView) -> Self {
         let places = vec![None; family.children.len()];
         Self { family, head: None, rows: places.clone(), answers: places }
@@ -80,7 +80,7 @@ impl Render for JobReport {
         let concerns = concerns(&self.families);
         let all_concerns = concerns.len();
         let concerns: Vec<String> = concerns.into_iter().take_while(|line| room.takes(line.len())).collect();
-        let mut sections: Vec<Section<'_>> = self.families.iter().map(Section::of).collect();
+        let mut sections: Vec<FamilySection<'_>> = self.families.iter().map(FamilySection::of).collect();
         sections.sort_by_key(|section| section.family.children.iter().all(is_success));
         let mut left_out = vec![(all_concerns - concerns.len(), "item", " for a person")];
         for (successes, whose) in [(false, " of children that need a look"), (true, " of successes")] {
@@ -113,7 +113,7 @@ impl Render for JobReport {
             text += "\n## Needs a person\n\n";
             text.extend(concerns);
         }
-        for Section { head, rows, answers, .. } in sections {
+        for FamilySection { head, rows, answers, .. } in sections {
             text.extend([head].into_iter().chain(rows).chain(answers).flatten());
         }
         Output::text(text)

@@ -17,7 +17,7 @@ use crate::command::Workspace;
 use crate::command::editor::Buffer;
 use crate::front::uri;
 
-struct Document {
+struct OpenDocument {
     buffer: Buffer,
     version: i32,
     /// Whether the client has yet to get this version's diagnostics.
@@ -29,7 +29,7 @@ pub struct LanguageServer {
     /// `None` until `initialize`.
     pub client: Option<Client>,
     pub is_shut_down: bool,
-    documents: HashMap<Uri, Document>,
+    documents: HashMap<Uri, OpenDocument>,
     /// Notifications that are yet to be sent.
     pub outbox: Vec<Notification>,
 }
@@ -77,7 +77,8 @@ impl LanguageServer {
                 };
                 let path = uri::to_path(&opened.uri.0);
                 let buffer = Buffer::new(&self.workspace, path, opened.text);
-                self.documents.insert(opened.uri, Document { buffer, version: opened.version, is_due: true });
+                self.documents
+                    .insert(opened.uri, OpenDocument { buffer, version: opened.version, is_due: true });
             }
             "textDocument/didChange" => {
                 let Ok(changed) = serde_json::from_value::<DidChangeTextDocumentParams>(params) else {

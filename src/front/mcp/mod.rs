@@ -25,7 +25,7 @@ use crate::base::error::{Error, ErrorKind};
 use crate::command::Workspace;
 
 type Context = RequestContext<RoleServer>;
-type Page = Option<PaginatedRequestParams>;
+type Pagination = Option<PaginatedRequestParams>;
 
 struct Server {
     workspace: Workspace,
@@ -103,7 +103,7 @@ impl ServerHandler for Server {
             .with_instructions(catalogue::INSTRUCTIONS)
     }
 
-    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(&self, _: Pagination, _: Context) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(catalogue::tools()))
     }
 
@@ -148,7 +148,11 @@ impl ServerHandler for Server {
         *self.rooted.lock().await = None;
     }
 
-    async fn list_resources(&self, _: Page, context: Context) -> Result<ListResourcesResult, ErrorData> {
+    async fn list_resources(
+        &self,
+        _: Pagination,
+        context: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
         // A list cannot ask for the roots in every version.
         let workspace = self.workspace(&context, None).await.unwrap_or_else(|_| self.workspace.clone());
         Ok(ListResourcesResult::with_all_items(
@@ -158,7 +162,7 @@ impl ServerHandler for Server {
 
     async fn list_resource_templates(
         &self,
-        _: Page,
+        _: Pagination,
         _: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
         Ok(ListResourceTemplatesResult::with_all_items(resources::templates()))

@@ -32,7 +32,7 @@ const USUAL_TIMEOUT: Duration = Duration::from_secs(50);
 /// meant to choose another family.
 #[derive(Deserialize)]
 #[serde(tag = "name", content = "arguments", rename_all = "lowercase", deny_unknown_fields)]
-enum ToolCall {
+enum ToolRequest {
     Spawn {
         id: String,
         brief: String,
@@ -148,26 +148,26 @@ impl Caller {
             serde_json::from_value(arguments.remove("thread").unwrap_or(Value::Null)).map_err(misused)?;
         self.workspace = in_thread(&self.workspace, thread);
         match serde_json::from_value(json!({"name": name, "arguments": arguments})).map_err(misused)? {
-            ToolCall::Spawn { id, brief, parent } => {
+            ToolRequest::Spawn { id, brief, parent } => {
                 let mut assignment = Assignment::new(id.as_str().into(), brief.parse()?);
                 assignment.parent = given(parent).as_deref().map(Into::into);
                 self.answer(Apply(Op::Spawn(assignment)), None)
             }
-            ToolCall::Close { id, result, failed, attempt } => {
+            ToolRequest::Close { id, result, failed, attempt } => {
                 let outcome = if failed == Some(true) { Outcome::Failed } else { Outcome::Accepted };
                 let mut closing = Closing::new(outcome, result.parse()?);
                 closing.fence.attempt = attempt;
                 self.answer(Apply(Op::Close(id.as_str().into(), closing)), None)
             }
-            ToolCall::Check { part } => self.answer(CheckArgs::default(), part.or(Some(1))),
-            ToolCall::Status { part } => self.answer(StatusArgs::default(), part.or(Some(1))),
-            ToolCall::Digest {} => self.answer(DigestArgs, None),
-            ToolCall::Show { id, result, handover, part } => {
+            ToolRequest::Check { part } => self.answer(CheckArgs::default(), part.or(Some(1))),
+            ToolRequest::Status { part } => self.answer(StatusArgs::default(), part.or(Some(1))),
+            ToolRequest::Digest {} => self.answer(DigestArgs, None),
+            ToolRequest::Show { id, result, handover, part } => {
                 let handover = handover == Some(true);
                 let result = result == Some(true) && !handover;
                 self.answer(ShowArgs { id: id.as_str().into(), result, handover }, part.or(Some(1)))
             }
-            ToolCall::Wait { timeout, every, since, stale_after } => {
+            ToolRequest::Wait { timeout, every, since, stale_after } => {
                 let wait = WaitArgs {
                     ids: Vec::new(),
                     every: every == Some(true),
@@ -179,7 +179,7 @@ impl Caller {
                 };
                 self.answer(wait, None)
             }
-            ToolCall::Batch { commands } => self.answer(
+            ToolRequest::Batch { commands } => self.answer(
                 batch::parse(&commands).map_err(|error| self.workspace.with_call_style(error))?,
                 None,
             ),

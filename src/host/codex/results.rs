@@ -18,10 +18,10 @@ pub fn outcome(status: Json<'_>, has_failed: bool) -> CallOutcome {
 /// The call `id` of a patch that makes `changes`, and its result.
 pub fn edit(id: String, changes: Json<'_>, outcome: CallOutcome) -> Vec<TranscriptEntry> {
     #[derive(Deserialize)]
-    struct Change {
+    struct PatchedFile {
         move_path: Option<String>,
     }
-    let changes = changes.parse::<BTreeMap<String, Change>>().unwrap_or_default();
+    let changes = changes.parse::<BTreeMap<String, PatchedFile>>().unwrap_or_default();
     let files: Vec<String> =
         changes.into_iter().flat_map(|(file, change)| [Some(file), change.move_path]).flatten().collect();
     let call = (!files.is_empty()).then(|| TranscriptEntry::Call {

@@ -25,12 +25,12 @@ struct Function<'a> {
     id: Json<'a>,
     name: Json<'a>,
     args: Json<'a>,
-    response: Response<'a>,
+    response: ToolOutput<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Response<'a> {
+struct ToolOutput<'a> {
     output: Json<'a>,
     error: Json<'a>,
 }

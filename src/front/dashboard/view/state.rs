@@ -20,8 +20,8 @@ pub enum InputMode {
     Quit,
 }
 
-/// A family, or one of its children. Unlike a place in the list, it outlasts a change.
-type Choice = (PathBuf, Option<Id>);
+/// The selected family or child. It is kept by path and id, because a position in the list shifts when a file changes.
+type SelectedItem = (PathBuf, Option<Id>);
 
 /// The watched families, and where the user is among them.
 pub struct Dashboard {
@@ -40,7 +40,7 @@ pub struct Dashboard {
     pub(super) scrolled: usize,
     /// The chosen child's answer and history, and the width that they were wrapped to. An answer can be long.
     pub(super) record: Option<(usize, Vec<Styled>)>,
-    choice: Option<Choice>,
+    choice: Option<SelectedItem>,
 }
 
 impl Dashboard {
