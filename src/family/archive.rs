@@ -1,4 +1,7 @@
-//! The archive beside a family. It is parsed only when a question needs its rows.
+//! The archive beside a family, which holds its folded rows.
+//!
+//! An archive can have tens of thousands of rows, and an ordinary write must not pay for them. So it is parsed only
+//! when its rows are needed, and the `may_*` methods search its raw text to find out whether they are.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,6 +17,7 @@ use crate::markdown::syntax::line::lines;
 
 pub const USUAL_NAME: &str = "subagents.archive.md";
 
+/// The text of an archive, if there is one, and its rows once they have been parsed.
 #[derive(Debug)]
 pub struct Archive {
     /// Its file name, for the summary's link.
@@ -41,6 +45,7 @@ impl Archive {
         }
     }
 
+    /// The archive of the same name with other contents.
     pub fn with_document(&self, document: Document) -> Self {
         Self {
             name: self.name.clone(),
@@ -77,6 +82,7 @@ impl Archive {
         Some(self.document.get_or_init(|| Document::parse(text.clone()?)))
     }
 
+    /// Its rows, which this parses on first use. `None` if it is missing or unreadable.
     pub fn document(&self) -> Option<&Document> {
         self.parsed()?.as_ref().ok()
     }
@@ -96,8 +102,8 @@ impl Archive {
         Some(self.text.as_ref()?.as_ref().ok()?)
     }
 
-    /// Whether it notes `id` in the summary that it has carried over from an archive that went missing.
-    /// They stand above its table, so the rest need not be parsed.
+    /// Whether `id` is named in the summary that this archive copied from an earlier one that went missing. That copy
+    /// is above the table, so the table is not parsed.
     pub fn carries(&self, id: &Id) -> bool {
         let text = self.text().unwrap_or_default();
         let head = lines(text).take_while(|line| !line.trimmed(text).starts_with('|'));

@@ -1,4 +1,7 @@
-//! The file that holds a child's full result, cited by its path and digest.
+//! Artifacts: the files that hold children's full results.
+//!
+//! A row cites its artifact by path and digest, as in `map.md sha256:1f0c…`, so that a change after submission can be
+//! noticed. This layer opens no files itself, and asks through the `ArtifactFiles` trait.
 
 use std::fmt;
 use std::path::Path;
@@ -10,29 +13,31 @@ use crate::markdown::read::column::Column;
 
 const ALGORITHM: &str = " sha256:";
 
+/// The citation in a row's `artifact` cell.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Artifact {
-    /// From the family file's folder.
+    /// The path, relative to the family file's folder.
     pub path: String,
     /// The first twelve hex digits. A citation typed by hand may have none.
     pub digest: Option<String>,
 }
 
-/// Opens artifacts. An error is the reason why one cannot be opened, to follow its path in a sentence.
+/// Access to artifact files. An error is a phrase that can follow the path in a sentence, such as "is not a regular
+/// file".
 pub trait ArtifactFiles {
-    /// The citation of a file that is named from the working directory.
+    /// The citation for the file at `path`, which is relative to the working directory.
     fn cite(&self, path: &Path) -> Result<Artifact, String>;
 
     /// The whole digest of a cited file, in hex.
     fn digest(&self, cited: &str) -> Result<String, String>;
 
-    /// An absolute path from the project's root, if it is inside the project.
+    /// If `_path` is absolute and inside the project, the same path relative to the project's root.
     fn within_project(&self, _path: &str) -> Option<String> {
         None
     }
 }
 
-/// For a family that is only in memory.
+/// Opens nothing. It serves a family that exists only in memory.
 pub struct NoFiles;
 
 impl NoFiles {
@@ -62,7 +67,7 @@ impl Artifact {
         Self { path: path.trim_end().trim_matches('`').to_owned(), digest }
     }
 
-    /// How the file differs from what was cited, if it does.
+    /// A phrase that says how the file differs from its citation, or `None` if it does not.
     pub fn fault(&self, files: &dyn ArtifactFiles) -> Option<String> {
         let cited = self.digest.as_ref()?;
         match files.digest(&self.path) {
@@ -80,7 +85,8 @@ impl fmt::Display for Artifact {
     }
 }
 
-/// A short name for exactly what a row has submitted: its attempt, its summary, and its artifact's path and bytes.
+/// A short hash of exactly what `child` has submitted: its attempt, its summary, and its artifact's path and digest.
+/// A reviewer passes it to `accept`, so that nothing else can be accepted by mistake.
 pub fn candidate(child: Child<'_>, files: &dyn ArtifactFiles) -> String {
     const BYTES: usize = 6;
     let artifact = Artifact::of(child).map(|artifact| {

@@ -1,4 +1,7 @@
-//! One child of a family, live or folded.
+//! `Child`, a cheap view of one row of a family, live or folded.
+//!
+//! It answers questions about the row's cells and its place in the tree. During a transaction it shows the staged
+//! value of the row, so each op sees the ops before it.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -31,7 +34,7 @@ pub const OUTDATED_BY: &str = "outdated_by";
 #[derive(Clone, Copy)]
 pub struct Child<'a> {
     pub(crate) family: &'a Family,
-    /// Its number in the tree. For a live row, that is its place among the file's rows.
+    /// Its index in the family. Live rows come first, in file order, and then the archive's.
     pub(crate) at: RowIndex,
     pub(crate) document: &'a Document,
     pub(crate) row: &'a Row,
@@ -92,7 +95,7 @@ impl<'a> Child<'a> {
     /// When it was started, if its cell holds a time.
     pub fn spawned_at(self) -> Option<Stamp> {
         // No write dates a time of day in the archive, so it must not follow `Last updated`.
-        let anchor = self.family.anchor.filter(|_| !self.is_archived());
+        let anchor = if self.is_archived() { None } else { self.family.anchor };
         Time::parse(self.markdown(&Column::Spawned))?.resolve(anchor)
     }
 
@@ -126,9 +129,10 @@ impl<'a> Child<'a> {
             return Some(text);
         }
         let own = Column::Extra(column.into());
-        self.optional(
-            &Column::known(column).filter(|_| !self.has_column(&own)).map_or(own, |(column, _)| column),
-        )
+        match Column::known(column) {
+            Some((known, _)) if !self.has_column(&own) => self.optional(&known),
+            _ => self.optional(&own),
+        }
     }
 
     /// The one reviewer who may accept it.
@@ -160,7 +164,7 @@ impl<'a> Child<'a> {
         Some(unescape(remark)).filter(|remark| !remark.is_empty())
     }
 
-    /// Whether its result is empty or still `(pending)`, though the family has a column for results.
+    /// Whether its result is empty or still `(pending)`. It is false if the family has no column for results.
     pub(crate) fn lacks_result(self) -> bool {
         // The archive has that column even for rows from a table that had none.
         let has_column = if self.is_archived() {
@@ -171,6 +175,8 @@ impl<'a> Child<'a> {
         has_column && is_void(self.document.standing(self.row).1)
     }
 
+    /// For a closed row, whether nothing speaks against its success: it has a result, and no remark tells of a
+    /// failure or of open work.
     pub(crate) fn is_plain_success(self) -> bool {
         let status = self.status_cell();
         (status == Status::Closed.name() || is_plain_success(status))
@@ -186,19 +192,23 @@ impl<'a> Child<'a> {
             && self.spawned_at().is_some_and(|spawned| spawned.age(now) > limit)
     }
 
-    /// The parent's id, also where no row has it.
+    /// The id of its parent, even if no row has that id. `None` if it is top-level.
     pub(crate) fn parent_id(self) -> Option<&'a Id> {
         let named = self.staged().map_or(&self.row.parent, |staged| &staged.record.parent);
-        named.as_ref().filter(|_| self.parent_index().is_some() || self.node().is_doubtful)
+        // A row whose named parent is the family's own thread is top-level.
+        let has_parent = self.parent_index().is_some() || self.node().is_doubtful;
+        if has_parent { named.as_ref() } else { None }
     }
 
-    /// An attempt never runs backwards, so where an edit has dropped its number, the history gives it.
+    /// Its state, attempt, percentage and detachment. If an edit has dropped the attempt's number, the history
+    /// supplies it.
     pub(crate) fn standing(self) -> Standing {
         let written = self.document.standing(self.row).0;
         let recalled = self.row_history().map_or(0, |row_history| row_history.latest.attempt);
         Standing { attempt: written.attempt.max(recalled), ..written }
     }
 
+    /// The raw Markdown of its cell in `column`.
     pub(crate) fn markdown(self, column: &Column) -> &'a str {
         self.document.cell(self.row, column)
     }
@@ -241,6 +251,7 @@ impl<'a> Child<'a> {
             }
     }
 
+    /// A copy of its cells, to be changed and written back.
     pub(crate) fn record(self) -> Record {
         self.staged().map_or_else(|| self.document.record(self.row), |staged| staged.record.clone())
     }
@@ -250,7 +261,7 @@ impl<'a> Child<'a> {
         self.row.is_garbled || self.node().is_doubtful || self.status() == Status::Unknown
     }
 
-    /// Nearest first.
+    /// Its parent, that row's parent, and so on.
     pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.parent(), |child| child.parent())
     }
@@ -259,7 +270,7 @@ impl<'a> Child<'a> {
         self.ancestors().any(|ancestor| ancestor == other)
     }
 
-    /// Folded ones too.
+    /// All rows below it, folded ones included, each parent before its children.
     pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
         // Nothing folded stands under a new row unless the same transaction has moved it there, so the archive is left unread.
         let tree = if staged::is_new(self.at) && !self.family.archive.is_parsed() {
@@ -270,7 +281,7 @@ impl<'a> Child<'a> {
         self.family.walk(tree, Some(self.at))
     }
 
-    /// Less the branches that are detached below it.
+    /// Its descendants, without the branches that are detached below it.
     pub(crate) fn attached_descendants(self) -> impl Iterator<Item = Self> {
         with_detachment(self.descendants()).filter(|(_, is_detached)| !is_detached).map(|(child, _)| child)
     }
@@ -292,7 +303,7 @@ impl<'a> Child<'a> {
         self.staged().and_then(|staged| staged.place).map_or_else(|| self.node().parent, |place| place.parent)
     }
 
-    /// What the parsed tree says of it. Nothing there holds for a row that a transaction has given a new place.
+    /// Its node in the parsed tree. A row that a transaction has added or moved gets an empty node.
     fn node(self) -> TreeNode {
         if self.staged().is_some_and(|staged| staged.place.is_some()) {
             TreeNode::default()
@@ -302,8 +313,10 @@ impl<'a> Child<'a> {
     }
 }
 
-/// Each of `rows`, which come in tree order, with whether it or an ancestor among them is marked detached.
+/// Pairs each of `rows` with whether it, or an ancestor among `rows`, is marked detached. `rows` must be in tree
+/// order.
 pub fn with_detachment<'a>(rows: impl Iterator<Item = Child<'a>>) -> impl Iterator<Item = (Child<'a>, bool)> {
+    // The state is the depth of the outermost detached row that the walk is still inside.
     rows.scan(None, |marked_at: &mut Option<usize>, child| {
         *marked_at = marked_at
             .filter(|&depth| child.depth() > depth)

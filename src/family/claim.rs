@@ -1,4 +1,7 @@
-//! One claim: a path, a glob or the name of a resource, and what it overlaps.
+//! `Claim`: one path, glob or resource name that a row owns, and the test of whether two claims overlap.
+//!
+//! Claims are compared by whole path components, without looking at the disk. Where it is not certain whether two
+//! could touch one file, they count as overlapping.
 
 use std::sync::OnceLock;
 
@@ -6,6 +9,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::ProjectPaths;
 
+/// One item of an `owns` cell, split into path components.
 #[derive(Debug, Clone)]
 pub struct Claim {
     /// As it is written.
@@ -23,7 +27,7 @@ impl Claim {
         split_claims(list).into_iter().map(|text| Self::new(text, project_paths)).collect()
     }
 
-    /// The claim on just this file, whatever signs its name holds.
+    /// The claim on exactly the file at `path`. Wildcard characters in its name are taken literally.
     pub fn of_file(path: &str, project_paths: &ProjectPaths) -> Self {
         let components = components(path, project_paths.ignores_case);
         Self { text: path.to_owned(), fixed: components.len(), components, matchers: OnceLock::new() }
@@ -77,7 +81,8 @@ impl Claim {
             || (!self.is_glob() && other.prefix().starts_with(&self.components))
     }
 
-    /// Whether this glob matches `path`, a folder above it, or something that could be inside it.
+    /// Whether this glob matches `path`, a folder above it, or something that could be inside it. The fixed prefixes
+    /// are already known to agree.
     fn may_match(&self, path: &[String]) -> bool {
         let matchers = self.matchers.get_or_init(|| {
             let compile = |pattern: &String| GlobBuilder::new(pattern).backslash_escape(false).build().ok();
@@ -87,7 +92,7 @@ impl Claim {
                 .collect()
         });
         let names = path.get(self.fixed..).unwrap_or_default();
-        // Each of these is a number of the path's names that the patterns so far can have used up.
+        // How many of `names` the patterns so far can have matched. After a `**` there are several possibilities.
         let mut used = vec![0];
         for (pattern, matcher) in self.components[self.fixed..].iter().zip(matchers) {
             let Some(&fewest) = used.first() else { return false };
@@ -117,17 +122,20 @@ impl Claim {
 
 /// The claims between the commas of `list`, less any backticks or bold around each. A comma inside `{…}` or `[…]` is part of a glob.
 pub fn split_claims(list: &str) -> Vec<String> {
-    let (mut open, mut commas) = (Vec::new(), Vec::new());
+    // For each open bracket: its closer, and how many commas came before it.
+    let mut open = Vec::new();
+    let mut commas = Vec::new();
     for (at, c) in list.char_indices() {
         match c {
             ',' => commas.push(at),
             '{' => open.push(('}', commas.len())),
             '[' => open.push((']', commas.len())),
-            // A bracket that is never closed is text, so its commas are dropped only now.
-            _ => open
-                .pop_if(|(closer, _)| *closer == c)
-                .into_iter()
-                .for_each(|(_, before)| commas.truncate(before)),
+            // The commas inside brackets are dropped only when those close, since an unclosed bracket is plain text.
+            _ => {
+                if let Some((_, commas_before)) = open.pop_if(|(closer, _)| *closer == c) {
+                    commas.truncate(commas_before);
+                }
+            }
         }
     }
     let starts = [0].into_iter().chain(commas.iter().map(|comma| comma + 1));
@@ -146,7 +154,7 @@ pub fn without_markup(item: &str) -> &str {
     })
 }
 
-/// A path's components, however it is spelt.
+/// The components of `path`, with `.` and `..` resolved and either kind of slash accepted.
 fn components(path: &str, ignores_case: bool) -> Vec<String> {
     let path = if ignores_case { path.to_lowercase() } else { path.to_owned() };
     let mut components = Vec::new();

@@ -1,4 +1,7 @@
-//! Who holds which paths and resources.
+//! Finds the rows whose claims overlap, so that two children never own the same paths at once.
+//!
+//! Claims are indexed by their fixed prefix, so a search does not compare every pair. A row never clashes with its
+//! own ancestors or descendants.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Bound;
@@ -22,7 +25,7 @@ pub struct Overlap<'a> {
     pub earlier: Clash<'a>,
 }
 
-/// The claims that are held, by their fixed prefixes and then by their holders.
+/// The claims that rows hold at present, by fixed prefix and then by holder.
 #[derive(Debug, Clone, Default)]
 pub struct ClaimIndex {
     by_prefix: BTreeMap<Vec<String>, BTreeMap<RowIndex, Vec<Claim>>>,
@@ -39,7 +42,7 @@ impl ClaimIndex {
         index
     }
 
-    /// Takes in what `child` holds now, in place of what it held before.
+    /// Replaces the entries of `child` with the claims that it holds now.
     pub fn note(&mut self, child: Child<'_>) {
         for prefix in self.prefixes_of.remove(&child.at).into_iter().flatten() {
             if let Some(holders) = self.by_prefix.get_mut(&prefix) {
@@ -78,7 +81,7 @@ impl ClaimIndex {
     }
 }
 
-/// The claims of one family.
+/// Answers questions about the claims in one family.
 #[derive(Clone, Copy)]
 pub struct Claims<'a> {
     family: &'a Family,
@@ -115,13 +118,14 @@ impl<'a> Claims<'a> {
             .filter(move |clash| !is_related(clash.holder) && clash.holder.holds_claim())
     }
 
-    /// Each held claim that overlaps an earlier row's, in the order of the tree. It comes with only one of those
-    /// rows, so the work grows with the claims and not with their pairs.
+    /// Each held claim that overlaps that of an earlier row, in tree order. Only one earlier row is given for each,
+    /// so the work is linear in the number of claims.
     pub fn overlaps(self) -> Vec<Overlap<'a>> {
-        let (mut earlier, mut overlaps) = (ClaimIndex::default(), Vec::new());
+        let mut earlier = ClaimIndex::default();
+        let mut overlaps = Vec::new();
         let mut holder_of: HashMap<String, RowIndex> = HashMap::new();
         for child in self.family.rows().filter(|child| child.holds_claim()) {
-            // Parents come first, so of a row's kin only its ancestors are among the earlier rows.
+            // Parents come first, so the only relatives among the earlier rows are ancestors.
             let lineage: HashSet<RowIndex> =
                 [child].into_iter().chain(child.ancestors()).map(|row| row.at).collect();
             let mut new_claims = Vec::new();

@@ -1,9 +1,9 @@
-//! How a live row and an archived row with the same id relate.
+//! Decides what it means when an archived row and a later row have the same id.
 //!
-//! A child has one row: folding moves it to the archive, and unfolding moves it back. An archived *copy* of a live
-//! row is still left by a crash between the two saves, by a merge of a fold with a change, and by the first release.
-//! The live row is then the child. Reading passes over the copy only if it is closed, and a fold that replaces the
-//! copy first writes down whatever only the copy says.
+//! Normally a child has one row, which folding moves to the archive and unfolding moves back. A crash between two
+//! saves, or a merge, can leave a *copy* of a live row in the archive. The live row is then the child. The copy is
+//! ignored only if it is closed, and before a fold replaces it, any cell that only the copy has is noted in the
+//! archive.
 
 use crate::base::error::Result;
 use crate::markdown::read::Document;
@@ -26,6 +26,7 @@ pub enum Duplicate {
 }
 
 impl Duplicate {
+    /// What `archived` is to `later`, which has the same id.
     pub fn of(archived: &Record, later: &Record) -> Self {
         if !is_same_child(archived, later) {
             Self::Namesake
@@ -37,8 +38,8 @@ impl Duplicate {
     }
 }
 
-/// A time to the second tells one child from another. A date, a time of day or an empty cell is easily shared,
-/// so then the brief or the result must be the same too.
+/// Whether two rows with one id are the same child. An equal start time to the second settles it. A date, a time of
+/// day or an empty cell could be a coincidence, so then the brief or the result must match too.
 fn is_same_child(one: &Record, other: &Record) -> bool {
     let is_exact = |record: &Record| record.get(&Column::Spawned).parse::<Stamp>().is_ok();
     let share = |column: Column| unescape(one.get(&column)) == unescape(other.get(&column));
@@ -63,13 +64,15 @@ pub fn note(copy: &Record, later: &Record) -> Option<String> {
             cells.push((column, cell.as_str()));
         }
     }
-    if let Some(parent) = copy.parent.as_ref().filter(|_| copy.parent != later.parent) {
+    if copy.parent != later.parent
+        && let Some(parent) = &copy.parent
+    {
         cells.push((&Column::Parent, parent.as_str()));
     }
     (!cells.is_empty()).then(|| replaced_note(&copy.id, &cells))
 }
 
-/// The archive with `notes` at its end.
+/// Returns `archive` with `notes` added under its `Replaced copies` heading.
 pub fn write_down(archive: Document, notes: Vec<String>) -> Result<Document> {
     if notes.is_empty() {
         return Ok(archive);

@@ -1,12 +1,15 @@
-//! Finds rows that wait for each other through their inputs. No command makes such a cycle, but a hand edit or a merge can.
+//! Finds rows that wait for each other through their inputs.
+//!
+//! No command makes such a cycle, but a hand edit or a merge can. A chain of inputs may be very long, so this takes
+//! linear time and does not recurse.
 
 use std::collections::HashMap;
 
 use super::Child;
 use crate::markdown::read::id::Id;
 
-/// Cycles among `rows`, each in the order in which its rows wait for the next. No two share a row, and any other row that
-/// is on a cycle waits for one of these. It takes linear time and does not recurse, since a chain may be long.
+/// The cycles among `rows`. In each, a row waits for the next. No two share a row, and a row on a cycle that is left
+/// out waits for one that is given.
 pub fn among<'a>(rows: impl Iterator<Item = Child<'a>>) -> Vec<Vec<Child<'a>>> {
     let rows: Vec<(Child<'a>, Vec<Id>)> =
         rows.map(|row| (row, row.inputs())).filter(|(_, inputs)| !inputs.is_empty()).collect();

@@ -1,4 +1,7 @@
-//! One change to one row, as the history keeps it.
+//! `Event`: one change to one row, as a line of the history records it.
+//!
+//! Histories are shared between releases, so reading is lenient. An unknown action or detail is kept as it is, and an
+//! unknown state reads as `State::Unknown`.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -50,7 +53,7 @@ impl fmt::Display for Action {
     }
 }
 
-/// The detail of an event that adds a row whose id the summary names already.
+/// The name of a detail that marks an event which added a row whose id the summary already mentioned.
 pub const IN_SUMMARY: &str = "in_summary";
 
 /// A line of the history.
@@ -83,7 +86,8 @@ impl Event {
 /// The Markdown of a row's cells by their columns' names, with its parent, and without its id, status and result.
 pub type RowCells = BTreeMap<String, String>;
 
-/// A time of day gets its date from `anchor`, since the row may be put back on another day.
+/// The cells of `record` that an event stores. A time of day gets its date from `anchor`, since the row may be put
+/// back on another day.
 pub fn cells_of(record: &Record, anchor: Option<Stamp>) -> RowCells {
     let is_wanted =
         |column: &Column| !matches!(column, Column::Id | Column::Status | Column::Result | Column::Comment);

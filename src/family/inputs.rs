@@ -1,4 +1,8 @@
-//! Whether the results that a row is built on still stand, however many steps back they lie.
+//! Checks that the results which a row is built on are still valid.
+//!
+//! A row's *inputs* are the rows in its `after` cell. An input is a problem if it is not accepted, if its artifact
+//! has changed, or if it was built on a row that has since been run again. A problem is inherited along any chain of
+//! inputs.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -41,14 +45,15 @@ impl fmt::Display for InputProblem {
     }
 }
 
+/// The column that lists a row's inputs which have been run again since it started.
 pub fn outdated_by() -> Column {
     Column::Extra(OUTDATED_BY.into())
 }
 
-/// Finds faults, and remembers them, so that a long chain of inputs is walked once.
+/// Finds problems with inputs, and caches them so that a long chain is walked only once.
 pub struct Inputs<'a> {
     files: &'a dyn ArtifactFiles,
-    /// The first fault of each row that has been looked at, or of any row that it is built on.
+    /// For each row that has been visited, the first problem with it or with anything that it is built on.
     known: RefCell<HashMap<RowIndex, Option<InputProblem>>>,
 }
 
@@ -57,14 +62,14 @@ impl<'a> Inputs<'a> {
         Self { files, known: RefCell::default() }
     }
 
-    /// Forgets whatever may depend on a row that has changed.
+    /// Clears the cache if it may depend on the row that has `changed`.
     pub fn forget(&mut self, changed: RowIndex) {
         if self.known.get_mut().contains_key(&changed) {
             self.known.get_mut().clear();
         }
     }
 
-    /// One fault for each input of `child` that has one, itself or further back.
+    /// At most one problem for each input of `child`. It may lie with the input itself or further back.
     pub fn problems(&self, child: Child<'_>) -> Vec<InputProblem> {
         let mut problems: Vec<InputProblem> =
             rows_before(child).filter_map(|input| self.first_problem(input)).collect();
@@ -72,7 +77,8 @@ impl<'a> Inputs<'a> {
         problems
     }
 
-    /// It keeps a stack of its own, since a chain of inputs may be longer than the thread's stack is deep.
+    /// The first problem with `start` or with any row that it is built on. The walk uses an explicit stack, since a
+    /// chain of inputs may be deeper than the call stack allows.
     fn first_problem(&self, start: Child<'_>) -> Option<InputProblem> {
         enum Visit<'a> {
             Enter(Child<'a>),
@@ -100,6 +106,7 @@ impl<'a> Inputs<'a> {
         known.get(&start.at)?.clone()
     }
 
+    /// The problem with `row` itself, whatever its inputs.
     fn own_problem(&self, row: Child<'_>) -> Option<InputProblem> {
         let cause = if row.state() != State::Accepted {
             InputProblemKind::NotAccepted(row.state())
@@ -112,6 +119,7 @@ impl<'a> Inputs<'a> {
     }
 }
 
+/// The rows of the inputs of `child`.
 fn rows_before(child: Child<'_>) -> impl Iterator<Item = Child<'_>> {
     child.inputs().into_iter().filter_map(move |id| child.family.get(&id))
 }

@@ -1,4 +1,7 @@
-//! Indexes of a family's rows. Each is built when it is first asked, and kept up as a transaction changes rows.
+//! Indexes that find rows by brief, claims, input or worker.
+//!
+//! A batch may ask thousands of times, so each index is built on first use and then updated as rows are staged.
+//! Folded rows are indexed separately, and only if a search of the archive's text suggests a match.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -14,6 +17,7 @@ use crate::markdown::read::status::State;
 /// A piece of work: a parent, and one of the keys by which a brief is compared.
 type BriefKey = (Option<Id>, String);
 
+/// The indexes of one family.
 #[derive(Debug, Clone, Default)]
 pub struct Lookups {
     pub claims: OnceLock<ClaimIndex>,
@@ -22,7 +26,8 @@ pub struct Lookups {
     folded: OnceLock<Index>,
 }
 
-/// A row stays listed under what it once held, so whoever finds it here must look at the row itself.
+/// Lists of rows by key. Entries are never removed, so a row that is found here must be checked against its present
+/// cells.
 #[derive(Debug, Clone, Default)]
 struct Index {
     by_work: HashMap<BriefKey, Vec<RowIndex>>,
@@ -62,7 +67,7 @@ impl Index {
 }
 
 impl Lookups {
-    /// Takes in what `child` holds now.
+    /// Updates the indexes that have been built, after `child` was staged.
     pub fn note(&mut self, child: Child<'_>) {
         if let Some(live) = self.live.get_mut() {
             live.add(child);
@@ -85,6 +90,7 @@ fn normal_forms(claims: &[Claim]) -> Vec<String> {
 }
 
 impl Family {
+    /// The index of the live rows and, if `with_folded`, that of the folded ones.
     fn indexes(&self, with_folded: bool) -> impl Iterator<Item = &Index> {
         let live = self.lookups.live.get_or_init(|| Index::of(self.rows()));
         let folded =
@@ -92,6 +98,7 @@ impl Family {
         [live].into_iter().chain(std::iter::once_with(folded).take(usize::from(with_folded)))
     }
 
+    /// The children in these lists of `rows`, without those that the transaction has removed.
     fn listed<'a>(
         &'a self,
         rows: impl Iterator<Item = &'a Vec<RowIndex>>,

@@ -1,4 +1,7 @@
-//! Decides which of the lines that name something outside the tables are doubts.
+//! Decides which mentions are doubts. A *mention* is a line outside the tables that names what may be a child.
+//!
+//! A mentioned id that has no row may be an open child that was never recorded. But `- docs: update the guide` may be
+//! just a to-do, so a word counts as an id only if it resembles the ids that the family already has.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -13,7 +16,7 @@ use crate::markdown::write::verify::ExpectedRows;
 
 const REMEDY: &str = "make it a row, or put `<!-- famfile: not children -->` above its list or table";
 
-/// What ids of one kind have in common.
+/// A feature that a word can share with an id. Sharing one makes the word look like an id.
 #[derive(PartialEq, Eq, Hash)]
 enum IdPattern<'a> {
     /// The kinds of character in it.
@@ -76,9 +79,10 @@ impl Family {
         mentions.iter().filter_map(doubt).collect()
     }
 
-    /// This family with `document`, which may bring its first rows.
+    /// Returns the family with `document` as its live file, where that may add its first rows.
     ///
-    /// Until there is a row, any name may be an id. A line that the new rows' ids would clear of doubt is marked, so that it stays one.
+    /// While a family has no rows, every mentioned word counts as an id. Adding rows must not make such a doubt
+    /// vanish, so a line that would stop counting gets a [`Mention::MARK`].
     pub(crate) fn with_new_rows(&self, document: Document) -> Result<Self> {
         let after = self.with_document(document)?;
         let has_folded_rows = || self.archive.document().is_some_and(|archive| !archive.rows.is_empty());

@@ -1,4 +1,10 @@
-//! A family: the live file and its archive as one tree, and the questions asked of it.
+//! `Family`: the live file and its archive, read as one tree of children.
+//!
+//! This layer holds the rules: what the verdict is, which changes are allowed, and what is folded. It never touches a
+//! disk or a clock, so whatever it needs from outside is passed in by `store`.
+//!
+//! A family is not changed in place, except by a transaction, which lays staged rows over it. The archive can be
+//! large, so it is parsed only when a question needs its rows.
 
 pub mod archive;
 pub mod artifact;
@@ -50,7 +56,7 @@ use crate::markdown::read::record::Record;
 use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::summary::FoldedTotals;
 
-/// What the store knows of a family besides its text.
+/// What is needed to compare the paths that rows claim. The store fills it in.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ProjectPaths {
     /// The project's root, from which a claim's path is counted.
@@ -64,10 +70,11 @@ pub(crate) struct ProjectPaths {
 pub struct Family {
     pub(crate) document: Arc<Document>,
     pub(crate) archive: Arc<Archive>,
-    /// What a live row's time of day takes its date from.
+    /// The moment from which a live row's time of day takes its date.
     anchor: Option<Stamp>,
-    /// The live rows alone, unless one stands under a folded row. Most writes need no more.
+    /// The tree of the live rows alone, which is all that most writes need. `None` if a live row has a folded parent.
     near: Option<Arc<Tree>>,
+    /// The tree of the live and the folded rows, built on first use.
     whole: Arc<OnceLock<Tree>>,
     /// Empty except within a transaction.
     staged: StagedRows,
@@ -91,8 +98,10 @@ impl Family {
         Self::new(document, Archive::new(archive::USUAL_NAME, None))
     }
 
+    /// Builds a family from its two files. It is an error if the tree is too deep.
     pub(crate) fn new(document: impl Into<Arc<Document>>, archive: impl Into<Arc<Archive>>) -> Result<Self> {
-        let (document, archive): (Arc<Document>, Arc<Archive>) = (document.into(), archive.into());
+        let document: Arc<Document> = document.into();
+        let archive: Arc<Archive> = archive.into();
         let near = Tree::build(BothFiles { live: &document, archive: None });
         let needs_archive =
             archive.exists() && near.doubts.iter().any(|doubt| doubt.cause == DoubtCause::UnknownParent);
@@ -115,11 +124,12 @@ impl Family {
         }
     }
 
+    /// The same family with `document` as its live file.
     pub(crate) fn with_document(&self, document: Document) -> Result<Self> {
         self.with_files(document, Arc::clone(&self.archive))
     }
 
-    /// The same family with other texts. What is known of it from elsewhere stays.
+    /// The same family with another live file and archive. What is known from witnesses and notes is carried over.
     pub(crate) fn with_files(&self, document: Document, archive: impl Into<Arc<Archive>>) -> Result<Self> {
         let project_paths = self.project_paths.clone();
         let witnesses = Witnesses { remains: None, ..self.witnesses.clone() };
@@ -158,6 +168,7 @@ impl Family {
         if self.staged.is_removed(at) { None } else { Some(self.child(at)) }
     }
 
+    /// The child with this `id`, or an error that suggests a similar id.
     pub(crate) fn require(&self, id: &Id) -> Result<Child<'_>> {
         self.get(id).ok_or_else(|| {
             let hint = match (
@@ -176,6 +187,7 @@ impl Family {
         })
     }
 
+    /// The row with the index `at`, including any staged change to it.
     pub(crate) fn child(&self, at: RowIndex) -> Child<'_> {
         if let Some(staged) = self.staged.get(at)
             && let Some(row) = staged.document.rows.first()
@@ -185,16 +197,19 @@ impl Family {
         self.parsed_child(at)
     }
 
-    /// A row as the text has it, whatever a transaction has made of it since.
+    /// The row `at` as it is in the text, without any staged change.
     fn parsed_child(&self, at: RowIndex) -> Child<'_> {
         let archive = if at < self.document.rows.next_key() { None } else { self.archive.document() };
         let (document, row) = BothFiles { live: &self.document, archive }.get(at);
         Child { family: self, at, document, row }
     }
 
-    /// The rows below `top`, or all rows, each parent before its children. `tree` decides whether folded ones are among them.
+    /// The descendants of `top`, or all rows if that is `None`, each parent before its children. Folded rows are
+    /// included if `tree` has them.
     fn walk<'a>(&'a self, tree: &'a Tree, top: Option<RowIndex>) -> impl Iterator<Item = Child<'a>> {
-        let (mut parsed, mut reshaped): (&[RowIndex], _) = (&[], Vec::new());
+        // Only one of these is filled. The tree's own order holds unless a transaction has added, moved or removed rows.
+        let mut parsed: &[RowIndex] = &[];
+        let mut reshaped = Vec::new();
         if self.staged.has_reshaped() {
             let children = |parent: Option<RowIndex>| {
                 let is_parsed = parent.is_none_or(|parent| parent < tree.nodes.next_key());
@@ -211,7 +226,8 @@ impl Family {
         parsed.iter().copied().chain(reshaped).map(|at| self.child(at))
     }
 
-    /// Lays `record` over the row `at`, or over the family as a new row. The text stays as it is.
+    /// Stages `record` as the new value of the row `at`, or as a new row if that is `None`. The text is not changed.
+    /// It is an error if the tree would become too deep.
     pub(crate) fn stage(&mut self, at: Option<RowIndex>, record: Record) -> Result<()> {
         let old = at.map(|at| self.child(at));
         let is_moved = old.is_none_or(|old| old.record().parent != record.parent);
@@ -225,8 +241,8 @@ impl Family {
                 return Err(limits::tree_too_deep());
             }
         }
-        let place = Some(Placement { parent: parent.map(|parent| parent.at) })
-            .filter(|_| is_moved || old.is_some_and(Child::is_archived));
+        let needs_a_place = is_moved || old.is_some_and(Child::is_archived);
+        let place = needs_a_place.then(|| Placement { parent: parent.map(|parent| parent.at) });
         let at = at.unwrap_or_else(|| self.staged.next_new());
         self.staged.put(at, record, place)?;
         let mut lookups = std::mem::take(&mut self.lookups);
@@ -235,6 +251,7 @@ impl Family {
         Ok(())
     }
 
+    /// The smallest tree that has every live row.
     fn near(&self) -> &Tree {
         self.near.as_deref().unwrap_or_else(|| self.whole())
     }
@@ -280,7 +297,7 @@ impl Family {
         self.whole().namesakes.iter().map(|&at| self.child(at))
     }
 
-    /// The folded rows that only totals tell of, because their archive went missing.
+    /// The totals of folded rows that cannot be listed, because their archive went missing.
     pub(crate) fn unlisted(&self) -> FoldedTotals {
         match (self.archive.document(), &self.document.summary) {
             (Some(archive), _) => archive.carried,
@@ -298,12 +315,13 @@ impl Family {
         (rows > 0).then(|| Warning::UnlinkedArchive { name: self.archive.name.clone(), rows })
     }
 
+    /// How many rows have been folded, including those of a missing archive.
     pub(crate) fn folded_count(&self) -> usize {
         self.whole().order.len() - self.document.rows.len() + self.unlisted().sum()
     }
 }
 
-/// A brief as it is compared: case and spacing aside.
+/// `brief` in lower case and without white space, for comparing.
 pub fn brief_key(brief: &str) -> String {
     if brief.is_ascii() {
         let mut key = brief.to_ascii_lowercase();

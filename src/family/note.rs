@@ -1,4 +1,7 @@
-//! What is kept of a host's child besides its row. No verdict depends on it, so losing it never passes the gate.
+//! Notes: what is kept about a host's child besides its row, such as its conversation, aliases, usage and answer.
+//!
+//! Hooks use them to match later reports to the right row and attempt. No verdict of "closed" depends on a note, so
+//! losing one is safe.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -13,6 +16,7 @@ use crate::markdown::read::stamp::Time;
 /// An answer is cut at this length.
 const ANSWER_BYTES: usize = 4 << 20;
 
+/// What is known about one child from its host.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Note {
@@ -32,9 +36,12 @@ pub struct Note {
     /// In the note that is kept under a child's second id: the row that it has under its first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub same_row: Option<String>,
-    /// The row's `spawned_at` cell and a digest of its brief. If both differ, a person has replaced the row.
+    /// The row's `spawned_at` cell and a digest of its brief. If both differ from the row's, the note belongs to
+    /// another child that had the id.
     pub row: Option<(String, String)>,
+    /// Other names by which the host refers to the child.
     pub aliases: Vec<String>,
+    /// Whether it runs in the background, and so goes on when its parent is stopped.
     pub outlives_parent: bool,
     /// Whether `import` added the row.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -54,6 +61,7 @@ pub struct Note {
     pub earlier_tokens: Option<u64>,
 }
 
+/// The part of a note that starts afresh with each attempt.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attempt {
@@ -66,6 +74,7 @@ pub struct Attempt {
     pub is_waiting: bool,
     /// The result with which the host's report accepted the row. A later report of a failure corrects that.
     pub accepted_as: Option<String>,
+    /// The host's ids for the turns that belong to this attempt.
     pub turns: Vec<String>,
     /// The place of its turn among those in the child's transcript, once that has been read.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,6 +83,7 @@ pub struct Attempt {
     pub answer: Option<KeptAnswer>,
 }
 
+/// Describes a child's full answer, which is saved in a file of its own.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeptAnswer {
     /// The name of its file.
@@ -122,14 +132,15 @@ impl Note {
         Usage { tokens: sum(self.earlier_tokens, self.attempt.usage.tokens), ..self.attempt.usage.clone() }
     }
 
-    /// The note as it stands for attempt `number` of its row.
+    /// The note for attempt `number` of its row. If that is a new attempt, the last one's turns and result move to
+    /// the lists of earlier ones.
     #[must_use]
     pub fn at_attempt(mut self, number: u32) -> Self {
         if self.attempt.number == number {
             return self;
         }
         let left = std::mem::replace(&mut self.attempt, Attempt { number, ..Attempt::default() });
-        // A note is ahead of its row where the family could not be saved. That attempt never began.
+        // If the note is ahead of its row, the family could not be saved, and the note's attempt never began.
         if left.number < number {
             self.earlier_tokens = sum(self.earlier_tokens, left.usage.tokens);
             self.earlier_turns.extend(left.turns);
@@ -140,7 +151,7 @@ impl Note {
         self
     }
 
-    /// Drops all but the latest of what only serves to recognise a late notice, so that a note does not grow with its attempts.
+    /// Shortens the lists that only serve to recognise a late report, so that a note does not grow without limit.
     #[must_use]
     pub fn bounded(mut self) -> Self {
         const LATEST: usize = 16;
@@ -175,7 +186,7 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// These figures, and those of `older` where these lack one.
+    /// These figures, with any that are missing taken from `older`.
     pub fn over(&self, older: &Self) -> Self {
         Self {
             tokens: self.tokens.or(older.tokens),
@@ -219,6 +230,7 @@ impl Notes {
         self.by_name.entry(name.to_owned()).or_default().insert(id.clone());
     }
 
+    /// The ids of the rows that have or had `name` as an alias, a brief or a task's name.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Id> {
         self.by_name.get(name).into_iter().flatten()
     }
@@ -260,7 +272,8 @@ impl NotesToSave {
                 text.len()
             );
         }
-        let (file, digest) = (answer_file(id, attempt), fingerprint(&kept));
+        let file = answer_file(id, attempt);
+        let digest = fingerprint(&kept);
         self.answers.insert(file.clone(), kept);
         KeptAnswer { file, digest, bytes: text.len(), summary, is_report: false, says_it_failed: false }
     }

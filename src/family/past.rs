@@ -1,5 +1,7 @@
-//! The words and cells that the history recalls of rows, read from the whole events of their timelines.
-//! It is a witness: it can raise a doubt or put a row back, and never closes one.
+//! `RowHistory`: the text and cells of a row, as the full events of the history tell them.
+//!
+//! This is used to notice that a row has vanished or reverted, to put it back, and to tell text that a command wrote
+//! from text that a person typed. The history is only a witness, and never closes a child.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -16,14 +18,14 @@ use crate::markdown::read::status::State;
 use crate::markdown::syntax::cells::sealed;
 use crate::markdown::syntax::escape::{escape, unescape};
 
-/// The recollections of some of a family's rows. The store reads those that an op or the verdict needs.
+/// The histories of some of a family's rows. The store loads only those that an op or the verdict needs.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct RowHistories {
     pub rows: HashMap<Id, RowHistory>,
 }
 
 impl RowHistories {
-    /// Takes in an event. Events come in the order of the history.
+    /// Adds `event` to the history of its row. Events must come in the order of the history file.
     pub fn learn(&mut self, event: &Event) {
         self.rows.entry(event.id.clone()).or_insert_with(|| RowHistory::before(event)).learn(event);
     }
@@ -35,7 +37,7 @@ impl Event {
     }
 }
 
-/// How an attempt ended, if only with a submission or a loss of contact.
+/// A state other than running that an attempt reached, with its text. A submission and a loss of contact count too.
 #[derive(Debug, Clone, PartialEq)]
 struct AttemptEnd {
     state: State,
@@ -43,7 +45,7 @@ struct AttemptEnd {
     text: String,
 }
 
-/// One row, as its events tell of it.
+/// What the events of one id say about its row.
 #[derive(Debug, Clone, PartialEq)]
 pub struct RowHistory {
     pub latest: Latest,
@@ -70,6 +72,7 @@ pub struct RowHistory {
 }
 
 impl RowHistory {
+    /// An empty history, for a row whose first event is `event`.
     fn before(event: &Event) -> Self {
         Self {
             latest: event.latest(),
@@ -87,6 +90,7 @@ impl RowHistory {
         }
     }
 
+    /// Updates the history with `event`, unless a merge has put that out of order.
     fn learn(&mut self, event: &Event) {
         self.events += 1;
         if !self.latest.is_followed_by(&event.latest()) {
@@ -97,8 +101,10 @@ impl RowHistory {
             event.detail("replaced_brief").is_none()
                 && !self.is_of(cell(Column::Brief), cell(Column::Spawned))
         };
+        // Another child has taken the id, so start afresh. The endings stay, since an old copy of the file may show one.
         if event.from.is_none() || event.row.as_ref().is_some_and(is_replaced) {
-            let (endings, events) = (std::mem::take(&mut self.endings), self.events);
+            let endings = std::mem::take(&mut self.endings);
+            let events = self.events;
             let added_at = event.from.is_none().then_some(event.at);
             *self = Self { endings, events, earlier_events: events - 1, added_at, ..Self::before(event) };
         }
@@ -141,6 +147,7 @@ impl RowHistory {
         self.latest = event.latest();
     }
 
+    /// Updates `submissions` for `event`.
     fn count_submissions(&mut self, event: &Event) {
         if event.attempt != self.latest.attempt {
             self.submissions = 0;
@@ -169,14 +176,16 @@ impl RowHistory {
         self.brief() == unescape(brief)
     }
 
+    /// Whether `spawned`, a `spawned_at` cell, matches this row's.
     pub fn has_time(&self, spawned: &str) -> bool {
-        match self.added_at.filter(|_| self.cells.is_empty()) {
-            Some(added) => Time::cells_match(&added.to_string(), spawned),
-            None => Time::cells_match(self.cell(&Column::Spawned), spawned),
+        match self.added_at {
+            Some(added) if self.cells.is_empty() => Time::cells_match(&added.to_string(), spawned),
+            _ => Time::cells_match(self.cell(&Column::Spawned), spawned),
         }
     }
 
-    /// Whether a row with these cells is the one recalled. With another brief and another time, a person has replaced it.
+    /// Whether a row with these `brief` and `spawned` cells is this same child. If both differ, a person has given
+    /// the id to another.
     pub fn is_of(&self, brief: &str, spawned: &str) -> bool {
         self.cells.is_empty() || self.has_brief(brief) || self.has_time(spawned)
     }
@@ -190,7 +199,8 @@ impl RowHistory {
         }
     }
 
-    /// Whether the row once ended just so. A marker without a number may be that of any attempt.
+    /// Whether an attempt once ended in the state of `standing`, with `text` as its result. A standing at attempt 1
+    /// matches any attempt, since a marker may have lost its number.
     pub fn has_ended_as(&self, standing: Standing, text: &str) -> bool {
         let is_it = |ending: &AttemptEnd| {
             ending.state == standing.state

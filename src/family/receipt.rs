@@ -1,4 +1,7 @@
-//! What a child did, as its host's transcript tells. A receipt never changes a row, or whether it counts as closed.
+//! Receipts: what a child really did according to its host's transcript, and the flags that this raises.
+//!
+//! A receipt never changes a row, or whether it counts as closed. It is split in two so that the part which can hold
+//! secrets, `ReceiptDetails`, can be stored and shown separately.
 
 use std::time::Duration;
 
@@ -41,7 +44,7 @@ impl Tokens {
         }
     }
 
-    /// From a host whose count of input includes the cache counts.
+    /// Subtracts the cache counts from `input`, for a host that includes them there.
     #[must_use]
     pub fn less_cache(self) -> Self {
         Self { input: self.input.saturating_sub(self.cache_read).saturating_sub(self.cache_write), ..self }
@@ -221,7 +224,8 @@ impl Receipt {
 }
 
 impl Usage {
-    /// These figures of a host's, corrected by a receipt. A host's count may be of one request, or include descendants.
+    /// These figures from a host, corrected by `receipt`. A host's own token count may cover only one request, or
+    /// include descendants.
     #[must_use]
     pub fn with_receipt(self, receipt: &Receipt) -> Self {
         let ran = receipt.duration();
@@ -246,6 +250,7 @@ impl ReceiptDetails {
     }
 }
 
+/// Whether any period of `one` overlaps any period of `other`.
 pub fn are_concurrent(one: &[WorkPeriod], other: &[WorkPeriod]) -> bool {
     one.iter().any(|one| other.iter().any(|other| one.from <= other.to && other.from <= one.to))
 }

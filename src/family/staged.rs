@@ -1,6 +1,7 @@
-//! The rows that a transaction has changed and not yet written into the text.
+//! The rows that a transaction has changed, but not yet written into the text.
 //!
-//! They lie over the parsed family, so each op sees the result of those before it without another parse of the file.
+//! They are an overlay on the parsed family. Each op of a batch thus sees the ops before it, and the file is still
+//! spliced and parsed only once.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,6 +15,7 @@ use crate::markdown::write::{self, Changes};
 /// New rows are numbered from here, which is past any row of the archive however long that turns out to be.
 const FIRST_NEW: usize = usize::MAX / 2;
 
+/// The overlay: new, changed and removed rows.
 #[derive(Debug, Clone, Default)]
 pub struct StagedRows {
     rows: HashMap<RowIndex, StagedRow>,
@@ -25,20 +27,23 @@ pub struct StagedRows {
     removed: HashSet<RowIndex>,
 }
 
+/// The new value of one row.
 #[derive(Debug, Clone)]
 pub struct StagedRow {
     pub record: Record,
     /// A table of this row alone, so that it is read by the same code as any other.
     pub document: std::sync::Arc<Document>,
-    /// Set if the row does not stand where the parsed tree has it.
+    /// Set if the row is not where the parsed tree has it.
     pub place: Option<Placement>,
 }
 
+/// The position in the tree of a row that is new, moved or unfolded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Placement {
     pub parent: Option<RowIndex>,
 }
 
+/// Whether `at` is the index of a row that the transaction has added.
 pub fn is_new(at: RowIndex) -> bool {
     usize::from(at) >= FIRST_NEW
 }
@@ -48,7 +53,7 @@ impl StagedRows {
         self.order.is_empty() && self.removed.is_empty()
     }
 
-    /// Whether the parsed tree no longer says who stands under whom.
+    /// Whether rows have been added, moved or removed, so that the parsed tree is out of date.
     pub fn has_reshaped(&self) -> bool {
         !self.placed.is_empty() || !self.removed.is_empty()
     }
@@ -65,7 +70,7 @@ impl StagedRows {
         self.removed.contains(&at)
     }
 
-    /// The children of `parent`, given those that it has in the parsed tree.
+    /// The children of `parent` now, given `parsed`, its children in the parsed tree.
     pub fn children(
         &self,
         parent: Option<RowIndex>,
@@ -104,7 +109,7 @@ impl StagedRows {
         self.removed.insert(at);
     }
 
-    /// What to change in `live`, the file that the rows lie over.
+    /// The changes that would write the staged rows into `live`, the family's file.
     pub fn changes(&self, live: &Document) -> Changes {
         let is_live = |at: RowIndex| at < live.rows.next_key();
         let mut changes = Changes::default();

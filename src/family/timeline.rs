@@ -34,6 +34,7 @@ pub struct Latest {
 }
 
 impl Latest {
+    /// Where an event with this `action` leaves its row.
     pub fn after(action: &Action, at: Stamp, state: State, attempt: u32) -> Self {
         Self { at, state: if *action == Action::Merged { State::Unknown } else { state }, attempt }
     }
@@ -42,8 +43,10 @@ impl Latest {
         self.state.status() == Status::Open
     }
 
-    /// Whether `next`, which stands later in the history, also happened later. A merge by union puts one branch's lines
-    /// after the other's, and clocks differ, so a step is out of date only if both its time and its direction say so.
+    /// Whether `next`, which comes later in the history file, also happened later.
+    ///
+    /// A union merge puts one branch's lines after the other's, and clocks differ. So a step counts as out of date
+    /// only if it has an earlier time and also goes backwards, to an earlier attempt or from closed to open.
     pub fn is_followed_by(&self, next: &Self) -> bool {
         let reopens = self.state.status().is_closed() && !next.state.status().is_closed();
         next.at >= self.at || !(next.attempt < self.attempt || (next.attempt == self.attempt && reopens))
@@ -70,7 +73,7 @@ pub struct Timeline {
     pub time_at_work: Option<Duration>,
     /// When it failed, if that was its last change of state.
     pub failed_at: Option<Stamp>,
-    /// The last line that had news for a parent who waits.
+    /// The last line that a waiting parent should hear of: a submission, an ending or a loss of contact.
     pub last_news: Option<Offset>,
     /// Each of its lines, in file order.
     pub lines: Vec<Offset>,
@@ -93,6 +96,7 @@ impl Timeline {
         }
     }
 
+    /// Updates the timeline with `step`, which is at the offset `line` and leaves the row at `latest`.
     fn learn(&mut self, step: &StateChange, latest: Latest, line: Offset) {
         self.lines.push(line);
         self.was_closed_by_hand |= step.action == Action::Seen;
@@ -160,7 +164,7 @@ pub struct Timelines {
 }
 
 impl Timelines {
-    /// Takes in the line at `line`. Lines come in file order.
+    /// Adds `step`, at the offset `line`, to the timeline of `id`. Lines must come in file order.
     pub fn learn(&mut self, id: &str, step: &StateChange, line: Offset) {
         let latest = Latest::after(&step.action, step.at, step.to, step.attempt);
         let timeline = match self.rows.get_mut(id) {

@@ -1,4 +1,7 @@
-//! Who stands under whom. Rows are numbered through the live file and on into the archive.
+//! The tree of parents and children, built from the rows of the live file and, if needed, the archive.
+//!
+//! Rows are numbered through the live file and then on through the archive. A duplicate id, an unknown parent or a
+//! cycle raises a doubt, and the rows concerned are still placed in the tree, so that none is hidden.
 
 use std::collections::HashMap;
 
@@ -14,13 +17,15 @@ use crate::markdown::read::index::{ByRow, RowIndex};
 use crate::markdown::read::record::Record;
 use crate::markdown::read::table::Row;
 
+/// The position of one row in the tree.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct TreeNode {
     pub parent: Option<RowIndex>,
-    /// From 1; 0 for an archived copy of a live row, which is not in the tree.
+    /// 1 for a top-level row. 0 for an archived copy of a live row, which is not in the tree.
     pub depth: usize,
-    /// Its place in `Tree::order`, and the end of its descendants there.
+    /// Its index in `Tree::order`.
     position: usize,
+    /// The index in `Tree::order` just after its last descendant.
     end: usize,
     /// Whether its id or its parent is in question.
     pub is_doubtful: bool,
@@ -28,6 +33,7 @@ pub struct TreeNode {
     pub is_detached: bool,
 }
 
+/// The rows in tree order, with an index by id.
 #[derive(Debug, Default)]
 pub struct Tree {
     pub nodes: ByRow<TreeNode>,
@@ -96,10 +102,12 @@ impl Tree {
         })
     }
 
+    /// The first row that is past the limit on depth, if any is.
     pub fn too_deep(&self) -> Option<RowIndex> {
         self.order.iter().copied().find(|&at| self.nodes[at].depth > limits::DEPTH)
     }
 
+    /// Raises a doubt about the row `at`.
     fn doubt(&mut self, rows: BothFiles<'_>, at: RowIndex, cause: DoubtCause, message: String) {
         let (document, row) = rows.get(at);
         self.nodes[at].is_doubtful = true;
@@ -111,7 +119,8 @@ impl Tree {
         });
     }
 
-    /// Fills `by_id`, and lists the rows that count, in the order of siblings.
+    /// Fills `by_id` and raises the doubts about duplicate ids. Returns the rows that belong in the tree, folded ones
+    /// first. An archived copy of a live row is left out.
     fn index(&mut self, rows: BothFiles<'_>) -> Vec<RowIndex> {
         let live = rows.live.rows.len();
         for (at, row) in rows.live.rows.iter_enumerated() {
@@ -146,6 +155,8 @@ impl Tree {
         members
     }
 
+    /// Sets the parent of each of `members`. A parent that has no row raises a doubt, unless it is the family's own
+    /// thread.
     fn link(&mut self, rows: BothFiles<'_>, members: &[RowIndex]) {
         // A guess compares with every id, so only the first few unknown parents get one.
         const GUESSES: usize = 8;
@@ -169,7 +180,7 @@ impl Tree {
         }
     }
 
-    /// Cuts each cycle at one row, so that all its rows are still listed.
+    /// Raises a doubt for each cycle of parents, and makes one of its rows top-level so that all can still be listed.
     fn break_cycles(&mut self, rows: BothFiles<'_>, members: &[RowIndex]) {
         let mut reached_from = ByRow::from(vec![None; self.nodes.len()]);
         for &start in members {
@@ -194,6 +205,7 @@ impl Tree {
         }
     }
 
+    /// Fills `order`, and sets each node's depth, position and detachment.
     fn arrange(&mut self, rows: BothFiles<'_>, members: &[RowIndex]) {
         let mut sizes = ByRow::from(vec![1; self.nodes.len()]);
         let mut children = ByRow::from(vec![Vec::new(); self.nodes.len()]);

@@ -123,6 +123,7 @@ impl Gate {
         }
     }
 
+    /// Whether nothing is in doubt and no attached child is open.
     pub fn is_closed(self) -> bool {
         self.answer() == Answer::Closed
     }
@@ -132,6 +133,7 @@ impl Gate {
         self.is_closed() && self.detached == 0
     }
 
+    /// Whether `check` exits 0, with `--strict` if `is_strict`.
     pub fn passes(self, is_strict: bool) -> bool {
         self.is_closed() && !(is_strict && self.strict_objections().is_some())
     }
@@ -147,7 +149,7 @@ impl Gate {
     }
 }
 
-/// The counts that are not zero, if there are any.
+/// The counts that are not zero as a list, such as `2 failed, 1 cancelled`. `None` if all are zero.
 fn counts(all: &[(usize, &str)]) -> Option<String> {
     let some =
         all.iter().filter(|(number, _)| *number > 0).map(|(number, words)| format!("{number} {words}"));
@@ -193,7 +195,8 @@ impl Family {
         Ok(self.verdict_over(self.require(id)?.descendants()))
     }
 
-    /// `rows` come in tree order. Only a mark among them detaches: a detached child still answers for its own children.
+    /// The verdict on `rows`, which must be in tree order. Only a detachment among those rows counts, so asking about
+    /// a detached child's subtree still finds its open children.
     fn verdict_over<'a>(&'a self, rows: impl Iterator<Item = Child<'a>>) -> Verdict<'a> {
         let mut verdict = Verdict { doubts: self.doubts(), ..Verdict::default() };
         for (child, is_detached) in with_detachment(rows) {

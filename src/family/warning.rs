@@ -1,4 +1,6 @@
-//! What a caller should know, though the command went through. `wording` words each of these.
+//! Warnings: what a caller should know although its command succeeded.
+//!
+//! They are plain data. `wording` turns each into a sentence, so that every front says the same.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,7 @@
-//! Puts rows into the archive, and takes them out.
+//! Adds rows to the archive, and takes them out again.
+//!
+//! No archived row is overwritten, except a closed copy of the same child, and any cell that only that copy had is
+//! kept in a note.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,7 +20,8 @@ use crate::markdown::read::stamp::Time;
 use crate::markdown::read::summary::CARRIED;
 use crate::markdown::write::{self, Changes, head};
 
-/// Refuses an archive that a fold could not add to without harm.
+/// Returns an error if the archive is unreadable, damaged, or lacks rows that the summary counts. A fold could then
+/// lose something.
 pub fn check_archive(family: &Family) -> Result<()> {
     if let Some(fault) = family.archive.fault() {
         return Err(fault.clone());
@@ -36,7 +40,7 @@ pub fn check_archive(family: &Family) -> Result<()> {
     }
 }
 
-/// The archive of `family` with these live rows in it. A time of day gets its date there.
+/// Returns the archive of `family` with the live `rows` added. A time of day gets its date on the way.
 pub fn add(family: &Family, rows: &[RowIndex]) -> Result<Document> {
     let new_archive;
     let archive = match family.archive.document() {
@@ -48,7 +52,8 @@ pub fn add(family: &Family, rows: &[RowIndex]) -> Result<Document> {
     };
     let records: Vec<Record> = rows.iter().map(|&at| family.child(at).record()).collect();
     let last_rows = last_rows(archive, &records);
-    let (mut changes, mut notes) = (Changes::default(), Vec::new());
+    let mut changes = Changes::default();
+    let mut notes = Vec::new();
     for mut record in records {
         // Only the last row with an id is found by that id, so a row never takes the place of an earlier one.
         let last = last_rows.get(&record.id).map(|&at| (at, archive.record(&archive.rows[at])));
@@ -71,14 +76,17 @@ pub fn add(family: &Family, rows: &[RowIndex]) -> Result<Document> {
 /// The archive of `family` without the rows of these children, or `None` if there are none.
 pub fn take_out<'a>(family: &Family, children: impl Iterator<Item = Child<'a>>) -> Result<Option<Document>> {
     let records: Vec<Record> = children.map(Child::record).collect();
-    let Some(archive) = family.archive.document().filter(|_| !records.is_empty()) else { return Ok(None) };
+    let Some(archive) = family.archive.document() else { return Ok(None) };
+    if records.is_empty() {
+        return Ok(None);
+    }
     check_archive(family)?;
     let remove = last_rows(archive, &records).into_values().collect();
     write::apply(archive, Changes { remove, ..Changes::default() }).map(Some)
 }
 
-/// The archive of `after` in which each copy of one of `children` has the time that its live row has now, or `None`
-/// if they have no copies. With the old time, a copy would pass for another child.
+/// Returns the archive of `after` with the copies of `children` given the times that their live rows have now, or
+/// `None` if there are no copies. With its old time, a copy would be taken for another child.
 pub fn retime_copies<'a>(
     after: &Family,
     children: impl Iterator<Item = Child<'a>>,
@@ -115,7 +123,8 @@ fn last_rows<'a>(archive: &'a Document, records: &[Record]) -> HashMap<&'a Id, R
         .collect()
 }
 
-/// A new archive. If an earlier one has gone missing, the summary is all that is left of it, so it is noted here.
+/// A new, empty archive. If the family has a summary, an earlier archive has gone missing, and the summary is copied
+/// in since it is all that is left of those rows.
 fn begin(family: &Family) -> Result<Document> {
     let mut note = Vec::new();
     if let Some(summary) = &family.document.summary

@@ -56,7 +56,8 @@ pub fn estimated_items(tally: &Tally) -> usize {
     tally.iter().map(items).sum::<usize>() + usize::from(rows > SURE_TO_FIT)
 }
 
-/// The Markdown of each item of the summary of `archive`, less the rows of which a person's own text `tells`.
+/// The Markdown of each item of the summary of `archive`. Rows for which `tells` holds are left out, because a
+/// person's own item covers them.
 pub fn items(archive: &Document, tells: impl Fn(Folded<'_>) -> bool) -> Vec<String> {
     let mut rows: Vec<Folded<'_>> = closed_rows(archive).collect();
     let are_few = rows.len() <= FEW;
@@ -73,7 +74,7 @@ pub fn items(archive: &Document, tells: impl Fn(Folded<'_>) -> bool) -> Vec<Stri
     }
 }
 
-/// `rows` come in the order of their claim to the room: the owed first, and then the newest.
+/// The items for more than a few `rows`, which must be in order of priority: the owed first, and then the newest.
 fn compact(archive: &Document, rows: &[Folded<'_>]) -> Vec<String> {
     let owed = rows.iter().take_while(|folded| folded.label == ListLabel::Owed).count();
     let entry = |folded: &Folded<'_>| naming::entry(archive, folded.row);

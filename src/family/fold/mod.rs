@@ -1,4 +1,7 @@
-//! Folding: closed rows move whole to the archive, and a short summary takes their place. Unfolding moves them back.
+//! Folding moves closed rows to the archive and leaves a summary in their place. Unfolding moves them back.
+//!
+//! A row is folded whole, and only together with its descendants. A row that is open, in doubt or holding a claim is
+//! never folded, and neither are its ancestors.
 
 mod archiving;
 mod layout;
@@ -27,13 +30,14 @@ use crate::markdown::write::{self, Changes};
 
 const USUAL_LIMIT: usize = 80;
 
-/// The length past which a family is folded, if there is one. `given` outranks the file's own setting.
+/// The number of lines past which `document` is folded, or `None` for never. A `given` limit overrides the file's own
+/// setting.
 pub fn limit(document: &Document, given: Option<usize>) -> Option<usize> {
     Some(given.or(document.settings.max_lines).unwrap_or(USUAL_LIMIT)).filter(|&limit| limit > 0)
 }
 
-/// Whether a write or a fix may fold this file unasked. A board with no family title or field is someone's own
-/// list, from which rows must not vanish, and an archive is never folded.
+/// Whether a write or a fix may fold `document` without being asked. That needs a family title or field: a plain
+/// table may be someone's own task list, from which rows must not disappear.
 pub fn is_automatic(document: &Document) -> bool {
     let has_field = FieldLabel::ALL.iter().any(|&label| document.fields.get(label).is_some());
     document.kind() == FileKind::Family && (document.title.is_some() || has_field)
@@ -53,11 +57,11 @@ pub fn line_past(text: &str, limit: usize) -> Option<Line> {
     if endings < limit { None } else { lines(text).nth(limit) }
 }
 
-/// The rows that can be folded, oldest first, in groups that leave no live row under a folded one.
+/// The rows that can be folded, oldest first. Each is followed by its descendants.
 pub struct FoldableRows<'a> {
     family: &'a Family,
     rows: Vec<RowIndex>,
-    /// The numbers of rows at which a fold may stop.
+    /// The numbers of rows after which a fold can stop without leaving a live row under a folded one.
     stops: Vec<usize>,
     /// What the archive holds already, and the lines of the summary that a fold replaces.
     before: OnceCell<(Tally, Vec<Span>)>,
@@ -69,10 +73,11 @@ impl<'a> FoldableRows<'a> {
         Self::without(family, |_| false)
     }
 
-    /// The rows that a write or a fix may move unasked. `changed` rows stay, so that the caller still sees them. So does a
-    /// row whose result is yet to be written, and a row of a table that may be about something else than children.
+    /// The rows that a write or a fix may fold without being asked. The `changed` rows are left out, so that the
+    /// caller still sees them. So are rows with no result yet, and rows of a table that may not be about children.
     pub fn unasked(family: &'a Family, changed: &[Id]) -> Self {
-        let (document, changed) = (&family.document, changed.iter().collect::<HashSet<&Id>>());
+        let document = &family.document;
+        let changed = changed.iter().collect::<HashSet<&Id>>();
         let tables_of_children =
             document.tables.iter().filter(|table| document.sections[table.section].is_for_children());
         let headers: HashSet<&[Column]> = tables_of_children.map(|table| table.columns.list()).collect();
@@ -83,10 +88,11 @@ impl<'a> FoldableRows<'a> {
         })
     }
 
-    /// A spared row stays, and so do its ancestors.
+    /// Every foldable row, except those for which `is_spared` holds and their ancestors.
     fn without(family: &'a Family, is_spared: impl Fn(Child<'a>) -> bool) -> Self {
         let mut rows: Vec<Child<'_>> = family.rows().collect();
         let mut stays = ByRow::from(vec![false; rows.len()]);
+        // Children come first in this order, so a row that stays can pass that on to its parent.
         for &child in rows.iter().rev() {
             stays[child.at] |=
                 !child.status().is_closed() || child.is_doubtful() || child.holds_claim() || is_spared(child);
@@ -143,8 +149,8 @@ impl<'a> FoldableRows<'a> {
         line_count(self.family.text()).checked_sub(self.lines_after(self.rows.len()))
     }
 
-    /// The family with as few rows folded as bring the file to three quarters of `limit`.
-    /// `None` if there is nothing to fold, or the file would grow.
+    /// Folds as few rows as will bring the file down to three quarters of `limit`. Returns `None` if there is nothing
+    /// to fold, or the file would grow.
     pub fn shorten(self, limit: usize) -> Result<Option<Family>> {
         if self.saving().is_none() {
             return Ok(None);
@@ -153,6 +159,7 @@ impl<'a> FoldableRows<'a> {
         Ok(Some(self.down_to(limit).fold()?).filter(|folded| line_count(folded.text()) <= lines))
     }
 
+    /// Keeps only the oldest rows that must be folded to reach three quarters of `limit`.
     fn down_to(mut self, limit: usize) -> Self {
         let target = limit - limit.div_ceil(4);
         // Each row left is a line, which bounds the search however long the file is.
@@ -179,8 +186,8 @@ impl<'a> FoldableRows<'a> {
     }
 }
 
-/// Ends the move of the rows that a write has brought back: `after` with those rows out of its archive and its
-/// summary, or `None` if no row came back. `before` is the family that the write began with.
+/// Removes from the archive and the summary the rows that a write has brought back into the live file. `before` and
+/// `after` are the family before and after that write. Returns `None` if no row came back.
 pub fn unfold(before: &Family, after: &Family) -> Result<Option<Family>> {
     // A row cannot come back without the archive being parsed, and this spares other writes that cost.
     if !before.archive.is_parsed() {
@@ -194,7 +201,8 @@ pub fn unfold(before: &Family, after: &Family) -> Result<Option<Family>> {
     after.with_files(live, after.archive.with_document(archive)).map(Some)
 }
 
-/// `after` with the corrected times of the rows `ids` in their archived copies too, or `None` if they have no copies.
+/// If a write has corrected the time of any of the rows `ids`, makes the same correction in their archived copies.
+/// Returns `None` if there are no such copies.
 pub fn retime_copies(before: &Family, after: &Family, ids: &HashSet<&Id>) -> Result<Option<Family>> {
     let is_retimed = |child: &Child<'_>| {
         let time = child.markdown(&Column::Spawned);

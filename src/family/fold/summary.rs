@@ -63,8 +63,8 @@ impl<'a> Generated<'a> {
         )
     }
 
-    /// Those of `live` that a fold of `family` replaces. With no archive that is all of them, since there is no
-    /// telling and the next archive keeps a copy of each.
+    /// The items of `live` that a fold of `family` may replace. If the archive is missing that is all of them, since
+    /// nothing shows which are a person's and the new archive will keep a copy of each.
     pub fn before_fold(live: &'a Document, family: &Family) -> Self {
         match family.archive.document() {
             Some(archive) => Self::from(live, &[archive]),
@@ -86,7 +86,8 @@ impl<'a> Generated<'a> {
         Self { live, spans, bullets_by_hand, lists_by_hand }
     }
 
-    /// The items that are due for `archive`.
+    /// The Markdown of the items that the summary of `archive` should have, apart from rows that a person's item
+    /// covers.
     fn due(&self, archive: &Document) -> Vec<String> {
         let mut listed: HashSet<(ListLabel, &str)> = HashSet::new();
         for list in &self.lists_by_hand {
@@ -144,7 +145,7 @@ pub fn wording(words: &str) -> String {
     bare(words.split_once("):").map_or(words, |(_, rest)| rest))
 }
 
-/// What a whole item says, less those and its list marker.
+/// A whole summary `item` without its list marker, spaces and escapes, so that two spellings of it compare equal.
 pub fn meaning(item: &str) -> String {
     bare(item.trim_start_matches(['-', '*', '+']))
 }

@@ -1,4 +1,7 @@
-//! What ops are given. Each can gain a field without breaking a caller.
+//! The arguments of ops, which are part of the library's API.
+//!
+//! Each struct is `non_exhaustive` and has a constructor or a default, so that a field can be added without breaking
+//! a caller.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,7 @@
-//! Closing a row on the parent's own word, and releasing what a closed row holds.
+//! The ops `close` and `release`.
+//!
+//! `close` ends a row on its parent's word. It cannot get round review, and replaces an earlier outcome only with
+//! `--amend`. `release` gives up the claims of a closed row.
 
 use super::arguments::Closing;
 use super::decision::{Decision, moved};
@@ -16,7 +19,8 @@ use crate::markdown::read::status::State;
 
 pub fn close(decision: &mut Decision<'_>, id: &Id, closing: &Closing) -> Result<()> {
     let child = decision.row_despite(id, &[DoubtCause::UnknownStatus])?;
-    let (state, result) = (closing.outcome.state(), closing.result.required("result")?);
+    let state = closing.outcome.state();
+    let result = closing.result.required("result")?;
     let is_closed = AMEND.allows(child.state());
     // A person's `TODO` or `Queued` reads as planned, yet says nothing of whether a `start` was ever to be recorded.
     let is_planned_by_hand =

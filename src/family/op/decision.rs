@@ -1,4 +1,7 @@
-//! The changes that one op has decided on.
+//! `Decision` collects the changes, events and warnings of one op while that op runs.
+//!
+//! The op reads the family as it was before it, and nothing is applied until it has succeeded. Every change to a row
+//! goes through `put`, which logs it and keeps any text that a person typed.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
@@ -24,7 +27,7 @@ use crate::markdown::read::record::Record;
 use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::{escape, unescape};
 
-/// An op at work. It reads the family as it was before the op, whatever it has decided so far.
+/// The family that an op reads, and what the op has decided so far.
 pub struct Decision<'a> {
     pub family: &'a Family,
     pub context: &'a OpContext<'a>,
@@ -32,22 +35,23 @@ pub struct Decision<'a> {
     pub changes: PendingChanges,
     pub events: Vec<Event>,
     pub warnings: Vec<Warning>,
-    /// What the events that follow are to say.
+    /// The action that is recorded in the events that follow.
     pub action: Action,
     pub epoch: u32,
     /// Whether the row that the op is about has just been put back from the history.
     pub is_put_back: bool,
     /// Whether the op is meant to replace a row's text, so that a person's words need not be kept.
     pub amends: bool,
-    /// What the events that follow are to say besides their changes.
+    /// Extra details for the events that follow, such as `evidence`.
     pub details: BTreeMap<String, Value>,
     /// Where each row that is to change stands in `changes.rows`.
     places: HashMap<RowIndex, usize>,
 }
 
+/// The changes that an op wants made.
 #[derive(Default)]
 pub struct PendingChanges {
-    /// What rows are to hold, each parent before its children. A new row has no number yet.
+    /// The new value of each row, with its index unless it is a new row. Parents come before their children.
     pub rows: Vec<(Option<RowIndex>, Record)>,
     pub remove: Vec<RowIndex>,
     pub fields: Vec<(FieldLabel, String)>,
@@ -80,12 +84,12 @@ impl<'a> Decision<'a> {
         }
     }
 
-    /// The row with this id, unless a doubt concerns it.
+    /// The row `id`. It is an error if there is none, or if a doubt concerns that row.
     pub fn row(&self, id: &Id) -> Result<Child<'a>> {
         self.row_despite(id, &[])
     }
 
-    /// As [`Self::row`], for a step that mends doubts of the `fixed` kinds.
+    /// As [`Self::row`], but doubts with one of the `fixed` causes are ignored, because the op fixes them.
     pub fn row_despite(&self, id: &Id, fixed: &[DoubtCause]) -> Result<Child<'a>> {
         let child = self.family.require(id)?;
         if !child.is_doubtful() {
@@ -105,12 +109,13 @@ impl<'a> Decision<'a> {
         doubt.map_or(Ok(child), |doubt| Err(doubt.to_error()))
     }
 
-    /// The row that is to be a parent. A doubt about it is no bar, since an unrecorded child is worse.
+    /// The row `id`, for use as a parent. A doubt about it is no obstacle, since it would be worse to leave a child
+    /// unrecorded.
     pub fn parent(&self, id: Option<&Id>) -> Result<Option<Child<'a>>> {
         id.map(|id| self.family.require(id)).transpose()
     }
 
-    /// Adds to what the history will say of the changes that follow.
+    /// Adds the detail `name` to the events that follow.
     pub fn note(&mut self, name: &str, text: impl Into<String>) {
         self.details.insert(name.to_owned(), Value::String(text.into()));
     }
@@ -122,7 +127,7 @@ impl<'a> Decision<'a> {
         }
     }
 
-    /// Makes `child` hold `record`, if it does not already.
+    /// Changes `child` to `record` and logs an event, unless the two are equal. A folded row is unfolded.
     pub fn put(&mut self, child: Child<'a>, mut record: Record) {
         if record == child.record() {
             return;
@@ -135,7 +140,7 @@ impl<'a> Decision<'a> {
         self.hold(child, record);
     }
 
-    /// Makes `child` hold `record`, with no event.
+    /// Changes `child` to `record`, without an event.
     pub fn hold(&mut self, child: Child<'a>, record: Record) {
         match self.places.get(&child.at) {
             Some(&place) => self.changes.rows[place].1 = record,
@@ -146,6 +151,7 @@ impl<'a> Decision<'a> {
         }
     }
 
+    /// Adds `record` as a new row, and logs an event.
     pub fn add(&mut self, record: Record) {
         self.log(None, &record);
         self.changes.rows.push((None, record));
@@ -153,14 +159,16 @@ impl<'a> Decision<'a> {
 
     /// Takes out a provisional row: one that a hook made for a child which turned out to have a planned row.
     pub fn remove(&mut self, child: Child<'a>) {
-        let (record, action) = (child.record(), std::mem::replace(&mut self.action, Action::Merged));
+        let record = child.record();
+        let action = std::mem::replace(&mut self.action, Action::Merged);
         self.log(Some(child), &record);
         self.action = action;
         self.changes.remove.push(child.at);
         self.changes.listed.push((child.id().clone(), None));
     }
 
-    /// Whatever a step writes over goes into its event, so that a person's words can be had back.
+    /// Logs the change of `child`, or of no row, to `new`. Each value that is overwritten goes into the event, so
+    /// that it can be recovered.
     fn log(&mut self, child: Option<Child<'_>>, new: &Record) {
         let old = child.map(Child::record);
         let old = old.as_ref();
@@ -237,7 +245,8 @@ impl<'a> Decision<'a> {
     }
 }
 
-/// `child` with another standing, and with `text` or else the text it has. A row that means just that keeps its spelling.
+/// The record of `child` with another `standing`, and with `text` as its result if that is given. If neither differs,
+/// the row keeps its exact spelling.
 pub fn moved(child: Child<'_>, standing: Standing, text: Option<&str>) -> Record {
     let mut record = child.record();
     if standing != child.standing() || text.is_some_and(|text| child.result().unwrap_or_default() != text) {
@@ -247,7 +256,8 @@ pub fn moved(child: Child<'_>, standing: Standing, text: Option<&str>) -> Record
     record
 }
 
-/// Keeps as a comment what `record` would write over, unless the history shows that a step wrote it.
+/// Adds to `record`, as comments, the text of `child` that it would overwrite. Text that the history shows a command
+/// to have written is not kept, since the history has it.
 pub fn keep_typed_text(child: Child<'_>, record: &mut Record) {
     let old = child.record();
     for column in [Column::Result].into_iter().chain(Column::CLEARED_BY_STEPS) {
@@ -255,11 +265,13 @@ pub fn keep_typed_text(child: Child<'_>, record: &mut Record) {
             let cell = if column == Column::Result { record.standing().1 } else { record.get(&column) };
             comment::without(cell).into_owned()
         };
-        let (typed, new) = (words(&old), words(record));
-        let is_a_steps = |row_history: &RowHistory| row_history.has_written(&column, &unescape(&typed));
+        let typed = words(&old);
+        let new = words(record);
+        let is_from_a_command =
+            |row_history: &RowHistory| row_history.has_written(&column, &unescape(&typed));
         if is_void(&typed)
             || unescape(&new).contains(&*unescape(&typed))
-            || child.row_history().is_some_and(is_a_steps)
+            || child.row_history().is_some_and(is_from_a_command)
         {
             continue;
         }

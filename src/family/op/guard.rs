@@ -1,4 +1,6 @@
-//! The checks that several ops share.
+//! The checks that several ops share: the row's state, the attempt and epoch, its inputs and claims, and corrections.
+//!
+//! Each returns a refusal that names the problem. None changes the family.
 
 use super::arguments::Fence;
 use super::decision::Decision;
@@ -18,12 +20,13 @@ use crate::markdown::read::record::Record;
 use crate::markdown::read::status::State;
 use crate::markdown::syntax::escape::unescape;
 
-/// Refuses `step` from a state that the table does not name for it.
+/// Refuses `step` unless the table of transitions allows it from the state of `child`.
 pub fn state(child: Child<'_>, step: &Step) -> Result<()> {
     if step.allows(child.state()) { Ok(()) } else { Err(Refusal::WrongState(step).of(child)) }
 }
 
-/// Whether the file had lost track of the row, which may therefore be ended from any open state.
+/// Whether the file had lost track of `child`, as after an old copy was saved. Such a row may be ended from any open
+/// state.
 pub fn is_out_of_step(decision: &Decision<'_>, child: Child<'_>) -> bool {
     decision.is_put_back || child.result_in_history().is_some()
 }
@@ -41,7 +44,8 @@ pub enum RequiredNumbers {
     AttemptAndEpoch,
 }
 
-/// Refuses a report from a superseded run, or one that does not say which run it is from.
+/// Refuses a report whose `fence` names another attempt or epoch than the current one, or omits a number that it
+/// `needs`.
 pub fn fence(child: Child<'_>, fence: Fence, needs: RequiredNumbers) -> Result<()> {
     let check = |number: Counter, given: Option<u32>, current: u32, is_needed: bool| match given {
         Some(given) if given != current => Err(Refusal::Superseded { number, given, current }.of(child)),
@@ -57,7 +61,7 @@ pub fn fence(child: Child<'_>, fence: Fence, needs: RequiredNumbers) -> Result<(
     )
 }
 
-/// The faults of its inputs that `child` may run in spite of, or else why it may not run.
+/// Whether `child` may start. `Ok` holds the problems with its inputs that only deserve a warning.
 pub fn readiness<'a>(
     child: Child<'a>,
     inputs: &Inputs<'_>,
@@ -84,7 +88,7 @@ pub fn ready(decision: &mut Decision<'_>, child: Child<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a correction that would go round review, or free a claim that may still be in use.
+/// Refuses to change `child` to `corrected` if that would get round review, or free a claim that may still be in use.
 pub fn correction(child: Child<'_>, corrected: &Record) -> Result<()> {
     let old = child.record();
     let changes = |column: &Column| corrected.get(column) != old.get(column);

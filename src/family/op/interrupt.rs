@@ -1,4 +1,7 @@
-//! Work that is called off, let go of, or lost from sight.
+//! The ops for work that does not end normally: `cancel`, `detach`, `lost` and `reconcile`.
+//!
+//! They only record what has happened, and stop nothing. A lost child stays open until someone says what became of
+//! it.
 
 use super::arguments::{Fence, Reconciliation, Scope};
 use super::decision::{Decision, moved};
@@ -15,7 +18,8 @@ use crate::markdown::read::record::Record;
 use crate::markdown::read::status::State;
 
 pub fn cancel(decision: &mut Decision<'_>, id: &Id, reason: &Text, scope: Scope) -> Result<()> {
-    let (child, reason) = (decision.row(id)?, reason.required("reason")?);
+    let child = decision.row(id)?;
+    let reason = reason.required("reason")?;
     if !guard::is_repeat(child, State::Cancelled, reason) && !guard::is_out_of_step(decision, child) {
         guard::state(child, &CANCEL)?;
     }
@@ -32,7 +36,8 @@ pub fn cancel(decision: &mut Decision<'_>, id: &Id, reason: &Text, scope: Scope)
     Ok(())
 }
 
-/// `child` closed in `state`. One that never started never held its claim, and must not begin to now.
+/// The record of `child` closed in `state`, with `text` as its result. A planned row loses its claims, because it
+/// never held them and a failed row would.
 pub fn ended(child: Child<'_>, state: State, text: &str) -> Record {
     let mut record = moved(child, child.standing().moved_to(state), Some(text));
     if child.state() == State::Allocated {
@@ -49,7 +54,8 @@ pub fn detach(decision: &mut Decision<'_>, id: &Id) -> Result<()> {
 }
 
 pub fn lost(decision: &mut Decision<'_>, id: &Id, reason: &Text, fence: Fence) -> Result<()> {
-    let (child, reason) = (decision.row(id)?, reason.required("reason")?);
+    let child = decision.row(id)?;
+    let reason = reason.required("reason")?;
     guard::fence(child, fence, guard::RequiredNumbers::Nothing)?;
     if !guard::is_repeat(child, State::Indeterminate, reason) {
         guard::state(child, &LOST)?;
@@ -73,6 +79,7 @@ pub fn lose_running(decision: &mut Decision<'_>, reason: &str) -> bool {
     !running.is_empty()
 }
 
+/// Marks every running row as lost. If there was one, it begins a new epoch, so that reports from before are refused.
 pub fn lost_all(decision: &mut Decision<'_>, reason: &Text) -> Result<()> {
     decision.epoch = decision.epoch.saturating_add(1);
     decision.changes.listed.extend(decision.family.witnesses.listed.keys().map(|id| (id.clone(), None)));
@@ -83,8 +90,9 @@ pub fn lost_all(decision: &mut Decision<'_>, reason: &Text) -> Result<()> {
 }
 
 pub fn reconcile(decision: &mut Decision<'_>, id: &Id, reconciliation: &Reconciliation) -> Result<()> {
-    let (child, state, evidence) =
-        (decision.row(id)?, reconciliation.state, reconciliation.evidence.required("evidence")?);
+    let child = decision.row(id)?;
+    let state = reconciliation.state;
+    let evidence = reconciliation.evidence.required("evidence")?;
     if !RECONCILE.to.contains(&state) {
         return Err(Error::usage(format!("a row cannot be reconciled as {state}"))
             .hint("choose running, submitted or failed"));

@@ -1,4 +1,8 @@
-//! Every change to a family, as a value. Applying one is pure: the clock and files' digests are passed in.
+//! `Op`, one change to a family as a value, and the code that decides what each op does.
+//!
+//! Applying an op is pure: the time and access to files are passed in. An op either takes full effect or is refused,
+//! and repeating one changes nothing. `transaction` runs ops, each op's function records its changes in a `Decision`,
+//! and `transition` lists the changes of state that are allowed.
 
 pub mod arguments;
 
@@ -89,7 +93,7 @@ pub enum Op {
     Observe(Observation),
 }
 
-/// What an [`Op`] needs of the world.
+/// What an [`Op`] needs from outside the family.
 pub struct OpContext<'a> {
     pub now: Stamp,
     /// The title and the parent of a family that has to be created.
@@ -97,7 +101,7 @@ pub struct OpContext<'a> {
     pub files: &'a dyn ArtifactFiles,
 }
 
-/// A family after some ops.
+/// The result of applying ops: the new family, and what else is to be saved or shown.
 pub struct Applied {
     pub family: Family,
     /// One for each row that was changed or added.
@@ -163,23 +167,23 @@ impl Op {
         }
     }
 
-    /// The rows whose history it needs. `None` means every open row, for an op that does not name its rows.
+    /// The rows whose history must be loaded before it is applied. `None` means every open row.
     pub(crate) fn rows_to_recall(&self, view: observe::ConversationRows<'_>) -> Option<Vec<Id>> {
         match self {
             Self::Spawn(new) | Self::Plan(new) => {
                 Some(Vec::from_iter(view.family.get(&new.id).map(|_| new.id.clone())))
             }
             Self::Observe(Observation { fact: observe::Fact::Titled(_), .. }) => Some(Vec::new()),
-            Self::Observe(Observation { fact, .. }) => fact
-                .subject()
-                .filter(|_| fact.is_of_one_child())
-                .map(|host_id| Vec::from_iter(view.known_row(host_id))),
+            Self::Observe(Observation { fact, .. }) if fact.is_of_one_child() => {
+                fact.subject().map(|host_id| Vec::from_iter(view.known_row(host_id)))
+            }
+            Self::Observe(_) => None,
             Self::LostAll(_) | Self::StartReady(_) | Self::Cancel(_, _, Scope::Attached | Scope::All) => None,
             _ => Some(self.named().to_vec()),
         }
     }
 
-    /// The rows that it is about, and that are therefore put back if they have vanished or gone back.
+    /// The rows that are first restored from the history, if they have vanished or reverted.
     pub(crate) fn rows_to_put_back(&self, family: &Family) -> Vec<Id> {
         match self {
             Self::Spawn(_) | Self::Plan(_) => Vec::new(),
@@ -192,7 +196,7 @@ impl Op {
         }
     }
 
-    /// Whether it says in so many words that a row's text is to be replaced.
+    /// Whether its purpose is to replace a row's text, so that the old text need not be kept as a comment.
     fn amends(&self) -> bool {
         matches!(
             self,
@@ -212,11 +216,12 @@ impl Op {
         }
     }
 
-    /// Whether it is an error to have no family to apply it to. A host's news of a child that has no row is ignored.
+    /// Whether it is an error if there is no family file. A host's report about an unknown child is ignored instead.
     pub(crate) fn needs_family(&self) -> bool {
         !self.creates() && !matches!(self, Self::Observe(_))
     }
 
+    /// Checks the op against the family, and records its changes in `decision`.
     fn decide<'a>(&'a self, decision: &mut Decision<'a>) -> Result<()> {
         match self {
             Self::Init(setup) => update::init(decision, setup),

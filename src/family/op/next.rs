@@ -1,4 +1,6 @@
-//! The next safe action for a row, and what stands in its way. `wording` puts it into words.
+//! Works out the next safe action for a row, and what keeps a planned row from starting.
+//!
+//! The action is always one that the row's state allows. It is plain data here, and `wording` turns it into advice.
 
 use crate::family::claims::{Claims, Clash};
 use crate::family::past::RowHistory;
@@ -68,6 +70,8 @@ pub enum Next<'a> {
 }
 
 impl<'a> Next<'a> {
+    /// The next action for `child`, or `None` if it needs nothing. `is_stale` says that it has been silent for too
+    /// long.
     pub fn of(child: Child<'a>, claims: &Claims<'a>, is_stale: bool) -> Option<Self> {
         if let Some(row_history) = child.result_in_history() {
             return Some(Self::Restore(row_history));

@@ -1,4 +1,7 @@
-//! Puts back, from the history, an open row that has vanished or gone back to an earlier ending or attempt.
+//! Restores an open row from the history, after it has vanished or reverted to an earlier state.
+//!
+//! That happens when an editor saves an old buffer, or after `git stash`. An op that names such a row restores it
+//! first, so that the op applies to the child as it really is.
 
 use super::decision::{Decision, keep_typed_text};
 use crate::base::limits;
@@ -7,7 +10,7 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::status::{State, Status};
 
-/// Decides on the row `id` as the history has it, if it needs putting back, and says whether it did.
+/// Restores the row `id` in `decision` if it needs that, and returns whether it did.
 pub fn put_back(decision: &mut Decision<'_>, id: &Id) -> bool {
     let family = decision.family;
     let recalled =
@@ -33,6 +36,7 @@ pub fn put_back(decision: &mut Decision<'_>, id: &Id) -> bool {
         decision.hold(child, Record { parent: child.record().parent, ..record });
         return true;
     }
+    // The row is gone, and its ancestors may be too. Restore each until one is found that still has a row.
     let mut lineage = vec![record];
     while let Some(parent) = lineage.last().and_then(|row| row.parent.clone()) {
         let is_sound = lineage.len() < limits::DEPTH && lineage.iter().all(|row| row.id != parent);
@@ -42,7 +46,11 @@ pub fn put_back(decision: &mut Decision<'_>, id: &Id) -> bool {
                 break;
             }
             (None, Some(row_history)) if is_sound => lineage.push(row_history.record(&parent)),
-            (None, _) => lineage.last_mut().into_iter().for_each(|row| row.parent = None),
+            (None, _) => {
+                if let Some(top) = lineage.last_mut() {
+                    top.parent = None;
+                }
+            }
         }
     }
     decision.changes.rows.extend(lineage.into_iter().rev().map(|record| (None, record)));

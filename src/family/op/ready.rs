@@ -1,5 +1,7 @@
-//! Which planned rows `start --ready` need look at. A batch may ask thousands of times, so a row that was blocked is looked at
-//! again only once its blocker has changed.
+//! `ReadyQueue` picks the planned rows for `start --ready`, in tree order.
+//!
+//! A batch may run `start --ready` thousands of times. To keep that linear, a row that was found blocked is put
+//! aside, and is checked again only when the row that blocked it changes.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -14,25 +16,31 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::status::State;
 
-/// A row, after the places of its ancestors and itself among their siblings. These sort in the order of the tree.
+/// A row's id, after the sibling positions of its ancestors and itself. These sort in tree order.
 type TreePosition = (Vec<usize>, Id);
 
-/// A parent and an `owns` cell. Of the rows that share both, a claim blocks all or none.
+/// A parent and an `owns` cell. A claim that blocks one row with this key blocks them all.
 type ClaimKey = (Option<Id>, String);
 
+/// The planned rows, sorted by what they wait for.
 #[derive(Default)]
 pub struct ReadyQueue {
+    /// How many rows are running, for `--max-running`.
     pub running: usize,
     /// Each live row's place in the tree when this was made. A row that is added later comes after its siblings.
     places: HashMap<RowIndex, usize>,
+    /// The rows to check next.
     due: BTreeSet<TreePosition>,
-    /// Those held up by something that no single row's change shows. They are looked at each time.
+    /// The rows that are held up by something that no event would announce. They are checked at every `start
+    /// --ready`.
     doubtful: Vec<TreePosition>,
+    /// The rows that wait for an input, by that input's id.
     blocked_by_input: HashMap<Id, Vec<TreePosition>>,
-    /// The rows that a claim has blocked stand in line, and only the first of a line is looked at.
-    lines: HashMap<ClaimKey, BTreeSet<TreePosition>>,
+    /// The rows that a claim has blocked, in a queue for each key. Only the first of a queue is checked.
+    claim_queues: HashMap<ClaimKey, BTreeSet<TreePosition>>,
+    /// The queues that each holder of a claim is blocking.
     blocked_by_holder: HashMap<Id, HashSet<ClaimKey>>,
-    /// The line from which a due row has come.
+    /// For a due row that came from a queue, that queue's key.
     queue_of: HashMap<Id, ClaimKey>,
 }
 
@@ -59,7 +67,8 @@ impl ReadyQueue {
         }
     }
 
-    /// Takes in a step that has neither moved a row nor changed its inputs or its claims.
+    /// Wakes the rows that `event` may have unblocked. The event must not have changed a row's parent, inputs or
+    /// claims.
     pub fn learn(&mut self, event: &Event, family: &Family) {
         self.running = (self.running + usize::from(event.to == State::Running))
             .saturating_sub(usize::from(event.from == Some(State::Running)));
@@ -74,8 +83,9 @@ impl ReadyQueue {
         }
     }
 
+    /// Makes the first row in the queue `claim_key` due.
     fn advance(&mut self, claim_key: ClaimKey) {
-        if let Some(first) = self.lines.get_mut(&claim_key).and_then(BTreeSet::pop_first) {
+        if let Some(first) = self.claim_queues.get_mut(&claim_key).and_then(BTreeSet::pop_first) {
             self.queue_of.insert(first.1.clone(), claim_key);
             self.due.insert(first);
         }
@@ -89,7 +99,7 @@ impl ReadyQueue {
     /// The next row that can start.
     pub fn next(&mut self, family: &Family, inputs: &Inputs<'_>) -> Option<Id> {
         while let Some(place) = self.due.pop_first() {
-            let line = self.queue_of.remove(&place.1);
+            let queue = self.queue_of.remove(&place.1);
             let child = family
                 .get(&place.1)
                 .filter(|child| child.state() == State::Allocated && !child.is_doubtful());
@@ -100,10 +110,13 @@ impl ReadyQueue {
                     .entry(clash.holder.id().clone())
                     .or_default()
                     .insert(claim_key.clone());
-                self.lines.entry(claim_key).or_default().insert(place);
+                self.claim_queues.entry(claim_key).or_default().insert(place);
                 continue;
             }
-            line.into_iter().for_each(|claim_key| self.advance(claim_key));
+            // No claim blocks this row, so the next one in its queue gets a turn.
+            if let Some(claim_key) = queue {
+                self.advance(claim_key);
+            }
             match readiness {
                 Some((_, Ok(_))) => return Some(place.1),
                 Some((_, Err(Refusal::Blocked(Blocker::Input(input, _))))) => {

@@ -1,4 +1,7 @@
-//! Why an op is refused, as data.
+//! The reasons for which an op is refused.
+//!
+//! A refusal is data about one row. `wording` turns it into an error that names the row's state and the command to
+//! run instead.
 
 use std::path::PathBuf;
 
@@ -10,6 +13,7 @@ use crate::family::claims::Clash;
 use crate::family::inputs::InputProblem;
 use crate::markdown::read::id::Id;
 
+/// Why an op was refused.
 pub enum Refusal<'a> {
     /// The step is not taken from the row's state.
     WrongState(&'a Step),
@@ -26,7 +30,9 @@ pub enum Refusal<'a> {
     },
     Blocked(Blocker<'a>),
     InputProblem(InputProblem),
+    /// `close` would change the outcome of a closed row, without `--amend`.
     ClosedAlready,
+    /// The row is under review, so only `accept` can close it as a success.
     NeedsAcceptance,
     /// What a submission under review lacks.
     Incomplete(&'static str),
@@ -36,7 +42,9 @@ pub enum Refusal<'a> {
         why: String,
     },
     ArtifactChanged(String),
+    /// A correction would change the artifact that is waiting for review.
     ArtifactUnderReview,
+    /// The submission is not the one that the reviewer named.
     OtherCandidate,
     /// Its submission has replaced another, and the reviewer has not said which one they read.
     Resubmitted {
@@ -49,7 +57,9 @@ pub enum Refusal<'a> {
     OtherReviewer {
         assigned: String,
     },
+    /// A correction would drop the assigned reviewer, or change that reviewer while a result waits.
     ReviewerIsFixed,
+    /// A correction would drop a claim under which work may still be going on.
     ClaimIsNeeded {
         path: String,
     },
@@ -60,9 +70,11 @@ pub enum Refusal<'a> {
     OwnAncestor {
         parent: Id,
     },
+    /// The input is the row's ancestor, which is accepted only after the row.
     AfterAncestor {
         input: Id,
     },
+    /// The input already waits for the row.
     MutualWait {
         input: Id,
     },
@@ -78,6 +90,7 @@ pub enum Refusal<'a> {
     RedoneByItself,
 }
 
+/// One of the two numbers that identify a run.
 #[derive(Clone, Copy)]
 pub enum Counter {
     Attempt,

@@ -1,4 +1,7 @@
-//! The guards that compare a row's parent, inputs and claims before a change with those after it.
+//! Checks a change to a row's parent, inputs or claims, by comparing the family before and after it.
+//!
+//! Only a problem that the change introduces is refused. One that was there already, as after a hand edit, does not
+//! block a write.
 
 use std::collections::HashSet;
 
@@ -8,7 +11,7 @@ use crate::family::claims::Claims;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 
-/// How a row stood to the others. What was wrong already, after a hand edit, is no reason to refuse a change.
+/// A row's inputs, ancestors and clashing claims before a change.
 #[derive(Default)]
 pub struct Relations {
     inputs: HashSet<Id>,
@@ -30,7 +33,8 @@ impl Relations {
         }
     }
 
-    /// Refuses a change that has left the row `id` waiting for ever, or two rows holding one claim.
+    /// Refuses the change if, in the changed `family`, the row `id` would wait for ever, or its subtree has a new
+    /// clash of claims.
     pub fn check(&self, family: &Family, id: &Id) -> Result<()> {
         let child = family.require(id)?;
         for input in child.inputs() {
@@ -45,6 +49,7 @@ impl Relations {
         Ok(())
     }
 
+    /// Refuses an `input` of `child` that is new and has no row, is its ancestor, or would close a cycle.
     fn check_input(&self, child: Child<'_>, input: Id) -> Result<()> {
         let is_new = !self.inputs.contains(&input);
         let row = match child.family.get(&input) {

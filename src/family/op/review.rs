@@ -1,4 +1,7 @@
-//! A worker's reports, and their acceptance.
+//! The ops `progress`, `submit` and `accept`.
+//!
+//! A report from an earlier attempt is refused. `accept` takes only the submission that was reviewed, with its
+//! artifact unchanged, and never from the worker itself.
 
 use std::collections::HashSet;
 
@@ -42,7 +45,9 @@ pub fn submit(decision: &mut Decision<'_>, id: &Id, submission: &Submission) -> 
         (Some(_), None) => Some("evidence"),
         (Some(_), Some(_)) => None,
     };
-    if let Some(missing) = missing.filter(|_| decision.family.document.requires_review()) {
+    if decision.family.document.requires_review()
+        && let Some(missing) = missing
+    {
         return Err(Refusal::Incomplete(missing).of(child));
     }
     if let Some(evidence) = evidence {
@@ -54,6 +59,7 @@ pub fn submit(decision: &mut Decision<'_>, id: &Id, submission: &Submission) -> 
     Ok(())
 }
 
+/// Accepts the rows `ids`, or refuses them all. A row may have open descendants only if those are among `ids`.
 pub fn accept(decision: &mut Decision<'_>, ids: &[Id], acceptance: &Acceptance) -> Result<()> {
     let files = decision.context.files;
     let mut together = HashSet::new();
@@ -96,7 +102,8 @@ pub fn accept(decision: &mut Decision<'_>, ids: &[Id], acceptance: &Acceptance) 
     Ok(())
 }
 
-/// Who accepts `child`, if they have a name. Nobody reviews their own work, or that of whoever they work for.
+/// The name of whoever accepts `child`, if there is one. It is refused if that is not the assigned reviewer, or is
+/// the child, one of its descendants, or a worker of either.
 fn reviewer(child: Child<'_>, acceptance: &Acceptance) -> Result<Option<String>> {
     let reviewer = match &acceptance.by {
         Some(by) => Some(by.required("reviewer")?.to_owned()),

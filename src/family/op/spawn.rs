@@ -1,4 +1,7 @@
-//! Adding a row.
+//! The ops `spawn` and `plan`, which add a row.
+//!
+//! An id is never given to a second child, even if the first is folded or has vanished. Adding the same child again
+//! changes nothing, and work that looks like a repeat gets a warning.
 
 use super::arguments::Assignment;
 use super::decision::Decision;
@@ -97,7 +100,7 @@ fn check_not_folded_away(family: &Family, id: &Id) -> Result<()> {
     Err(Error::new(ErrorKind::IdTaken, message).hint("choose another id"))
 }
 
-/// The row of a new child, whose parent is brought back if it was folded.
+/// The record for a new child. It checks the id, warns of repeated work, and unfolds the parent if that is folded.
 pub fn new_record(
     decision: &mut Decision<'_>,
     id: &Id,
@@ -123,6 +126,7 @@ pub fn new_record(
     Ok(record)
 }
 
+/// `record` with the optional cells of `assignment` set: its role, inputs, claims, reviewer and any others.
 fn with_options(decision: &Decision<'_>, mut record: Record, assignment: &Assignment) -> Result<Record> {
     let role = assignment.role.as_ref().map(Text::to_string).unwrap_or_default();
     let after = assignment.after.iter().map(Id::as_str).collect::<Vec<_>>().join(", ");
@@ -140,7 +144,8 @@ fn with_options(decision: &Decision<'_>, mut record: Record, assignment: &Assign
     Ok(record)
 }
 
-/// Refuses a taken id, unless its row is this very child: still open, and as started or unstarted as `state`.
+/// Refuses `assignment`, whose id `child` has, unless it is a repeat: the same brief and parent, for a row that is
+/// still open and is planned exactly if `state` is.
 fn check_repeat(child: Child<'_>, assignment: &Assignment, state: State) -> Result<()> {
     let difference = if child.brief() != assignment.brief.as_str() {
         Difference::Brief

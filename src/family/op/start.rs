@@ -1,4 +1,7 @@
-//! The steps that begin an attempt: `start`, `revise` and `retry`.
+//! The ops that begin an attempt: `start`, `revise` and `retry`.
+//!
+//! A row starts only when its inputs are accepted and its claims are free. Running a row again marks the rows that
+//! were built on its old result.
 
 use super::arguments::Rerun;
 use super::decision::{Decision, moved};
@@ -53,6 +56,7 @@ pub fn retry(decision: &mut Decision<'_>, id: &Id, rerun: &Rerun) -> Result<()> 
     run_again(decision, id, rerun, &RETRY)
 }
 
+/// Begins the next attempt of the row `id`. `step` is `revise` or `retry`.
 fn run_again(decision: &mut Decision<'_>, id: &Id, rerun: &Rerun, step: &Step) -> Result<()> {
     let child = decision.row(id)?;
     if child.attempt() > 1
@@ -78,8 +82,8 @@ fn run_again(decision: &mut Decision<'_>, id: &Id, rerun: &Rerun, step: &Step) -
     Ok(())
 }
 
-/// Notes on each row that was built on `child` that `child` is being run again. The file must say so itself, since
-/// nothing else would tell work on the old result from work on the new one once that is accepted.
+/// Adds `child` to the `outdated_by` cell of each row that was built on it. Once the new attempt is accepted, nothing
+/// else would show that those rows used the old result.
 pub fn outdate_dependants<'a>(decision: &mut Decision<'a>, child: Child<'a>) {
     decision.action = Action::Update;
     for row in child.family.dependants(child.id()) {
@@ -94,7 +98,8 @@ pub fn outdate_dependants<'a>(decision: &mut Decision<'a>, child: Child<'a>) {
     }
 }
 
-/// `child` running its next attempt: attached again, and without the last one's artifact.
+/// The record of `child` at the start of its next attempt, with `text` as its note. It is attached again, and has no
+/// artifact.
 pub fn next_attempt(child: Child<'_>, text: &str) -> Record {
     let mut record = moved(
         child,
@@ -106,7 +111,8 @@ pub fn next_attempt(child: Child<'_>, text: &str) -> Record {
     record
 }
 
-/// Another worker's start is no repeat: of two that race, one must hear no.
+/// Whether `child` has this `worker`, or none was named. A start by another worker is not a repeat, so that of two
+/// workers who race for a row, one is refused.
 fn has_worker(child: Child<'_>, worker: Option<&Text>) -> bool {
     worker.is_none_or(|worker| child.optional(&Column::Worker).unwrap_or_default() == worker.as_str())
 }

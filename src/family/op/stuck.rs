@@ -1,4 +1,7 @@
-//! The planned rows that can never start as things stand, because work that they wait for has ended badly, or they wait for each other.
+//! Finds the planned rows that can never start as things stand.
+//!
+//! Such a row waits, directly or through other rows, for work that has failed, for an input with no row, or for
+//! itself. `wait` must report these, or it would wait for ever.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -27,7 +30,7 @@ pub fn blockages(family: &Family) -> Vec<Blockage<'_>> {
     // Any other claim ends by itself, and there may be thousands of those for each row.
     let of_failed_rows = ClaimIndex::of(family.rows().filter(|child| child.status() == Status::ClosedFailed));
     let claims = Claims::among(family, &of_failed_rows);
-    // The key is the row at fault, and whether it blocks with a claim.
+    // The key is the row that blocks, and whether it blocks with a claim.
     let mut by_cause: BTreeMap<(Id, bool), Blockage<'_>> = BTreeMap::new();
     let mut placed = HashSet::new();
 

@@ -1,4 +1,7 @@
-//! Many ops as one change: one parse of the file, one splice and one verification, all or none.
+//! Applies a list of ops as one change, all or none.
+//!
+//! The ops stage their rows over one parse of the file, which is spliced and verified once at the end. A change to
+//! the title or a field is the exception, and is spliced at once.
 
 use std::sync::Arc;
 
@@ -25,7 +28,7 @@ struct Transaction<'a> {
     family: Family,
     context: &'a OpContext<'a>,
     inputs: Inputs<'a>,
-    /// It is made by the first `start --ready`, and dropped by whatever it cannot follow.
+    /// The queue for `start --ready`. It is built on first use, and dropped after a change that it cannot track.
     candidates: Option<ReadyQueue>,
     events: Vec<Event>,
     kept: NotesToSave,
@@ -78,6 +81,8 @@ impl<'a> Transaction<'a> {
         Ok(Applied { family: self.family, events: self.events, kept: self.kept, warnings: self.warnings })
     }
 
+    /// Applies `op` at the time `now`: restores the rows that it names if they were lost, decides it, and stages the
+    /// result.
     fn apply(&mut self, op: &Op, now: Stamp) -> Result<()> {
         let is_recalled = |id: &Id| self.family.witnesses.past.rows.contains_key(id);
         // Where the file is gone, an op on a child that a witness remembers starts a new one.
@@ -103,7 +108,8 @@ impl<'a> Transaction<'a> {
             }
         }
         let mut decision = Decision::new(&self.family, &context, &self.inputs, op.action());
-        (decision.is_put_back, decision.amends) = (is_put_back, op.amends());
+        decision.is_put_back = is_put_back;
+        decision.amends = op.amends();
         op.decide(&mut decision)?;
         let Decision { changes, events, warnings, .. } = decision;
         self.warnings.extend(warnings);
@@ -132,10 +138,13 @@ impl<'a> Transaction<'a> {
         for at in remove {
             self.family.staged.remove(at);
         }
+        // The queue can follow changes of state, but not changes to the tree, inputs or claims.
         let has_reshaped = is_put_back
             || matches!(op, Op::Observe(_))
             || (relations.is_some() && events.iter().any(|event| event.from.is_some()));
-        self.candidates.take_if(|_| has_reshaped);
+        if has_reshaped {
+            self.candidates = None;
+        }
         if let Some(candidates) = &mut self.candidates {
             events.iter().for_each(|event| candidates.learn(event, &self.family));
         }
@@ -150,7 +159,7 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// How the row `id` stands to the others now, if `changes` give it another parent, inputs or claims.
+    /// The present relations of the row `id`, if `changes` give it another parent, inputs or claims.
     fn relations_at_stake(&self, id: &Id, changes: &PendingChanges) -> Option<Relations> {
         let (_, new) = changes.rows.iter().find(|(_, record)| record.id == *id)?;
         let Some(child) = self.family.get(id) else { return Some(Relations::default()) };
@@ -160,20 +169,21 @@ impl<'a> Transaction<'a> {
             .then(|| Relations::of(child))
     }
 
-    /// Each start takes claims, so each row is judged after those before it have started.
+    /// Starts planned rows in order while fewer than `most_running` are running. Each start takes claims, so each row
+    /// is checked only after those before it have started.
     fn start_ready(&mut self, most_running: Option<usize>) -> Result<()> {
         self.candidates.get_or_insert_with(|| ReadyQueue::of(&self.family)).begin();
         loop {
             let candidates = self.candidates.get_or_insert_with(|| ReadyQueue::of(&self.family));
-            let has_room = most_running.is_none_or(|most| candidates.running < most);
-            let Some(id) = has_room.then(|| candidates.next(&self.family, &self.inputs)).flatten() else {
+            if most_running.is_some_and(|most| candidates.running >= most) {
                 return Ok(());
-            };
+            }
+            let Some(id) = candidates.next(&self.family, &self.inputs) else { return Ok(()) };
             self.apply(&Op::Start(id, None), self.context.now)?;
         }
     }
 
-    /// Splices the staged rows and the `head`'s changes into the text, and reads that back.
+    /// Splices the staged rows into the text, along with the title and fields in `head`, and parses the result.
     fn write(&mut self, head: Changes) -> Result<()> {
         let document = &self.family.document;
         let mut changes =
@@ -183,7 +193,8 @@ impl<'a> Transaction<'a> {
         }
         changes.fields.extend(stamp(document, self.context.now));
         self.family = self.family.with_new_rows(write::apply(document, changes)?)?;
-        (self.inputs, self.candidates) = (Inputs::new(self.context.files), None);
+        self.inputs = Inputs::new(self.context.files);
+        self.candidates = None;
         Ok(())
     }
 }

@@ -1,4 +1,6 @@
-//! The one table of moves between states, and of who may make each. Commands, hosts' reports, the next step and the manual go by it.
+//! The table of changes of state, and of who may make each: a command or a host's report.
+//!
+//! The guards, the advice and the manual all read this one table, and a test holds the ops to it.
 
 use crate::markdown::read::status::State::{
     self, Accepted, Allocated, Cancelled, Failed, Indeterminate, Partial, Running, Submitted,
@@ -12,6 +14,7 @@ pub enum Actor {
     Host,
 }
 
+/// One allowed change: a row in any of the states `from` may move to any of the states `to`.
 #[derive(Debug)]
 pub struct Step {
     pub by: Actor,

@@ -1,4 +1,6 @@
-//! Corrections, to a row or to the family's head.
+//! The ops `init` and `update`, which correct a family's title and fields or a row's cells.
+//!
+//! A correction never changes a row's status or state.
 
 use super::arguments::{Correction, Setup};
 use super::decision::Decision;
@@ -107,7 +109,7 @@ pub fn set_text(record: &mut Record, column: Column, text: &str) {
     }
 }
 
-/// Prepares to put `child` under `parent`, unless that makes a cycle.
+/// Checks that `child` can be moved under `parent` without making a cycle, and unfolds that parent.
 pub fn move_under<'a>(decision: &mut Decision<'a>, child: Child<'a>, parent: Option<&Id>) -> Result<()> {
     let Some(parent) = decision.parent(parent)? else { return Ok(()) };
     if parent == child || parent.is_under(child) {

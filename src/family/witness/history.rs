@@ -32,7 +32,8 @@ impl<'a> Child<'a> {
             .then_some(row_history)
     }
 
-    /// Whether the row shows an ending or a detachment that the child, which is open in the history, has left behind.
+    /// Whether the row has reverted: the history has the child open, but the row shows an ending or a detachment from
+    /// earlier on.
     pub(crate) fn has_gone_back(self) -> bool {
         let Some(row_history) = self.family.witnesses.past.rows.get(self.id()) else { return false };
         if !row_history.latest.is_open() {
@@ -73,7 +74,8 @@ impl<'a> Child<'a> {
 }
 
 impl Family {
-    /// The rows that the history shows as open and that neither file has, less those that a person renamed or summarised.
+    /// The ids that the history shows as open and that have no row, in order. One that a person has renamed, or moved
+    /// into the summary, is left out.
     pub(crate) fn vanished(&self) -> Vec<&Id> {
         let mut gone: Vec<(&Id, &RowHistory)> = self.witnesses.past.rows.iter().collect();
         gone.retain(|(id, row_history)| row_history.latest.is_open() && self.get(id).is_none());
@@ -94,7 +96,10 @@ impl Family {
                 row_history.has_time(child.markdown(&Column::Spawned))
                     && (row_history.cells.is_empty() || row_history.has_brief(child.markdown(&Column::Brief)))
             };
-            typed_in.iter().position(is_renamed).map(|at| typed_in.swap_remove(at)).is_none()
+            // Each row that a person typed in can account for only one missing id.
+            let Some(at) = typed_in.iter().position(is_renamed) else { return true };
+            typed_in.swap_remove(at);
+            false
         });
         gone.into_iter().map(|(id, _)| id).collect()
     }
@@ -176,6 +181,8 @@ impl Family {
         None
     }
 
+    /// The doubt about `id`, which is open in the history. `what` says what has happened to its row, such as "is
+    /// gone".
     fn doubt_of_lost_row(&self, id: &Id, what: &str) -> Doubt {
         let message = if self.witnesses.only_in_state_folder.contains(id) {
             format!(
@@ -189,6 +196,7 @@ impl Family {
         Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(self.way_to_put_back(id))
     }
 
+    /// The advice for a row that has vanished or reverted.
     pub(crate) fn way_to_put_back(&self, id: &Id) -> Advice {
         let flags = if self.document.requires_review() { "RESULT --failed" } else { "RESULT" };
         let advice = Advice::words("once it has ended, ")

@@ -22,7 +22,7 @@ use crate::markdown::read::id::Id;
 /// The rows whose children a host lists as running, each with the conversation that said so.
 pub type RunningInHosts = BTreeMap<Id, String>;
 
-/// What there is of a family whose file is missing.
+/// What is left of a family whose file is missing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Leftovers {
     /// There is no such family.
@@ -33,6 +33,7 @@ pub enum Leftovers {
     Past,
 }
 
+/// What the store has found out about a family from outside its Markdown.
 #[derive(Debug, Clone, Default)]
 pub struct Witnesses {
     /// Set if a reader found the family file missing.
@@ -70,6 +71,7 @@ impl Family {
         self.vanished().into_iter().chain(listed).collect()
     }
 
+    /// The doubt for a family whose file is missing.
     fn doubt_of_absence(&self) -> Option<Doubt> {
         let (message, remedy) = match self.witnesses.remains? {
             // The caller may have meant one of those threads, and is told of them instead.
@@ -89,7 +91,7 @@ impl Family {
         Some(Doubt::of_file(DoubtCause::MissingTable, message).with_remedy(remedy))
     }
 
-    /// A child that a host lists as running is open, whatever has become of its row.
+    /// A doubt for each child that a host lists as running, and whose row is closed or missing.
     fn doubts_of_hosts(&self) -> impl Iterator<Item = Doubt> {
         let vanished = LazyCell::new(|| self.vanished());
         self.witnesses.listed.keys().filter_map(move |id| {
@@ -113,6 +115,8 @@ impl Family {
         })
     }
 
+    /// The doubt for a caller who named no family while some thread's family is not closed. The caller may be that
+    /// thread's agent.
     fn doubt_of_threads(&self) -> Option<Doubt> {
         let threads = &self.witnesses.unclosed_threads;
         let advice = Advice::words("name the family that you mean, as in ")
@@ -123,6 +127,7 @@ impl Family {
         Some(Doubt::of_file(DoubtCause::UnrecordedChild, message).with_advice(advice))
     }
 
+    /// The doubt for reports from hosts that are not in the file yet, or cannot be read.
     fn doubt_of_queue(&self) -> Option<Doubt> {
         if self.witnesses.is_shut_out {
             let message = "what hosts have reported is in a `.kept` folder that only another user can read";
@@ -132,7 +137,7 @@ impl Family {
         }
         let queued = Some(self.witnesses.queued).filter(|&queued| queued > 0)?;
         let message = format!("{} from a host could not be saved yet", count(queued, "report"));
-        let advice = Advice::words("mend any other doubt, then run ").call(Call::new("init", "")).and(
+        let advice = Advice::words("fix any other doubt, then run ").call(Call::new("init", "")).and(
             " or any other write, which takes it in; \
              if it stays, it is damaged, so record its child by hand and delete it from the `.kept/queue` folder",
         );

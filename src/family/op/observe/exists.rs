@@ -1,4 +1,7 @@
-//! Gives a host's child a row, and fills in what that row lacks.
+//! Gives a host's child a row, and fills in details that its row lacks.
+//!
+//! Each child gets exactly one row, however often and under whichever ids it is reported. A later report replaces
+//! only a placeholder, and never what a person has corrected.
 
 use super::fact::{ChildInfo, ChildSelector};
 use super::find::ConversationRows;
@@ -24,6 +27,7 @@ pub fn lacks_brief(child: Child<'_>) -> bool {
     child.markdown(&Column::Brief).ends_with(PLACEHOLDER)
 }
 
+/// Finds or makes the row for the child: its own, that of its other id, a planned row that it names, or a new one.
 pub fn exists<'a>(
     decision: &mut Decision<'a>,
     view: ConversationRows<'a>,
@@ -47,6 +51,8 @@ pub fn exists<'a>(
     Ok(())
 }
 
+/// Fills in the child's row, if it has one. A row with a placeholder brief is merged into the planned row that the
+/// real brief names.
 pub fn described<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, child_info: &ChildInfo) {
     let Some(child) = view.by_id(&child_info.id).filter(|child| !child.is_doubtful()) else { return };
     let is_provisional = lacks_brief(child) && !child.is_archived();
@@ -60,13 +66,15 @@ pub fn described<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, ch
     fill_in(decision, view, child_info, child, lacks_brief(child));
 }
 
+/// Replaces the brief that an earlier import gave the child.
 pub fn corrected<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, child_info: &ChildInfo) {
     if let Some(child) = view.by_id(&child_info.id).filter(|child| !child.is_doubtful()) {
         fill_in(decision, view, child_info, child, true);
     }
 }
 
-/// Takes out the row `id`. A folded row can only leave from the live file, so it is opened, and goes when withdrawn again.
+/// Removes the row `id`. Rows can be removed only from the live file, so a folded one is first reopened, and a second
+/// `Withdrawn` removes it.
 pub fn withdrawn<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, id: &str) {
     let Some(child) = view.family.get(&id.into()).filter(|child| !child.is_doubtful()) else { return };
     decision.note("source", view.source());
@@ -78,7 +86,7 @@ pub fn withdrawn<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, id
     }
 }
 
-/// Gives the row of `child` the sighting's parent if it has none, and the sighting's brief if `takes_brief`.
+/// Gives `child` the parent in `child_info` if it has none, and also the brief if `takes_brief`.
 fn fill_in<'a>(
     decision: &mut Decision<'a>,
     view: ConversationRows<'a>,
@@ -156,6 +164,8 @@ fn mentioned_row<'a>(view: ConversationRows<'a>, child_info: &ChildInfo) -> Opti
     (row.state() == State::Running && !row.is_doubtful() && view.is_own(&view.note(row))).then_some(row)
 }
 
+/// Makes `row`, which is planned or was only mentioned, the child's row. `provisional` is a row that the child
+/// already has, which is merged into it.
 fn take<'a>(
     decision: &mut Decision<'a>,
     view: ConversationRows<'a>,
@@ -188,7 +198,8 @@ fn add<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, child_info: 
     Ok(())
 }
 
-/// The id's end keeps placeholders apart, so that they are not taken for the same work twice.
+/// The brief for a child whose real one is not known yet. It includes the end of `id`, so that two placeholders do
+/// not look like repeated work.
 fn placeholder_brief(id: &Id, child_info: &ChildInfo) -> String {
     let end = &id.as_str()[id.as_str().floor_char_boundary(id.as_str().len().saturating_sub(6))..];
     let kind = shorten(child_info.kind.as_deref().unwrap_or_default(), 40);
@@ -219,7 +230,7 @@ fn place_under_parent<'a>(
     }
 }
 
-/// Adds the sighting's details to the row's note, and marks the row as this conversation's.
+/// Adds the details in `child_info` to `note`, marks it as this conversation's, and saves it under `id`.
 fn keep(
     decision: &mut Decision<'_>,
     view: ConversationRows<'_>,

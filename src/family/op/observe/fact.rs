@@ -1,4 +1,7 @@
-//! What a host can say of its children, as plain data. A child is named as the host names it.
+//! The facts that a host can report about its children, as plain data.
+//!
+//! Children are named here by the host's own ids and aliases. Facts are serialised into a queue when they cannot be
+//! saved at once, so their JSON must stay readable by later releases.
 
 use std::path::PathBuf;
 
@@ -33,15 +36,16 @@ impl Observation {
     }
 }
 
+/// One thing that a host says.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fact {
     /// The child exists. What is given fills in what its row lacks, and never replaces a correction.
     Exists(ChildInfo),
-    /// The same of something that may be no child, so it never gets a row.
+    /// As `Exists`, for something that may not be a child. It fills in an existing row and never adds one.
     Described(ChildInfo),
-    /// One of the calls that share the first alias has returned, and the host does not say which. The id is the
-    /// return's own. One row trades that alias for the id, so a report that repeats does not end a second child.
+    /// One of several calls that share the first alias has returned, and the host does not say which. One row swaps
+    /// that alias for this id, so that a repeat of the report does not end a second child.
     Returned(ChildInfo),
     /// A child that the host names by its first alias alone. It gets a row, unless an existing row could be its own.
     Mentioned(ChildInfo),
@@ -49,7 +53,7 @@ pub enum Fact {
     Corrected(ChildInfo),
     /// The row with this id is no child, or a second row of one. It is taken out.
     Withdrawn(String),
-    /// News of children, which is ignored for one that has no row.
+    /// Something has happened to the selected children. It is ignored for one that has no row.
     Did(ChildActivity),
     /// Of the conversation's children, only these and those below them still run.
     OnlyRunning(Vec<ChildSelector>),
@@ -105,7 +109,7 @@ pub enum ChildSelector {
     Background,
 }
 
-/// News of children, with whatever came with it.
+/// Something that happened, the children that it happened to, and the details that came with it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ChildActivity {
     pub who: ChildSelector,
@@ -123,18 +127,19 @@ pub struct ChildActivity {
     pub position: Option<TurnPosition>,
 }
 
-/// Which of a child's turns a piece of news from the account is about.
+/// Which of a child's turns an activity is about, when it comes from reading transcripts.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct TurnPosition {
     /// The turn's place among the child's turns, from 0.
     pub turn: usize,
-    /// The attempt at which the row must be. If another writer has moved it on meanwhile, the news is dropped.
+    /// The attempt at which the row must be. If another writer has moved the row on meanwhile, the activity is
+    /// dropped.
     pub attempt: Option<u32>,
     /// Whether it replaces what an earlier import wrote, whatever state that left the row in.
     pub is_correction: bool,
 }
 
-/// A text here is the child's whole answer. Its row gets the first line.
+/// What a child has done. A text here is its whole answer, from which the row's one-line result is taken.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Activity {
@@ -229,12 +234,12 @@ impl ChildActivity {
         }
     }
 
-    /// News of the child with this id.
+    /// An activity of the child with this `id`.
     pub fn of(id: &str, news: Activity) -> Self {
         Self::new(ChildSelector::id(id), news)
     }
 
-    /// The same news as a notice that may have come late.
+    /// Marks it as a report that may be late, and so about an earlier attempt.
     #[must_use]
     pub fn late(self) -> Self {
         Self { may_be_late: true, ..self }

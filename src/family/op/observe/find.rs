@@ -1,4 +1,7 @@
-//! Finds the rows that a host means.
+//! Finds the rows that a host's report is about.
+//!
+//! A host names a child by an id, an alias or its brief. Apart from an id, a name matches only rows of the same
+//! conversation or of none, so that conversations which share a family do not end each other's children.
 
 use std::collections::HashSet;
 
@@ -42,6 +45,7 @@ impl<'a> ConversationRows<'a> {
         rows
     }
 
+    /// The rows that `who` selects.
     pub fn rows(self, who: &ChildSelector) -> Vec<Child<'a>> {
         match who {
             ChildSelector::Id(id) => Vec::from_iter(self.by_id(id)),
@@ -97,6 +101,7 @@ impl<'a> ConversationRows<'a> {
         self.by_id(host_id).map(|child| child.id().clone()).or_else(former)
     }
 
+    /// The row that `alias` most likely means: the first that is running, else the first that is open, else the last.
     pub fn by_alias(self, alias: &str) -> Option<Child<'a>> {
         let open = self.open_named(alias);
         let running = open.iter().find(|child| child.state() == State::Running);
@@ -131,6 +136,7 @@ impl<'a> ConversationRows<'a> {
         note.conversation.is_some() && !self.is_own(note)
     }
 
+    /// This conversation's submitted rows that report to the host's child `parent`, or to the root if that is `None`.
     fn submitted_to(self, parent: Option<&str>) -> Vec<Child<'a>> {
         let parent_row = parent.and_then(|id| self.by_id(id));
         if parent.is_some() && parent_row.is_none() {

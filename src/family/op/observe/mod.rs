@@ -1,4 +1,8 @@
-//! What a host says has happened. Reports race and repeat, so each is an upsert, and no guard applies.
+//! Applies what a host reports about its children, through hooks or `import`.
+//!
+//! Reports can repeat, race and arrive out of order, so each is an upsert that is safe to apply twice. What a host
+//! reports has already happened, so the guards of commands do not apply, and a report that fits no transition is
+//! ignored.
 
 pub mod answer;
 mod exists;
@@ -69,6 +73,7 @@ pub fn observe<'a>(decision: &mut Decision<'a>, observation: &'a Observation) ->
     Ok(())
 }
 
+/// Applies `change` to each row that it selects.
 fn did<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, change: &ChildActivity) -> Result<()> {
     let rows = view.rows(&change.who);
     if let (ChildSelector::Only(name), []) = (&change.who, rows.as_slice()) {
@@ -86,7 +91,7 @@ fn did<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, change: &Chi
     Ok(())
 }
 
-/// Makes lost each running row for which `is_lost` holds.
+/// Marks as lost, with `reason`, each running row for which `is_lost` holds.
 fn lose<'a>(
     decision: &mut Decision<'a>,
     view: ConversationRows<'a>,

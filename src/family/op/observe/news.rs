@@ -1,4 +1,7 @@
-//! Moves a row on news of its child, and keeps the answer and the cost that came with it.
+//! Changes a row's state when its host reports an activity, and saves the answer and usage that came with it.
+//!
+//! The first ending of an attempt stands, so a repeated report changes nothing, and a late report of an earlier
+//! attempt is ignored. The one exception is that a host may correct a success that it reported itself.
 
 use super::answer::{says_it_failed, substance};
 use super::fact::{Activity, ChildActivity};
@@ -24,6 +27,7 @@ use crate::markdown::syntax::escape::unescape;
 /// A row's next record, and the step's name in the history.
 type RowMove = (Action, Record);
 
+/// Applies `change` to the row `child` and to its note.
 pub fn apply<'a>(
     decision: &mut Decision<'a>,
     view: ConversationRows<'a>,
@@ -57,7 +61,8 @@ pub fn apply<'a>(
         | Activity::Failed(_)
         | Activity::Partial(_)
         | Activity::Cancelled(_) => {
-            (note.attempt.has_ended, note.attempt.is_waiting) = (true, false);
+            note.attempt.has_ended = true;
+            note.attempt.is_waiting = false;
             decision.changes.listed.push((child.id().clone(), None));
         }
         _ => {}
@@ -88,7 +93,7 @@ pub fn apply<'a>(
     }
 }
 
-/// The move that `news` makes within an attempt.
+/// The transition that an activity makes within one attempt.
 fn step_for(news: &Activity) -> Option<&'static Step> {
     Some(match news {
         Activity::Started | Activity::Progressed(..) => &WORKS,
@@ -119,8 +124,11 @@ impl ReportedRow<'_> {
         change.turn.as_ref().is_some_and(|turn| self.note.attempt.turns.contains(turn))
     }
 
-    /// Whether this is late news of an earlier attempt. The turn's id tells, if the host gives one. Otherwise a resumed child's
-    /// notice counts only if it delivers a result, this attempt has ended, and no earlier attempt had that result.
+    /// Whether `change` is a late report about an earlier attempt.
+    ///
+    /// If the host gives a turn's id, that decides. Otherwise a report that may be late, about a child that was
+    /// resumed, is trusted only if it delivers a result, the present attempt has ended, and no earlier attempt had
+    /// that result.
     fn is_about_an_earlier_attempt(&self, change: &ChildActivity) -> bool {
         if change.turn.as_ref().is_some_and(|turn| self.note.earlier_turns.contains(turn)) {
             return true;
@@ -144,7 +152,7 @@ impl ReportedRow<'_> {
             && result == self.child.result().as_deref()
     }
 
-    /// The first ending of an attempt stands, except that a host's failure, or a missing answer, corrects its own `completed`.
+    /// The change that `change` makes to the row, if any. It may begin a new attempt.
     fn step(&mut self, change: &ChildActivity) -> Option<RowMove> {
         let child = self.child;
         let is_new_turn =
@@ -177,7 +185,7 @@ impl ReportedRow<'_> {
         }
     }
 
-    /// Makes the row what `news` says of its present attempt, in place of what an earlier import made of it.
+    /// Applies an activity in place of what an earlier import made of the present attempt.
     fn correct(&mut self, news: &Activity) -> Option<RowMove> {
         let attempt = &mut self.note.attempt;
         let summary = substance(news.clone().text_mut().map(|text| text.as_str()));
@@ -187,7 +195,7 @@ impl ReportedRow<'_> {
         self.move_by(news)
     }
 
-    /// The move that `news` makes within the present attempt.
+    /// The change that an activity makes within the present attempt.
     fn move_by(&mut self, news: &Activity) -> Option<RowMove> {
         let child = self.child;
         let standing = child.standing();
@@ -195,13 +203,16 @@ impl ReportedRow<'_> {
         match news {
             Activity::Waiting(text) => {
                 let attempt = &mut self.note.attempt;
-                (attempt.is_waiting, attempt.has_ended, attempt.answer) = (true, false, None);
+                attempt.is_waiting = true;
+                attempt.has_ended = false;
+                attempt.answer = None;
                 let mut record = moved(child, running, Some(&substance(text.as_deref()).unwrap_or_default()));
                 record.set(Column::Artifact, String::new());
                 Some((Action::Progress, record))
             }
             Activity::Started => {
-                (self.note.attempt.has_child, self.note.attempt.is_waiting) = (true, false);
+                self.note.attempt.has_child = true;
+                self.note.attempt.is_waiting = false;
                 (standing.state != State::Running).then(|| (Action::Start, moved(child, running, Some(""))))
             }
             Activity::Alive => Some((Action::Start, moved(child, running, Some("")))),
@@ -229,11 +240,12 @@ impl ReportedRow<'_> {
         next_attempt(self.child, "")
     }
 
-    /// Accepts the result, or fails it if it says so itself. One that needs review stays submitted, and keeps the answer
-    /// that a reviewer may be reading.
+    /// The change for a result that has reached the parent. The row is accepted, or failed if the answer says that it
+    /// failed. A row that needs review stays submitted, and keeps the answer that a reviewer may be reading.
     fn deliver(&mut self, text: Option<&str>) -> RowMove {
         if self.child.needs_review() {
-            return self.receive(State::Submitted, text.filter(|_| self.note.attempt.answer.is_none()));
+            let first_answer = if self.note.attempt.answer.is_none() { text } else { None };
+            return self.receive(State::Submitted, first_answer);
         }
         let has_failed = match (&self.note.attempt.answer, text) {
             (Some(kept), _) if kept.is_report => kept.says_it_failed,
@@ -249,6 +261,7 @@ impl ReportedRow<'_> {
         step
     }
 
+    /// Submits `text` as the child's formal report, which its later words do not replace.
     fn receive_report(&mut self, text: &str) -> RowMove {
         if let Some(answer) = &mut self.note.attempt.answer {
             answer.is_report = false;
@@ -265,17 +278,21 @@ impl ReportedRow<'_> {
         (action, self.with_result(self.child.standing().moved_to(state), text, Artifact::of(self.child)))
     }
 
-    /// The row in `standing`, with `text` as its answer. `artifact` is what the row cites for this attempt.
+    /// The row's record in `standing`, with a summary of the answer `text` as its result. `artifact` is what the row
+    /// already cites for this attempt.
     fn with_result(&mut self, standing: Standing, text: Option<&str>, artifact: Option<Artifact>) -> Record {
-        let (child, notes) = (self.child, &self.view.family.notes);
+        let child = self.child;
+        let notes = &self.view.family.notes;
         let kept = self.note.attempt.answer.as_ref();
         let is_workers_own = artifact
             .is_some_and(|artifact| kept.and_then(|answer| notes.path_of(answer)) != Some(artifact.path));
-        let text = text.filter(|_| !kept.is_some_and(|answer| answer.is_report));
+        let has_report = kept.is_some_and(|answer| answer.is_report);
+        let text = if has_report { None } else { text };
         if let Some(text) = text {
             self.keep_answer(text);
         }
-        let (summary, answer) = (substance(text), self.note.attempt.answer.as_ref());
+        let summary = substance(text);
+        let answer = self.note.attempt.answer.as_ref();
         // A worker that has submitted an artifact of its own has given its own summary too.
         let was_submitted = child.state() == State::Submitted && child.attempt() == standing.attempt;
         let keeps_summary = was_submitted && (summary.is_none() || is_workers_own);
@@ -283,9 +300,12 @@ impl ReportedRow<'_> {
         let mut record = moved(child, standing, (!keeps_summary).then(|| summary.unwrap_or(NO_MESSAGE)));
         if !is_workers_own {
             let needs_citation = child.needs_review() || Artifact::of(child).is_some();
-            let citation = answer.filter(|_| needs_citation).and_then(|answer| {
-                Some(Artifact { path: notes.path_of(answer)?, digest: Some(answer.digest.clone()) })
-            });
+            let citation = match answer {
+                Some(answer) if needs_citation => {
+                    notes.path_of(answer).map(|path| Artifact { path, digest: Some(answer.digest.clone()) })
+                }
+                _ => None,
+            };
             if citation.is_some() {
                 self.kept.cited.extend(answer.map(|answer| answer.file.clone()));
             }
@@ -297,6 +317,7 @@ impl ReportedRow<'_> {
         record
     }
 
+    /// The row's record closed in `state`, for the reason `why`.
     fn end_badly(&mut self, state: State, why: &str) -> Record {
         if state != State::Cancelled && self.note.attempt.answer.is_none() {
             self.keep_answer(why);
@@ -304,7 +325,8 @@ impl ReportedRow<'_> {
         ended(self.child, state, substance(Some(why)).as_deref().unwrap_or("the host gave no reason"))
     }
 
-    /// A host can shorten an answer on its way to the parent, so a shorter copy of the same one does not replace it.
+    /// Saves `text` as the attempt's full answer. A host may shorten an answer on its way to the parent, so a shorter
+    /// copy does not replace the one that is kept.
     fn keep_answer(&mut self, text: &str) {
         let is_copy = |kept: &KeptAnswer| {
             text.len() < kept.bytes && substance(Some(text)).as_ref() == Some(&kept.summary)

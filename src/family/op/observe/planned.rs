@@ -1,4 +1,6 @@
-//! A host's child that takes a planned row.
+//! Lets a host's child take over a planned row, when its description starts with `[ID]` or its task has that name.
+//!
+//! The plan and the child then share one row. A row is taken by only one child in each attempt.
 
 use super::fact::ChildInfo;
 use super::find::ConversationRows;
@@ -26,7 +28,8 @@ pub fn named_row<'a>(view: ConversationRows<'a>, child_info: &ChildInfo) -> Opti
     let name = child_info.task_name.as_deref()?;
     let mut alike = view.candidates(name);
     alike.retain(|row| !row.is_archived() && as_task_name(row.id()) == name);
-    view.family.get(&name.into()).or(alike.first().copied().filter(|_| alike.len() == 1))
+    let only_match = if let [only] = alike[..] { Some(only) } else { None };
+    view.family.get(&name.into()).or(only_match)
 }
 
 /// Whether the row is open and no child has been put to work on its present attempt.
@@ -36,7 +39,8 @@ pub fn is_free(view: ConversationRows<'_>, row: Child<'_>) -> bool {
         && (row.state() == State::Allocated || !view.note(row).attempt.has_child)
 }
 
-/// Why the child that is about to be started must not take the row that it names, if there is a reason.
+/// Why the child that is about to start must not take the row that it names, if there is a reason. A hook uses it to
+/// block the start.
 pub fn objection(view: ConversationRows<'_>, inputs: &Inputs<'_>, child_info: &ChildInfo) -> Option<String> {
     let row = named_row(view, child_info).filter(|row| row.is_open())?;
     if row.state() == State::Allocated {
@@ -56,7 +60,8 @@ fn why_too_early(row: Child<'_>, inputs: &Inputs<'_>) -> Option<String> {
     })
 }
 
-/// The planned `row` once the child has taken it, and its note. The child's `provisional` row, if it has one, is removed.
+/// Returns the record and the note of the planned `row` once the child `host_id` has taken it. The child's own
+/// `provisional` row, if it has one, is merged in and removed.
 pub fn take<'a>(
     decision: &mut Decision<'a>,
     view: ConversationRows<'a>,

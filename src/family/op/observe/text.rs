@@ -1,4 +1,7 @@
-//! A host's ids and texts, made fit for a row. Every text of a host's passes through here, where its secrets are masked.
+//! Turns a host's ids and texts into values that a row can hold.
+//!
+//! Every text that goes from a host into a cell passes through here, which is where secrets are masked and length is
+//! limited.
 
 use crate::base::names::plain_name;
 use crate::base::secrets::masked_line;
@@ -8,7 +11,8 @@ use crate::markdown::read::id::Id;
 /// The most characters that a brief or a result from a host has.
 pub const GIST_CHARS: usize = 160;
 
-/// A brief or a note: the first line with text on it, and the next one too if the first only announces it.
+/// A one-line brief or note from `text`: its first line that is not blank, and the next one too if the first is a
+/// heading or ends in a colon.
 pub fn gist(text: Option<&str>) -> Option<String> {
     let mut lines = text?.lines().map(one_line).filter(|line| !line.is_empty());
     let mut gist = lines.next()?;
@@ -21,7 +25,7 @@ pub fn gist(text: Option<&str>) -> Option<String> {
     Some(fitted(&gist))
 }
 
-/// A host's `text` as it goes into a cell.
+/// `text` on one line, with secrets masked and cut to the length of a cell.
 pub fn fitted(text: &str) -> String {
     masked_line(text, GIST_CHARS)
 }

@@ -44,6 +44,7 @@ pub fn blocks_of(answer: &str) -> Vec<AnswerBlock> {
     splitter.blocks
 }
 
+/// Builds blocks from the Markdown parser's events.
 #[derive(Default)]
 struct Splitter<'a> {
     source: &'a str,
@@ -60,6 +61,7 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
+    /// Handles one `event` of the parser, which covers `range` of the source.
     fn take(&mut self, event: &Event<'_>, range: Range<usize>) {
         match event {
             Event::Start(Tag::Emphasis) => self.take_emphasis(range, 1),
@@ -89,6 +91,7 @@ impl Splitter<'_> {
         }
     }
 
+    /// Extends the line that is being read to the end of `range`.
     fn extend(&mut self, range: Range<usize>) {
         self.span.get_or_insert(range.clone()).end = range.end;
     }
@@ -129,6 +132,7 @@ impl Splitter<'_> {
         self.marks.push(range.end.saturating_sub(width)..range.end);
     }
 
+    /// Finishes the line that is being read, and removes its marks.
     fn end_line(&mut self) {
         let Some(span) = self.span.take() else { return };
         let is_mark = |at: usize| self.marks.iter().any(|mark| mark.contains(&at));

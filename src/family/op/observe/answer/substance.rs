@@ -1,4 +1,7 @@
-//! Finds the line that stands for an answer, past the chatter, rules and headings with which models open one.
+//! Picks the one line that best stands for a child's answer, to be its row's result.
+//!
+//! Models often open with chatter, a ruler or a heading such as "Summary". Those are skipped by their form alone, and
+//! the first real statement is taken.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -22,7 +25,8 @@ pub fn substance(answer: Option<&str>) -> Option<String> {
     }))
 }
 
-/// The first text that is neither a lead-in nor a heading, after the first heading that says something.
+/// The first text in `blocks` that is neither a lead-in nor a heading. If a heading with real content comes before
+/// it, that is put in front.
 fn first_finding(blocks: &[AnswerBlock]) -> Option<String> {
     let mut heading: Option<&str> = None;
     let mut blocks = &blocks[opening_chatter(blocks)..];
@@ -51,7 +55,7 @@ fn first_finding(blocks: &[AnswerBlock]) -> Option<String> {
     heading.or(first_heading.map(|line| line.text.as_str())).map(str::to_owned)
 }
 
-/// How many of `blocks` are short paragraphs that only lead up to what follows them.
+/// How many of the first `blocks` are short paragraphs that only lead up to what follows.
 fn opening_chatter(blocks: &[AnswerBlock]) -> usize {
     const MOST_PARAGRAPHS: usize = 3;
     let short = blocks.iter().take(MOST_PARAGRAPHS).take_while(|block| is_short_paragraph(block)).count();

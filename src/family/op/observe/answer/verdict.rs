@@ -1,4 +1,7 @@
-//! Reads the verdict that an agent puts on the first or the last line of its answer, such as `Status: FAILED`.
+//! Recognises an answer in which a child says that it failed, such as one that ends with `Status: FAILED`.
+//!
+//! Only the first and the last line count, and only a few fixed words, so an answer that merely discusses an error is
+//! not taken for a failure.
 
 const FAILING_TOKENS: [&str; 4] = ["FAIL", "FAILED", "ERROR", "BLOCKED"];
 /// The last word of a label that a verdict may follow, as in `Final status:`.
@@ -25,6 +28,8 @@ pub fn failing_line(answer: &str) -> Option<&str> {
     (is_failing(last) && (!is_item || after_label(last).is_some())).then_some(last)
 }
 
+/// Whether `line` starts with a failing word, after any label, and uses it as a verdict: in capitals, before a colon,
+/// or as the label's whole value. `FAILED: 0` is not one.
 fn is_failing(line: &str) -> bool {
     let labelled = after_label(line);
     let text = labelled.unwrap_or(line).trim_start_matches(|c: char| !c.is_alphanumeric());
