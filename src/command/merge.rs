@@ -12,7 +12,7 @@ use crate::base::json;
 use crate::family::warning::Warning;
 use crate::render::{Output, Render, Terminal};
 use crate::store::LOCK_TIMEOUT;
-use crate::store::merging::FileMerge;
+use crate::store::merging::DriverRun;
 use crate::tidy::merge::Three;
 
 /// Merge two versions of a family or an archive, as git's driver
@@ -57,7 +57,7 @@ impl Request for MergeArgs {
     type Report = MergeReport;
 
     fn run(self, workspace: &Workspace) -> Result<MergeReport> {
-        let merge = FileMerge {
+        let merge = DriverRun {
             paths: Three { base: &self.base, ours: &self.ours, theirs: &self.theirs },
             tracked: self.path.as_deref(),
             marker_size: self.marker_size,

@@ -15,7 +15,7 @@ use crate::markdown::source::DecodedText;
 use crate::tidy::merge::{Companions, Markers, Merged, Three, merge};
 
 /// A merge of the files at `paths`.
-pub struct FileMerge<'a> {
+pub struct DriverRun<'a> {
     pub paths: Three<&'a Path>,
     /// The file's path in the repository, if git has said it.
     pub tracked: Option<&'a Path>,
@@ -25,7 +25,7 @@ pub struct FileMerge<'a> {
     pub is_dry: bool,
 }
 
-impl FileMerge<'_> {
+impl DriverRun<'_> {
     /// Merges the files, and gives what ours held before.
     ///
     /// Git takes whatever is in our file for the result, even after a failure, and our side alone could pass the gate.
