@@ -5,6 +5,7 @@
 
 mod delegation;
 mod events;
+mod line;
 mod origin;
 mod results;
 mod rollouts;

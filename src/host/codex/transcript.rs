@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::delegation::{self, CodexPendingCall};
+use super::line::{RolloutItem, RolloutLine, RolloutPayload, tokens};
 use super::results::{edit, outcome, outcome_of_raw_call};
 use super::rollouts::files_of;
 use super::script;
@@ -23,88 +24,6 @@ use crate::host::transcript::{
 };
 
 const SHELLS: &[&str] = &["exec_command", "shell", "shell_command", "container.exec"];
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Raw<'a> {
-    r#type: Json<'a>,
-    ordinal: Json<'a>,
-    timestamp: Json<'a>,
-    payload: Payload<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Payload<'a> {
-    r#type: Json<'a>,
-    id: Json<'a>,
-    forked_from_id: Json<'a>,
-    cwd: Json<'a>,
-    thread_name: Json<'a>,
-    kind: Json<'a>,
-    event_id: Json<'a>,
-    agent_thread_id: Json<'a>,
-    agent_path: Json<'a>,
-    subagent_history_start_ordinal: Json<'a>,
-    turn_id: Json<'a>,
-    response_id: Json<'a>,
-    model: Json<'a>,
-    usage: Json<'a>,
-    info: Json<'a>,
-    item: Option<Item<'a>>,
-    call_id: Json<'a>,
-    name: Json<'a>,
-    arguments: Json<'a>,
-    action: Json<'a>,
-    input: Json<'a>,
-    output: Json<'a>,
-    role: Json<'a>,
-    author: Json<'a>,
-    content: Json<'a>,
-    message: Json<'a>,
-    last_agent_message: Json<'a>,
-    error: Json<'a>,
-    success: Json<'a>,
-    changes: Json<'a>,
-    status: Json<'a>,
-    exit_code: Json<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Item<'a> {
-    r#type: Json<'a>,
-    id: Json<'a>,
-    status: Json<'a>,
-    content: Json<'a>,
-    command: Json<'a>,
-    exit_code: Json<'a>,
-    changes: Json<'a>,
-    tool: Json<'a>,
-    kind: Json<'a>,
-    agent_thread_id: Json<'a>,
-    agent_path: Json<'a>,
-    receiver_thread_ids: Json<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct RawUsage {
-    input_tokens: u64,
-    output_tokens: u64,
-    cached_input_tokens: u64,
-    cache_write_input_tokens: u64,
-}
-
-fn tokens(usage: Json<'_>) -> Option<Tokens> {
-    let RawUsage {
-        input_tokens: input,
-        output_tokens: output,
-        cached_input_tokens: cache_read,
-        cache_write_input_tokens: cache_write,
-    } = usage.parse()?;
-    Some(Tokens { input, output, cache_read, cache_write }.less_cache())
-}
 
 /// Reads one transcript, and remembers what later lines need of earlier ones.
 #[derive(Default, Serialize, Deserialize)]
@@ -149,7 +68,7 @@ struct Script {
 
 impl Dialect for CodexDialect {
     fn read(&mut self, line: &str) -> Option<TranscriptLine> {
-        let Raw { r#type, ordinal, timestamp, payload } = Json(line).parse()?;
+        let RolloutLine { r#type, ordinal, timestamp, payload } = Json(line).parse()?;
         // A line that has no type of its own is told by its payload's.
         let kind = [payload.r#type.word(), r#type.word()].into_iter().find(|kind| !kind.is_empty())?;
         if kind == "session_meta" {
@@ -187,7 +106,7 @@ impl CodexDialect {
     }
 
     /// Takes in a `session_meta` line, and gives the thread's folder if the line is the first.
-    fn take_meta(&mut self, meta: &Payload<'_>) -> Option<String> {
+    fn take_meta(&mut self, meta: &RolloutPayload<'_>) -> Option<String> {
         if self.first_own.is_some() {
             self.is_repeating |= self.fork.as_ref().is_some_and(|fork| fork.id != meta.id.word());
             return None;
@@ -212,7 +131,7 @@ impl CodexDialect {
             turn.get(..TIME_IN_ID).is_some_and(|began| Some(began) < fork.id.get(..TIME_IN_ID))
         } else {
             source_has(source, turn, "\"task_started\"", |line| {
-                Some(Json(line).parse::<Raw<'_>>()?.payload.turn_id.word())
+                Some(Json(line).parse::<RolloutLine<'_>>()?.payload.turn_id.word())
             })
         };
         if !is_copy {
@@ -222,7 +141,7 @@ impl CodexDialect {
     }
 
     /// The entries of a line of type `kind`.
-    fn entries(&mut self, kind: &str, payload: &Payload<'_>) -> Vec<TranscriptEntry> {
+    fn entries(&mut self, kind: &str, payload: &RolloutPayload<'_>) -> Vec<TranscriptEntry> {
         let id = || payload.call_id.word().to_owned();
         let entry = match kind {
             "task_started" => Some(TranscriptEntry::Turn(payload.turn_id.text())),
@@ -314,7 +233,7 @@ impl CodexDialect {
     }
 
     /// The entries of a completed `item`, which holds both a call and its result.
-    fn item(&mut self, item: &Item<'_>) -> Vec<TranscriptEntry> {
+    fn item(&mut self, item: &RolloutItem<'_>) -> Vec<TranscriptEntry> {
         let id = item.id.word().to_owned();
         let failed =
             item.status.word() != "completed" || (item.exit_code.exists() && item.exit_code.0 != "0");
@@ -363,7 +282,7 @@ fn activity(call: &str, kind: Json<'_>, child: Json<'_>, path: Json<'_>) -> Opti
 }
 
 /// How a turn has ended, by its `task_complete` line.
-fn completion(payload: &Payload<'_>) -> TurnEnding {
+fn completion(payload: &RolloutPayload<'_>) -> TurnEnding {
     match (payload.error.parse::<Value>(), payload.last_agent_message.text()) {
         (Some(error), _) => {
             TurnEnding::Failed(error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned())
@@ -374,7 +293,7 @@ fn completion(payload: &Payload<'_>) -> TurnEnding {
 }
 
 /// The entry of a raw tool call on a line of type `kind`. A shell command that applies a patch is an edit.
-fn raw_call(kind: &str, payload: &Payload<'_>) -> TranscriptEntry {
+fn raw_call(kind: &str, payload: &RolloutPayload<'_>) -> TranscriptEntry {
     let tool = if kind == "local_shell_call" {
         "shell"
     } else {
@@ -401,7 +320,7 @@ fn text_of(content: Json<'_>) -> String {
 }
 
 /// The owner's own words, a task from its parent, or the ending of one of its children.
-fn message(payload: &Payload<'_>) -> Option<TranscriptEntry> {
+fn message(payload: &RolloutPayload<'_>) -> Option<TranscriptEntry> {
     let text = text_of(payload.content);
     if payload.author.exists()
         && let Some((head, body)) = text.split_once("Payload:")
