@@ -69,11 +69,13 @@ pub fn of_turns(
     }
     let mut resumes = 0;
     for update in updates {
-        resumes += usize::from(matches!(update.news, Activity::Started));
-        let is_unseen_resume = matches!(update.news, Activity::Started) && resumes >= turns.len();
-        if turns.last().is_some_and(|last| {
+        let is_resume = matches!(update.news, Activity::Started);
+        resumes += usize::from(is_resume);
+        let is_unseen_resume = is_resume && resumes >= turns.len();
+        let shows_another_turn = |last: &Evidence<'_>| {
             (is_unseen_resume && last.is_over_by(update.at)) || last.has_other_result(update)
-        }) {
+        };
+        if turns.last().is_some_and(shows_another_turn) {
             turns.push(Evidence { own: None, began: update.at, updates: Vec::new() });
         }
         let place = turn_of(update, &turns);
