@@ -88,7 +88,7 @@ impl Archive {
     }
 
     /// Why an archive that is there cannot be read or parsed.
-    pub fn fault(&self) -> Option<&Error> {
+    pub fn error(&self) -> Option<&Error> {
         self.parsed()?.as_ref().err()
     }
 

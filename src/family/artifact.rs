@@ -68,7 +68,7 @@ impl Artifact {
     }
 
     /// A phrase that says how the file differs from its citation, or `None` if it does not.
-    pub fn fault(&self, files: &dyn ArtifactFiles) -> Option<String> {
+    pub fn mismatch(&self, files: &dyn ArtifactFiles) -> Option<String> {
         let cited = self.digest.as_ref()?;
         match files.digest(&self.path) {
             Ok(digest) if digest.starts_with(cited) => None,

@@ -37,7 +37,7 @@ impl fmt::Display for InputProblem {
         let id = &self.id;
         match &self.cause {
             InputProblemKind::NotAccepted(state) => write!(f, "it is built on {id}, which is {state}"),
-            InputProblemKind::Artifact(fault) => write!(f, "the artifact of its input {id}, {fault}"),
+            InputProblemKind::Artifact(problem) => write!(f, "the artifact of its input {id}, {problem}"),
             InputProblemKind::Outdated(inputs) => {
                 write!(f, "its input {id} was built on an earlier attempt of {inputs}")
             }
@@ -113,7 +113,7 @@ impl<'a> Inputs<'a> {
         } else if let Some(inputs) = row.optional(&outdated_by()) {
             InputProblemKind::Outdated(inputs.into_owned())
         } else {
-            InputProblemKind::Artifact(Artifact::of(row)?.fault(self.files)?)
+            InputProblemKind::Artifact(Artifact::of(row)?.mismatch(self.files)?)
         };
         Some(InputProblem { id: row.id().clone(), cause })
     }

@@ -173,10 +173,10 @@ impl Family {
         self.get(id).ok_or_else(|| {
             let hint = match (
                 closest(id.as_str(), self.all_rows().map(|child| child.id().as_str())),
-                self.archive.fault(),
+                self.archive.error(),
             ) {
                 (Some(guess), _) => Advice::words(format!("did you mean `{guess}`?")),
-                (None, Some(fault)) => Advice::words(format!("it may be in the archive, but {fault}")),
+                (None, Some(error)) => Advice::words(format!("it may be in the archive, but {error}")),
                 (None, None) => Advice::from(Call::new("list", "--all")).and(" shows the ids"),
             };
             Error::new(
@@ -278,9 +278,9 @@ impl Family {
     pub(crate) fn doubts(&self) -> Vec<Doubt> {
         // A missing file is read as a blank one, whose lack of a table says less than the witnesses do.
         let mut doubts = if self.witnesses.remains.is_some() { Vec::new() } else { self.live_doubts() };
-        if let Some(fault) = self.archive.fault() {
+        if let Some(error) = self.archive.error() {
             let doubt =
-                Doubt::of_file(DoubtCause::UnreadableRow, format!("the archive cannot be read ({fault})"));
+                Doubt::of_file(DoubtCause::UnreadableRow, format!("the archive cannot be read ({error})"));
             doubts.push(doubt.with_remedy("restore it as a regular UTF-8 file"));
         }
         doubts.extend(self.doubts_of_witnesses());

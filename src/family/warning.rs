@@ -39,7 +39,7 @@ pub enum Warning {
     },
     InputChanged {
         id: Id,
-        fault: InputProblem,
+        problem: InputProblem,
     },
     StartedEarly(String),
     /// A host reported an ending that could be any of these rows'. The advice closes one of them.
@@ -49,7 +49,7 @@ pub enum Warning {
     },
     Artifact {
         of: Option<Id>,
-        fault: String,
+        problem: String,
     },
     OnlyInHistory(Id),
     /// The child that was asked for is in another family than the one in use.

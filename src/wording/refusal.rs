@@ -52,13 +52,13 @@ fn cause(refusal: &Refusal<'_>, child: Child<'_>) -> String {
             format!("at {0} {current}, so a report must say which {0} it is from", number.name())
         }
         Refusal::Blocked(blocker) => format!("must wait for {blocker}"),
-        Refusal::InputProblem(fault) => fault.to_string(),
+        Refusal::InputProblem(problem) => problem.to_string(),
         Refusal::ClosedAlready => "so is closed already".to_owned(),
         Refusal::NeedsAcceptance => "under review only `accept` closes a result as good".to_owned(),
         Refusal::Incomplete(missing) => format!("under review its result needs {missing}"),
         Refusal::NoArtifact => "under review nothing is accepted without an artifact".to_owned(),
         Refusal::ArtifactUnopened { path, why } => format!("the artifact {} {why}", path.display()),
-        Refusal::ArtifactChanged(fault) => format!("its artifact {fault}"),
+        Refusal::ArtifactChanged(problem) => format!("its artifact {problem}"),
         Refusal::ArtifactUnderReview => "under review its artifact is what the reviewer judges".to_owned(),
         Refusal::OtherCandidate => "what it has submitted is not the candidate that was reviewed".to_owned(),
         Refusal::Resubmitted { candidate } => {

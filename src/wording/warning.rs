@@ -25,7 +25,7 @@ impl fmt::Display for Warning {
             Self::ClaimTaken { id, holder, path } => {
                 write!(f, "{id} no longer owns anything, since {holder} now holds {path}")
             }
-            Self::InputChanged { id, fault } => write!(f, "{id}: {fault}"),
+            Self::InputChanged { id, problem } => write!(f, "{id}: {problem}"),
             Self::StartedEarly(why) => write!(f, "a sub-agent was started too early: {why}"),
             Self::UnknownEnding { candidates, advice } => {
                 write!(
@@ -34,8 +34,8 @@ impl fmt::Display for Warning {
                     some_of(candidates)
                 )
             }
-            Self::Artifact { of: Some(id), fault } => write!(f, "{id}: the artifact {fault}"),
-            Self::Artifact { of: None, fault } => write!(f, "the artifact {fault}"),
+            Self::Artifact { of: Some(id), problem } => write!(f, "{id}: the artifact {problem}"),
+            Self::Artifact { of: None, problem } => write!(f, "the artifact {problem}"),
             Self::FoundElsewhere { family, advice } => {
                 write!(f, "this child is in {family}, where {advice} names it")
             }

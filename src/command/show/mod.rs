@@ -201,13 +201,13 @@ fn artifact_contents(snapshot: &Snapshot, child: Child<'_>, warnings: &mut Vec<W
     let files = Artifacts::beside(&snapshot.real);
     match files.contents(&artifact.path) {
         Ok(contents) => {
-            if let Some(fault) = artifact.fault(&files) {
-                warnings.push(Warning::Artifact { of: None, fault });
+            if let Some(problem) = artifact.mismatch(&files) {
+                warnings.push(Warning::Artifact { of: None, problem });
             }
             Some(contents)
         }
         Err(why) => {
-            warnings.push(Warning::Artifact { of: None, fault: format!("{} {why}", artifact.path) });
+            warnings.push(Warning::Artifact { of: None, problem: format!("{} {why}", artifact.path) });
             None
         }
     }

@@ -50,15 +50,15 @@ pub fn results(children: &[Child<'_>], real: &Path, warnings: &mut Vec<Warning>)
         let artifact = Artifact::of(child);
         let mut start = None;
         if let Some(artifact) = &artifact {
-            let fault = match files.start(&artifact.path, most) {
+            let problem = match files.start(&artifact.path, most) {
                 Ok(read) => {
                     start = Some(read);
-                    artifact.fault(&files)
+                    artifact.mismatch(&files)
                 }
                 Err(why) => Some(format!("{} {why}", artifact.path)),
             };
-            if let Some(fault) = fault {
-                warnings.push(Warning::Artifact { of: Some(child.id().clone()), fault });
+            if let Some(problem) = problem {
+                warnings.push(Warning::Artifact { of: Some(child.id().clone()), problem });
             }
         }
         if artifact.is_none()

@@ -23,8 +23,8 @@ use crate::markdown::write::{self, Changes, head};
 /// Returns an error if the archive is unreadable, damaged, or lacks rows that the summary counts. A fold could then
 /// lose something.
 pub fn check_archive(family: &Family) -> Result<()> {
-    if let Some(fault) = family.archive.fault() {
-        return Err(fault.clone());
+    if let Some(error) = family.archive.error() {
+        return Err(error.clone());
     }
     // The summary would be written anew, and it is all that tells of the lost rows.
     if let Some(doubt) = family.archive.document().and_then(|archive| shortfall(&family.document, archive)) {

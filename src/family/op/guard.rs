@@ -70,20 +70,20 @@ pub fn readiness<'a>(
         return Err(Refusal::Blocked(blocker));
     }
     let problems = inputs.problems(child);
-    let is_fatal = |fault: &&InputProblem| {
-        matches!(fault.cause, inputs::InputProblemKind::NotAccepted(_))
+    let is_fatal = |problem: &&InputProblem| {
+        matches!(problem.cause, inputs::InputProblemKind::NotAccepted(_))
             || child.family.document.requires_review()
     };
     match problems.iter().find(is_fatal) {
-        Some(fault) => Err(Refusal::InputProblem(fault.clone())),
+        Some(problem) => Err(Refusal::InputProblem(problem.clone())),
         None => Ok(problems),
     }
 }
 
 /// Refuses to run `child` until its inputs are accepted and unchanged, and its claims are free.
 pub fn ready(decision: &mut Decision<'_>, child: Child<'_>) -> Result<()> {
-    for fault in readiness(child, decision.inputs).map_err(|refusal| refusal.of(child))? {
-        decision.warnings.push(Warning::InputChanged { id: child.id().clone(), fault });
+    for problem in readiness(child, decision.inputs).map_err(|refusal| refusal.of(child))? {
+        decision.warnings.push(Warning::InputChanged { id: child.id().clone(), problem });
     }
     Ok(())
 }

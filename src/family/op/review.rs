@@ -87,8 +87,8 @@ pub fn accept(decision: &mut Decision<'_>, ids: &[Id], acceptance: &Acceptance) 
             return Err(Refusal::Resubmitted { candidate: candidate(child, files) }.of(child));
         }
         let reviewer = reviewer(child, acceptance)?;
-        match Artifact::of(child).map(|artifact| artifact.fault(files)) {
-            Some(Some(fault)) => return Err(Refusal::ArtifactChanged(fault).of(child)),
+        match Artifact::of(child).map(|artifact| artifact.mismatch(files)) {
+            Some(Some(mismatch)) => return Err(Refusal::ArtifactChanged(mismatch).of(child)),
             None if child.family.document.requires_review() => return Err(Refusal::NoArtifact.of(child)),
             _ => {}
         }

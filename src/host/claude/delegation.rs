@@ -213,7 +213,7 @@ fn task_output(task: &Value) -> Option<Activity> {
 pub fn messages(prompt: &str) -> Vec<TranscriptEntry> {
     let mut updates: Vec<ChildActivity> = Vec::new();
     for notification in notifications(prompt) {
-        updates.extend(notification.id().as_deref().map(results_reached).and_then(Fact::into_news));
+        updates.extend(notification.id().as_deref().map(results_reached).and_then(Fact::into_activity));
         updates.extend(notification.change());
     }
     for (name, body) in teammate_messages(prompt) {

@@ -253,7 +253,7 @@ impl From<ChildActivity> for Fact {
 }
 
 impl Fact {
-    pub fn into_news(self) -> Option<ChildActivity> {
+    pub fn into_activity(self) -> Option<ChildActivity> {
         if let Self::Did(news) = self { Some(news) } else { None }
     }
     /// Whether it can change no other row than its subject's.

@@ -55,7 +55,7 @@ pub fn objection(view: ConversationRows<'_>, inputs: &Inputs<'_>, child_info: &C
 fn why_too_early(row: Child<'_>, inputs: &Inputs<'_>) -> Option<String> {
     Some(match readiness(row, inputs).err()? {
         Refusal::Blocked(blocker) => format!("{} must wait for {blocker}", row.id()),
-        Refusal::InputProblem(fault) => format!("{}: {fault}", row.id()),
+        Refusal::InputProblem(problem) => format!("{}: {problem}", row.id()),
         other => other.of(row).to_string(),
     })
 }
