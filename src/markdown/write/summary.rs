@@ -110,20 +110,22 @@ pub fn replaced_note(id: &Id, cells: &[(&Column, &str)]) -> String {
     note.replace("\\|", "&#124;").replace(WIDE_PIPE, "&#65372;")
 }
 
+/// The heading of the section in which an archive keeps what its replaced rows said.
+pub const REPLACED_COPIES: &str = "Replaced copies";
+
 /// Adds `notes` to the archive's section of replaced copies, which is begun at the end of the file if there is none.
 pub fn add_replaced_notes(archive: &Document, notes: Vec<String>) -> Edit {
-    const HEADING: &str = "Replaced copies";
     let text = archive.text();
     let section = archive
         .sections
         .iter()
-        .find(|section| section.heading.is_some_and(|heading| heading.words.of(text) == HEADING));
+        .find(|section| section.heading.is_some_and(|heading| heading.words.of(text) == REPLACED_COPIES));
     match section {
         Some(section) => insert_block(archive, section.end, notes),
         None => insert_block(
             archive,
             text.len(),
-            [format!("## {HEADING}"), String::new()].into_iter().chain(notes),
+            [format!("## {REPLACED_COPIES}"), String::new()].into_iter().chain(notes),
         ),
     }
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use similar::{MergeResolution, TextMerge};
 
-use super::layout::{Layout, NamedSection, SectionName};
+use super::layout::{Layout, NamedSection, SectionName, Subject};
 use super::markers::Markers;
 use super::three::Three;
 use crate::base::error::Result;
@@ -18,6 +18,7 @@ use crate::markdown::read::Document;
 use crate::markdown::read::section::children_of;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::{Line, gap_start, lines};
+use crate::markdown::write::summary::REPLACED_COPIES;
 use crate::markdown::write::verify::{self, ExpectedRows};
 
 /// Stands in an outline for something that is merged elsewhere.
@@ -232,6 +233,9 @@ impl ProseMerger<'_> {
         if texts.theirs == texts.base {
             return;
         }
+        // Folds add notes to this section by themselves, so two branches often do. Both sides' notes are true, and are kept.
+        let keeps_both =
+            matches!(&section.name.subject, Subject::Other { words, .. } if words == REPLACED_COPIES);
         for region in TextMerge::from_lines(&texts.base, &texts.ours, &texts.theirs).regions() {
             let their_lines = outline.theirs[region.theirs_range()].iter().filter_map(OutlineLine::prose);
             let our_lines = outline.ours[region.ours_range()].iter().filter_map(OutlineLine::prose);
@@ -240,6 +244,10 @@ impl ProseMerger<'_> {
             let closing = self.markers.closing();
             let lines = match region.resolution() {
                 MergeResolution::Theirs => their_lines.collect(),
+                MergeResolution::Conflict if keeps_both => {
+                    let ours: HashSet<&str> = our_lines.clone().collect();
+                    our_lines.chain(their_lines.filter(|line| !ours.contains(line))).collect()
+                }
                 MergeResolution::Conflict => {
                     self.has_conflicts = true;
                     let ours = [&*opening].into_iter().chain(our_lines);
