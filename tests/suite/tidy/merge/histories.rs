@@ -279,3 +279,16 @@ fn a_rebased_fold_replaces_the_copy_that_an_earlier_pick_left() {
     assert!(repository.diverge_and_join(&[vec![Step::Fold]], &theirs, Join::Rebase));
     assert!(repository.archive().contains("- a had brief: Work on a\n"), "{}", repository.archive());
 }
+
+#[test]
+fn notes_of_replaced_copies_that_both_sides_wrote_do_not_conflict() {
+    let mut repository = Repository::new();
+    let changes = [vec![Step::Rename("a"), Step::Rename("b")]];
+    assert!(repository.diverge_and_join(&changes, &[vec![Step::Fold]], Join::Merge));
+    // The archive now has copies of both rows. Our fold replaces both, and so does theirs, with one more difference to note.
+    let theirs = [vec![Step::Close("b", Outcome::Failed), Step::Fold]];
+    assert!(repository.diverge_and_join(&[vec![Step::Fold]], &theirs, Join::Merge));
+    let archive = repository.archive();
+    let notes: Vec<&str> = archive.lines().filter(|line| line.starts_with("- ")).collect();
+    assert_eq!(notes.len(), 3, "{archive}");
+}
