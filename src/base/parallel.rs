@@ -13,7 +13,7 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) 
 }
 
 /// Runs a long `job` on each item. Such a job can hold megabytes, so only a few run at once.
-pub fn by_turns<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn long_jobs_in_parallel<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const MOST_THREADS: usize = 4;
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
     match ThreadPoolBuilder::new().num_threads(threads).build() {

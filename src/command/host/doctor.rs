@@ -10,7 +10,7 @@ use super::import::ImportedConversation;
 use super::silent_hooks::{LAST_WEEK, past_conversations, silent_hooks, unrecorded};
 use crate::base::error::Result;
 use crate::base::json;
-use crate::base::parallel::by_turns;
+use crate::base::parallel::long_jobs_in_parallel;
 use crate::base::shell::quote;
 use crate::base::text::count;
 use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
@@ -109,7 +109,8 @@ impl Request for DoctorArgs {
         );
         let recent = past_conversations(workspace, Vec::new(), LAST_WEEK);
         // Asking a host for its version can take seconds.
-        let mut hosts = by_turns(HOSTS, |&host| health(host, workspace, &site, &families, &recent));
+        let mut hosts =
+            long_jobs_in_parallel(HOSTS, |&host| health(host, workspace, &site, &families, &recent));
         hosts.retain(|host| host.is_set_up || !host.problems.is_empty());
         let program = hosts::program_on_path();
         let mut problems = Vec::new();

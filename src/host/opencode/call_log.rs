@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::part::ToolCall;
+use super::part::ToolCallPart;
 use crate::family::receipt::Tokens;
 use crate::host::transcript::json::Json;
 use crate::host::transcript::{CallOutcome, Dialect, ToolWork, TranscriptEntry, TranscriptLine, TurnEnding};
@@ -43,7 +43,7 @@ pub enum LogEvent {
 
 impl LogEvent {
     /// The event for `call`. `None` while the call runs.
-    pub fn of_call(call: &ToolCall<'_>) -> Option<Self> {
+    pub fn of_call(call: &ToolCallPart<'_>) -> Option<Self> {
         let outcome = call.outcome()?;
         let (command, files) = match call.work() {
             ToolWork::Command(command) => (Some(command), Vec::new()),

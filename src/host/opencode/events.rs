@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::call_log::LogEvent;
-use super::part::{CallInput, MessagePart, ToolCall, error_message, model_id, token_counts};
+use super::part::{CallInput, MessagePart, ToolCallPart, error_message, model_id, token_counts};
 use super::result::{background_ending, brief_in_title};
 use crate::base::error::Result;
 use crate::family::note::Usage;
@@ -122,7 +122,7 @@ fn read_message(parts: &[MessagePart<'_>], hook_event: &mut HookEvent) {
 }
 
 /// Reads a call by which the session `parent` starts a child. The plugin sends the call again at each change.
-fn read_spawn(parent: &str, call: &ToolCall<'_>, hook_event: &mut HookEvent) {
+fn read_spawn(parent: &str, call: &ToolCallPart<'_>, hook_event: &mut HookEvent) {
     let Some(child) = call.child() else { return };
     let change = ChildActivity {
         usage: call.usage(),

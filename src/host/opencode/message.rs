@@ -5,7 +5,7 @@
 use serde::Deserialize;
 
 use super::database::{MessageRow, SessionRow};
-use super::part::{CallStatus, MessagePart, Times, ToolCall, error_message, model_id, token_counts};
+use super::part::{CallStatus, MessagePart, Times, ToolCallPart, error_message, model_id, token_counts};
 use super::result::background_ending;
 use crate::family::note::Usage;
 use crate::family::op::observe::text::without_markup;
@@ -189,7 +189,7 @@ impl<'a> MessageReader<'a> {
         if let Some(words) = words {
             self.add(began, TranscriptEntry::Words(words));
         }
-        let calls: Vec<Option<ToolCall<'_>>> = parts
+        let calls: Vec<Option<ToolCallPart<'_>>> = parts
             .iter()
             .filter(|part| part.kind.word() == "tool" && !part.is_incomplete_call())
             .map(MessagePart::tool_call)
@@ -205,7 +205,7 @@ impl<'a> MessageReader<'a> {
         calls.iter().all(Option::is_some).then_some(())
     }
 
-    fn read_call(&mut self, call: &ToolCall<'_>, began: Option<Stamp>) {
+    fn read_call(&mut self, call: &ToolCallPart<'_>, began: Option<Stamp>) {
         let id = call.id.clone().unwrap_or_default();
         let ended = call.ended.or(began);
         self.add(

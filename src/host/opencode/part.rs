@@ -120,7 +120,7 @@ pub enum CallStatus {
 }
 
 /// A tool call whose arguments are complete.
-pub struct ToolCall<'a> {
+pub struct ToolCallPart<'a> {
     pub id: Option<String>,
     pub tool: &'a str,
     pub status: CallStatus,
@@ -138,7 +138,7 @@ impl MessagePart<'_> {
     }
 
     /// The call in this part. `None` if it is no call, is incomplete, or has a status that famfile does not know.
-    pub fn tool_call(&self) -> Option<ToolCall<'_>> {
+    pub fn tool_call(&self) -> Option<ToolCallPart<'_>> {
         let state = &self.state;
         let status = match state.status.word() {
             "running" => CallStatus::Running,
@@ -148,7 +148,7 @@ impl MessagePart<'_> {
         };
         let is_version_1 = self.tool.exists();
         let times = if is_version_1 { &state.time } else { &self.time };
-        Some(ToolCall {
+        Some(ToolCallPart {
             id: if is_version_1 { self.call_id.text() } else { self.id.text() },
             tool: if is_version_1 { self.tool.word() } else { self.name.word() },
             status,
@@ -161,7 +161,7 @@ impl MessagePart<'_> {
     }
 }
 
-impl ToolCall<'_> {
+impl ToolCallPart<'_> {
     pub fn work(&self) -> ToolWork {
         if let Some(patch) = self.input.patch.text() {
             return ToolWork::Edit(files_in_patch(&patch));

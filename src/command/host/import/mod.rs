@@ -17,7 +17,7 @@ use self::find::FoundSessions;
 use self::first_look::FirstLook;
 use crate::base::error::{Error, Result};
 use crate::base::json;
-use crate::base::parallel::by_turns;
+use crate::base::parallel::long_jobs_in_parallel;
 use crate::base::text::{count, some_of};
 use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::since::Since;
@@ -157,7 +157,8 @@ impl Request for ImportArgs<'_> {
             (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, total);
             (*place, outcome)
         };
-        let outcomes = by_turns(&families, |sessions| sessions.iter().map(import).collect::<Vec<_>>());
+        let outcomes =
+            long_jobs_in_parallel(&families, |sessions| sessions.iter().map(import).collect::<Vec<_>>());
         for outcome in outcomes.into_iter().flatten().collect::<BTreeMap<_, _>>().into_values() {
             report.changed |= outcome.changed;
             report.old_layouts.extend(outcome.old_layout);
