@@ -18,8 +18,10 @@ use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::parallel::in_parallel;
 use crate::base::text::{count, shorten, some_of};
+use crate::family::verdict;
 use crate::family::verdict::{Gate, Verdict};
 use crate::family::witness::Leftovers;
+use crate::family::witness::history::vanished;
 use crate::family::{Child, Family};
 use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
@@ -110,7 +112,7 @@ impl Request for CheckArgs {
         if self.allow_missing && remains == Some(Leftovers::Nothing) {
             verdict.doubts.retain(|doubt| doubt.cause != DoubtCause::MissingTable);
         }
-        verdict.doubts.extend(family.unrecorded(&ids(&self.expect)));
+        verdict.doubts.extend(verdict::unrecorded(&family, &ids(&self.expect)));
         let checked =
             CheckReport::of(&verdict, &family, store.path(), &workspace.call_style(&store), self.strict);
         Ok(CheckReport { under: self.id, ..checked })
@@ -136,7 +138,7 @@ impl CheckReport {
             detached: row::ids(&verdict.detached),
             unproven: if is_strict { row::ids(&verdict.unproven) } else { Vec::new() },
             doubts: PlacedDoubt::all(&verdict.doubts, family, path, call_style),
-            vanished: family.vanished().into_iter().cloned().collect(),
+            vanished: vanished(family).into_iter().cloned().collect(),
             under: None,
             unlisted_failures: verdict.unlisted_failures,
             is_strict,

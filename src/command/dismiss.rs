@@ -21,6 +21,7 @@ use crate::family::op::Op;
 use crate::family::op::arguments::Dismissing;
 use crate::family::op::dismiss::can_be_dismissed;
 use crate::family::warning::Warning;
+use crate::family::witness;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::stamp::Stamp;
@@ -178,7 +179,7 @@ impl DismissOld {
                 old.push((child.id().clone(), Some(child.record())));
             }
         }
-        for id in family.known_only_to_witnesses() {
+        for id in witness::known_only_to_witnesses(family) {
             // A host's list has no time, so only a silent family shows it to be out of date.
             let timeline = family.witnesses.timelines.rows.get(id);
             let is_listed = family.witnesses.listed.contains_key(id);

@@ -89,60 +89,58 @@ fn normal_forms(claims: &[Claim]) -> Vec<String> {
     forms
 }
 
-impl Family {
-    /// The index of the live rows and, if `with_folded`, that of the folded ones.
-    fn indexes(&self, with_folded: bool) -> impl Iterator<Item = &Index> {
-        let live = self.lookups.live.get_or_init(|| Index::of(self.rows()));
-        let folded =
-            || self.lookups.folded.get_or_init(|| Index::of(self.all_rows().filter(|row| row.is_archived())));
-        [live].into_iter().chain(std::iter::once_with(folded).take(usize::from(with_folded)))
-    }
+/// The index of the live rows and, if `with_folded`, that of the folded ones.
+fn indexes(family: &Family, with_folded: bool) -> impl Iterator<Item = &Index> {
+    let live = family.lookups.live.get_or_init(|| Index::of(family.rows()));
+    let folded =
+        || family.lookups.folded.get_or_init(|| Index::of(family.all_rows().filter(|row| row.is_archived())));
+    [live].into_iter().chain(std::iter::once_with(folded).take(usize::from(with_folded)))
+}
 
-    /// The children in these lists of `rows`, without those that the transaction has removed.
-    fn listed<'a>(
-        &'a self,
-        rows: impl Iterator<Item = &'a Vec<RowIndex>>,
-    ) -> impl Iterator<Item = Child<'a>> {
-        rows.flatten().filter(|&&at| !self.staged.is_removed(at)).map(|&at| self.child(at))
-    }
+/// The children in these lists of `rows`, without those that the transaction has removed.
+fn listed<'a>(
+    family: &'a Family,
+    rows: impl Iterator<Item = &'a Vec<RowIndex>>,
+) -> impl Iterator<Item = Child<'a>> {
+    rows.flatten().filter(|&&at| !family.staged.is_removed(at)).map(|&at| family.child(at))
+}
 
-    /// A child of `parent`, other than `id`, that is open or accepted and whose brief has the words of `brief`.
-    pub(crate) fn twin_of(&self, id: &Id, parent: Option<&Id>, brief: &str) -> Option<Child<'_>> {
-        let keys = wording::keys(brief);
-        let works = keys.clone().map(|key| (parent.cloned(), key));
-        let indexes = self.indexes(self.archive.may_have_cell(brief));
-        let lists = indexes.flat_map(|index| works.each_ref().map(|work| index.by_work.get(work))).flatten();
-        self.listed(lists).find(|&child| {
-            child.id() != id
-                && (child.is_open() || child.state() == State::Accepted)
-                && child.parent_id() == parent
-                && wording::have_a_key_in_common(&wording::keys(&child.brief()), &keys)
-        })
-    }
+/// A child of `parent`, other than `id`, that is open or accepted and whose brief has the words of `brief`.
+pub fn twin_of<'a>(family: &'a Family, id: &Id, parent: Option<&Id>, brief: &str) -> Option<Child<'a>> {
+    let keys = wording::keys(brief);
+    let works = keys.clone().map(|key| (parent.cloned(), key));
+    let indexes = indexes(family, family.archive.may_have_cell(brief));
+    let lists = indexes.flat_map(|index| works.each_ref().map(|work| index.by_work.get(work))).flatten();
+    listed(family, lists).find(|&child| {
+        child.id() != id
+            && (child.is_open() || child.state() == State::Accepted)
+            && child.parent_id() == parent
+            && wording::have_a_key_in_common(&wording::keys(&child.brief()), &keys)
+    })
+}
 
-    /// The accepted rows that owned just what `owns`, the text of an `owns` cell, names.
-    pub(crate) fn accepted_owners(&self, owns: &str) -> Vec<Child<'_>> {
-        let forms = normal_forms(&Claim::all(owns, &self.project_paths));
-        let indexes = self.indexes(self.archive.may_have_cell(owns));
-        let rows = self.listed(indexes.filter_map(|index| index.by_claims.get(&forms)));
-        rows.filter(|row| row.state() == State::Accepted && normal_forms(&row.claims()) == forms).collect()
-    }
+/// The accepted rows that owned just what `owns`, the text of an `owns` cell, names.
+pub fn accepted_owners<'a>(family: &'a Family, owns: &str) -> Vec<Child<'a>> {
+    let forms = normal_forms(&Claim::all(owns, &family.project_paths));
+    let indexes = indexes(family, family.archive.may_have_cell(owns));
+    let rows = listed(family, indexes.filter_map(|index| index.by_claims.get(&forms)));
+    rows.filter(|row| row.state() == State::Accepted && normal_forms(&row.claims()) == forms).collect()
+}
 
-    /// The rows whose worker is `worker`, live ones first.
-    pub(crate) fn worked_on_by(&self, worker: &Id) -> Vec<Child<'_>> {
-        let indexes = self.indexes(self.archive.may_hold(worker));
-        let rows = self.listed(indexes.filter_map(|index| index.by_worker.get(worker)));
-        rows.filter(|row| row.optional(&Column::Worker).as_deref() == Some(worker.as_str())).collect()
-    }
+/// The rows whose worker is `worker`, live ones first.
+pub fn worked_on_by<'a>(family: &'a Family, worker: &Id) -> Vec<Child<'a>> {
+    let indexes = indexes(family, family.archive.may_hold(worker));
+    let rows = listed(family, indexes.filter_map(|index| index.by_worker.get(worker)));
+    rows.filter(|row| row.optional(&Column::Worker).as_deref() == Some(worker.as_str())).collect()
+}
 
-    /// The rows that name `id` as an input.
-    pub(crate) fn dependants(&self, id: &Id) -> Vec<Child<'_>> {
-        let indexes = self.indexes(self.archive.may_hold(id));
-        let mut rows: Vec<Child<'_>> =
-            self.listed(indexes.filter_map(|index| index.by_input.get(id))).collect();
-        rows.sort_by_key(|row| row.at);
-        rows.dedup();
-        rows.retain(|row| row.inputs().contains(id));
-        rows
-    }
+/// The rows that name `id` as an input.
+pub fn dependants<'a>(family: &'a Family, id: &Id) -> Vec<Child<'a>> {
+    let indexes = indexes(family, family.archive.may_hold(id));
+    let mut rows: Vec<Child<'a>> =
+        listed(family, indexes.filter_map(|index| index.by_input.get(id))).collect();
+    rows.sort_by_key(|row| row.at);
+    rows.dedup();
+    rows.retain(|row| row.inputs().contains(id));
+    rows
 }

@@ -45,58 +45,55 @@ fn stem(id: &str) -> Option<IdPattern<'_>> {
     id.split(|c: char| !c.is_alphabetic()).next().filter(|stem| !stem.is_empty()).map(IdPattern::Stem)
 }
 
-impl Family {
-    /// A doubt for each mention of an id that has no row, and for each that calls a child open.
-    pub(super) fn doubts_of_mentions(&self, mentions: &[Mention]) -> Vec<Doubt> {
-        let known = LazyCell::new(|| {
-            let ids = self.all_rows().map(|child| child.id().as_str());
-            ids.flat_map(|id| [Some(shape(id)), stem(id)]).flatten().collect::<HashSet<_>>()
-        });
-        // The name of a file is no id, though it may start like one.
-        let looks_like_an_id = |word: &str| {
-            let is_a_path = word.contains('/')
-                || word.rsplit_once('.').is_some_and(|(_, end)| !end.starts_with(char::is_numeric));
-            !is_a_path
-                && (known.is_empty()
-                    || known.contains(&shape(word))
-                    || stem(word).is_some_and(|stem| known.contains(&stem)))
+/// A doubt for each mention of an id that has no row, and for each that calls a child open.
+pub fn doubts(family: &Family, mentions: &[Mention]) -> Vec<Doubt> {
+    let known = LazyCell::new(|| {
+        let ids = family.all_rows().map(|child| child.id().as_str());
+        ids.flat_map(|id| [Some(shape(id)), stem(id)]).flatten().collect::<HashSet<_>>()
+    });
+    // The name of a file is no id, though it may start like one.
+    let looks_like_an_id = |word: &str| {
+        let is_a_path = word.contains('/')
+            || word.rsplit_once('.').is_some_and(|(_, end)| !end.starts_with(char::is_numeric));
+        !is_a_path
+            && (known.is_empty()
+                || known.contains(&shape(word))
+                || stem(word).is_some_and(|stem| known.contains(&stem)))
+    };
+    let doubt = |mention: &Mention| {
+        let id = shorten(mention.id.as_str(), 40);
+        let message = match family.get(&mention.id) {
+            Some(_) if mention.is_called_open => {
+                format!("this line calls `{id}` open, and is not its row")
+            }
+            None if mention.is_certainly_an_id || looks_like_an_id(mention.id.as_str()) => {
+                format!(
+                    "`{id}` may be an open child: it has no row, and this line does not say that it is closed"
+                )
+            }
+            _ => return None,
         };
-        let doubt = |mention: &Mention| {
-            let id = shorten(mention.id.as_str(), 40);
-            let message = match self.get(&mention.id) {
-                Some(_) if mention.is_called_open => {
-                    format!("this line calls `{id}` open, and is not its row")
-                }
-                None if mention.is_certainly_an_id || looks_like_an_id(mention.id.as_str()) => {
-                    format!(
-                        "`{id}` may be an open child: it has no row, and this line does not say that it is closed"
-                    )
-                }
-                _ => return None,
-            };
-            Some(Doubt::new(DoubtCause::UnreadableRow, mention.line, message).with_remedy(REMEDY))
-        };
-        mentions.iter().filter_map(doubt).collect()
-    }
+        Some(Doubt::new(DoubtCause::UnreadableRow, mention.line, message).with_remedy(REMEDY))
+    };
+    mentions.iter().filter_map(doubt).collect()
+}
 
-    /// Returns the family with `document` as its live file, where that may add its first rows.
-    ///
-    /// While a family has no rows, every mentioned word counts as an id. Adding rows must not make such a doubt
-    /// vanish, so a line that would stop counting gets a [`Mention::MARK`].
-    pub(crate) fn with_new_rows(&self, document: Document) -> Result<Self> {
-        let after = self.with_document(document)?;
-        let has_folded_rows = || self.archive.document().is_some_and(|archive| !archive.rows.is_empty());
-        if !self.document.rows.is_empty() || self.document.mentions.is_empty() || has_folded_rows() {
-            return Ok(after);
-        }
-        let mentions = &after.document.mentions;
-        let doubted: HashSet<usize> = after.doubts_of_mentions(mentions).iter().map(Doubt::line).collect();
-        let marks = mentions
-            .iter()
-            .filter(|mention| after.get(&mention.id).is_none() && !doubted.contains(&mention.line.number))
-            .map(|mention| Edit::insert(mention.line.end(), format!(" {}", Mention::MARK)));
-        self.with_document(
-            ExpectedRows::same_as(&after.document).check(after.document.edited(marks.collect())?)?,
-        )
+/// Returns the family with `document` as its live file, where that may add its first rows.
+///
+/// While a family has no rows, every mentioned word counts as an id. Adding rows must not make such a doubt
+/// vanish, so a line that would stop counting gets a [`Mention::MARK`].
+pub fn with_new_rows(family: &Family, document: Document) -> Result<Family> {
+    let after = family.with_document(document)?;
+    let has_folded_rows = || family.archive.document().is_some_and(|archive| !archive.rows.is_empty());
+    if !family.document.rows.is_empty() || family.document.mentions.is_empty() || has_folded_rows() {
+        return Ok(after);
     }
+    let mentions = &after.document.mentions;
+    let doubted: HashSet<usize> = doubts(&after, mentions).iter().map(Doubt::line).collect();
+    let marks = mentions
+        .iter()
+        .filter(|mention| after.get(&mention.id).is_none() && !doubted.contains(&mention.line.number))
+        .map(|mention| Edit::insert(mention.line.end(), format!(" {}", Mention::MARK)));
+    family
+        .with_document(ExpectedRows::same_as(&after.document).check(after.document.edited(marks.collect())?)?)
 }

@@ -18,8 +18,8 @@ mod dismissal;
 pub mod event;
 pub mod fold;
 pub mod inputs;
-mod lookup;
-mod mentions;
+pub mod lookup;
+pub mod mentions;
 pub mod note;
 pub mod op;
 pub mod past;
@@ -36,11 +36,14 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use self::archive::Archive;
+use self::artifact::NoFiles;
 pub use self::child::Child;
 use self::lookup::Lookups;
 use self::note::Notes;
+use self::op::Op;
 use self::staged::{Placement, StagedRows};
 use self::tree::{BothFiles, Tree};
+use self::verdict::Verdict;
 use self::warning::Warning;
 use self::witness::Witnesses;
 use crate::base::advice::{Advice, Call};
@@ -168,6 +171,32 @@ impl Family {
         if self.staged.is_removed(at) { None } else { Some(self.child(at)) }
     }
 
+    /// The gate, over every row.
+    pub fn verdict(&self) -> Verdict<'_> {
+        Verdict { unlisted_failures: self.unlisted().failed, ..verdict::over(self, self.all_rows()) }
+    }
+
+    /// Whether a live row alone keeps the answer from being "closed". No witness need be asked then.
+    pub(crate) fn holds_the_gate(&self) -> bool {
+        self.rows().any(|child| !child.status().is_closed() && !child.is_detached())
+    }
+
+    /// The gate, over the descendants of one row. A doubt anywhere counts, since it could hide one of them.
+    pub fn verdict_under(&self, id: &Id) -> Result<Verdict<'_>> {
+        Ok(verdict::over(self, self.require(id)?.descendants()))
+    }
+
+    /// The family after `op`, in memory and not folded. Only the rows concerned and `Last updated` differ.
+    ///
+    /// # Errors
+    ///
+    /// If the family's state forbids the change, or a doubt stands in its way. It opens no file, so a step
+    /// that depends on an artifact is refused: [`Store::update`](crate::Store::update) can take it.
+    pub fn apply(&self, op: &Op, now: Stamp) -> Result<Self> {
+        let context = op::OpContext { now, name: "untitled", files: &NoFiles };
+        Ok(op::apply_all(self, std::slice::from_ref(op), &context)?.family)
+    }
+
     /// The child with this `id`, or an error that suggests a similar id.
     pub(crate) fn require(&self, id: &Id) -> Result<Child<'_>> {
         self.get(id).ok_or_else(|| {
@@ -269,7 +298,7 @@ impl Family {
     pub(crate) fn live_doubts(&self) -> Vec<Doubt> {
         let of_tree = self.near().doubts.iter().filter(|doubt| !doubt.in_archive);
         let mut doubts: Vec<Doubt> = self.document.doubts.iter().chain(of_tree).cloned().collect();
-        doubts.extend(self.doubts_of_mentions(&self.document.mentions));
+        doubts.extend(mentions::doubts(self, &self.document.mentions));
         doubts.sort_by_key(Doubt::line);
         doubts
     }
@@ -283,9 +312,9 @@ impl Family {
                 Doubt::of_file(DoubtCause::UnreadableRow, format!("the archive cannot be read ({error})"));
             doubts.push(doubt.with_remedy("restore it as a regular UTF-8 file"));
         }
-        doubts.extend(self.doubts_of_witnesses());
+        doubts.extend(witness::doubts(self));
         if let Some(archive) = self.archive.document() {
-            let of_lines = archive.doubts.iter().cloned().chain(self.doubts_of_mentions(&archive.mentions));
+            let of_lines = archive.doubts.iter().cloned().chain(mentions::doubts(self, &archive.mentions));
             doubts.extend(of_lines.map(|doubt| Doubt { in_archive: true, ..doubt }));
         }
         doubts.extend(self.whole().doubts.iter().filter(|doubt| doubt.in_archive).cloned());

@@ -11,7 +11,6 @@ use strum::IntoStaticStr;
 
 use super::child::with_detachment;
 use super::{Child, Family};
-use crate::base::error::Result;
 use crate::base::text::count;
 use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::Id;
@@ -174,59 +173,38 @@ impl fmt::Display for Gate {
 }
 
 impl Serialize for Gate {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.answer().name())
     }
 }
 
-impl Family {
-    /// The gate, over every row.
-    pub fn verdict(&self) -> Verdict<'_> {
-        Verdict { unlisted_failures: self.unlisted().failed, ..self.verdict_over(self.all_rows()) }
-    }
-
-    /// Whether a live row alone keeps the answer from being "closed". No witness need be asked then.
-    pub(crate) fn holds_the_gate(&self) -> bool {
-        self.rows().any(|child| !child.status().is_closed() && !child.is_detached())
-    }
-
-    /// The gate, over the descendants of one row. A doubt anywhere counts, since it could hide one of them.
-    pub fn verdict_under(&self, id: &Id) -> Result<Verdict<'_>> {
-        Ok(self.verdict_over(self.require(id)?.descendants()))
-    }
-
-    /// The verdict on `rows`, which must be in tree order. Only a detachment among those rows counts, so asking about
-    /// a detached child's subtree still finds its open children.
-    fn verdict_over<'a>(&'a self, rows: impl Iterator<Item = Child<'a>>) -> Verdict<'a> {
-        let mut verdict = Verdict { doubts: self.doubts(), ..Verdict::default() };
-        for (child, is_detached) in with_detachment(rows) {
-            match child.status() {
-                Status::Open if is_detached => verdict.detached.push(child),
-                Status::Open => verdict.open.push(child),
-                Status::ClosedFailed if child.is_settled() => verdict.dismissed.push(child),
-                Status::Closed if child.is_settled() => {}
-                Status::ClosedFailed if child.state() == State::Cancelled => verdict.cancelled.push(child),
-                Status::ClosedFailed => verdict.failed.push(child),
-                // A dismissal that does not count names a row that was to redo the work, and has not.
-                Status::Closed if !child.is_plain_success() || child.is_dismissed() => {
-                    verdict.unproven.push(child)
-                }
-                Status::Closed if self.witnesses.ruled_out.contains(child.id()) => {
-                    verdict.unproven.push(child)
-                }
-                Status::Closed | Status::Unknown => {}
+/// The verdict on `rows`, which must be in tree order. Only a detachment among those rows counts, so asking about
+/// a detached child's subtree still finds its open children.
+pub(super) fn over<'a>(family: &'a Family, rows: impl Iterator<Item = Child<'a>>) -> Verdict<'a> {
+    let mut verdict = Verdict { doubts: family.doubts(), ..Verdict::default() };
+    for (child, is_detached) in with_detachment(rows) {
+        match child.status() {
+            Status::Open if is_detached => verdict.detached.push(child),
+            Status::Open => verdict.open.push(child),
+            Status::ClosedFailed if child.is_settled() => verdict.dismissed.push(child),
+            Status::Closed if child.is_settled() => {}
+            Status::ClosedFailed if child.state() == State::Cancelled => verdict.cancelled.push(child),
+            Status::ClosedFailed => verdict.failed.push(child),
+            // A dismissal that does not count names a row that was to redo the work, and has not.
+            Status::Closed if !child.is_plain_success() || child.is_dismissed() => {
+                verdict.unproven.push(child)
             }
+            Status::Closed if family.witnesses.ruled_out.contains(child.id()) => verdict.unproven.push(child),
+            Status::Closed | Status::Unknown => {}
         }
-        verdict
     }
+    verdict
+}
 
-    /// A doubt for each of `expected` that has no row.
-    pub(crate) fn unrecorded(&self, expected: &[Id]) -> Vec<Doubt> {
-        let missing = expected.iter().filter(|id| self.get(id).is_none());
-        missing
-            .map(|id| {
-                Doubt::of_file(DoubtCause::UnrecordedChild, format!("`{id}` is expected but has no row"))
-            })
-            .collect()
-    }
+/// A doubt for each of `expected` that has no row.
+pub fn unrecorded(family: &Family, expected: &[Id]) -> Vec<Doubt> {
+    let missing = expected.iter().filter(|id| family.get(id).is_none());
+    missing
+        .map(|id| Doubt::of_file(DoubtCause::UnrecordedChild, format!("`{id}` is expected but has no row")))
+        .collect()
 }

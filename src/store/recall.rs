@@ -19,6 +19,7 @@ use crate::family::op::Op;
 use crate::family::op::observe::{ChildActivity, ChildSelector, ConversationRows, Fact, Observation};
 use crate::family::past::RowHistories;
 use crate::family::timeline::{Offset, Timeline};
+use crate::family::witness;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::stamp::Stamp;
 
@@ -157,7 +158,7 @@ pub fn closings_by_hand(loaded: &Loaded, now: Stamp) -> Vec<Event> {
         &mut family,
         read(&loaded.real, timelines.rows.values().filter(|timeline| timeline.latest.is_open())),
     );
-    family.closings_by_hand(now)
+    witness::history::closings_by_hand(&family, now)
 }
 
 /// Gives `family` the timelines of its whole history, and the whole past of each of its rows.

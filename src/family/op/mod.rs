@@ -37,7 +37,7 @@ use super::warning::Warning;
 use crate::base::error::Result;
 use crate::base::text::Text;
 use crate::family::Family;
-use crate::family::artifact::{ArtifactFiles, NoFiles};
+use crate::family::artifact::ArtifactFiles;
 use crate::family::event::{Action, Event};
 use crate::family::note::NotesToSave;
 use crate::markdown::read::Document;
@@ -256,19 +256,6 @@ impl Op {
             }
             _ => None,
         }
-    }
-}
-
-impl Family {
-    /// The family after `op`, in memory and not folded. Only the rows concerned and `Last updated` differ.
-    ///
-    /// # Errors
-    ///
-    /// If the family's state forbids the change, or a doubt stands in its way. It opens no file, so a step
-    /// that depends on an artifact is refused: [`Store::update`](crate::Store::update) can take it.
-    pub fn apply(&self, op: &Op, now: Stamp) -> Result<Self> {
-        let context = OpContext { now, name: "untitled", files: &NoFiles };
-        Ok(apply_all(self, std::slice::from_ref(op), &context)?.family)
     }
 }
 

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use super::refusal::Refusal;
 use crate::base::error::Result;
 use crate::family::claims::Claims;
+use crate::family::lookup;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
 
@@ -78,7 +79,9 @@ fn is_waited_for_by(child: Child<'_>, other: &Id) -> bool {
     let mut seen = HashSet::from([child.id()]);
     let mut stack = vec![child.id()];
     while let Some(id) = stack.pop() {
-        stack.extend(child.family.dependants(id).into_iter().map(Child::id).filter(|id| seen.insert(id)));
+        stack.extend(
+            lookup::dependants(child.family, id).into_iter().map(Child::id).filter(|id| seen.insert(id)),
+        );
     }
     seen.contains(other)
 }

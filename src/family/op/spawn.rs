@@ -7,6 +7,10 @@ use super::arguments::Assignment;
 use super::decision::Decision;
 use super::guard;
 use super::refusal::{Difference, Refusal};
+use crate::family::lookup;
+use crate::family::witness::history::vanished;
+use crate::family::witness::history::way_to_put_back;
+use crate::family::witness::summary::ids_in_summary;
 
 use super::update::{claims_cell, set_cells, set_text};
 use crate::base::advice::Advice;
@@ -57,7 +61,7 @@ fn warn_of_same_claims(decision: &mut Decision<'_>, record: &Record, assignment:
     if owns.is_empty() || has_warned {
         return;
     }
-    let owners = decision.family.accepted_owners(&owns);
+    let owners = lookup::accepted_owners(decision.family, &owns);
     let is_followed = |owner: &Child<'_>| {
         assignment.after.contains(owner.id()) || assignment.parent.as_ref() == Some(owner.id())
     };
@@ -73,20 +77,20 @@ fn warn_of_same_claims(decision: &mut Decision<'_>, record: &Record, assignment:
 fn check_not_vanished(family: &Family, Assignment { id, brief, parent, .. }: &Assignment) -> Result<()> {
     let Some(earlier) = family.witnesses.past.rows.get(id) else { return Ok(()) };
     let is_same_work = earlier.brief() == brief.as_str() && earlier.parent() == *parent;
-    if is_same_work || !family.vanished().contains(&id) {
+    if is_same_work || !vanished(family).contains(&id) {
         return Ok(());
     }
     let brief = shorten(&earlier.brief(), 60);
     let message =
         format!("the id `{id}` is taken by `{brief}`, which is open in the history though its row is gone");
-    let advice = Advice::words("choose another id; as for that child, ").then(family.way_to_put_back(id));
+    let advice = Advice::words("choose another id; as for that child, ").then(way_to_put_back(family, id));
     Err(Error::new(ErrorKind::IdTaken, message).advise(advice))
 }
 
 /// Refuses the id of a child that was folded into an archive which is missing, as far as a summary still names it.
 fn check_not_folded_away(family: &Family, id: &Id) -> Result<()> {
     let is_in = |summary: &FoldSummary| {
-        summary.names(id) || (summary.totals.sum() > 0 && family.ids_in_summary().contains(id.as_str()))
+        summary.names(id) || (summary.totals.sum() > 0 && ids_in_summary(family).contains(id.as_str()))
     };
     let is_taken = if family.archive.exists() {
         family.archive.carries(id)
@@ -109,10 +113,10 @@ pub fn new_record(
     state: State,
 ) -> Result<Record> {
     id.check_new()?;
-    if let Some(twin) = decision.family.twin_of(id, parent, brief) {
+    if let Some(twin) = lookup::twin_of(decision.family, id, parent, brief) {
         decision.warnings.push(Warning::SameBrief { twin: twin.id().clone(), is_open: twin.is_open() });
     }
-    if decision.family.ids_in_summary().contains(id.as_str()) {
+    if ids_in_summary(decision.family).contains(id.as_str()) {
         decision.warnings.push(Warning::InSummary(id.clone()));
         decision.note(IN_SUMMARY, "the summary named this id already");
     }

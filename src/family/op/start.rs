@@ -14,6 +14,7 @@ use crate::base::text::Text;
 use crate::family::Child;
 use crate::family::event::Action;
 use crate::family::inputs::outdated_by;
+use crate::family::lookup;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::marker::Standing;
@@ -86,7 +87,7 @@ fn run_again(decision: &mut Decision<'_>, id: &Id, rerun: &Rerun, step: &Step) -
 /// else would show that those rows used the old result.
 pub fn outdate_dependants<'a>(decision: &mut Decision<'a>, child: Child<'a>) {
     decision.action = Action::Update;
-    for row in child.family.dependants(child.id()) {
+    for row in lookup::dependants(child.family, child.id()) {
         let mut inputs = row.items(&outdated_by());
         let stands_on_it = row.state() != State::Allocated && row.status() != Status::ClosedFailed;
         if stands_on_it && !row.is_doubtful() && !inputs.contains(&child.id().to_string()) {

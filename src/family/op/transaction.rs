@@ -13,6 +13,7 @@ use super::{Applied, Op, OpContext, guard, stamp};
 use crate::base::error::Result;
 use crate::family::event::Event;
 use crate::family::inputs::Inputs;
+use crate::family::mentions;
 use crate::family::note::NotesToSave;
 use crate::family::warning::Warning;
 use crate::family::{Child, Family};
@@ -192,7 +193,7 @@ impl<'a> Transaction<'a> {
             return Ok(());
         }
         changes.fields.extend(stamp(document, self.context.now));
-        self.family = self.family.with_new_rows(write::apply(document, changes)?)?;
+        self.family = mentions::with_new_rows(&self.family, write::apply(document, changes)?)?;
         self.inputs = Inputs::new(self.context.files);
         self.candidates = None;
         Ok(())

@@ -6,6 +6,7 @@ use super::arguments::{Correction, Setup};
 use super::decision::Decision;
 use super::guard;
 use super::refusal::Refusal;
+use crate::family::lookup;
 
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, Result};
@@ -45,9 +46,7 @@ pub fn update(decision: &mut Decision<'_>, id: &Id, correction: &Correction) -> 
     if let Some(brief) = &correction.brief {
         set_text(&mut record, Column::Brief, brief.required("brief")?);
         if child.state() == State::Accepted && child.brief() != brief.as_str() {
-            let built = child
-                .family
-                .dependants(id)
+            let built = lookup::dependants(child.family, id)
                 .into_iter()
                 .filter(|row| row.state() != State::Allocated && row.status() != Status::ClosedFailed);
             let built: Vec<Id> = built.map(|row| row.id().clone()).collect();

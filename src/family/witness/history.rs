@@ -10,6 +10,7 @@ use crate::base::text::shorten;
 use crate::family::event::{Action, Event};
 use crate::family::past::RowHistory;
 use crate::family::timeline::Timeline;
+use crate::family::witness::summary::ids_with_an_entry_in_summary;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::{Doubt, DoubtCause};
@@ -73,142 +74,137 @@ impl<'a> Child<'a> {
     }
 }
 
-impl Family {
-    /// The ids that the history shows as open and that have no row, in order. One that a person has renamed, or moved
-    /// into the summary, is left out.
-    pub(crate) fn vanished(&self) -> Vec<&Id> {
-        let mut gone: Vec<(&Id, &RowHistory)> = self.witnesses.past.rows.iter().collect();
-        gone.retain(|(id, row_history)| row_history.latest.is_open() && self.get(id).is_none());
-        if gone.is_empty() {
-            return Vec::new();
+/// The ids that the history shows as open and that have no row, in order. One that a person has renamed, or moved
+/// into the summary, is left out.
+pub fn vanished(family: &Family) -> Vec<&Id> {
+    let mut gone: Vec<(&Id, &RowHistory)> = family.witnesses.past.rows.iter().collect();
+    gone.retain(|(id, row_history)| row_history.latest.is_open() && family.get(id).is_none());
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    gone.sort_by_key(|(id, _)| *id);
+    let summarised: HashSet<Id> = ids_with_an_entry_in_summary(family).collect();
+    let mut typed_in: Vec<Child<'_>> = family
+        .all_rows()
+        .filter(|child| !child.timeline().is_some_and(|timeline| timeline.was_added))
+        .collect();
+    gone.retain(|(id, row_history)| {
+        if summarised.contains(*id) && !may_have_an_older_entry(family, id, row_history) {
+            return false;
         }
-        gone.sort_by_key(|(id, _)| *id);
-        let summarised: HashSet<Id> = self.ids_with_an_entry_in_summary().collect();
-        let mut typed_in: Vec<Child<'_>> = self
-            .all_rows()
-            .filter(|child| !child.timeline().is_some_and(|timeline| timeline.was_added))
-            .collect();
-        gone.retain(|(id, row_history)| {
-            if summarised.contains(*id) && !self.may_have_an_older_entry(id, row_history) {
-                return false;
-            }
-            let is_renamed = |child: &Child<'_>| {
-                row_history.has_time(child.markdown(&Column::Spawned))
-                    && (row_history.cells.is_empty() || row_history.has_brief(child.markdown(&Column::Brief)))
-            };
-            // Each row that a person typed in can account for only one missing id.
-            let Some(at) = typed_in.iter().position(is_renamed) else { return true };
-            typed_in.swap_remove(at);
-            false
-        });
-        gone.into_iter().map(|(id, _)| id).collect()
-    }
-
-    /// Whether the summary's entry for `id` could date from before the child's present run, and so say nothing of it.
-    fn may_have_an_older_entry(&self, id: &Id, row_history: &RowHistory) -> bool {
-        let mut bullets = self.document.summary.iter().flat_map(|summary| &summary.bullets);
-        // A row that was run again may have been folded before.
-        row_history.was_in_summary
-            || (row_history.latest.attempt > 1 && bullets.any(|bullet| bullet.id == *id))
-    }
-
-    /// An event for each live row that a person has closed while the history shows it as open. Once that is in the
-    /// history, the row may be deleted without a doubt.
-    pub(crate) fn closings_by_hand(&self, now: Stamp) -> Vec<Event> {
-        let closing = |child: Child<'_>| {
-            let latest = child.row_history()?.latest;
-            if !latest.is_open() || child.has_gone_back() {
-                return None;
-            }
-            let text = child.result().unwrap_or_default().into_owned();
-            Some(Event {
-                at: now,
-                id: child.id().clone(),
-                action: Action::Seen,
-                from: Some(latest.state),
-                to: child.state(),
-                attempt: child.attempt(),
-                epoch: self.document.epoch(),
-                details: BTreeMap::from([("text".to_owned(), text.into())]),
-                row: None,
-                op: None,
-            })
+        let is_renamed = |child: &Child<'_>| {
+            row_history.has_time(child.markdown(&Column::Spawned))
+                && (row_history.cells.is_empty() || row_history.has_brief(child.markdown(&Column::Brief)))
         };
-        self.rows()
-            .filter(|child| child.status().is_closed() && !child.is_doubtful())
-            .filter_map(closing)
-            .collect()
-    }
+        // Each row that a person typed in can account for only one missing id.
+        let Some(at) = typed_in.iter().position(is_renamed) else { return true };
+        typed_in.swap_remove(at);
+        false
+    });
+    gone.into_iter().map(|(id, _)| id).collect()
+}
 
-    pub(super) fn doubts_of_history(&self) -> Vec<Doubt> {
-        let mut doubts: Vec<Doubt> =
-            self.vanished().into_iter().map(|id| self.doubt_of_lost_row(id, "is gone")).collect();
-        let mut recalled: Vec<(&Id, &RowHistory)> = self.witnesses.past.rows.iter().collect();
-        recalled.sort_by_key(|(id, _)| *id);
-        for (id, row_history) in recalled {
-            doubts.extend(self.get(id).and_then(|child| self.doubt_of_row(child, row_history)));
-        }
-        doubts
-    }
+/// Whether the summary's entry for `id` could date from before the child's present run, and so say nothing of it.
+fn may_have_an_older_entry(family: &Family, id: &Id, row_history: &RowHistory) -> bool {
+    let mut bullets = family.document.summary.iter().flat_map(|summary| &summary.bullets);
+    // A row that was run again may have been folded before.
+    row_history.was_in_summary || (row_history.latest.attempt > 1 && bullets.any(|bullet| bullet.id == *id))
+}
 
-    /// The doubt about a row that is there. `row_history` is that of its id.
-    fn doubt_of_row(&self, child: Child<'_>, row_history: &RowHistory) -> Option<Doubt> {
-        let id = child.id();
-        if child.has_gone_back() {
-            let what = if child.is_open() { "shows an earlier attempt" } else { "shows an earlier ending" };
-            return Some(self.doubt_of_lost_row(id, what));
+/// An event for each live row that a person has closed while the history shows it as open. Once that is in the
+/// history, the row may be deleted without a doubt.
+pub fn closings_by_hand(family: &Family, now: Stamp) -> Vec<Event> {
+    let closing = |child: Child<'_>| {
+        let latest = child.row_history()?.latest;
+        if !latest.is_open() || child.has_gone_back() {
+            return None;
         }
-        if row_history.latest.is_open() && child.row_history().is_none() && !child.is_open() {
-            let brief = shorten(&row_history.brief(), 60);
-            let message =
-                format!("`{id}` is open in the history, as `{brief}`, but its row is about other work");
-            let advice = Advice::words("give that row another id; if it is the same child, say so with ")
-                .call(Call::on("close", id, "RESULT --amend"));
-            return Some(Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(advice));
-        }
-        // A detachment ends with its row, and the rows below then hold the gate again.
-        if child.standing().detached
-            && child.row_history().is_some()
-            && row_history.latest.state.status().is_closed()
-            && child.descendants().any(Child::is_open)
-        {
-            let message =
-                format!("`{id}` has ended in the history, but its row still detaches the open rows below it");
-            let advice =
-                Advice::words("give it its result again; ").call(Call::on("show", id, "")).and(" says how");
-            return Some(Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(advice));
-        }
-        None
-    }
+        let text = child.result().unwrap_or_default().into_owned();
+        Some(Event {
+            at: now,
+            id: child.id().clone(),
+            action: Action::Seen,
+            from: Some(latest.state),
+            to: child.state(),
+            attempt: child.attempt(),
+            epoch: family.document.epoch(),
+            details: BTreeMap::from([("text".to_owned(), text.into())]),
+            row: None,
+            op: None,
+        })
+    };
+    family
+        .rows()
+        .filter(|child| child.status().is_closed() && !child.is_doubtful())
+        .filter_map(closing)
+        .collect()
+}
 
-    /// The doubt about `id`, which is open in the history. `what` says what has happened to its row, such as "is
-    /// gone".
-    fn doubt_of_lost_row(&self, id: &Id, what: &str) -> Doubt {
-        let message = if self.witnesses.only_in_state_folder.contains(id) {
-            format!(
-                "`{id}` was open when a hook last recorded it, but its row {what}, as after a `git clean`"
-            )
-        } else {
-            format!(
-                "`{id}` is open in the history, but its row {what}, as after an old copy was saved, a `git stash` or a change of branch"
-            )
-        };
-        Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(self.way_to_put_back(id))
+pub fn doubts(family: &Family) -> Vec<Doubt> {
+    let mut doubts: Vec<Doubt> =
+        vanished(family).into_iter().map(|id| doubt_of_lost_row(family, id, "is gone")).collect();
+    let mut recalled: Vec<(&Id, &RowHistory)> = family.witnesses.past.rows.iter().collect();
+    recalled.sort_by_key(|(id, _)| *id);
+    for (id, row_history) in recalled {
+        doubts.extend(family.get(id).and_then(|child| doubt_of_row(family, child, row_history)));
     }
+    doubts
+}
 
-    /// The advice for a row that has vanished or reverted.
-    pub(crate) fn way_to_put_back(&self, id: &Id) -> Advice {
-        let flags = if self.document.requires_review() { "RESULT --failed" } else { "RESULT" };
-        let advice = Advice::words("once it has ended, ")
-            .call(Call::on("close", id, flags))
-            .and(" or `cancel` puts the row back and ends it");
-        if self.get(id).is_some() {
-            return advice;
-        }
-        advice.and("; if it was a mistake or is another branch's, ").call(Call::on(
-            "dismiss",
-            id,
-            "--reason TEXT",
-        ))
+/// The doubt about a row that is there. `row_history` is that of its id.
+fn doubt_of_row(family: &Family, child: Child<'_>, row_history: &RowHistory) -> Option<Doubt> {
+    let id = child.id();
+    if child.has_gone_back() {
+        let what = if child.is_open() { "shows an earlier attempt" } else { "shows an earlier ending" };
+        return Some(doubt_of_lost_row(family, id, what));
     }
+    if row_history.latest.is_open() && child.row_history().is_none() && !child.is_open() {
+        let brief = shorten(&row_history.brief(), 60);
+        let message = format!("`{id}` is open in the history, as `{brief}`, but its row is about other work");
+        let advice = Advice::words("give that row another id; if it is the same child, say so with ")
+            .call(Call::on("close", id, "RESULT --amend"));
+        return Some(Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(advice));
+    }
+    // A detachment ends with its row, and the rows below then hold the gate again.
+    if child.standing().detached
+        && child.row_history().is_some()
+        && row_history.latest.state.status().is_closed()
+        && child.descendants().any(Child::is_open)
+    {
+        let message =
+            format!("`{id}` has ended in the history, but its row still detaches the open rows below it");
+        let advice =
+            Advice::words("give it its result again; ").call(Call::on("show", id, "")).and(" says how");
+        return Some(Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(advice));
+    }
+    None
+}
+
+/// The doubt about `id`, which is open in the history. `what` says what has happened to its row, such as "is
+/// gone".
+fn doubt_of_lost_row(family: &Family, id: &Id, what: &str) -> Doubt {
+    let message = if family.witnesses.only_in_state_folder.contains(id) {
+        format!("`{id}` was open when a hook last recorded it, but its row {what}, as after a `git clean`")
+    } else {
+        format!(
+            "`{id}` is open in the history, but its row {what}, as after an old copy was saved, a `git stash` or a change of branch"
+        )
+    };
+    Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(way_to_put_back(family, id))
+}
+
+/// The advice for a row that has vanished or reverted.
+pub fn way_to_put_back(family: &Family, id: &Id) -> Advice {
+    let flags = if family.document.requires_review() { "RESULT --failed" } else { "RESULT" };
+    let advice = Advice::words("once it has ended, ")
+        .call(Call::on("close", id, flags))
+        .and(" or `cancel` puts the row back and ends it");
+    if family.get(id).is_some() {
+        return advice;
+    }
+    advice.and("; if it was a mistake or is another branch's, ").call(Call::on(
+        "dismiss",
+        id,
+        "--reason TEXT",
+    ))
 }

@@ -3,7 +3,7 @@
 //!
 //! A witness can raise a doubt and never closes a child. Each doubt has a way out, which its advice gives.
 
-mod history;
+pub mod history;
 pub mod summary;
 
 use std::cell::LazyCell;
@@ -54,93 +54,89 @@ pub struct Witnesses {
     pub unclosed_threads: Vec<String>,
 }
 
-impl Family {
-    pub(super) fn doubts_of_witnesses(&self) -> Vec<Doubt> {
-        let mut doubts = Vec::from_iter(self.doubt_of_queue());
-        doubts.extend(self.doubt_of_threads());
-        doubts.extend(self.doubts_of_history());
-        doubts.extend(self.doubts_of_hosts());
-        doubts.extend(self.doubts_of_summary());
-        doubts.extend(self.doubt_of_absence());
-        doubts
-    }
+pub fn doubts(family: &Family) -> Vec<Doubt> {
+    let mut doubts = Vec::from_iter(doubt_of_queue(family));
+    doubts.extend(doubt_of_threads(family));
+    doubts.extend(history::doubts(family));
+    doubts.extend(doubts_of_hosts(family));
+    doubts.extend(summary::doubts(family));
+    doubts.extend(doubt_of_absence(family));
+    doubts
+}
 
-    /// The ids that the history shows as open or a host lists as running, and that have no row.
-    pub(crate) fn known_only_to_witnesses(&self) -> BTreeSet<&Id> {
-        let listed = self.witnesses.listed.keys().filter(|id| self.get(id).is_none());
-        self.vanished().into_iter().chain(listed).collect()
-    }
+/// The ids that the history shows as open or a host lists as running, and that have no row.
+pub fn known_only_to_witnesses(family: &Family) -> BTreeSet<&Id> {
+    let listed = family.witnesses.listed.keys().filter(|id| family.get(id).is_none());
+    history::vanished(family).into_iter().chain(listed).collect()
+}
 
-    /// The doubt for a family whose file is missing.
-    fn doubt_of_absence(&self) -> Option<Doubt> {
-        let (message, remedy) = match self.witnesses.remains? {
-            // The caller may have meant one of those threads, and is told of them instead.
-            Leftovers::Nothing if !self.witnesses.unclosed_threads.is_empty() => return None,
-            Leftovers::Nothing => {
-                ("there is no family file", "check the path, or pass --allow-missing if no child was started")
-            }
-            Leftovers::Reports => (
-                "there is no family file, though a host has reported children",
-                "restore the file, or start it with any write",
-            ),
-            Leftovers::Past => (
-                "the family file is gone, though its history or its archive shows that it had children",
-                "restore the file or go back to its branch; if its work is over, delete those too",
-            ),
-        };
-        Some(Doubt::of_file(DoubtCause::MissingTable, message).with_remedy(remedy))
-    }
-
-    /// A doubt for each child that a host lists as running, and whose row is closed or missing.
-    fn doubts_of_hosts(&self) -> impl Iterator<Item = Doubt> {
-        let vanished = LazyCell::new(|| self.vanished());
-        self.witnesses.listed.keys().filter_map(move |id| {
-            let message = match self.get(id) {
-                Some(child) if child.status().is_closed() => {
-                    format!("the row of `{id}` is closed, but the host still lists it as running")
-                }
-                // One doubt is enough for a row that has vanished.
-                None if !vanished.contains(&id) => {
-                    format!("the host lists `{id}` as running, but this family has no row for it")
-                }
-                _ => return None,
-            };
-            let mut advice =
-                Advice::words("stop it in the host, or wait for its end; if the host itself is gone, run ")
-                    .call(Call::new("lost", "--all REASON"));
-            if self.get(id).is_none() {
-                advice = advice.and(" or ").call(Call::on("dismiss", id, "--reason TEXT"));
-            }
-            Some(Doubt::of_file(DoubtCause::StillRunning, message).with_advice(advice))
-        })
-    }
-
-    /// The doubt for a caller who named no family while some thread's family is not closed. The caller may be that
-    /// thread's agent.
-    fn doubt_of_threads(&self) -> Option<Doubt> {
-        let threads = &self.witnesses.unclosed_threads;
-        let advice = Advice::words("name the family that you mean, as in ")
-            .call(Call::new("check", &format!("--thread {}", quote(threads.first()?))))
-            .and(", or give --file for the project's own");
-        let message =
-            format!("no family was named, and these threads' families are not closed: {}", some_of(threads));
-        Some(Doubt::of_file(DoubtCause::UnrecordedChild, message).with_advice(advice))
-    }
-
-    /// The doubt for reports from hosts that are not in the file yet, or cannot be read.
-    fn doubt_of_queue(&self) -> Option<Doubt> {
-        if self.witnesses.is_shut_out {
-            let message = "what hosts have reported is in a `.kept` folder that only another user can read";
-            return Some(
-                Doubt::of_file(DoubtCause::UnrecordedChild, message).with_remedy("ask as that user"),
-            );
+/// The doubt for a family whose file is missing.
+fn doubt_of_absence(family: &Family) -> Option<Doubt> {
+    let (message, remedy) = match family.witnesses.remains? {
+        // The caller may have meant one of those threads, and is told of them instead.
+        Leftovers::Nothing if !family.witnesses.unclosed_threads.is_empty() => return None,
+        Leftovers::Nothing => {
+            ("there is no family file", "check the path, or pass --allow-missing if no child was started")
         }
-        let queued = Some(self.witnesses.queued).filter(|&queued| queued > 0)?;
-        let message = format!("{} from a host could not be saved yet", count(queued, "report"));
-        let advice = Advice::words("fix any other doubt, then run ").call(Call::new("init", "")).and(
-            " or any other write, which takes it in; \
-             if it stays, it is damaged, so record its child by hand and delete it from the `.kept/queue` folder",
-        );
-        Some(Doubt::of_file(DoubtCause::UnrecordedChild, message).with_advice(advice))
+        Leftovers::Reports => (
+            "there is no family file, though a host has reported children",
+            "restore the file, or start it with any write",
+        ),
+        Leftovers::Past => (
+            "the family file is gone, though its history or its archive shows that it had children",
+            "restore the file or go back to its branch; if its work is over, delete those too",
+        ),
+    };
+    Some(Doubt::of_file(DoubtCause::MissingTable, message).with_remedy(remedy))
+}
+
+/// A doubt for each child that a host lists as running, and whose row is closed or missing.
+fn doubts_of_hosts(family: &Family) -> impl Iterator<Item = Doubt> {
+    let vanished = LazyCell::new(|| history::vanished(family));
+    family.witnesses.listed.keys().filter_map(move |id| {
+        let message = match family.get(id) {
+            Some(child) if child.status().is_closed() => {
+                format!("the row of `{id}` is closed, but the host still lists it as running")
+            }
+            // One doubt is enough for a row that has vanished.
+            None if !vanished.contains(&id) => {
+                format!("the host lists `{id}` as running, but this family has no row for it")
+            }
+            _ => return None,
+        };
+        let mut advice =
+            Advice::words("stop it in the host, or wait for its end; if the host itself is gone, run ")
+                .call(Call::new("lost", "--all REASON"));
+        if family.get(id).is_none() {
+            advice = advice.and(" or ").call(Call::on("dismiss", id, "--reason TEXT"));
+        }
+        Some(Doubt::of_file(DoubtCause::StillRunning, message).with_advice(advice))
+    })
+}
+
+/// The doubt for a caller who named no family while some thread's family is not closed. The caller may be that
+/// thread's agent.
+fn doubt_of_threads(family: &Family) -> Option<Doubt> {
+    let threads = &family.witnesses.unclosed_threads;
+    let advice = Advice::words("name the family that you mean, as in ")
+        .call(Call::new("check", &format!("--thread {}", quote(threads.first()?))))
+        .and(", or give --file for the project's own");
+    let message =
+        format!("no family was named, and these threads' families are not closed: {}", some_of(threads));
+    Some(Doubt::of_file(DoubtCause::UnrecordedChild, message).with_advice(advice))
+}
+
+/// The doubt for reports from hosts that are not in the file yet, or cannot be read.
+fn doubt_of_queue(family: &Family) -> Option<Doubt> {
+    if family.witnesses.is_shut_out {
+        let message = "what hosts have reported is in a `.kept` folder that only another user can read";
+        return Some(Doubt::of_file(DoubtCause::UnrecordedChild, message).with_remedy("ask as that user"));
     }
+    let queued = Some(family.witnesses.queued).filter(|&queued| queued > 0)?;
+    let message = format!("{} from a host could not be saved yet", count(queued, "report"));
+    let advice = Advice::words("fix any other doubt, then run ").call(Call::new("init", "")).and(
+        " or any other write, which takes it in; \
+         if it stays, it is damaged, so record its child by hand and delete it from the `.kept/queue` folder",
+    );
+    Some(Doubt::of_file(DoubtCause::UnrecordedChild, message).with_advice(advice))
 }

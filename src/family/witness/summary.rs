@@ -41,91 +41,81 @@ pub fn shortfall(live: &Document, archive: &Document) -> Option<Doubt> {
     ))
 }
 
-impl Family {
-    pub(super) fn doubts_of_summary(&self) -> Vec<Doubt> {
-        let Some(archive) = self.archive.document() else { return Vec::new() };
-        shortfall(&self.document, archive).into_iter().chain(self.contradictions(archive)).collect()
-    }
+pub fn doubts(family: &Family) -> Vec<Doubt> {
+    let Some(archive) = family.archive.document() else { return Vec::new() };
+    shortfall(&family.document, archive).into_iter().chain(contradictions(family, archive)).collect()
+}
 
-    /// A doubt for each bullet or list that gives a folded child the other closed status than its row does.
-    fn contradictions(&self, archive: &Document) -> Vec<Doubt> {
-        let text = self.text();
-        let lines = self.document.lines_of_summary();
-        let mut bullets: Vec<_> =
-            lines.filter_map(|line| Some((line, closed_head(list_item(line.trimmed(text))?)?))).collect();
-        for list in self.document.summary.iter().flat_map(|summary| &summary.lists) {
-            bullets.extend(list.ids().map(|id| (list.lines[0], (id, list.label.status()))));
-        }
-        let mut statuses: HashMap<&Id, Vec<Status>> =
-            bullets.iter().map(|(_, (id, _))| (id, Vec::new())).collect();
-        for row in &archive.rows {
-            statuses.entry(&row.id).and_modify(|statuses| statuses.push(row.by_status.status()));
-        }
-        let mut doubts = Vec::new();
-        for (line, (id, status)) in &bullets {
-            // Another child may have had the id, in this archive or in one that went missing.
-            if let Some(child) =
-                self.get(id).filter(|child| child.is_archived() && child.status().is_closed())
-                && !statuses[id].contains(status)
-                && !self.archive.carries(id)
-            {
-                let message = format!(
-                    "the summary calls `{id}` {status}, but the archive has it as {}",
-                    child.status()
-                );
-                let flags = if *status == Status::ClosedFailed {
-                    "RESULT --amend --failed"
-                } else {
-                    "RESULT --amend"
-                };
-                let advice =
-                    Advice::words("if the summary is right, restore the archive that goes with it or run ")
-                        .call(Call::on("close", id, flags))
-                        .and("; if not, correct or delete this line");
-                doubts.push(Doubt::new(DoubtCause::ArchiveMismatch, *line, message).with_advice(advice));
-            }
-        }
-        doubts
+/// A doubt for each bullet or list that gives a folded child the other closed status than its row does.
+fn contradictions(family: &Family, archive: &Document) -> Vec<Doubt> {
+    let text = family.text();
+    let lines = family.document.lines_of_summary();
+    let mut bullets: Vec<_> =
+        lines.filter_map(|line| Some((line, closed_head(list_item(line.trimmed(text))?)?))).collect();
+    for list in family.document.summary.iter().flat_map(|summary| &summary.lists) {
+        bullets.extend(list.ids().map(|id| (list.lines[0], (id, list.label.status()))));
     }
+    let mut statuses: HashMap<&Id, Vec<Status>> =
+        bullets.iter().map(|(_, (id, _))| (id, Vec::new())).collect();
+    for row in &archive.rows {
+        statuses.entry(&row.id).and_modify(|statuses| statuses.push(row.by_status.status()));
+    }
+    let mut doubts = Vec::new();
+    for (line, (id, status)) in &bullets {
+        // Another child may have had the id, in this archive or in one that went missing.
+        if let Some(child) = family.get(id).filter(|child| child.is_archived() && child.status().is_closed())
+            && !statuses[id].contains(status)
+            && !family.archive.carries(id)
+        {
+            let message =
+                format!("the summary calls `{id}` {status}, but the archive has it as {}", child.status());
+            let flags =
+                if *status == Status::ClosedFailed { "RESULT --amend --failed" } else { "RESULT --amend" };
+            let advice =
+                Advice::words("if the summary is right, restore the archive that goes with it or run ")
+                    .call(Call::on("close", id, flags))
+                    .and("; if not, correct or delete this line");
+            doubts.push(Doubt::new(DoubtCause::ArchiveMismatch, *line, message).with_advice(advice));
+        }
+    }
+    doubts
+}
 
-    /// The words of each line of the summary that does not call anything open.
-    fn closed_lines_of_summary(&self) -> impl Iterator<Item = &str> {
-        let lines = self.document.lines_of_summary().map(|line| after_list_marker(line.trimmed(self.text())));
-        lines.filter(|words| !ListItem::read(words).says_open())
-    }
+/// The words of each line of the summary that does not call anything open.
+fn closed_lines_of_summary(family: &Family) -> impl Iterator<Item = &str> {
+    let lines = family.document.lines_of_summary().map(|line| after_list_marker(line.trimmed(family.text())));
+    lines.filter(|words| !ListItem::read(words).says_open())
+}
 
-    /// The ids that head a line of the summary, as `b` does in `- b: 12 rows` and `- a, b — done`. An id within a
-    /// sentence, or at the start of one, is no entry.
-    pub(super) fn ids_with_an_entry_in_summary(&self) -> impl Iterator<Item = Id> {
-        const ENDS_OF_HEAD: [&str; 8] = [":", "：", " (", "（", "—", "–", " - ", "→"];
-        self.closed_lines_of_summary().flat_map(|words| {
-            let words = &words[ListItem::read(words).mark.len()..];
-            let head_end = ENDS_OF_HEAD.iter().filter_map(|end| words.find(end)).min().unwrap_or(words.len());
-            let names: Vec<&str> =
-                words[..head_end].split(',').map(|name| name.trim().trim_matches(['*', '`'])).collect();
-            let is_a_list_of_ids = names.iter().all(|name| !name.contains(char::is_whitespace));
-            let ids = if is_a_list_of_ids { names } else { Vec::new() };
-            ids.into_iter().filter_map(Id::from_cell).chain(closed_head(words).map(|(id, _)| id))
-        })
-    }
+/// The ids that head a line of the summary, as `b` does in `- b: 12 rows` and `- a, b — done`. An id within a
+/// sentence, or at the start of one, is no entry.
+pub fn ids_with_an_entry_in_summary(family: &Family) -> impl Iterator<Item = Id> {
+    const ENDS_OF_HEAD: [&str; 8] = [":", "：", " (", "（", "—", "–", " - ", "→"];
+    closed_lines_of_summary(family).flat_map(|words| {
+        let words = &words[ListItem::read(words).mark.len()..];
+        let head_end = ENDS_OF_HEAD.iter().filter_map(|end| words.find(end)).min().unwrap_or(words.len());
+        let names: Vec<&str> =
+            words[..head_end].split(',').map(|name| name.trim().trim_matches(['*', '`'])).collect();
+        let is_a_list_of_ids = names.iter().all(|name| !name.contains(char::is_whitespace));
+        let ids = if is_a_list_of_ids { names } else { Vec::new() };
+        ids.into_iter().filter_map(Id::from_cell).chain(closed_head(words).map(|(id, _)| id))
+    })
+}
 
-    /// Whatever could be an id in the summary's lines. An ordinary word counts only first in its line or as a field of its own.
-    pub(crate) fn ids_in_summary(&self) -> HashSet<String> {
-        let mut ids: HashSet<String> = self.ids_with_an_entry_in_summary().map(|id| id.to_string()).collect();
-        for words in self.closed_lines_of_summary() {
-            let is_in_an_id = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '*' | '`');
-            let is_distinct =
-                |word: &&str| !word.chars().all(char::is_alphabetic) || (word.len() == 1 && *word > "a");
-            let mut tokens = words.split(|c| !is_in_an_id(c)).filter(|word| !word.is_empty());
-            let mut candidates = Vec::from_iter(tokens.next());
-            // After its id, a generated bullet quotes a brief and a result, which may name any child.
-            if !is_closed_bullet(words) {
-                candidates.extend(tokens.filter(is_distinct).chain(fields(words)));
-            }
-            ids.extend(
-                candidates.into_iter().map(|word| unescape(word.trim_matches(['*', '`'])).into_owned()),
-            );
+/// Whatever could be an id in the summary's lines. An ordinary word counts only first in its line or as a field of its own.
+pub fn ids_in_summary(family: &Family) -> HashSet<String> {
+    let mut ids: HashSet<String> = ids_with_an_entry_in_summary(family).map(|id| id.to_string()).collect();
+    for words in closed_lines_of_summary(family) {
+        let is_in_an_id = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '*' | '`');
+        let is_distinct =
+            |word: &&str| !word.chars().all(char::is_alphabetic) || (word.len() == 1 && *word > "a");
+        let mut tokens = words.split(|c| !is_in_an_id(c)).filter(|word| !word.is_empty());
+        let mut candidates = Vec::from_iter(tokens.next());
+        // After its id, a generated bullet quotes a brief and a result, which may name any child.
+        if !is_closed_bullet(words) {
+            candidates.extend(tokens.filter(is_distinct).chain(fields(words)));
         }
-        ids
+        ids.extend(candidates.into_iter().map(|word| unescape(word.trim_matches(['*', '`'])).into_owned()));
     }
+    ids
 }

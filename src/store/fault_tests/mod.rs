@@ -10,6 +10,7 @@ use super::log::Log;
 use super::sidecar::Sidecar;
 use crate::family::op::Op;
 use crate::family::op::arguments::{Assignment, Closing, Outcome};
+use crate::family::witness::history::vanished;
 use crate::store::fs::fault::inject;
 use crate::store::prune::remove_family;
 
@@ -163,7 +164,7 @@ fn a_row_that_a_writer_is_adding_has_not_vanished_unless_the_writer_was_killed()
     };
     let staged = stage();
     std::thread::scope(|scope| {
-        let reader = scope.spawn(|| store.read().unwrap().vanished().len());
+        let reader = scope.spawn(|| vanished(&store.read().unwrap()).len());
         std::thread::sleep(std::time::Duration::from_millis(20));
         staged.rename().unwrap();
         assert_eq!(reader.join().unwrap(), 0);
@@ -172,5 +173,5 @@ fn a_row_that_a_writer_is_adding_has_not_vanished_unless_the_writer_was_killed()
     let left =
         std::fs::File::options().write(true).open(super::fs::hidden_beside(store.path(), "tmp")).unwrap();
     left.set_modified(std::time::UNIX_EPOCH).unwrap();
-    assert_eq!(store.read().unwrap().vanished(), [&"new".into()]);
+    assert_eq!(vanished(&store.read().unwrap()), [&"new".into()]);
 }

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Sidecar;
+use crate::family::lookup;
 use crate::family::op::Op;
 use crate::family::op::observe::text::{as_task_name, planned_id, row_id};
 use crate::family::op::observe::{ChildInfo, ChildSelector, ConversationRows, Fact, lacks_brief};
@@ -120,7 +121,7 @@ impl<'a> Gatherer<'a> {
             .get(&id)
             .and_then(|note| note.planned_row.as_deref().or(note.same_row.as_deref()))
             .map(Id::from);
-        let worked_on = self.family.get(&id).is_none().then(|| self.family.worked_on_by(&id));
+        let worked_on = self.family.get(&id).is_none().then(|| lookup::worked_on_by(&self.family, &id));
         let ids: Vec<Id> = worked_on.into_iter().flatten().map(|row| row.id().clone()).chain(taken).collect();
         ids.iter().for_each(|id| self.load(id));
     }

@@ -19,6 +19,7 @@ pub use self::report::HookReport;
 use crate::base::error::{Error, Result};
 use crate::command::invocation::{Command, CommandUsage, Invocation, Response};
 use crate::command::{Request, Workspace, input};
+use crate::family::lookup;
 use crate::family::op::observe::Fact;
 use crate::family::op::observe::text::title_of;
 use crate::host::hook_event::{ContextNeed, HookEvent, SessionEnding, SessionEvent};
@@ -181,9 +182,7 @@ fn twin(conversation: &Conversation, host_id: &str) -> Option<DuplicateBrief> {
         |notes| notes.for_host_id(host_id),
         |view| {
             let child = view.by_id(host_id)?;
-            let twin = view
-                .family
-                .twin_of(child.id(), child.parent_id(), &child.brief())
+            let twin = lookup::twin_of(view.family, child.id(), child.parent_id(), &child.brief())
                 .filter(|twin| twin.is_open())?;
             Some(DuplicateBrief { child: child.id().clone(), twin: twin.id().clone() })
         },

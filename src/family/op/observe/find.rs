@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use super::fact::ChildSelector;
 use super::text::row_id;
+use crate::family::lookup;
 use crate::family::note::Note;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
@@ -80,7 +81,7 @@ impl<'a> ConversationRows<'a> {
         };
         self.family
             .get(&id)
-            .or_else(|| self.family.worked_on_by(&id).first().copied())
+            .or_else(|| lookup::worked_on_by(self.family, &id).first().copied())
             .or_else(taken)
             .or_else(|| self.by_second_id(&id))
     }

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::base::error::Result;
 use crate::family::Family;
+use crate::family::mentions;
 use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::{Column, Columns};
@@ -95,7 +96,7 @@ fn fix_lines(input: &LintInput<'_>, targets: &[FixTarget]) -> Result<Family> {
     if repairs.is_empty() {
         let mut lists = conversions(input);
         lists.retain(|list| list.rows.iter().any(|(line, _)| lines.contains(&line.number)));
-        return input.family.with_new_rows(unlist::convert(before, lists)?);
+        return mentions::with_new_rows(input.family, unlist::convert(before, lists)?);
     }
     // A repair adds rows, so the usual check that the rows are the same does not apply. Check that none is lost instead.
     let after = before.edited(repairs.into_values().collect())?;
@@ -103,7 +104,7 @@ fn fix_lines(input: &LintInput<'_>, targets: &[FixTarget]) -> Result<Family> {
     if before.rows.iter().any(|row| !row.is_garbled && !kept.contains(&(&row.id, row.by_status))) {
         return Err(verify::failure());
     }
-    input.family.with_new_rows(after)
+    mentions::with_new_rows(input.family, after)
 }
 
 pub static CONFLICT_MARKER: Rule = Rule {

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use super::rewrite::change;
 use crate::base::advice::{Advice, Remedy};
 use crate::family::claims::{Claims, Overlap};
+use crate::family::verdict;
 use crate::family::{Child, brief_key};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::{Doubt, DoubtCause};
@@ -160,7 +161,8 @@ pub static UNRECORDED_CHILD: Rule = Rule {
     },
     in_archives: false,
     check: |input| {
-        let missing = input.family.unrecorded(input.options.expected.as_deref().unwrap_or_default());
+        let missing =
+            verdict::unrecorded(input.family, input.options.expected.as_deref().unwrap_or_default());
         let mut violations: Vec<Violation> = missing.iter().map(Violation::from).collect();
         if input.options.is_final {
             violations.extend(input.doubt_violations(DoubtCause::UnrecordedChild));
