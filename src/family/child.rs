@@ -14,10 +14,10 @@ use super::tree::{Tree, TreeNode};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::dismissal::Dismissal;
-use crate::markdown::read::id::{Id, is_void};
+use crate::markdown::read::id::{Id, is_empty_or_dash};
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::{Marker, Standing};
-use crate::markdown::read::record::{Record, bare_remark};
+use crate::markdown::read::record::{Record, trim_remark};
 use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::status::{State, Status};
 use crate::markdown::read::status_cell::{StatusCell, is_plain_success};
@@ -125,7 +125,8 @@ impl<'a> Child<'a> {
 
     /// The text of its cell in the column of this name, such as `role`, `worker`, `after`, `owns` or `artifact`.
     pub fn cell(self, column: &str) -> Option<Cow<'a, str>> {
-        if let Some((_, text)) = self.extra().find(|(name, text)| *name == column && !is_void(text)) {
+        if let Some((_, text)) = self.extra().find(|(name, text)| *name == column && !is_empty_or_dash(text))
+        {
             return Some(text);
         }
         let own = Column::Extra(column.into());
@@ -160,7 +161,7 @@ impl<'a> Child<'a> {
 
     /// What its status cell says besides its state, as in `blocked (needs approval)`.
     pub(crate) fn remark(self) -> Option<Cow<'a, str>> {
-        let remark = bare_remark(StatusCell::read(self.status_cell()).remark);
+        let remark = trim_remark(StatusCell::read(self.status_cell()).remark);
         Some(unescape(remark)).filter(|remark| !remark.is_empty())
     }
 
@@ -172,7 +173,7 @@ impl<'a> Child<'a> {
         } else {
             self.has_column(&Column::Result)
         };
-        has_column && is_void(self.document.standing(self.row).1)
+        has_column && is_empty_or_dash(self.document.standing(self.row).1)
     }
 
     /// For a closed row, whether nothing speaks against its success: it has a result, and no remark tells of a
@@ -219,7 +220,7 @@ impl<'a> Child<'a> {
 
     /// The text of an optional cell, unless it is empty or a dash.
     pub(crate) fn optional(self, column: &Column) -> Option<Cow<'a, str>> {
-        Some(self.markdown(column)).filter(|cell| !is_void(cell)).map(unescape)
+        Some(self.markdown(column)).filter(|cell| !is_empty_or_dash(cell)).map(unescape)
     }
 
     /// The items of a cell that holds a list between commas.
@@ -274,9 +275,9 @@ impl<'a> Child<'a> {
     pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
         // Nothing folded stands under a new row unless the same transaction has moved it there, so the archive is left unread.
         let tree = if staged::is_new(self.at) && !self.family.archive.is_parsed() {
-            self.family.near()
+            self.family.live_tree()
         } else {
-            self.family.whole()
+            self.family.whole_tree()
         };
         self.family.walk(tree, Some(self.at))
     }
@@ -292,7 +293,7 @@ impl<'a> Child<'a> {
 
     fn tree(self) -> &'a Tree {
         let is_from_the_archive = self.at >= self.family.document.rows.next_key() && !staged::is_new(self.at);
-        if is_from_the_archive { self.family.whole() } else { self.family.near() }
+        if is_from_the_archive { self.family.whole_tree() } else { self.family.live_tree() }
     }
 
     fn staged(self) -> Option<&'a StagedRow> {

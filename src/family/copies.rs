@@ -73,7 +73,7 @@ pub fn note(copy: &Record, later: &Record) -> Option<String> {
 }
 
 /// Returns `archive` with `notes` added under its `Replaced copies` heading.
-pub fn write_down(archive: Document, notes: Vec<String>) -> Result<Document> {
+pub fn add_notes(archive: Document, notes: Vec<String>) -> Result<Document> {
     if notes.is_empty() {
         return Ok(archive);
     }

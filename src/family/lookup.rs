@@ -106,7 +106,12 @@ fn listed<'a>(
 }
 
 /// A child of `parent`, other than `id`, that is open or accepted and whose brief has the words of `brief`.
-pub fn twin_of<'a>(family: &'a Family, id: &Id, parent: Option<&Id>, brief: &str) -> Option<Child<'a>> {
+pub fn with_same_brief<'a>(
+    family: &'a Family,
+    id: &Id,
+    parent: Option<&Id>,
+    brief: &str,
+) -> Option<Child<'a>> {
     let keys = wording::keys(brief);
     let works = keys.clone().map(|key| (parent.cloned(), key));
     let indexes = indexes(family, family.archive.may_have_cell(brief));

@@ -76,9 +76,9 @@ pub struct Family {
     /// The moment from which a live row's time of day takes its date.
     anchor: Option<Stamp>,
     /// The tree of the live rows alone, which is all that most writes need. `None` if a live row has a folded parent.
-    near: Option<Arc<Tree>>,
+    live_tree: Option<Arc<Tree>>,
     /// The tree of the live and the folded rows, built on first use.
-    whole: Arc<OnceLock<Tree>>,
+    whole_tree: Arc<OnceLock<Tree>>,
     /// Empty except within a transaction.
     staged: StagedRows,
     lookups: Arc<Lookups>,
@@ -105,23 +105,23 @@ impl Family {
     pub(crate) fn new(document: impl Into<Arc<Document>>, archive: impl Into<Arc<Archive>>) -> Result<Self> {
         let document: Arc<Document> = document.into();
         let archive: Arc<Archive> = archive.into();
-        let near = Tree::build(BothFiles { live: &document, archive: None });
+        let live_tree = Tree::build(BothFiles { live: &document, archive: None });
         let needs_archive =
-            archive.exists() && near.doubts.iter().any(|doubt| doubt.cause == DoubtCause::UnknownParent);
-        let near = (!needs_archive).then(|| Arc::new(near));
+            archive.exists() && live_tree.doubts.iter().any(|doubt| doubt.cause == DoubtCause::UnknownParent);
+        let live_tree = (!needs_archive).then(|| Arc::new(live_tree));
         let family = Self {
             anchor: document.anchor(),
             document,
             archive,
-            near,
-            whole: Arc::default(),
+            live_tree,
+            whole_tree: Arc::default(),
             staged: StagedRows::default(),
             lookups: Arc::default(),
             project_paths: ProjectPaths::default(),
             witnesses: Witnesses::default(),
             notes: Arc::default(),
         };
-        match family.near().too_deep() {
+        match family.live_tree().too_deep() {
             Some(at) => Err(limits::tree_too_deep().at_line(family.child(at).line())),
             None => Ok(family),
         }
@@ -156,18 +156,19 @@ impl Family {
 
     /// The live rows: each parent before its children, and siblings in file order.
     pub fn rows(&self) -> impl Iterator<Item = Child<'_>> {
-        self.walk(self.near(), None).filter(|child| !child.is_archived())
+        self.walk(self.live_tree(), None).filter(|child| !child.is_archived())
     }
 
     /// The live and the folded rows, each parent before its children.
     pub fn all_rows(&self) -> impl Iterator<Item = Child<'_>> {
-        self.walk(self.whole(), None)
+        self.walk(self.whole_tree(), None)
     }
 
     /// The child with this id, live or folded.
     pub fn get(&self, id: &Id) -> Option<Child<'_>> {
-        let folded = || self.archive.may_hold(id).then(|| self.whole().by_id.get(id)).flatten();
-        let at = self.staged.new_row(id).or_else(|| self.near().by_id.get(id).or_else(folded).copied())?;
+        let folded = || self.archive.may_hold(id).then(|| self.whole_tree().by_id.get(id)).flatten();
+        let at =
+            self.staged.new_row(id).or_else(|| self.live_tree().by_id.get(id).or_else(folded).copied())?;
         if self.staged.is_removed(at) { None } else { Some(self.child(at)) }
     }
 
@@ -281,14 +282,14 @@ impl Family {
     }
 
     /// The smallest tree that has every live row.
-    fn near(&self) -> &Tree {
-        self.near.as_deref().unwrap_or_else(|| self.whole())
+    fn live_tree(&self) -> &Tree {
+        self.live_tree.as_deref().unwrap_or_else(|| self.whole_tree())
     }
 
-    fn whole(&self) -> &Tree {
-        match &self.near {
-            Some(near) if !self.archive.exists() => near,
-            _ => self.whole.get_or_init(|| {
+    fn whole_tree(&self) -> &Tree {
+        match &self.live_tree {
+            Some(live_tree) if !self.archive.exists() => live_tree,
+            _ => self.whole_tree.get_or_init(|| {
                 Tree::build(BothFiles { live: &self.document, archive: self.archive.document() })
             }),
         }
@@ -296,7 +297,7 @@ impl Family {
 
     /// The doubts in the family file itself, by line.
     pub(crate) fn live_doubts(&self) -> Vec<Doubt> {
-        let of_tree = self.near().doubts.iter().filter(|doubt| !doubt.in_archive);
+        let of_tree = self.live_tree().doubts.iter().filter(|doubt| !doubt.in_archive);
         let mut doubts: Vec<Doubt> = self.document.doubts.iter().chain(of_tree).cloned().collect();
         doubts.extend(mentions::doubts(self, &self.document.mentions));
         doubts.sort_by_key(Doubt::line);
@@ -317,13 +318,13 @@ impl Family {
             let of_lines = archive.doubts.iter().cloned().chain(mentions::doubts(self, &archive.mentions));
             doubts.extend(of_lines.map(|doubt| Doubt { in_archive: true, ..doubt }));
         }
-        doubts.extend(self.whole().doubts.iter().filter(|doubt| doubt.in_archive).cloned());
+        doubts.extend(self.whole_tree().doubts.iter().filter(|doubt| doubt.in_archive).cloned());
         doubts
     }
 
     /// Folded rows whose id another child has too, through a merge or a hand edit.
     pub(crate) fn namesakes(&self) -> impl Iterator<Item = Child<'_>> {
-        self.whole().namesakes.iter().map(|&at| self.child(at))
+        self.whole_tree().namesakes.iter().map(|&at| self.child(at))
     }
 
     /// The totals of folded rows that cannot be listed, because their archive went missing.
@@ -346,7 +347,7 @@ impl Family {
 
     /// How many rows have been folded, including those of a missing archive.
     pub(crate) fn folded_count(&self) -> usize {
-        self.whole().order.len() - self.document.rows.len() + self.unlisted().sum()
+        self.whole_tree().order.len() - self.document.rows.len() + self.unlisted().sum()
     }
 }
 

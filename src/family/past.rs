@@ -15,7 +15,7 @@ use crate::markdown::read::marker::Standing;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::status::State;
-use crate::markdown::syntax::cells::sealed;
+use crate::markdown::syntax::cells::escape_pipes;
 use crate::markdown::syntax::escape::{escape, unescape};
 
 /// The histories of some of a family's rows. The store loads only those that an op or the verdict needs.
@@ -224,7 +224,7 @@ impl RowHistory {
             match column.unwrap_or_else(|| Column::Extra(name.as_str().into())) {
                 Column::Id | Column::Parent | Column::Status | Column::Result => {}
                 // Anyone can edit the history, so its text must not be able to leave its cell.
-                column => record.set(column, sealed(&one_line(markdown)).into_owned()),
+                column => record.set(column, escape_pipes(&one_line(markdown)).into_owned()),
             }
         }
         record.set_standing(self.standing(), &escape(&one_line(&self.text)));

@@ -74,7 +74,7 @@ pub struct Timeline {
     /// When it failed, if that was its last change of state.
     pub failed_at: Option<Stamp>,
     /// The last line that a waiting parent should hear of: a submission, an ending or a loss of contact.
-    pub last_news: Option<Offset>,
+    pub last_update_for_parent: Option<Offset>,
     /// Each of its lines, in file order.
     pub lines: Vec<Offset>,
 }
@@ -91,7 +91,7 @@ impl Timeline {
             last_sign: None,
             time_at_work: None,
             failed_at: None,
-            last_news: None,
+            last_update_for_parent: None,
             lines: Vec::new(),
         }
     }
@@ -115,9 +115,9 @@ impl Timeline {
             self.failed_at = matches!(step.to, State::Failed | State::Partial).then_some(step.at);
         }
         // An acceptance or an amendment is the parent's own doing.
-        let is_news = step.action != Action::Accept && (has_moved || step.action == Action::Submit);
-        if is_news && !is_pending(step.to) {
-            self.last_news = Some(line);
+        let concerns_parent = step.action != Action::Accept && (has_moved || step.action == Action::Submit);
+        if concerns_parent && !is_pending(step.to) {
+            self.last_update_for_parent = Some(line);
         }
     }
 

@@ -88,7 +88,7 @@ impl Adapter for CursorHost {
                 let may_block = payload.loop_count.unwrap_or(0) == 0 && !is_aborted;
                 hook_event.session_event = SessionEvent::Stop { may_block, running: None };
                 // A background child sends no `subagentStop`, so the stop of its own conversation is all that tells of its end.
-                let ending = match payload.news() {
+                let ending = match payload.activity() {
                     Activity::Delivered(summary) => Activity::Ended(summary),
                     other => other,
                 };
@@ -188,7 +188,7 @@ impl Payload {
     }
 
     /// How the child ended, by the event's `status`.
-    fn news(&self) -> Activity {
+    fn activity(&self) -> Activity {
         let why = || {
             self.error_message
                 .iter()
@@ -220,7 +220,7 @@ impl Payload {
         let who = self.subagent_id.clone().map_or_else(by_task, ChildSelector::Id);
         let transcript = self.agent_transcript_path.clone();
         let change =
-            ChildActivity { usage: self.usage(), transcript, ..ChildActivity::new(who, self.news()) };
+            ChildActivity { usage: self.usage(), transcript, ..ChildActivity::new(who, self.activity()) };
         self.child_info().map(Fact::Exists).into_iter().chain([change.into()]).collect()
     }
 }

@@ -52,7 +52,7 @@ impl<'a> Notification<'a> {
         let result = self.tag("result");
         let summary = self.tag("summary");
         let outcome = summary.as_deref().and_then(|summary| summary.rsplit('"').next()).unwrap_or_default();
-        let news = match self.tag("status")?.as_str() {
+        let activity = match self.tag("status")?.as_str() {
             "completed" if outcome.contains("turn limit") => Activity::Partial(result.or(summary)?),
             "completed" if outcome.contains("waiting on its own background work") => {
                 Activity::Waiting(result)
@@ -72,7 +72,7 @@ impl<'a> Notification<'a> {
         Some(ChildActivity {
             usage,
             turn: self.tag("tool-use-id"),
-            ..ChildActivity::of(&self.id()?, news).late()
+            ..ChildActivity::of(&self.id()?, activity).late()
         })
     }
 }

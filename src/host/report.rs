@@ -54,9 +54,9 @@ pub fn exists(id: &str, kind: Option<&str>, brief: Option<&str>, parent: Option<
     with_parent(child).into_iter().map(op).collect()
 }
 
-/// The op that records `news` of the child `id`.
-pub fn did(id: &str, news: Activity) -> Op {
-    op(ChildActivity::of(id, news).into())
+/// The op that records `activity` of the child `id`.
+pub fn did(id: &str, activity: Activity) -> Op {
+    op(ChildActivity::of(id, activity).into())
 }
 
 /// The op that ends the child `id` as cancelled or partial if `state` says so, and otherwise as failed.

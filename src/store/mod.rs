@@ -275,7 +275,7 @@ impl Store {
         };
         let (mut family, was_utf16) = parse().map_err(|error: Error| error.in_file(&self.path))?;
         family.witnesses.queued = queued;
-        family.witnesses.is_shut_out = sidecar.as_ref().is_some_and(Sidecar::is_shut);
+        family.witnesses.is_access_denied = sidecar.as_ref().is_some_and(Sidecar::is_shut);
         family.witnesses.listed = sidecar.as_ref().map(Sidecar::listed).unwrap_or_default().into();
         if family.document.tables.iter().any(|table| table.columns.has(&Column::Owns)) {
             family.project_paths.look_around(&real);

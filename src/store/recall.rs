@@ -94,11 +94,11 @@ pub fn for_ops<'a>(sidecar: &Sidecar, family: &mut Family, ops: impl Iterator<It
         // News of a child that is named by an alias may reopen a closed row.
         if let Op::Observe(Observation {
             conversation,
-            fact: Fact::Did(news @ ChildActivity { who: ChildSelector::Alias(_), .. }),
+            fact: Fact::Did(activity @ ChildActivity { who: ChildSelector::Alias(_), .. }),
             ..
         }) = op
         {
-            let rows = ConversationRows::new(family, conversation.as_deref()).rows(&news.who);
+            let rows = ConversationRows::new(family, conversation.as_deref()).rows(&activity.who);
             ids.extend(rows.into_iter().map(|row| row.id().clone()));
         }
         if !matches!(op, Op::Observe(_)) {

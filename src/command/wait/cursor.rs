@@ -56,8 +56,8 @@ impl WaitCursor {
         // A history that ends before this place has been replaced, and all of it is then new.
         let is_replaced = family.witnesses.timelines.end < self.history_length;
         let has_ended = |child: &Child<'_>| {
-            let news = child.timeline().and_then(|timeline| timeline.last_news);
-            news.is_some_and(|line| is_replaced || line >= self.history_length)
+            let activity = child.timeline().and_then(|timeline| timeline.last_update_for_parent);
+            activity.is_some_and(|line| is_replaced || line >= self.history_length)
                 || self.pending.contains(&child.id().into())
         };
         family.all_rows().filter(|child| !is_pending(child.state())).filter(has_ended).collect()

@@ -70,7 +70,7 @@ pub fn add(family: &Family, rows: &[RowIndex]) -> Result<Document> {
         notes.extend(copies::note(&copy, &record));
         changes.replace.push((at, record));
     }
-    copies::write_down(write::apply(archive, changes)?, notes)
+    copies::add_notes(write::apply(archive, changes)?, notes)
 }
 
 /// The archive of `family` without the rows of these children, or `None` if there are none.

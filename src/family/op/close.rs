@@ -25,7 +25,7 @@ pub fn close(decision: &mut Decision<'_>, id: &Id, closing: &Closing) -> Result<
     // A person's `TODO` or `Queued` reads as planned, yet says nothing of whether a `start` was ever to be recorded.
     let is_planned_by_hand =
         child.row.by_status == State::Allocated && child.markdown(&Column::Status) != State::Allocated.name();
-    if child.is_open() && !is_planned_by_hand && !guard::is_out_of_step(decision, child) {
+    if child.is_open() && !is_planned_by_hand && !guard::is_behind_history(decision, child) {
         guard::state(child, &CLOSE)?;
     }
     guard::fence(

@@ -20,7 +20,7 @@ use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::fields::FieldLabel;
-use crate::markdown::read::id::{Id, is_void};
+use crate::markdown::read::id::{Id, is_empty_or_dash};
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::record::Record;
@@ -269,7 +269,7 @@ pub fn keep_typed_text(child: Child<'_>, record: &mut Record) {
         let new = words(record);
         let is_from_a_command =
             |row_history: &RowHistory| row_history.has_written(&column, &unescape(&typed));
-        if is_void(&typed)
+        if is_empty_or_dash(&typed)
             || unescape(&new).contains(&*unescape(&typed))
             || child.row_history().is_some_and(is_from_a_command)
         {

@@ -15,7 +15,7 @@ use crate::family::claims::Claims;
 use crate::family::inputs::{self, InputProblem, Inputs};
 use crate::family::warning::Warning;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::id::is_void;
+use crate::markdown::read::id::is_empty_or_dash;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::status::State;
 use crate::markdown::syntax::escape::unescape;
@@ -27,7 +27,7 @@ pub fn state(child: Child<'_>, step: &Step) -> Result<()> {
 
 /// Whether the file had lost track of `child`, as after an old copy was saved. Such a row may be ended from any open
 /// state.
-pub fn is_out_of_step(decision: &Decision<'_>, child: Child<'_>) -> bool {
+pub fn is_behind_history(decision: &Decision<'_>, child: Child<'_>) -> bool {
     decision.is_put_back || child.result_in_history().is_some()
 }
 
@@ -98,7 +98,7 @@ pub fn correction(child: Child<'_>, corrected: &Record) -> Result<()> {
     }
     let reviewer = Column::Extra(ASSIGNED_REVIEWER.into());
     let has_begun = child.state() != State::Allocated && child.state() != State::Accepted;
-    let is_dropped = is_void(corrected.get(&reviewer));
+    let is_dropped = is_empty_or_dash(corrected.get(&reviewer));
     if child.assigned_reviewer().is_some()
         && changes(&reviewer)
         && (is_submitted || (has_begun && is_dropped))

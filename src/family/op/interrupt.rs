@@ -20,7 +20,7 @@ use crate::markdown::read::status::State;
 pub fn cancel(decision: &mut Decision<'_>, id: &Id, reason: &Text, scope: Scope) -> Result<()> {
     let child = decision.row(id)?;
     let reason = reason.required("reason")?;
-    if !guard::is_repeat(child, State::Cancelled, reason) && !guard::is_out_of_step(decision, child) {
+    if !guard::is_repeat(child, State::Cancelled, reason) && !guard::is_behind_history(decision, child) {
         guard::state(child, &CANCEL)?;
     }
     let below: Vec<Child<'_>> = match scope {

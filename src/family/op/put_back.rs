@@ -20,7 +20,7 @@ pub fn put_back(decision: &mut Decision<'_>, id: &Id) -> bool {
     };
     let mut record = row_history.record(id);
     if let Some(child) = family.get(id) {
-        if !child.has_gone_back() || child.is_doubtful() {
+        if !child.has_reverted() || child.is_doubtful() {
             return false;
         }
         // A person may have edited its other cells since.

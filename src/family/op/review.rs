@@ -34,7 +34,7 @@ pub fn progress(decision: &mut Decision<'_>, id: &Id, progress: &Progress) -> Re
 pub fn submit(decision: &mut Decision<'_>, id: &Id, submission: &Submission) -> Result<()> {
     let child = decision.row(id)?;
     let summary = submission.summary.required("summary")?;
-    if !guard::is_out_of_step(decision, child) {
+    if !guard::is_behind_history(decision, child) {
         guard::state(child, &SUBMIT)?;
     }
     guard::fence(child, submission.fence, RequiredNumbers::AttemptAndEpoch)?;

@@ -8,8 +8,8 @@ use super::decision::Decision;
 use super::guard;
 use super::refusal::{Difference, Refusal};
 use crate::family::lookup;
+use crate::family::witness::history::advice_to_put_back;
 use crate::family::witness::history::vanished;
-use crate::family::witness::history::way_to_put_back;
 use crate::family::witness::summary::ids_in_summary;
 
 use super::update::{claims_cell, set_cells, set_text};
@@ -83,7 +83,7 @@ fn check_not_vanished(family: &Family, Assignment { id, brief, parent, .. }: &As
     let brief = shorten(&earlier.brief(), 60);
     let message =
         format!("the id `{id}` is taken by `{brief}`, which is open in the history though its row is gone");
-    let advice = Advice::words("choose another id; as for that child, ").then(way_to_put_back(family, id));
+    let advice = Advice::words("choose another id; as for that child, ").then(advice_to_put_back(family, id));
     Err(Error::new(ErrorKind::IdTaken, message).advise(advice))
 }
 
@@ -113,7 +113,7 @@ pub fn new_record(
     state: State,
 ) -> Result<Record> {
     id.check_new()?;
-    if let Some(twin) = lookup::twin_of(decision.family, id, parent, brief) {
+    if let Some(twin) = lookup::with_same_brief(decision.family, id, parent, brief) {
         decision.warnings.push(Warning::SameBrief { twin: twin.id().clone(), is_open: twin.is_open() });
     }
     if ids_in_summary(decision.family).contains(id.as_str()) {

@@ -10,7 +10,7 @@ use crate::base::text::shorten;
 use crate::family::event::{Action, Event};
 use crate::family::past::RowHistory;
 use crate::family::timeline::Timeline;
-use crate::family::witness::summary::ids_with_an_entry_in_summary;
+use crate::family::witness::summary::ids_heading_a_summary_line;
 use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::{Doubt, DoubtCause};
@@ -35,7 +35,7 @@ impl<'a> Child<'a> {
 
     /// Whether the row has reverted: the history has the child open, but the row shows an ending or a detachment from
     /// earlier on.
-    pub(crate) fn has_gone_back(self) -> bool {
+    pub(crate) fn has_reverted(self) -> bool {
         let Some(row_history) = self.family.witnesses.past.rows.get(self.id()) else { return false };
         if !row_history.latest.is_open() {
             return false;
@@ -83,7 +83,7 @@ pub fn vanished(family: &Family) -> Vec<&Id> {
         return Vec::new();
     }
     gone.sort_by_key(|(id, _)| *id);
-    let summarised: HashSet<Id> = ids_with_an_entry_in_summary(family).collect();
+    let summarised: HashSet<Id> = ids_heading_a_summary_line(family).collect();
     let mut typed_in: Vec<Child<'_>> = family
         .all_rows()
         .filter(|child| !child.timeline().is_some_and(|timeline| timeline.was_added))
@@ -116,7 +116,7 @@ fn may_have_an_older_entry(family: &Family, id: &Id, row_history: &RowHistory) -
 pub fn closings_by_hand(family: &Family, now: Stamp) -> Vec<Event> {
     let closing = |child: Child<'_>| {
         let latest = child.row_history()?.latest;
-        if !latest.is_open() || child.has_gone_back() {
+        if !latest.is_open() || child.has_reverted() {
             return None;
         }
         let text = child.result().unwrap_or_default().into_owned();
@@ -154,7 +154,7 @@ pub fn doubts(family: &Family) -> Vec<Doubt> {
 /// The doubt about a row that is there. `row_history` is that of its id.
 fn doubt_of_row(family: &Family, child: Child<'_>, row_history: &RowHistory) -> Option<Doubt> {
     let id = child.id();
-    if child.has_gone_back() {
+    if child.has_reverted() {
         let what = if child.is_open() { "shows an earlier attempt" } else { "shows an earlier ending" };
         return Some(doubt_of_lost_row(family, id, what));
     }
@@ -190,11 +190,11 @@ fn doubt_of_lost_row(family: &Family, id: &Id, what: &str) -> Doubt {
             "`{id}` is open in the history, but its row {what}, as after an old copy was saved, a `git stash` or a change of branch"
         )
     };
-    Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(way_to_put_back(family, id))
+    Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(advice_to_put_back(family, id))
 }
 
 /// The advice for a row that has vanished or reverted.
-pub fn way_to_put_back(family: &Family, id: &Id) -> Advice {
+pub fn advice_to_put_back(family: &Family, id: &Id) -> Advice {
     let flags = if family.document.requires_review() { "RESULT --failed" } else { "RESULT" };
     let advice = Advice::words("once it has ended, ")
         .call(Call::on("close", id, flags))

@@ -49,7 +49,7 @@ pub struct Witnesses {
     /// The accepted rows whose receipts show that they cannot have done their work. Only `--strict` loads these.
     pub ruled_out: BTreeSet<Id>,
     /// Whether the folder with the queue and the host's list is closed to this user.
-    pub is_shut_out: bool,
+    pub is_access_denied: bool,
     /// The threads that the caller may have meant, having named no family, and whose families are not closed.
     pub unclosed_threads: Vec<String>,
 }
@@ -60,7 +60,7 @@ pub fn doubts(family: &Family) -> Vec<Doubt> {
     doubts.extend(history::doubts(family));
     doubts.extend(doubts_of_hosts(family));
     doubts.extend(summary::doubts(family));
-    doubts.extend(doubt_of_absence(family));
+    doubts.extend(doubt_of_missing_file(family));
     doubts
 }
 
@@ -71,7 +71,7 @@ pub fn known_only_to_witnesses(family: &Family) -> BTreeSet<&Id> {
 }
 
 /// The doubt for a family whose file is missing.
-fn doubt_of_absence(family: &Family) -> Option<Doubt> {
+fn doubt_of_missing_file(family: &Family) -> Option<Doubt> {
     let (message, remedy) = match family.witnesses.remains? {
         // The caller may have meant one of those threads, and is told of them instead.
         Leftovers::Nothing if !family.witnesses.unclosed_threads.is_empty() => return None,
@@ -128,7 +128,7 @@ fn doubt_of_threads(family: &Family) -> Option<Doubt> {
 
 /// The doubt for reports from hosts that are not in the file yet, or cannot be read.
 fn doubt_of_queue(family: &Family) -> Option<Doubt> {
-    if family.witnesses.is_shut_out {
+    if family.witnesses.is_access_denied {
         let message = "what hosts have reported is in a `.kept` folder that only another user can read";
         return Some(Doubt::of_file(DoubtCause::UnrecordedChild, message).with_remedy("ask as that user"));
     }

@@ -89,7 +89,7 @@ fn closed_lines_of_summary(family: &Family) -> impl Iterator<Item = &str> {
 
 /// The ids that head a line of the summary, as `b` does in `- b: 12 rows` and `- a, b — done`. An id within a
 /// sentence, or at the start of one, is no entry.
-pub fn ids_with_an_entry_in_summary(family: &Family) -> impl Iterator<Item = Id> {
+pub fn ids_heading_a_summary_line(family: &Family) -> impl Iterator<Item = Id> {
     const ENDS_OF_HEAD: [&str; 8] = [":", "：", " (", "（", "—", "–", " - ", "→"];
     closed_lines_of_summary(family).flat_map(|words| {
         let words = &words[ListItem::read(words).mark.len()..];
@@ -104,7 +104,7 @@ pub fn ids_with_an_entry_in_summary(family: &Family) -> impl Iterator<Item = Id>
 
 /// Whatever could be an id in the summary's lines. An ordinary word counts only first in its line or as a field of its own.
 pub fn ids_in_summary(family: &Family) -> HashSet<String> {
-    let mut ids: HashSet<String> = ids_with_an_entry_in_summary(family).map(|id| id.to_string()).collect();
+    let mut ids: HashSet<String> = ids_heading_a_summary_line(family).map(|id| id.to_string()).collect();
     for words in closed_lines_of_summary(family) {
         let is_in_an_id = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '*' | '`');
         let is_distinct =

@@ -58,7 +58,7 @@ impl Joined {
         }
         self.spawned_at = self.spawned_at.or(spawn.at);
         self.prompt_start = self.prompt_start.take().or(spawn.prompt_start);
-        self.updates.extend(spawn.error.map(|(at, news)| ChildUpdate::new(at, news)));
+        self.updates.extend(spawn.error.map(|(at, activity)| ChildUpdate::new(at, activity)));
     }
 
     /// All of its ids and aliases.
@@ -187,7 +187,7 @@ pub fn hand_out(updates: Vec<(Option<Stamp>, ChildActivity)>, children: &mut [Jo
     let is_named =
         |place: usize, name: &String| named.get(name).is_some_and(|places| places.contains(&place));
     for (at, change) in updates {
-        let mut news = change.news;
+        let mut activity = change.activity;
         let places: Vec<usize> = match &change.who {
             // Of several children that have had a name, the latest to have begun is meant.
             ChildSelector::Id(name) | ChildSelector::Alias(name) => {
@@ -205,14 +205,18 @@ pub fn hand_out(updates: Vec<(Option<Stamp>, ChildActivity)>, children: &mut [Jo
             }
             // This does not say that they have ended, only that the parent has whatever they answered.
             ChildSelector::Submitted { parent: Some(parent), alias: Some(alias) } => {
-                news = Activity::Reported(String::new());
+                activity = Activity::Reported(String::new());
                 let places = named.get(alias).into_iter().flatten().copied();
                 places.filter(|&place| parents[place].is_some_and(|above| is_named(above, parent))).collect()
             }
             _ => Vec::new(),
         };
         for place in places {
-            children[place].updates.push(ChildUpdate { at, news: news.clone(), usage: change.usage.clone() });
+            children[place].updates.push(ChildUpdate {
+                at,
+                activity: activity.clone(),
+                usage: change.usage.clone(),
+            });
         }
     }
     for child in children {

@@ -208,7 +208,8 @@ impl<'a> AccountBuilder<'a> {
                 child.log = Some(log);
                 child.child_info.set_transcripts(&files);
             }
-            self.updates.extend(noted.map(|news| (None, ChildActivity::of(&child.child_info.id, news))));
+            self.updates
+                .extend(noted.map(|activity| (None, ChildActivity::of(&child.child_info.id, activity))));
             self.children.push(child);
         }
     }

@@ -18,13 +18,13 @@ use crate::markdown::read::stamp::Stamp;
 #[derive(Debug, Clone)]
 pub struct ChildUpdate {
     pub at: Option<Stamp>,
-    pub news: Activity,
+    pub activity: Activity,
     pub usage: Usage,
 }
 
 impl ChildUpdate {
-    pub fn new(at: Option<Stamp>, news: Activity) -> Self {
-        Self { at, news, usage: Usage::default() }
+    pub fn new(at: Option<Stamp>, activity: Activity) -> Self {
+        Self { at, activity, usage: Usage::default() }
     }
 }
 
@@ -37,7 +37,7 @@ pub struct TurnOutcome {
     /// The time of its last line, whether or not that was an ending.
     pub ended: Option<Stamp>,
     /// `None` if it has no ending.
-    pub news: Option<Activity>,
+    pub activity: Option<Activity>,
     /// What the host told the parent of its cost.
     pub usage: Usage,
 }
@@ -69,7 +69,7 @@ pub fn of_turns(
     }
     let mut resumes = 0;
     for update in updates {
-        let is_resume = matches!(update.news, Activity::Started);
+        let is_resume = matches!(update.activity, Activity::Started);
         resumes += usize::from(is_resume);
         let is_unseen_resume = is_resume && resumes >= turns.len();
         let shows_another_turn = |last: &Evidence<'_>| {
@@ -86,7 +86,7 @@ pub fn of_turns(
     for turn in &turns {
         let mut outcome = turn.outcome(last_words);
         // A turn that has no ending goes on in the next, as when a parent interrupts a child only to tell it more.
-        if let Some(unended) = outcomes.pop_if(|earlier| earlier.news.is_none()) {
+        if let Some(unended) = outcomes.pop_if(|earlier| earlier.activity.is_none()) {
             outcome.began = unended.began;
         }
         outcomes.push(outcome);
@@ -97,7 +97,7 @@ pub fn of_turns(
 /// The place of the turn that `update` is about. That is the one under way at its time, unless it brings an earlier one's answer.
 fn turn_of(update: &ChildUpdate, turns: &[Evidence<'_>]) -> usize {
     let current = turns.iter().rposition(|turn| update.at.is_none() || turn.began <= update.at).unwrap_or(0);
-    let (Activity::Delivered(Some(text)) | Activity::Ended(Some(text))) = &update.news else {
+    let (Activity::Delivered(Some(text)) | Activity::Ended(Some(text))) = &update.activity else {
         return current;
     };
     if current == 0 {
@@ -122,7 +122,7 @@ impl Evidence<'_> {
 
     /// Whether `update` delivers a second result for a turn that is known only by what the parent was told, and so shows another.
     fn has_other_result(&self, update: &ChildUpdate) -> bool {
-        let delivered = |update: &ChildUpdate| match &update.news {
+        let delivered = |update: &ChildUpdate| match &update.activity {
             Activity::Delivered(text) => substance(text.as_deref()),
             _ => None,
         };
@@ -134,7 +134,7 @@ impl Evidence<'_> {
     /// The child's own answer, or else the one that its parent was given.
     fn answer(&self) -> Option<&str> {
         let given = || {
-            self.updates.iter().rev().find_map(|update| match &update.news {
+            self.updates.iter().rev().find_map(|update| match &update.activity {
                 Activity::Delivered(Some(text)) | Activity::Ended(Some(text)) | Activity::Reported(text) => {
                     Some(text.as_str()).filter(|text| !text.trim().is_empty())
                 }
@@ -151,7 +151,7 @@ impl Evidence<'_> {
             id: self.own.and_then(|turn| turn.id.clone()),
             began: self.began,
             ended: self.last_own_line().or(last_update).or(self.began),
-            news: self.ending(last_words),
+            activity: self.ending(last_words),
             usage: self.updates.iter().fold(Usage::default(), |usage, update| update.usage.over(&usage)),
         }
     }
@@ -161,14 +161,14 @@ impl Evidence<'_> {
     /// A failure or a stop in the child's own transcript decides first, then a failure that the parent got, and then
     /// the child's answer. `last_words` go into the result of a turn that has no answer.
     fn ending(&self, last_words: Option<&str>) -> Option<Activity> {
-        let all_news = || self.updates.iter().map(|update| &update.news);
-        let stop = all_news().find(|news| matches!(news, Activity::Cancelled(_))).cloned();
+        let all_news = || self.updates.iter().map(|update| &update.activity);
+        let stop = all_news().find(|activity| matches!(activity, Activity::Cancelled(_))).cloned();
         // What the parent heard before the child's last line was about earlier work.
         let heard_since =
-            self.updates.iter().filter(|update| self.is_over_by(update.at)).map(|update| &update.news);
-        let is_ending = |news: &&Activity| {
+            self.updates.iter().filter(|update| self.is_over_by(update.at)).map(|update| &update.activity);
+        let is_ending = |activity: &&Activity| {
             matches!(
-                news,
+                activity,
                 Activity::Delivered(_)
                     | Activity::Ended(_)
                     | Activity::Failed(_)
@@ -177,8 +177,8 @@ impl Evidence<'_> {
             )
         };
         let last_heard = heard_since.clone().rfind(is_ending);
-        let is_delivered = heard_since.clone().any(|news| matches!(news, Activity::Delivered(_)))
-            || all_news().any(|news| matches!(news, Activity::Reported(_)));
+        let is_delivered = heard_since.clone().any(|activity| matches!(activity, Activity::Delivered(_)))
+            || all_news().any(|activity| matches!(activity, Activity::Reported(_)));
         let answered = || {
             let answer = self.answer().map(str::to_owned);
             Some(if is_delivered { Activity::Delivered(answer) } else { Activity::Ended(answer) })
@@ -208,7 +208,7 @@ impl Evidence<'_> {
         let has_sent_report = self
             .updates
             .iter()
-            .any(|update| matches!(&update.news, Activity::Reported(text) if !text.is_empty()));
+            .any(|update| matches!(&update.activity, Activity::Reported(text) if !text.is_empty()));
         !has_sent_report && self.own.is_some_and(|turn| turn.has_called_a_tool && turn.answer.is_none())
     }
 }

@@ -110,8 +110,8 @@ fn after_error(call: &str, words: String) -> Vec<TranscriptEntry> {
     let has_started = words.contains("API Error");
     let started =
         has_started.then(|| TranscriptEntry::Started { call: call.to_owned(), child: ChildInfo::of(call) });
-    let news = if is_interrupted { interrupted_by_the_user() } else { Activity::Failed(words) };
-    started.into_iter().chain([TranscriptEntry::SpawnError { call: call.to_owned(), news }]).collect()
+    let activity = if is_interrupted { interrupted_by_the_user() } else { Activity::Failed(words) };
+    started.into_iter().chain([TranscriptEntry::SpawnError { call: call.to_owned(), activity }]).collect()
 }
 
 /// The entries for a result that is known only by the `words` that the model read, as in a child's transcript or an
@@ -146,8 +146,11 @@ fn without_trailer(words: &str) -> &str {
 /// its keys. `None` if it is about no child.
 fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Option<Vec<TranscriptEntry>> {
     let started = |child: ChildInfo| TranscriptEntry::Started { call: call.to_owned(), child };
-    let update_about = |id: &str, news: Activity| {
-        TranscriptEntry::ChildUpdate(ChildActivity { usage: usage_in(record), ..ChildActivity::of(id, news) })
+    let update_about = |id: &str, activity: Activity| {
+        TranscriptEntry::ChildUpdate(ChildActivity {
+            usage: usage_in(record),
+            ..ChildActivity::of(id, activity)
+        })
     };
     if let Some(task) = record["taskId"].as_str()
         && let Some(run) = record["runId"].as_str()
@@ -174,7 +177,7 @@ fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Opti
         return Some(vec![update_about(id, Activity::Started)]);
     }
     if let Some(id) = record["task"]["task_id"].as_str() {
-        return Some(Vec::from_iter(task_output(&record["task"]).map(|news| update_about(id, news))));
+        return Some(Vec::from_iter(task_output(&record["task"]).map(|activity| update_about(id, activity))));
     }
     if let Some(id) = record["task_id"].as_str()
         && record["task_type"].is_string()
@@ -182,7 +185,7 @@ fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Opti
         return Some(vec![update_about(id, stopped_by_its_parent())]);
     }
     let id = record["agentId"].as_str()?;
-    let news = match record["status"].as_str()? {
+    let activity = match record["status"].as_str()? {
         "forked" if record["background"] == true => Activity::Unchanged,
         "forked" => {
             text(&record["result"]).map_or(Activity::Unchanged, |answer| Activity::Delivered(Some(answer)))
@@ -195,7 +198,7 @@ fn in_record(call: &str, record: &Value, brief_of_skill: Option<String>) -> Opti
         outlives_parent: record["status"] == "async_launched",
         ..ChildInfo::of(id)
     };
-    Some(vec![started(child), update_about(id, news)])
+    Some(vec![started(child), update_about(id, activity)])
 }
 
 /// The ending that the tool `TaskOutput` has handed to the parent, if the task had one.
@@ -217,20 +220,20 @@ pub fn messages(prompt: &str) -> Vec<TranscriptEntry> {
         updates.extend(notification.change());
     }
     for (name, body) in teammate_messages(prompt) {
-        let news = match protocol_message(body).as_deref() {
+        let activity = match protocol_message(body).as_deref() {
             Some("idle_notification" | "shutdown_approved") => Activity::Delivered(None),
             Some(_) => continue,
             None => Activity::Reported(body.to_owned()),
         };
-        updates.push(ChildActivity::new(ChildSelector::Alias(teammate_alias(name)), news));
+        updates.push(ChildActivity::new(ChildSelector::Alias(teammate_alias(name)), activity));
     }
     updates.into_iter().map(TranscriptEntry::ChildUpdate).collect()
 }
 
 /// What a notification says while it is still in the queue: that the child has ended, and not that its parent knows.
 pub fn queued(content: &str) -> Vec<TranscriptEntry> {
-    let unread = |change: ChildActivity| match change.news {
-        Activity::Delivered(text) => ChildActivity { news: Activity::Ended(text), ..change },
+    let unread = |change: ChildActivity| match change.activity {
+        Activity::Delivered(text) => ChildActivity { activity: Activity::Ended(text), ..change },
         _ => change,
     };
     notifications(content)

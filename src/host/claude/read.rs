@@ -80,7 +80,7 @@ impl ClaudeEvent<'_> {
         let child = self.child_info(id, self.payload.agent_type);
         let message = self.payload.last_assistant_message.map(str::to_owned);
         let meta = self.files(id).and_then(|files| files.meta);
-        let news = match event {
+        let activity = match event {
             "SubagentStart" => Activity::Started,
             "SubagentStop" if meta.as_ref().is_some_and(|meta| meta.is_whole_turn) => {
                 Activity::Delivered(message)
@@ -94,7 +94,7 @@ impl ClaudeEvent<'_> {
         let change = ChildActivity {
             usage: Usage { model, ..Usage::default() },
             transcript: self.payload.agent_transcript_path.map(str::to_owned),
-            ..ChildActivity::of(id, news)
+            ..ChildActivity::of(id, activity)
         };
         let mut facts = if may_be_compaction { Vec::new() } else { with_parent(child) };
         facts.push(change.into());
@@ -163,7 +163,7 @@ impl ClaudeEvent<'_> {
             TaskKind::Other => Vec::new(),
         };
         facts.push(results_reached(&id));
-        if matches!(change.news, Activity::Cancelled(_)) {
+        if matches!(change.activity, Activity::Cancelled(_)) {
             facts.extend(stopped_with_descendants(&id, change));
         } else {
             facts.push(change.into());

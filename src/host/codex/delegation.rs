@@ -57,7 +57,7 @@ pub fn result(id: &str, pending: &CodexPendingCall, output: Json<'_>) -> Vec<Tra
     let output = Json(&words).parse::<Value>().unwrap_or_default();
     match pending {
         CodexPendingCall::Spawn if output.is_null() => {
-            vec![TranscriptEntry::SpawnError { call: id.to_owned(), news: Activity::Failed(words) }]
+            vec![TranscriptEntry::SpawnError { call: id.to_owned(), activity: Activity::Failed(words) }]
         }
         CodexPendingCall::Spawn => {
             // v1 names the child by its id, and v2 by its path.
@@ -88,8 +88,8 @@ pub fn started(id: &str, child: &str, path: Option<String>) -> TranscriptEntry {
 }
 
 /// News of the child that has `name` as its id or its path.
-pub fn update_about(name: &str, news: Activity) -> TranscriptEntry {
-    TranscriptEntry::ChildUpdate(ChildActivity::new(ChildSelector::Alias(name.to_owned()), news))
+pub fn update_about(name: &str, activity: Activity) -> TranscriptEntry {
+    TranscriptEntry::ChildUpdate(ChildActivity::new(ChildSelector::Alias(name.to_owned()), activity))
 }
 
 /// The entry that the descendants of `child` were stopped with it.

@@ -38,8 +38,8 @@ pub fn read(call: &HookInput) -> Result<HookEvent> {
             hook_event.facts = event.own(payload.transcript_path, Activity::Started)?;
         }
         "SubagentStop" if payload.agent_type != Some("") => {
-            let news = Activity::Ended(payload.last_assistant_message.map(str::to_owned));
-            hook_event.facts = event.own(payload.agent_transcript_path, news)?;
+            let activity = Activity::Ended(payload.last_assistant_message.map(str::to_owned));
+            hook_event.facts = event.own(payload.agent_transcript_path, activity)?;
         }
         "PreToolUse" if is_spawn => {
             let task_name = input["task_name"].as_str().map(str::to_owned);
@@ -64,17 +64,17 @@ pub fn read(call: &HookInput) -> Result<HookEvent> {
 
 /// The ending in a status that a tool has handed to the parent. After a follow-up, a result may be the last turn's.
 fn handed_over(who: ChildSelector, status: &Value) -> Option<ChildActivity> {
-    let news = ending(status)?;
+    let activity = ending(status)?;
     Some(ChildActivity {
-        may_be_late: matches!(news, Activity::Delivered(_)),
-        ..ChildActivity::new(who, news)
+        may_be_late: matches!(activity, Activity::Delivered(_)),
+        ..ChildActivity::new(who, activity)
     })
 }
 
 impl CodexEvent<'_> {
     /// The facts of an event that a sub-agent sends about itself. The first line of its `transcript` gives its parent
     /// and its path.
-    fn own(&self, transcript: Option<&str>, news: Activity) -> Result<Vec<Fact>> {
+    fn own(&self, transcript: Option<&str>, activity: Activity) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
         let origin = transcript.and_then(|transcript| Origin::of(Path::new(transcript)).ok()?);
         let origin = origin.filter(|origin| origin.id.as_deref().is_none_or(|own| own == id));
@@ -91,7 +91,7 @@ impl CodexEvent<'_> {
             usage,
             transcript: self.payload.agent_transcript_path.map(str::to_owned),
             turn: self.json["turn_id"].as_str().map(str::to_owned),
-            ..ChildActivity::of(id, news)
+            ..ChildActivity::of(id, activity)
         };
         Ok([with_parent(child), vec![change.into()]].concat())
     }
@@ -220,7 +220,7 @@ fn listed(agent: &Value) -> Option<Vec<Fact>> {
             ChildActivity::new(who, Activity::Cancelled("the host lists it as stopped".to_owned())).late()
         }
         (_, Some(Activity::Delivered(answer))) => ChildActivity::new(who, Activity::Ended(answer)).late(),
-        (_, news) => ChildActivity::new(who, news?),
+        (_, activity) => ChildActivity::new(who, activity?),
     };
     Some(vec![mentioned(path), change.into()])
 }

@@ -328,10 +328,10 @@ fn message(payload: &RolloutPayload<'_>) -> Option<TranscriptEntry> {
         let body = body.trim_start_matches('\n');
         if head.starts_with("Message Type: FINAL_ANSWER") {
             let answer = || Activity::Delivered(Some(body.to_owned()).filter(|body| !body.is_empty()));
-            let news = body
+            let activity = body
                 .strip_prefix("Agent errored: ")
                 .map_or_else(answer, |why| Activity::Failed(why.to_owned()));
-            return Some(delegation::update_about(&payload.author.text()?, news));
+            return Some(delegation::update_about(&payload.author.text()?, activity));
         }
         // A message that really is encrypted is one long word.
         let is_readable = body.len() < 100 || body.contains(char::is_whitespace);

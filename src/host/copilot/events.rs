@@ -116,10 +116,10 @@ fn tool_used(payload: &CopilotPayload<'_>, text: &str) -> Option<Vec<Fact>> {
             Some(vec![Fact::Described(child)])
         }
         "read_agent" => {
-            let news = read_status(text)?;
+            let activity = read_status(text)?;
             // The child may have been given a follow-up since it was read.
-            let change = ChildActivity::of(&payload.argument("agent_id")?, news);
-            let may_be_late = matches!(change.news, Activity::Delivered(_));
+            let change = ChildActivity::of(&payload.argument("agent_id")?, activity);
+            let may_be_late = matches!(change.activity, Activity::Delivered(_));
             Some(vec![ChildActivity { may_be_late, ..change }.into()])
         }
         _ => None,

@@ -67,7 +67,7 @@ impl<'a> AnnouncedFailure<'a> {
 
     /// Whether the transcript has a failure of `child` that could be this one.
     fn may_be_of(&self, child: &AccountedChild) -> bool {
-        let has_failed = child.turns.iter().any(|turn| matches!(turn.news, Some(Activity::Failed(_))));
+        let has_failed = child.turns.iter().any(|turn| matches!(turn.activity, Some(Activity::Failed(_))));
         has_failed && self.name.as_ref().is_none_or(|name| child.child_info.aliases.contains(name))
     }
 

@@ -213,8 +213,8 @@ impl CopilotPendingCall {
     /// What the result of this call, whose id is `call`, says of its child.
     fn returned(self, call: &str, data: &Data<'_>) -> Option<TranscriptEntry> {
         let text = data.result.parse::<Inner>().and_then(|result| result.content).unwrap_or_default();
-        let update_about = |name: String, news: Activity| {
-            Some(TranscriptEntry::ChildUpdate(ChildActivity::new(ChildSelector::Alias(name), news)))
+        let update_about = |name: String, activity: Activity| {
+            Some(TranscriptEntry::ChildUpdate(ChildActivity::new(ChildSelector::Alias(name), activity)))
         };
         match self {
             Self::Read(child) => update_about(child, read_status(&text)?),
@@ -222,7 +222,7 @@ impl CopilotPendingCall {
                 let why = data.error.parse::<Inner>().and_then(|error| error.message).or(data.error.text());
                 Some(TranscriptEntry::SpawnError {
                     call: call.to_owned(),
-                    news: Activity::Failed(why.unwrap_or(text)),
+                    activity: Activity::Failed(why.unwrap_or(text)),
                 })
             }
             Self::Task { is_background } => match launched_id(&text, is_background) {
@@ -238,7 +238,7 @@ impl CopilotPendingCall {
 
 /// What an event of `kind` says of `child`, which `call` has started. One that fails at once has no other event.
 fn of_child(kind: &str, child: &str, call: String, data: &Data<'_>) -> Vec<TranscriptEntry> {
-    let news = match kind {
+    let activity = match kind {
         "subagent.started" => Activity::Unchanged,
         "subagent.completed" if data.cancelled.is_true() => {
             Activity::Cancelled("the host stopped it".to_owned())
@@ -263,7 +263,7 @@ fn of_child(kind: &str, child: &str, call: String, data: &Data<'_>) -> Vec<Trans
     };
     vec![
         TranscriptEntry::Started { call, child: child_info },
-        TranscriptEntry::ChildUpdate(ChildActivity { usage, ..ChildActivity::of(child, news) }),
+        TranscriptEntry::ChildUpdate(ChildActivity { usage, ..ChildActivity::of(child, activity) }),
     ]
 }
 

@@ -162,10 +162,10 @@ impl ToolCall<'_> {
                 }
             }
             (None, "cancelled") => {
-                entries.push(TranscriptEntry::SpawnError { call, news: interrupted_by_the_user() })
+                entries.push(TranscriptEntry::SpawnError { call, activity: interrupted_by_the_user() })
             }
             (None, "error") => {
-                entries.push(TranscriptEntry::SpawnError { call, news: Activity::Failed(String::new()) })
+                entries.push(TranscriptEntry::SpawnError { call, activity: Activity::Failed(String::new()) })
             }
             (None, _) => {}
         }

@@ -127,9 +127,9 @@ fn read_spawn(parent: &str, call: &ToolCallPart<'_>, hook_event: &mut HookEvent)
     let change = ChildActivity {
         usage: call.usage(),
         turn: call.id.clone(),
-        ..ChildActivity::of(&child.id, call.news())
+        ..ChildActivity::of(&child.id, call.activity())
     };
-    if matches!(change.news, Activity::Started) {
+    if matches!(change.activity, Activity::Started) {
         let prompt = LogEvent::Prompt {
             text: call.input.prompt.text().unwrap_or_default(),
             folder: hook_event.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
@@ -153,7 +153,7 @@ fn read_child_session(session: &ChildSession<'_>, hook_event: &mut HookEvent) {
     }
     let tokens = token_counts(session.tokens).filter(|tokens| tokens.total() > 0);
     log(hook_event, &id, tokens.map(LogEvent::Tokens));
-    let news = if session.interrupted.is_true() {
+    let activity = if session.interrupted.is_true() {
         interrupted_by_the_user()
     } else if let Some(error) = error_message(session.error) {
         Activity::Failed(error)
@@ -164,13 +164,13 @@ fn read_child_session(session: &ChildSession<'_>, hook_event: &mut HookEvent) {
     };
     let usage =
         Usage { tokens: tokens.map(Tokens::total), model: model_id(session.model), ..Usage::default() };
-    add_news(ChildActivity { usage, ..ChildActivity::of(&id, news) }, hook_event);
+    add_news(ChildActivity { usage, ..ChildActivity::of(&id, activity) }, hook_event);
 }
 
 /// Adds the news of one child to the facts, and to that child's call log if it is an ending.
 fn add_news(change: ChildActivity, hook_event: &mut HookEvent) {
     let ChildSelector::Id(child) = change.who.clone() else { return };
-    let ending = match &change.news {
+    let ending = match &change.activity {
         Activity::Ended(Some(answer)) | Activity::Delivered(Some(answer)) => {
             Some(LogEvent::Answer(answer.clone()))
         }
@@ -178,7 +178,7 @@ fn add_news(change: ChildActivity, hook_event: &mut HookEvent) {
         _ => None,
     };
     log(hook_event, &child, ending);
-    if matches!(change.news, Activity::Cancelled(_)) {
+    if matches!(change.activity, Activity::Cancelled(_)) {
         hook_event.facts.extend(stopped_with_descendants(&child, change));
     } else {
         hook_event.facts.push(Fact::Did(change));

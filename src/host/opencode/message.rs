@@ -236,13 +236,13 @@ impl<'a> MessageReader<'a> {
         match call.status {
             CallStatus::Running => {}
             CallStatus::Failed(_) if !has_started => {
-                self.add(ended, TranscriptEntry::SpawnError { call: id, news: call.news() })
+                self.add(ended, TranscriptEntry::SpawnError { call: id, activity: call.activity() })
             }
             _ => self.add(
                 ended,
                 TranscriptEntry::ChildUpdate(ChildActivity {
                     usage: call.usage(),
-                    ..ChildActivity::new(who, call.news())
+                    ..ChildActivity::new(who, call.activity())
                 }),
             ),
         }

@@ -215,7 +215,7 @@ impl ToolCallPart<'_> {
     }
 
     /// What this spawn's present status says of its child.
-    pub fn news(&self) -> Activity {
+    pub fn activity(&self) -> Activity {
         match &self.status {
             CallStatus::Running => Activity::Started,
             CallStatus::Completed if self.is_background() => Activity::Unchanged,

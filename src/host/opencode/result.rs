@@ -46,13 +46,13 @@ impl<'a> WrappedResult<'a> {
 /// The news in `text`, if it is the message by which OpenCode gives a parent the ending of a background child.
 pub fn background_ending(text: &str) -> Option<ChildActivity> {
     let result = WrappedResult::parse(text)?;
-    let news = match result.state {
+    let activity = match result.state {
         "completed" => delivery(result.text),
         "error" => failure(result.text),
         "cancelled" => Activity::Cancelled(result.text.to_owned()),
         _ => return None,
     };
-    Some(ChildActivity::of(result.child, news))
+    Some(ChildActivity::of(result.child, activity))
 }
 
 /// What it means that a parent was given `answer`.

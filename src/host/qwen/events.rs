@@ -82,16 +82,16 @@ impl QwenEvent<'_> {
         (child, meta)
     }
 
-    /// The facts of an event in which a child sends `news` of itself. A start's time tells a follow-up from the same
+    /// The facts of an event in which a child sends `activity` of itself. A start's time tells a follow-up from the same
     /// start sent twice.
-    fn own(&self, news: Activity) -> Result<Vec<Fact>> {
+    fn own(&self, activity: Activity) -> Result<Vec<Fact>> {
         let id = self.payload.agent(HOST)?;
         let (child, meta) = self.child(id, self.payload.agent_type);
-        let turn = if matches!(news, Activity::Started) { self.json["timestamp"].as_str() } else { None };
+        let turn = if matches!(activity, Activity::Started) { self.json["timestamp"].as_str() } else { None };
         let usage = Usage { model: meta.model.or(meta.persisted_cli_flags.model), ..Usage::default() };
         let mut facts = with_parent(child);
         facts.push(
-            ChildActivity { usage, turn: turn.map(str::to_owned), ..ChildActivity::of(id, news) }.into(),
+            ChildActivity { usage, turn: turn.map(str::to_owned), ..ChildActivity::of(id, activity) }.into(),
         );
         Ok(facts)
     }
@@ -148,11 +148,12 @@ impl QwenEvent<'_> {
     fn returned(&self) -> Option<Vec<Fact>> {
         let id = self.child_of_call()?;
         let display = &self.json["tool_response"]["returnDisplay"];
-        let news = transcript::displayed(display)?;
-        let has_ended = !matches!(news, Activity::Unchanged);
+        let activity = transcript::displayed(display)?;
+        let has_ended = !matches!(activity, Activity::Unchanged);
         let child = ChildInfo { outlives_parent: !has_ended, ..self.called(&id) };
         // A call can fail before it has started a child, as it does for an unknown type of agent.
-        let may_be_no_child = matches!(news, Activity::Failed(_)) && display["subagentSessionReady"] != true;
+        let may_be_no_child =
+            matches!(activity, Activity::Failed(_)) && display["subagentSessionReady"] != true;
         let mut facts = if may_be_no_child { vec![Fact::Described(child)] } else { with_parent(child) };
         let summary = &display["executionSummary"];
         let duration_of_call = if has_ended { self.json["duration_ms"].as_u64() } else { None };
@@ -162,7 +163,7 @@ impl QwenEvent<'_> {
             tool_calls: summary["totalToolCalls"].as_u64(),
             model: None,
         };
-        facts.push(ChildActivity { usage, ..ChildActivity::of(&id, news) }.into());
+        facts.push(ChildActivity { usage, ..ChildActivity::of(&id, activity) }.into());
         Some(facts)
     }
 
@@ -171,8 +172,8 @@ impl QwenEvent<'_> {
         let id = self.child_of_call()?;
         let mut facts = vec![Fact::Described(self.called(&id))];
         if self.json["is_interrupt"] == true {
-            let news = interrupted_by_the_user();
-            facts.extend(stopped_with_descendants(&id, ChildActivity::of(&id, news)));
+            let activity = interrupted_by_the_user();
+            facts.extend(stopped_with_descendants(&id, ChildActivity::of(&id, activity)));
         } else {
             let why = self.json["error"].as_str().unwrap_or_default();
             facts.push(ChildActivity::of(&id, Activity::Failed(why.to_owned())).into());

@@ -164,17 +164,17 @@ impl QwenDialect {
         let display = &record["resultDisplay"];
         Some(match displayed(display) {
             // A call can fail before it has started a child, as it does for an unknown type of agent.
-            Some(news @ Activity::Failed(_)) if display["subagentSessionReady"] != true => {
-                TranscriptEntry::SpawnError { call, news }
+            Some(activity @ Activity::Failed(_)) if display["subagentSessionReady"] != true => {
+                TranscriptEntry::SpawnError { call, activity }
             }
-            Some(news) => TranscriptEntry::ChildUpdate(ChildActivity::new(
+            Some(activity) => TranscriptEntry::ChildUpdate(ChildActivity::new(
                 ChildSelector::Alias(call_alias(&call)),
-                news,
+                activity,
             )),
             None if record["status"] == "success" => return None,
             None => TranscriptEntry::SpawnError {
                 call,
-                news: Activity::Failed(display.as_str().unwrap_or_default().to_owned()),
+                activity: Activity::Failed(display.as_str().unwrap_or_default().to_owned()),
             },
         })
     }

@@ -121,13 +121,13 @@ pub fn record(
             "tool_calls_count": event.number("tool-calls-count"),
         }));
     }
-    let news = [
+    let activity = [
         ("role", event.text("subagent-role")),
         ("parent_subagent_id", event.text("parent-subagent-id")),
         ("final_status", event.ending.map(TraceEnding::word)),
         ("cancellation_reason", event.text("reason")),
     ];
-    for (key, text) in news {
+    for (key, text) in activity {
         if let Some(text) = text {
             entry.insert(key.into(), text.into());
         }

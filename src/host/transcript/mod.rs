@@ -156,10 +156,10 @@ pub enum TranscriptEntry {
         call: String,
         child: ChildInfo,
     },
-    /// The call has returned an error. If it had started a child, `news` is how that ended.
+    /// The call has returned an error. If it had started a child, `activity` is how that ended.
     SpawnError {
         call: String,
-        news: Activity,
+        activity: Activity,
     },
     /// An update that the owner got about one of its children.
     ChildUpdate(ChildActivity),

@@ -148,7 +148,7 @@ impl WorkLog {
         const WHOLE_ANSWERS: usize = 16;
         const SHORTENED_BYTES: usize = 1000;
         for (_, update) in self.updates.iter_mut().rev().skip(WHOLE_ANSWERS) {
-            if let Some(text) = update.news.text_mut() {
+            if let Some(text) = update.activity.text_mut() {
                 text.truncate(text.floor_char_boundary(SHORTENED_BYTES));
             }
         }
@@ -214,12 +214,12 @@ impl WorkLog {
                     self.spawns.push(spawn);
                 }
             },
-            TranscriptEntry::SpawnError { call, news } => {
+            TranscriptEntry::SpawnError { call, activity } => {
                 if let Some(spawn) = self.spawn_of(&call) {
-                    spawn.error = Some((at, news));
+                    spawn.error = Some((at, activity));
                 }
             }
-            TranscriptEntry::ChildUpdate(news) => self.updates.push((at, news)),
+            TranscriptEntry::ChildUpdate(activity) => self.updates.push((at, activity)),
             TranscriptEntry::UnattributedLine => self.has_unattributed_lines = true,
         }
     }

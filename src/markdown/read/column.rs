@@ -224,7 +224,7 @@ impl Columns {
     }
 
     /// The column that this header calls by the fallback name `name`.
-    pub fn stood_in_for_by(&self, name: &str) -> Option<&Column> {
+    pub fn column_for_fallback_name(&self, name: &str) -> Option<&Column> {
         let wanted = key(name);
         self.fallbacks.iter().find(|(_, name)| key(name) == wanted).map(|&(at, _)| &self.list[at])
     }

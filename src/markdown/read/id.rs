@@ -30,7 +30,7 @@ impl Id {
     /// The id in a cell, unless the cell says that there is none.
     pub(crate) fn from_cell(markdown: &str) -> Option<Self> {
         let id = unwrapped(markdown);
-        (!means_nobody(&id)).then(|| Self::from(&*id))
+        (!is_placeholder(&id)).then(|| Self::from(&*id))
     }
 
     /// Whether a part of it looks random, as a hash, a UUID and the tail of `toolu_01Ab9` do. Hosts make such ids.
@@ -65,7 +65,7 @@ impl Id {
         if conflict::is_marker(&self.0) {
             return Err(invalid("it would read as a conflict marker".into()));
         }
-        if means_nobody(&self.0) {
+        if is_placeholder(&self.0) {
             return Err(invalid("it would read as a placeholder".into()));
         }
         Ok(())
@@ -73,16 +73,17 @@ impl Id {
 }
 
 /// Whether `id` is a placeholder that people write in an empty table, such as a dash or `(none)`.
-fn means_nobody(id: &str) -> bool {
+fn is_placeholder(id: &str) -> bool {
     if id.starts_with(|c: char| c.is_ascii_alphanumeric()) {
         return false;
     }
     let bare = id.trim_matches(['*', '_']);
-    is_void(id) || ["(none)", "(none active)", "无"].iter().any(|word| bare.eq_ignore_ascii_case(word))
+    is_empty_or_dash(id)
+        || ["(none)", "(none active)", "无"].iter().any(|word| bare.eq_ignore_ascii_case(word))
 }
 
 /// Whether a cell is empty or a dash.
-pub fn is_void(cell: &str) -> bool {
+pub fn is_empty_or_dash(cell: &str) -> bool {
     cell.is_empty()
         || (!cell.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_rule(cell.trim_start_matches('\\')))
 }

@@ -43,7 +43,7 @@ use self::table::{Cells, Row, Table};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::markdown::edit::{Edit, splice};
 use crate::markdown::source::Span;
-use crate::markdown::syntax::cells::{self, sealed};
+use crate::markdown::syntax::cells::{self, escape_pipes};
 use crate::markdown::syntax::escape::{unescape, unwrapped};
 use crate::markdown::syntax::line::{BOM, Line};
 use crate::markdown::syntax::{comment, key, size};
@@ -314,9 +314,9 @@ impl Document {
     pub fn record(&self, row: &Row) -> Record {
         let cells = self.cells(row).filter(|(column, _)| **column != Column::Parent);
         let cells: BTreeMap<_, _> =
-            cells.map(|(column, cell)| (column.clone(), sealed(cell).into_owned())).collect();
+            cells.map(|(column, cell)| (column.clone(), escape_pipes(cell).into_owned())).collect();
         let mut record = Record { id: row.id.clone(), parent: row.parent.clone(), cells };
-        record.set(Column::Comment, sealed(&comment::spaced(self.comments(row))).into_owned());
+        record.set(Column::Comment, escape_pipes(&comment::spaced(self.comments(row))).into_owned());
         record
     }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::column::Column;
 use super::dismissal::Dismissal;
-use super::id::{Id, is_void};
+use super::id::{Id, is_empty_or_dash};
 use super::marker::Standing;
 use super::status::{State, Status};
 use super::status_cell::StatusCell;
@@ -86,8 +86,8 @@ impl Record {
     pub fn set_status(&mut self, status: Status) {
         let cell = self.get(&Column::Status);
         let is_unknown = State::from_status_cell(cell) == State::Unknown;
-        let is_a_typo = is_void(cell) || closest(cell, Status::KNOWN.map(Status::name)).is_some();
-        let words = if is_unknown && !is_a_typo { cell } else { bare_remark(self.remark()) };
+        let is_a_typo = is_empty_or_dash(cell) || closest(cell, Status::KNOWN.map(Status::name)).is_some();
+        let words = if is_unknown && !is_a_typo { cell } else { trim_remark(self.remark()) };
         // Nobody who reads the comment should take the new status for dismissed.
         let tense = if self.dismissal().is_some() { "earlier: " } else { "" };
         self.add_comments(&comment::wrapped(&format!("{tense}{words}")));
@@ -110,7 +110,7 @@ impl Record {
 }
 
 /// A remark less the punctuation that joined it to its status.
-pub fn bare_remark(remark: &str) -> &str {
+pub fn trim_remark(remark: &str) -> &str {
     let inside = remark.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     match inside {
         Some(inside) if !inside.contains(['(', ')']) => inside.trim(),

@@ -91,7 +91,7 @@ pub fn is_delimiter(text: &str, line: Line) -> bool {
 }
 
 /// `cell` with its bare pipes escaped, so that it stays one cell wherever it is written.
-pub fn sealed(cell: &str) -> Cow<'_, str> {
+pub fn escape_pipes(cell: &str) -> Cow<'_, str> {
     let mut out = String::new();
     let mut start = 0;
     for pipe in pipes(cell) {

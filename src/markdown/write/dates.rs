@@ -13,7 +13,7 @@ use crate::markdown::read::table::Row;
 
 /// The edits that add a date to each time of day which would mean another moment under `new_anchor`. With no new
 /// anchor, that is all of them.
-pub fn write_in(document: &Document, new_anchor: Option<Stamp>) -> Vec<Edit> {
+pub fn add_dates(document: &Document, new_anchor: Option<Stamp>) -> Vec<Edit> {
     let anchor = document.anchor();
     let dated = |(at, row): (RowIndex, &Row)| {
         if row.is_garbled {

@@ -92,7 +92,7 @@ impl<'a> Draft<'a> {
     /// would change with that field first gets an explicit date.
     pub fn set_field(&mut self, label: FieldLabel, markdown: &str) -> Result<()> {
         if label == FieldLabel::LastUpdated {
-            self.step(|document| dates::write_in(document, Time::anchor(markdown)))?;
+            self.step(|document| dates::add_dates(document, Time::anchor(markdown)))?;
         }
         self.step(|document| vec![head::set_field(document, label, markdown)])
     }
@@ -171,7 +171,7 @@ fn resolve_fallbacks(columns: &Columns, record: &mut Record) {
         record.cells.keys().filter(|column| matches!(column, Column::Extra(_))).cloned().collect();
     for name in names.iter().filter(|name| !columns.has(name)) {
         if let Some(column) = columns
-            .stood_in_for_by(name.name())
+            .column_for_fallback_name(name.name())
             .filter(|column| !matches!(column, Column::Id | Column::Status))
             && let Some(cell) = record.cells.remove(name)
         {

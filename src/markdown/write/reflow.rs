@@ -18,7 +18,7 @@ use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::table::{Cells, Table};
 use crate::markdown::source::Span;
-use crate::markdown::syntax::cells::{self, sealed};
+use crate::markdown::syntax::cells::{self, escape_pipes};
 use crate::markdown::syntax::escape::escape_lone_emphasis;
 use crate::markdown::syntax::line::{Line, lines, start_of_text};
 use crate::markdown::syntax::width::width;
@@ -128,7 +128,7 @@ impl Reflow {
         }
         // GitHub takes a comment after the last pipe for one cell too many, so it moves into a cell.
         for cells in table.header_lines() {
-            take_in_aside(text, cells, &mut header[columns.len() - 1]);
+            append_aside(text, cells, &mut header[columns.len() - 1]);
         }
         let mut body: Vec<&Cells> = document.body(table).collect();
         body.sort_by_key(|cells| cells.line.number);
@@ -136,7 +136,7 @@ impl Reflow {
         let with_comments = |cells: &Cells| {
             let mut row = cells_of(cells);
             match table.position(&Column::Result) {
-                Some(result) => take_in_aside(text, cells, &mut row[result]),
+                Some(result) => append_aside(text, cells, &mut row[result]),
                 None => asides.push(cells::aside(text, cells.line).of(text)),
             }
             row
@@ -163,7 +163,7 @@ impl Reflow {
         {
             return Cow::Owned(dated);
         }
-        let cell = sealed(markdown);
+        let cell = escape_pipes(markdown);
         if is_padded && !cell.contains("<!--") {
             escape_lone_emphasis(&cell).map_or(cell, Cow::Owned)
         } else {
@@ -173,7 +173,7 @@ impl Reflow {
 }
 
 /// Adds the comments after a line's last pipe to `cell`.
-fn take_in_aside(text: &str, line: &Cells, cell: &mut Cow<'_, str>) {
+fn append_aside(text: &str, line: &Cells, cell: &mut Cow<'_, str>) {
     let aside = cells::aside(text, line.line);
     if !aside.is_empty() {
         *cell = Cow::Owned(comment::spaced([&**cell, aside.of(text)]));

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::table::Cells;
-use crate::markdown::syntax::cells::{self, sealed};
+use crate::markdown::syntax::cells::{self, escape_pipes};
 use crate::markdown::syntax::comment;
 
 /// A column that a table is to keep.
@@ -28,7 +28,10 @@ pub fn tables(document: &Document, plans: &Plans) -> Vec<Edit> {
     for table in &document.tables {
         let Some(plan) = table.owner.and_then(|owner| plans.get(&owner)) else { continue };
         let slot = |cells: &Cells, kept: &KeptColumn, missing: &str| {
-            cells.slots.get(kept.from).map_or(missing.to_owned(), |slot| sealed(slot.of(text)).into_owned())
+            cells
+                .slots
+                .get(kept.from)
+                .map_or(missing.to_owned(), |slot| escape_pipes(slot.of(text)).into_owned())
         };
         if let Some(header) = &table.header {
             edits.push(rewrite(text, &header.names, plan, |kept| {

@@ -12,7 +12,7 @@ use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::table::{Cells, Row, Table};
 use crate::markdown::source::Span;
-use crate::markdown::syntax::cells::{self, sealed};
+use crate::markdown::syntax::cells::{self, escape_pipes};
 use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::escape;
 use crate::markdown::syntax::width::width;
@@ -142,7 +142,7 @@ pub fn append(text: &str, cells: &Cells, slots: impl IntoIterator<Item = String>
 }
 
 /// Escapes the bare pipes inside a line's cells.
-pub fn seal(text: &str, cells: &Cells) -> Vec<Edit> {
+pub fn escape_surplus_pipes(text: &str, cells: &Cells) -> Vec<Edit> {
     if !cells.has_surplus {
         return Vec::new();
     }
@@ -182,7 +182,7 @@ fn replace(document: &Document, row: &Row, record: &Record, shape: &TableLayout)
     for (at, (column, &slot)) in columns.iter().zip(&row.cells.slots).enumerate() {
         let old = slot.trimmed(text);
         let new = cell(column);
-        if *column == Column::Parent || sealed(old.of(text)) == new {
+        if *column == Column::Parent || escape_pipes(old.of(text)) == new {
             continue;
         }
         let has_pipes = text[..slot.start()].ends_with('|') && text[slot.end()..].starts_with('|');

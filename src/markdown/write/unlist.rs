@@ -15,7 +15,7 @@ use crate::markdown::read::item::ListItem;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::status::State;
 use crate::markdown::read::{Document, DoubtfulList};
-use crate::markdown::syntax::cells::sealed;
+use crate::markdown::syntax::cells::escape_pipes;
 use crate::markdown::syntax::line::Line;
 use crate::markdown::syntax::visible::list_item;
 use crate::markdown::syntax::{comment, invisible};
@@ -69,7 +69,7 @@ fn record_of(content: &str, parent: Option<&Id>) -> Option<Record> {
         (Column::Status, listed.status),
         (Column::Comment, comments),
     ] {
-        record.set(column, sealed(markdown).into_owned());
+        record.set(column, escape_pipes(markdown).into_owned());
     }
     let standing = record.standing().0;
     if standing.state == State::Running {

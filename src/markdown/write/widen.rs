@@ -124,7 +124,7 @@ fn widen_table(
         // A garbled line must keep too many or too few cells, or its doubt would vanish.
         let is_garbled = garbled.contains(&cells.line.number);
         if !is_garbled {
-            edits.extend(row::seal(text, cells));
+            edits.extend(row::escape_surplus_pipes(text, cells));
         }
         if !is_garbled || cells.slots.len() == old {
             edits.push(fill(cells, &|at| shape.slot(at, "")));

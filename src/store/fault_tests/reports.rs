@@ -22,8 +22,8 @@ type Standing = (State, u32, Option<String>);
 
 /// A child that runs twice: each report, and where the child stands after it.
 fn life() -> Vec<(Observation, Standing)> {
-    let did = |news: Activity, turn: &str| {
-        Fact::Did(ChildActivity { turn: Some(turn.into()), ..ChildActivity::of("a", news) })
+    let did = |activity: Activity, turn: &str| {
+        Fact::Did(ChildActivity { turn: Some(turn.into()), ..ChildActivity::of("a", activity) })
     };
     let steps = [
         (Fact::Exists(ChildInfo::of("a")), State::Running, 1, None),

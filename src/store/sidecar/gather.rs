@@ -69,7 +69,7 @@ impl<'a> Gatherer<'a> {
                 });
                 self.for_sighting(child);
             }
-            Fact::Did(news) => self.for_who(&news.who),
+            Fact::Did(activity) => self.for_who(&activity.who),
             Fact::OnlyRunning(listed) => {
                 self.for_open_rows();
                 listed.iter().for_each(|who| self.for_who(who));

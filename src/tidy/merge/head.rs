@@ -18,7 +18,7 @@ pub fn align_fields(documents: Three<&Document>) -> Result<Three<Document>> {
     let epoch = sides.into_iter().map(Document::epoch).max().filter(|&epoch| epoch > 1);
     let mut drafts = documents.map(Draft::new);
     // Give every time in the base its date. A side that has only added the same date then counts as unchanged.
-    drafts.base.step(|document| dates::write_in(document, None))?;
+    drafts.base.step(|document| dates::add_dates(document, None))?;
     let align = |mut draft: Draft<'_>| {
         let old_stamp = draft.document().fields.get(FieldLabel::LastUpdated);
         if let Some((stamp, old)) = stamp.zip(old_stamp)

@@ -174,7 +174,7 @@ impl FileMerge<'_> {
             document = summary::make_exact(document, archives, merged_archive)?;
         }
         let (document, has_prose_conflicts) = prose::merge(document, &layouts, self.markers)?;
-        let document = copies::write_down(document, rows.notes)?;
+        let document = copies::add_notes(document, rows.notes)?;
         let family = Family::without_archive(document)?;
         if by_line::has_cycle(&family) {
             return Err(verify::failure());

@@ -121,8 +121,8 @@ impl Model {
         let has_attempt = is_current && (row.attempt == 1 || fence.attempt.is_some());
         let is_closed = row.state.status().is_closed();
         // A host's report is never refused. One that fits no move leaves the row as it is.
-        let report = |news: Activity, moved: Option<Row>| {
-            let fact = ChildActivity::of(id.as_str(), news).into();
+        let report = |activity: Activity, moved: Option<Row>| {
+            let fact = ChildActivity::of(id.as_str(), activity).into();
             (Op::Observe(Observation::new(None, fact)), Some(moved.unwrap_or(row)))
         };
         match kind {

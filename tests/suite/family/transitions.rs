@@ -181,12 +181,12 @@ fn the_commands_make_the_tables_moves_and_no_others() {
 fn a_hosts_reports_make_the_tables_moves_and_no_others() {
     let text = || "new".to_owned();
     let made = |reports: &[Activity]| -> HashSet<_> {
-        let report = |news: &Activity, project: &Project| {
-            let fact = ChildActivity::of("a", news.clone()).into();
+        let report = |activity: &Activity, project: &Project| {
+            let fact = ChildActivity::of("a", activity.clone()).into();
             let op = Op::Observe(Observation::new(Some("s".to_owned()), fact));
             Store::at(project.file()).update(|_| Ok(vec![op.clone()])).unwrap();
         };
-        reports.iter().flat_map(|news| moves(|project| report(news, project))).collect()
+        reports.iter().flat_map(|activity| moves(|project| report(activity, project))).collect()
     };
     let only_to =
         |state: State, steps: &[&str]| moves_of(steps).into_iter().filter(|(_, to)| *to == state).collect();

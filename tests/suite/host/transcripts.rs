@@ -117,20 +117,20 @@ impl Scene {
         File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
     }
 
-    fn write_in(&self, name: &str, folder: &Path, lines: &[Value]) {
+    fn add_dates(&self, name: &str, folder: &Path, lines: &[Value]) {
         let mut lines = lines.to_vec();
         lines.iter_mut().for_each(|line| line["cwd"] = json!(folder));
         self.write_lines(&self.path(name), &lines);
     }
 
     fn root(&self, session: &str, folder: &Path, lines: &[Value]) {
-        self.write_in(&format!("{session}.jsonl"), folder, lines);
+        self.add_dates(&format!("{session}.jsonl"), folder, lines);
     }
 
     fn child_of(&self, session: &str, id: &str, meta: Value, lines: &[Value]) {
         let name = format!("{session}/subagents/agent-{id}");
         self.0.write(self.path(&format!("{name}.meta.json")).to_str().unwrap(), meta.to_string());
-        self.write_in(&format!("{name}.jsonl"), &self.0.root, lines);
+        self.add_dates(&format!("{name}.jsonl"), &self.0.root, lines);
     }
 
     /// Adds `lines` to the transcript of the session `s1`.

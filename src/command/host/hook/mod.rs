@@ -182,7 +182,7 @@ fn twin(conversation: &Conversation, host_id: &str) -> Option<DuplicateBrief> {
         |notes| notes.for_host_id(host_id),
         |view| {
             let child = view.by_id(host_id)?;
-            let twin = lookup::twin_of(view.family, child.id(), child.parent_id(), &child.brief())
+            let twin = lookup::with_same_brief(view.family, child.id(), child.parent_id(), &child.brief())
                 .filter(|twin| twin.is_open())?;
             Some(DuplicateBrief { child: child.id().clone(), twin: twin.id().clone() })
         },

@@ -8,7 +8,7 @@ use crate::family::event::{Action, Event, cells_of};
 use crate::family::op::observe::{ConversationRows, FROM_HOOK, FROM_TRANSCRIPT};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::record::bare_remark;
+use crate::markdown::read::record::trim_remark;
 use crate::store::log::Log;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,5 +58,5 @@ fn is_as_recorded(row: Child<'_>) -> bool {
         && recorded.cells == cells_of(&record, row.spawned_at())
         && recorded.text == row.result().unwrap_or_default()
         && record.get(&Column::Comment).is_empty()
-        && bare_remark(record.remark()).is_empty()
+        && trim_remark(record.remark()).is_empty()
 }

@@ -37,10 +37,10 @@ impl RowReconciler<'_> {
         }
     }
 
-    fn news(&self, news: Activity) -> ChildActivity {
+    fn activity(&self, activity: Activity) -> ChildActivity {
         ChildActivity {
             transcript: self.child_info.transcript.clone(),
-            ..ChildActivity::of(&self.child_info.id, news)
+            ..ChildActivity::of(&self.child_info.id, activity)
         }
     }
 
@@ -61,7 +61,7 @@ impl RowReconciler<'_> {
         let unknown_files =
             child_info.transcripts().filter(|file| !note.transcripts().any(|known| known == *file));
         let fact = |file: &String| {
-            ChildActivity { transcript: Some(file.clone()), ..self.news(Activity::Unchanged) }.into()
+            ChildActivity { transcript: Some(file.clone()), ..self.activity(Activity::Unchanged) }.into()
         };
         unknown_files.map(|file| (began, fact(file))).collect()
     }
@@ -92,20 +92,20 @@ impl RowReconciler<'_> {
                 let started = ChildActivity {
                     turn: turn.id.clone(),
                     position: Some(position(attempt)),
-                    ..self.news(Activity::Started)
+                    ..self.activity(Activity::Started)
                 };
                 facts.push((self.at(turn.began), started.into()));
                 attempt += u32::from(has_ended);
             }
             has_ended = true;
             let ending =
-                if is_present { self.present_ending(turn, is_correction) } else { turn.news.clone() };
-            let news = ending.or_else(|| self.without_ending(turn, is_correction));
-            facts.extend(news.map(|news| {
+                if is_present { self.present_ending(turn, is_correction) } else { turn.activity.clone() };
+            let activity = ending.or_else(|| self.without_ending(turn, is_correction));
+            facts.extend(activity.map(|activity| {
                 let change = ChildActivity {
                     usage: turn.usage.clone(),
                     position: Some(position(attempt)),
-                    ..self.news(news)
+                    ..self.activity(activity)
                 };
                 (self.at(turn.ended), change.into())
             }));
@@ -116,21 +116,21 @@ impl RowReconciler<'_> {
     /// The ending of `turn`, which is the row's present attempt. What the child's own hooks have said already outranks
     /// it.
     fn present_ending(&self, turn: &TurnOutcome, is_correction: bool) -> Option<Activity> {
-        let news = turn.news.clone()?;
-        let Some(row) = self.row else { return Some(news) };
+        let activity = turn.activity.clone()?;
+        let Some(row) = self.row else { return Some(activity) };
         if is_correction {
-            return Some(news);
+            return Some(activity);
         }
         let attempt = self.reconciler.view.note(row).attempt;
         let has_answered = row.state() == State::Submitted && attempt.answer.is_some();
-        Some(match news {
+        Some(match activity {
             Activity::Ended(_) if row.state() == State::Submitted || attempt.is_waiting => {
                 Activity::Unchanged
             }
             // A host also tears down a child that is idle, whose answer stands.
             Activity::Cancelled(_) if has_answered => Activity::Unchanged,
             Activity::Delivered(_) if has_answered => Activity::Delivered(None),
-            news => news,
+            activity => activity,
         })
     }
 
@@ -162,7 +162,7 @@ impl RowReconciler<'_> {
         let is_last_attempt = self.row.is_some_and(|row| row.attempt() as usize == self.child.turns.len());
         let last = self.child.turns.last().filter(|turn| is_last_attempt && self.has_new_figures(turn));
         let fact = |turn: &TurnOutcome| {
-            ChildActivity { usage: turn.usage.clone(), ..self.news(Activity::Unchanged) }.into()
+            ChildActivity { usage: turn.usage.clone(), ..self.activity(Activity::Unchanged) }.into()
         };
         Vec::from_iter(last.map(|turn| (self.at(turn.ended), fact(turn))))
     }

@@ -54,8 +54,8 @@ pub fn missing_turns(
     let resumed_from = |first: Option<usize>| {
         first.filter(|&first| first < turns.len()).map_or(MissingTurns::Nothing, MissingTurns::Resumed)
     };
-    let find_from = |first: usize, is_news: &dyn Fn(&TurnOutcome) -> bool| {
-        (first..turns.len()).find(|&place| is_news(&turns[place]))
+    let find_from = |first: usize, concerns_parent: &dyn Fn(&TurnOutcome) -> bool| {
+        (first..turns.len()).find(|&place| concerns_parent(&turns[place]))
     };
     let is_awaited = matches!(row.state(), State::Running | State::Indeterminate | State::Submitted);
     if is_awaited && row.result_in_history().is_none() {
@@ -68,7 +68,7 @@ pub fn missing_turns(
         };
     }
     let has_ended_badly =
-        |turn: &TurnOutcome| matches!(turn.news, Some(Activity::Failed(_) | Activity::Partial(_)));
+        |turn: &TurnOutcome| matches!(turn.activity, Some(Activity::Failed(_) | Activity::Partial(_)));
     if is_last && row.state() == State::Accepted && turns.get(present).is_some_and(has_ended_badly) {
         return MissingTurns::From(present);
     }
@@ -78,7 +78,7 @@ pub fn missing_turns(
     // Here the turns are lined up only by counting. One that was over before the row's last step was there to be seen
     // by whoever took that step, so it reopens nothing.
     let step = last_step(row);
-    resumed_from(find_from(present + 1, &|turn| turn.news.is_none() || turn.ended > step))
+    resumed_from(find_from(present + 1, &|turn| turn.activity.is_none() || turn.ended > step))
 }
 
 /// The index of the turn that is the row's present attempt. It can be past the last turn, if the transcript lags.
@@ -89,7 +89,7 @@ fn present_turn(row: Child<'_>, note: &Note, turns: &[TurnOutcome]) -> usize {
     let resumes = row.attempt().saturating_sub(note.first_attempt.max(1)) as usize;
     // A child can have had turns before its row was made, as when hooks were installed later.
     let was_over =
-        |turn: &TurnOutcome| turn.news.is_some() && turn.ended.is_some() && turn.ended < row.spawned_at();
+        |turn: &TurnOutcome| turn.activity.is_some() && turn.ended.is_some() && turn.ended < row.spawned_at();
     let earlier = turns.iter().position(|turn| !was_over(turn));
     earlier.unwrap_or_else(|| turns.len().saturating_sub(resumes + 1)) + resumes
 }

@@ -113,7 +113,8 @@ pub enum ChildSelector {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ChildActivity {
     pub who: ChildSelector,
-    pub news: Activity,
+    #[serde(rename = "news")]
+    pub activity: Activity,
     #[serde(default)]
     pub usage: Usage,
     pub transcript: Option<String>,
@@ -222,10 +223,10 @@ impl ChildSelector {
 }
 
 impl ChildActivity {
-    pub fn new(who: ChildSelector, news: Activity) -> Self {
+    pub fn new(who: ChildSelector, activity: Activity) -> Self {
         Self {
             who,
-            news,
+            activity,
             usage: Usage::default(),
             transcript: None,
             turn: None,
@@ -235,8 +236,8 @@ impl ChildActivity {
     }
 
     /// An activity of the child with this `id`.
-    pub fn of(id: &str, news: Activity) -> Self {
-        Self::new(ChildSelector::id(id), news)
+    pub fn of(id: &str, activity: Activity) -> Self {
+        Self::new(ChildSelector::id(id), activity)
     }
 
     /// Marks it as a report that may be late, and so about an earlier attempt.
@@ -254,14 +255,14 @@ impl From<ChildActivity> for Fact {
 
 impl Fact {
     pub fn into_activity(self) -> Option<ChildActivity> {
-        if let Self::Did(news) = self { Some(news) } else { None }
+        if let Self::Did(activity) = self { Some(activity) } else { None }
     }
     /// Whether it can change no other row than its subject's.
     pub fn is_of_one_child(&self) -> bool {
         match self {
             Self::Exists(child) => child.same_as.is_none(),
             Self::Described(_) | Self::Corrected(_) | Self::Withdrawn(_) => true,
-            Self::Did(news) => matches!(news.who, ChildSelector::Id(_)),
+            Self::Did(activity) => matches!(activity.who, ChildSelector::Id(_)),
             _ => false,
         }
     }

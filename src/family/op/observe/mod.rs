@@ -4,12 +4,12 @@
 //! reports has already happened, so the guards of commands do not apply, and a report that fits no transition is
 //! ignored.
 
+mod activity;
 pub mod answer;
 mod exists;
 #[allow(missing_docs)]
 mod fact;
 mod find;
-mod news;
 mod planned;
 pub mod text;
 
@@ -86,7 +86,7 @@ fn did<'a>(decision: &mut Decision<'a>, view: ConversationRows<'a>, change: &Chi
     }
     for child in rows {
         let child = decision.row(child.id())?;
-        news::apply(decision, view, child, change);
+        activity::apply(decision, view, child, change);
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use crate::family::op::start::note_start_time;
 use crate::family::op::transition::TOOK_PLAN;
 use crate::family::warning::Warning;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::record::{Record, bare_remark};
+use crate::markdown::read::record::{Record, trim_remark};
 use crate::markdown::read::status::State;
 use crate::markdown::syntax::comment;
 
@@ -106,7 +106,7 @@ fn merge<'a>(decision: &mut Decision<'a>, row: Child<'a>, provisional: Child<'a>
     }
     // What a person has added to the provisional row moves with it.
     let typed = provisional.record();
-    record.add_comments(&comment::wrapped(bare_remark(typed.remark())));
+    record.add_comments(&comment::wrapped(trim_remark(typed.remark())));
     for (column, cell) in &typed.cells {
         match column {
             Column::Comment => record.add_comments(cell),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::base::text::{closest, shorten};
 use crate::markdown::read::column::{Column, Columns};
 use crate::markdown::read::doubt::{Doubt, DoubtCause};
-use crate::markdown::read::id::is_void;
+use crate::markdown::read::id::is_empty_or_dash;
 use crate::markdown::read::signs;
 use crate::markdown::read::status::{State, Status};
 use crate::markdown::read::status_cell::StatusCell;
@@ -58,7 +58,7 @@ impl<'a> RowCandidate<'a> {
     /// The message for its doubt if it is garbled. `has_id` says whether its id cell holds an id.
     pub fn why_garbled(&self, has_id: bool) -> Option<&'static str> {
         let is_closed = self.status.state.status().is_closed();
-        let has_status = !is_void(self.cell(&Column::Status));
+        let has_status = !is_empty_or_dash(self.cell(&Column::Status));
         let is_short = self.cells.slots.len() < self.columns.width();
         let any_cell = |test: fn(&str) -> bool| self.cells.slots.iter().any(|slot| test(slot.of(self.text)));
         if signs::surplus_hides_a_row(self.text, &self.loose, &self.columns) {
@@ -105,7 +105,7 @@ impl<'a> RowCandidate<'a> {
         let slot = self.columns.position(&Column::Status).and_then(|at| self.cells.slots.get(at));
         let span =
             slot.map(|slot| slot.trimmed(self.text)).filter(|cell| !cell.is_empty()).unwrap_or(line.span);
-        let message = if is_void(cell) {
+        let message = if is_empty_or_dash(cell) {
             "this row has no status".to_owned()
         } else if self.status.state != State::Unknown {
             format!("this row says `{}`, but its result is still `(pending)`", shorten(&unescape(cell), 40))

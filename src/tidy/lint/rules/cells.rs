@@ -155,7 +155,7 @@ pub static EXTRA_CELLS: Rule = Rule {
         let text = input.document.text();
         let mut edits = Vec::new();
         for cells in FixTarget::rows(rows).map(|row| &input.document.rows[row].cells) {
-            edits.extend(row::seal(text, cells));
+            edits.extend(row::escape_surplus_pipes(text, cells));
             let after_last_pipe = cells.slots.last().map_or(0, |last| last.end() + 1);
             let empty_cells = Span::new(after_last_pipe, cells::extent(text, cells.line).end());
             if !empty_cells.is_empty() {

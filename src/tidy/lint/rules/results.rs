@@ -8,7 +8,7 @@ use crate::base::text::shorten;
 use crate::family::Child;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::DoubtCause;
-use crate::markdown::read::id::is_void;
+use crate::markdown::read::id::is_empty_or_dash;
 use crate::markdown::read::marker::Marker;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::status::{State, Status};
@@ -96,7 +96,7 @@ pub static CLOSED_WITHOUT_RESULT: Rule = Rule {
         let closed = input
             .readable_children()
             .filter(|child| child.status().is_closed() && child.has_column(&Column::Result));
-        let bare = closed.filter(|child| is_void(input.document.standing(child.row).1));
+        let bare = closed.filter(|child| is_empty_or_dash(input.document.standing(child.row).1));
         bare.map(|child| {
             Violation::of_cell(
                 child,
@@ -120,7 +120,7 @@ pub static OPEN_WITH_RESULT: Rule = Rule {
         "| a | 09:00 | Audit | closed | Clean |\n",
     ),
     check: |input| {
-        let has_result = |cell: &str| !is_void(cell) && !Marker::opens(cell);
+        let has_result = |cell: &str| !is_empty_or_dash(cell) && !Marker::opens(cell);
         let open = input
             .readable_children()
             .filter(|child| child.is_open() && child.row.by_status.is_plain() && child.result().is_some());

@@ -48,7 +48,7 @@ fn a_child_that_lies_beside_its_session_takes_its_brief_from_the_call() {
     ]);
     let mut lines = job(&[edit("09:01", "a.rs")], "Done");
     lines[0]["sessionId"] = "s1".into();
-    scene.write_in("agent-old.jsonl", &scene.0.root, &lines);
+    scene.add_dates("agent-old.jsonl", &scene.0.root, &lines);
     assert_eq!(scene.import(), ["old accepted 1: Done"]);
     let shown = scene.show("old");
     assert_eq!(shown["brief"], "Old layout");

@@ -190,7 +190,7 @@ fn a_workflow_is_the_parent_of_an_agent_that_began_before_it_was_reported() {
     let mut launch = returned("09:01", "w");
     launch["toolUseResult"] = json!({"taskId": "w", "runId": "r", "summary": "Audit"});
     scene.root("s1", &scene.0.root, &[launch]);
-    scene.write_in("s1/subagents/workflows/r/agent-a.jsonl", &scene.0.root, &job(&[], "Done"));
+    scene.add_dates("s1/subagents/workflows/r/agent-a.jsonl", &scene.0.root, &job(&[], "Done"));
     scene.0.write(scene.path("s1/subagents/workflows/r/agent-a.meta.json").to_str().unwrap(), "{}");
     assert_eq!(scene.import(), ["w running 1: ", "w/a submitted 1: Done"]);
     let journal = json!({"type": "result", "agentId": "a", "result": "Done"});

@@ -19,7 +19,7 @@ fn a_session_belongs_to_the_project_of_its_folder() {
     ];
     for (n, folder) in folders.iter().enumerate() {
         scene.root(&format!("s{n}"), folder, &[ask("08:59", "Go")]);
-        scene.write_in(&format!("s{n}/subagents/agent-a{n}.jsonl"), folder, &job(&[], "Done"));
+        scene.add_dates(&format!("s{n}/subagents/agent-a{n}.jsonl"), folder, &job(&[], "Done"));
     }
     let threads = |words: &str| {
         let found = scene.0.ok(&format!("import --json {words}")).json();

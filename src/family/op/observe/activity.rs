@@ -46,12 +46,12 @@ pub fn apply<'a>(
         row.note.conversation = view.conversation.map(str::to_owned);
     }
     let step = match change.position {
-        Some(position) if position.is_correction => row.correct(&change.news),
+        Some(position) if position.is_correction => row.correct(&change.activity),
         _ => row.step(change),
     };
     let mut note = row.note;
     note.attempt.turn_number = change.position.map(|position| position.turn).or(note.attempt.turn_number);
-    match change.news {
+    match change.activity {
         // A list can lag behind the ending that the host has reported.
         Activity::Alive if !note.attempt.has_ended && note.attempt.answer.is_none() => {
             decision.changes.listed.push((child.id().clone(), view.conversation.map(str::to_owned)));
@@ -73,7 +73,7 @@ pub fn apply<'a>(
         note.host = view.host.map(str::to_owned).or(note.host);
     }
     if let (Activity::Started | Activity::Ended(_) | Activity::Failed(_), Some(turn)) =
-        (&change.news, &change.turn)
+        (&change.activity, &change.turn)
         && !note.attempt.turns.contains(turn)
     {
         note.attempt.turns.push(turn.clone());
@@ -94,8 +94,8 @@ pub fn apply<'a>(
 }
 
 /// The transition that an activity makes within one attempt.
-fn step_for(news: &Activity) -> Option<&'static Step> {
-    Some(match news {
+fn step_for(activity: &Activity) -> Option<&'static Step> {
+    Some(match activity {
         Activity::Started | Activity::Progressed(..) => &WORKS,
         Activity::Alive => &FOUND,
         Activity::Waiting(_) => &WAITS,
@@ -137,7 +137,7 @@ impl ReportedRow<'_> {
         if !change.may_be_late || !is_resumed || self.is_this_turn(change) {
             return false;
         }
-        let Activity::Delivered(text) = &change.news else { return true };
+        let Activity::Delivered(text) = &change.activity else { return true };
         let is_earlier_result = substance(text.as_deref()).is_some_and(|result| {
             self.note.earlier_results.contains(&result) && self.child.result().as_deref() != Some(&result)
         });
@@ -157,7 +157,7 @@ impl ReportedRow<'_> {
         let child = self.child;
         let is_new_turn =
             change.turn.is_some() && !self.note.attempt.turns.is_empty() && !self.is_this_turn(change);
-        match &change.news {
+        match &change.activity {
             Activity::Started if self.has_ended() => {
                 (!self.is_this_turn(change)).then(|| (Action::Retry, self.begin_next_attempt()))
             }
@@ -180,27 +180,29 @@ impl ReportedRow<'_> {
             Activity::Partial(why) if self.is_accepted_by_host() => {
                 Some((Action::Close, self.end_badly(State::Partial, why)))
             }
-            news if step_for(news).is_some_and(|step| step.allows(child.state())) => self.move_by(news),
+            activity if step_for(activity).is_some_and(|step| step.allows(child.state())) => {
+                self.move_by(activity)
+            }
             _ => None,
         }
     }
 
     /// Applies an activity in place of what an earlier import made of the present attempt.
-    fn correct(&mut self, news: &Activity) -> Option<RowMove> {
+    fn correct(&mut self, activity: &Activity) -> Option<RowMove> {
         let attempt = &mut self.note.attempt;
-        let summary = substance(news.clone().text_mut().map(|text| text.as_str()));
+        let summary = substance(activity.clone().text_mut().map(|text| text.as_str()));
         attempt.answer.take_if(|answer| Some(&answer.summary) != summary.as_ref());
         attempt.has_ended = false;
         attempt.accepted_as = None;
-        self.move_by(news)
+        self.move_by(activity)
     }
 
     /// The change that an activity makes within the present attempt.
-    fn move_by(&mut self, news: &Activity) -> Option<RowMove> {
+    fn move_by(&mut self, activity: &Activity) -> Option<RowMove> {
         let child = self.child;
         let standing = child.standing();
         let running = standing.moved_to(State::Running);
-        match news {
+        match activity {
             Activity::Waiting(text) => {
                 let attempt = &mut self.note.attempt;
                 attempt.is_waiting = true;
