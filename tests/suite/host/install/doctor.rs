@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// Runs the command that `doctor` gives for its first fault.
+/// Runs the command that `doctor` gives for its first problem.
 fn follow_advice(project: &Project) {
     let said = project.run("doctor").exits(1).out;
     project.ok(said.split_once("run `famfile ").unwrap().1.split_once('`').unwrap().0);
