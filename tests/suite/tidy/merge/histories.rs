@@ -283,6 +283,7 @@ fn a_rebased_fold_replaces_the_copy_that_an_earlier_pick_left() {
 #[test]
 fn notes_of_replaced_copies_that_both_sides_wrote_do_not_conflict() {
     let mut repository = Repository::new();
+    repository.commit(&[vec![Step::Rename("c")]]);
     let changes = [vec![Step::Rename("a"), Step::Rename("b")]];
     assert!(repository.diverge_and_join(&changes, &[vec![Step::Fold]], Join::Merge));
     // The archive now has copies of both rows. Our fold replaces both, and so does theirs, with one more difference to note.
