@@ -169,12 +169,17 @@ fn insertions(document: &Document, targets: &TargetTables, records: &[Record]) -
 }
 
 /// The offset at which new sections go. That is the end of the section with the last row, so that text below that row
-/// stays under its own heading.
+/// stays under its own heading. Subsections that follow are passed over too, since a new `##` heading would adopt them.
 pub fn place_for_sections(document: &Document) -> usize {
     let length = document.text().len();
     let tables = document.tables.iter().filter(|table| !table.is_stray);
     let last = tables.map(|table| table.last.start()).max().unwrap_or(length);
-    document.sections.iter().map(|section| section.end).find(|&end| end > last).unwrap_or(length)
+    let mut sections = document.sections.iter().skip_while(|section| section.end <= last);
+    let Some(with_last_row) = sections.next() else { return length };
+    let is_subsection = |section: &&Section| {
+        section.topic == Topic::Other && section.heading.is_some_and(|heading| heading.level > 2)
+    };
+    sections.take_while(is_subsection).last().unwrap_or(with_last_row).end
 }
 
 /// Groups `records` by the table that they go to, in the order in which each table first comes up.

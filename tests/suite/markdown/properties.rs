@@ -275,3 +275,11 @@ fn no_command_gets_an_open_child_in_any_shape_past_check() {
         }
     }
 }
+
+#[test]
+fn a_new_section_of_children_does_not_adopt_the_rows_of_a_subsection() {
+    let project =
+        Project::with(family(&[open("a")]) + "\n### Second wave\n\nThese came later.\n\n" + &open("b"));
+    project.ok("spawn a1 Work --parent a");
+    assert_eq!(outline(&project.family()), ["a/a1:open", "a:open", "b:open"]);
+}
