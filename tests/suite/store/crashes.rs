@@ -23,7 +23,11 @@ fn run_and_kill(command: &mut Command, delay: Option<Duration>) -> bool {
     const KILLED: Option<i32> = if cfg!(windows) { Some(1) } else { None };
     let mut writer = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     if let Some(delay) = delay {
-        std::thread::sleep(delay);
+        // Where a process is slow to start, as under Wine, waiting on after it has ended would add up to minutes.
+        let deadline = Instant::now() + delay;
+        while Instant::now() < deadline && writer.try_wait().unwrap().is_none() {
+            std::thread::sleep(delay / 16);
+        }
         writer.kill().unwrap();
     }
     let status = writer.wait().unwrap();
@@ -41,6 +45,13 @@ fn hook(project: &Project, event: &str, id: &str, answer: &str) -> Command {
     let mut command = project.command("hook claude --lock-timeout 0");
     command.stdin(File::open(project.root.join("payload.json")).unwrap());
     command
+}
+
+/// Wine refuses to rename over a file that is open, so a reader that never pauses holds up every save.
+fn let_writers_in() {
+    if cfg!(windows) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 /// Counts a thread as finished even if it panics, so that one which waits for it does not wait for ever.
@@ -113,6 +124,7 @@ fn no_acknowledged_write_is_lost_and_no_reader_sees_a_false_all_closed() {
             );
             assert!((0..20).all(|n| family.get(&format!("t{n}").as_str().into()).is_some()));
             doubted.extend(ids_in_doubt(&family));
+            let_writers_in();
         }
         doubted
     };
@@ -161,6 +173,7 @@ fn a_row_that_is_unfolded_and_folded_by_writers_that_get_killed_is_always_read_o
         if thread == 0 {
             while finished.load(Ordering::Relaxed) == 0 {
                 assert_whole();
+                let_writers_in();
             }
             return;
         }
