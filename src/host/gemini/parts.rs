@@ -12,7 +12,7 @@ const EDITORS: &[&str] = &["write_file", "replace", "edit", "notebook_edit"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-pub struct MessagePart<'a> {
+pub struct GeminiPart<'a> {
     text: Json<'a>,
     thought: Json<'a>,
     function_call: Option<Function<'a>>,
@@ -42,18 +42,18 @@ pub fn call(id: Json<'_>, name: Json<'_>, arguments: Json<'_>) -> TranscriptEntr
 }
 
 /// The id and the arguments of each call of `tool` among `parts`.
-pub fn calls_of<'a>(tool: &str, parts: &[MessagePart<'a>]) -> Vec<(&'a str, Json<'a>)> {
+pub fn calls_of<'a>(tool: &str, parts: &[GeminiPart<'a>]) -> Vec<(&'a str, Json<'a>)> {
     let calls = parts.iter().filter_map(|part| part.function_call.as_ref());
     calls.filter(|call| call.name.word() == tool).map(|call| (call.id.word(), call.args)).collect()
 }
 
 /// What the parts say, apart from the model's thoughts.
-pub fn text(parts: &[MessagePart<'_>]) -> String {
+pub fn text(parts: &[GeminiPart<'_>]) -> String {
     parts.iter().filter(|part| !part.thought.is_true()).filter_map(|part| part.text.text()).collect()
 }
 
 /// The calls and the results among `parts`.
-pub fn calls(parts: &[MessagePart<'_>]) -> Vec<TranscriptEntry> {
+pub fn calls(parts: &[GeminiPart<'_>]) -> Vec<TranscriptEntry> {
     let result = |function: &Function<'_>| {
         // A command that fails, or that times out, is no error of its tool's.
         let output = function.response.output.0;
@@ -71,7 +71,7 @@ pub fn calls(parts: &[MessagePart<'_>]) -> Vec<TranscriptEntry> {
         };
         TranscriptEntry::Result { id: function.id.word().to_owned(), outcome }
     };
-    let entry = |part: &MessagePart<'_>| {
+    let entry = |part: &GeminiPart<'_>| {
         let called =
             part.function_call.as_ref().map(|function| call(function.id, function.name, function.args));
         called.or(part.function_response.as_ref().map(result))

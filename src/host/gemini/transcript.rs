@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Gemini;
-use super::parts::{self, MessagePart};
+use super::parts::{self, GeminiPart};
 use super::tool::{TOOL, call_alias, ending_in};
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo};
 use crate::family::receipt::Tokens;
@@ -27,7 +27,7 @@ struct Raw<'a> {
     r#type: Json<'a>,
     id: Json<'a>,
     timestamp: Json<'a>,
-    content: MessageContent<MessagePart<'a>>,
+    content: MessageContent<GeminiPart<'a>>,
     tokens: Option<RawUsage>,
     model: Json<'a>,
     tool_calls: Vec<ToolCall<'a>>,
@@ -130,8 +130,7 @@ impl ToolCall<'_> {
             "error" => entries.push(result(CallOutcome::of_error(self.result.0))),
             "cancelled" => entries.push(result(CallOutcome::Refused)),
             "success" => {
-                entries
-                    .extend(parts::calls(&self.result.parse::<Vec<MessagePart<'_>>>().unwrap_or_default()));
+                entries.extend(parts::calls(&self.result.parse::<Vec<GeminiPart<'_>>>().unwrap_or_default()));
                 entries.push(result(CallOutcome::Succeeded));
             }
             _ => {}

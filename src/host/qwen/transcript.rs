@@ -13,7 +13,7 @@ use super::Qwen;
 use crate::base::text::one_line;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, ChildSelector};
 use crate::family::receipt::Tokens;
-use crate::host::gemini::parts::{self, MessagePart};
+use crate::host::gemini::parts::{self, GeminiPart};
 use crate::host::notification::Notification;
 use crate::host::payload::read_json_file;
 use crate::host::setup::{InstallScope, InstallSite};
@@ -120,7 +120,7 @@ struct Raw<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Message<'a> {
-    parts: Vec<MessagePart<'a>>,
+    parts: Vec<GeminiPart<'a>>,
 }
 
 #[derive(Default, Deserialize)]
