@@ -38,6 +38,35 @@ fn strict_says_why_it_refuses() {
 }
 
 #[test]
+fn each_count_of_one_family_holds_over_all_families() {
+    for (steps, verdict, refusal) in [
+        (&[][..], "1 still open", ""),
+        (&["close a broke --failed"], "all children closed (1 failed)", "1 failed"),
+        (&["cancel a unwanted"], "all children closed (1 cancelled)", "1 cancelled"),
+        (&["detach a"], "all attached children closed", "1 detached"),
+    ] {
+        let project = Project::new();
+        project.all(&[
+            "spawn a Audit --thread fine",
+            "close a fine --thread fine",
+            "spawn a Audit --thread t",
+        ]);
+        for step in steps {
+            project.ok(&format!("{step} --thread t"));
+        }
+        project.run("check --all --strict").exits(1).says(&format!("2 families: {verdict}")).says(refusal);
+    }
+
+    let project = Project::with(family(&[row("a", "closed", "")]));
+    project.all(&[
+        "spawn a Audit --thread t",
+        "close a broke --failed --thread t",
+        "dismiss a --reason old --thread t",
+    ]);
+    project.run("check --all --strict").exits(1).says("1 with no plain success").says("1 dismissed");
+}
+
+#[test]
 fn the_stop_hook_speaks_up_about_a_deleted_file() {
     let project = Project::new();
     start(&project, "s", "a");
