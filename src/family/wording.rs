@@ -34,6 +34,7 @@ pub fn is_in_a_cell(table: &str, text: &str) -> bool {
     let runs: Vec<&str> =
         lower_case.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()).collect();
     let Some(rarest) = rarest(&runs, table) else { return table.contains(text) };
+    let other_runs: Vec<&str> = runs.iter().copied().filter(|run| *run != rarest).collect();
     let finder = memmem::Finder::new(rarest);
     // Lowering ASCII alone is many times quicker, and is enough unless another letter has two cases.
     let has_other_cases = lower_case.chars().any(|c| !c.is_ascii() && c.is_lowercase());
@@ -41,7 +42,7 @@ pub fn is_in_a_cell(table: &str, text: &str) -> bool {
     pieces(table).map(lower).any(|piece| {
         let mut cells = finder.find_iter(piece.as_bytes()).map(|at| cell_around(&piece, at));
         cells.any(|cell| {
-            runs.iter().all(|run| cell.contains(run)) && have_a_key_in_common(&keys(cell), &wanted)
+            other_runs.iter().all(|run| cell.contains(run)) && have_a_key_in_common(&keys(cell), &wanted)
         })
     })
 }

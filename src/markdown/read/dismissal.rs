@@ -30,6 +30,10 @@ pub struct Dismissal {
 impl Dismissal {
     /// The Markdown of the status cell `cell` before its dismissal, and that dismissal, if it has one.
     pub fn split(cell: &str) -> Option<(&str, Self)> {
+        // Nearly every status is one word.
+        if cell.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            return None;
+        }
         let (shown, _) = comment::split_trailing(cell);
         // A dismissal that has been commented out is none.
         let first_comment = comment::ranges(shown).first().map_or(shown.len(), |range| range.start);

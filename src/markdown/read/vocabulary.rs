@@ -102,11 +102,8 @@ pub const LONGEST_PHRASE: usize = 4;
 
 /// The meaning of `entry`, which must be in lower case and without spaces.
 pub fn meaning(entry: &str) -> Option<Meaning> {
-    static MEANINGS: LazyLock<HashMap<&str, Meaning>> = LazyLock::new(|| {
-        let mut senses = HashMap::with_capacity(entries().count());
-        senses.extend(entries());
-        senses
-    });
+    static MEANINGS: LazyLock<HashMap<&str, Meaning>> =
+        LazyLock::new(|| HashMap::from_iter(entries().collect::<Vec<_>>()));
     MEANINGS.get(entry).copied()
 }
 
