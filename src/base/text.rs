@@ -128,6 +128,7 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let most_typos = length.div_ceil(4).min(3).min(length.saturating_sub(1));
     candidates
         .into_iter()
+        // This quick test goes by bytes, of which one mistyped character may add or remove three.
         .filter(|candidate| candidate.len().abs_diff(typed.len()) <= 3 * most_typos)
         .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= most_typos)

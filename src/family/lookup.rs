@@ -1,7 +1,7 @@
 //! Indexes that find rows by brief, claims, input or worker.
 //!
 //! A batch may ask thousands of times, so each index is built on first use and then updated as rows are staged.
-//! Folded rows are indexed separately, and only if a search of the archive's text suggests a match.
+//! Folded rows, which are in the archive, are indexed separately, and only if a search of the archive's text suggests a match.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;

@@ -64,7 +64,7 @@ pub fn event_line(event: &Event) -> String {
         line += &format!(": {}", words(text));
     }
     for (name, value) in &event.details {
-        // An earlier event shows the text that this one replaced. If a person typed it instead, the JSON has it.
+        // The `replaced…` details repeat earlier text, so only `show --json` gives them.
         if !name.starts_with("replaced") && Some(value) != text && value.is_string() {
             line += &format!("; {name} {}", words(value));
         }

@@ -1,6 +1,6 @@
 //! Merges three versions of a family on disk, as git asks of a merge driver: the base, ours and theirs.
 //!
-//! The result replaces our file. Whatever goes wrong, it must never be our side alone, which could pass the gate.
+//! The result replaces our file. Whatever goes wrong, it must never be our side alone, which could pass `check`.
 
 use std::path::Path;
 use std::time::Duration;
@@ -28,7 +28,7 @@ pub struct DriverRun<'a> {
 impl DriverRun<'_> {
     /// Merges the files, and gives what ours held before.
     ///
-    /// Git takes whatever is in our file for the result, even after a failure, and our side alone could pass the gate.
+    /// Git takes whatever is in our file for the result, even after a failure, and our side alone could pass `check`.
     /// So files that can be read but not merged are saved whole, as one conflict.
     pub fn run(&self) -> Result<(String, Merged)> {
         let real = fs::resolve(self.paths.ours)?;
@@ -74,6 +74,7 @@ impl DriverRun<'_> {
         };
         let texts =
             texts.zip(names).map(|(text, name)| text.map_err(|error| error.in_file(name))).transpose()?;
+        // For a family file these are its archive in the three commits, and for an archive its family file.
         let companions = match self.tracked {
             Some(tracked) => {
                 let found = Merging { tracked, their_path: self.paths.theirs, bytes }.companions();

@@ -1,4 +1,7 @@
 //! A refusal as an error. Each names the row's state, what is missing, and the call that would be right.
+//!
+//! Three numbers guard against a stale caller. An *attempt* counts the runs of one row, an *epoch* counts the restarts of
+//! the parent agent, and a *candidate* is a hash of one submitted result.
 
 use super::next::{advice, step_call};
 use crate::base::advice::{Advice, Call};
@@ -123,10 +126,12 @@ fn remedy(refusal: &Refusal<'_>, child: Child<'_>) -> Advice {
         | Refusal::Overlap { clash: Clash { holder, .. }, .. } => {
             match [*holder].into_iter().chain(holder.live_descendants()).find(|row| row.is_open()) {
                 Some(open) => next_for(open),
+                // A failed row keeps its claim, since it may have left its files half changed.
                 None => on("once its work is safe, run ", "release", holder.id(), "--evidence TEXT"),
             }
         }
         Refusal::InputProblem(InputProblem { id: input, cause }) => {
+            // The artifact's digest and the `outdated_by` mark are cells, so emptying the cell ends the check on it.
             match cause {
                 inputs::InputProblemKind::NotAccepted(_) => {
                     next_for(child.family.get(input).unwrap_or(child))
@@ -200,7 +205,9 @@ fn ending(child: Child<'_>) -> String {
 
 /// What is safe to do about `child` instead.
 fn next_for(child: Child<'_>) -> Advice {
-    match Next::of(child, &Claims::of(child.family), false) {
+    // A refusal has no clock, so it takes no child for stale.
+    let is_stale = false;
+    match Next::of(child, &Claims::of(child.family), is_stale) {
         Some(next) => Advice::words(format!("next for {}: ", child.id())).then(advice(&next, child)),
         None => Advice::words(format!("{} needs nothing more", child.id())),
     }

@@ -11,7 +11,7 @@ pub struct Client {
     pub encoding: Encoding,
     pub takes_snippets: bool,
     pub nests_symbols: bool,
-    /// Whether it takes an action with its edits. famfile has no commands to offer one that does not.
+    /// Whether it takes code actions that carry their own edits. If not, it is offered none.
     pub takes_actions: bool,
     /// Its entry in `/proc`, where there is one to watch.
     process: Option<PathBuf>,

@@ -68,7 +68,7 @@ impl GeminiSettings<'_> {
         ))
     }
 
-    /// The problem that the host does not trust this folder. `moved_to` is where a variable has put the list of
+    /// The problem that the host does not trust this folder. `moved_to` is where an environment variable has put the list of
     /// trusted folders, and `asks_by_default` says whether the host checks trust unless told not to.
     pub fn trust_problem(&self, moved_to: Option<PathBuf>, asks_by_default: bool) -> Option<SetupProblem> {
         if !self.switch(InstallScope::User, "/security/folderTrust/enabled").unwrap_or(asks_by_default) {

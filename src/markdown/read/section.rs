@@ -111,6 +111,7 @@ pub fn children_of(words: &str) -> Option<(Id, &str)> {
         remark.unwrap_or(rest.strip_suffix(':').unwrap_or(rest).len())
     });
     let id = rest[..end].trim_end();
+    // In `**perf:**` the colon is inside the emphasis, and no part of the id.
     let id = if wrapped.is_some() && id.ends_with(":**") { id[2..].trim_end_matches([':', '*']) } else { id };
     Some((Id::from_cell(id)?, rest[end..].trim_matches(|c: char| c == ':' || c.is_whitespace())))
 }

@@ -2,6 +2,15 @@
 //!
 //! Only headings and table headers are added here. Rows and prose are merged into them by later steps. Nothing is removed
 //! that still holds a row, or that our side has changed.
+//!
+//! A section may be in the indented form, where it stands inside another section's table, below its parent's row:
+//!
+//! ```text
+//! | perf | … | open | (pending) |
+//!   ## Children of perf
+//!   | trace | … | closed | Saved |
+//! | docs | … | open | (pending) |
+//! ```
 
 use super::layout::{Layout, NamedSection, TableName};
 use super::three::Three;
@@ -18,6 +27,7 @@ use crate::markdown::write::{insert_block, verify};
 /// `merged` with the headings and empty tables that it lacks, for each section that they added or changed.
 pub fn add(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document> {
     let Three { base, theirs, .. } = layouts;
+    // `merged` began as our side. Its sections are named as the base's are, so that they can be compared.
     let ours = base.layout_of(&merged);
     // The blocks of lines to insert, each with its offset in `merged`.
     let mut blocks: Vec<(usize, Vec<String>)> = Vec::new();
@@ -61,8 +71,12 @@ fn last_section_above(new: &NamedSection, shared: usize, ours: &Layout<'_>, thei
     let stays_above = |section: &&NamedSection| {
         let is_indented =
             section.heading.is_some_and(|heading| heading.line.indent(ours.document.text()) > 0);
-        let is_alike = level(section) >= level(new) && (section.is_under_a_row() || !new.is_under_a_row());
-        is_indented || (is_alike && theirs.section(&section.name).is_none())
+        let is_added_by_us = theirs.section(&section.name).is_none();
+        // Below a heading of a higher rank, `new` would become its subsection.
+        let outranks_new = level(section) < level(new);
+        // A `Children of` section stays with the tables, above a section such as `Notes`.
+        let belongs_below_new = new.is_under_a_row() && !section.is_under_a_row();
+        is_indented || (is_added_by_us && !outranks_new && !belongs_below_new)
     };
     shared + ours.sections[shared + 1..].iter().take_while(stays_above).count()
 }
@@ -72,6 +86,7 @@ fn last_section_above(new: &NamedSection, shared: usize, ours: &Layout<'_>, thei
 fn header(document: &Document, table: &Table) -> [String; 3] {
     let text = document.text();
     let own = table.header.as_ref().and_then(|header| {
+        // Only that form calls its first column `grandchild-id`.
         let is_indented_form = header.names.slots.iter().any(|name| is_grandchild_id(name.of(text)));
         if is_indented_form {
             return None;
@@ -121,6 +136,7 @@ pub fn remove(merged: Document, layouts: &Three<Layout<'_>>) -> Result<Document>
             edits.extend(headers.map(|cells| Edit::delete(cells.line.extent_with_gap(text))));
         } else if section.tables.iter().all(|&at| is_dropped(at))
             && base.section(&section.name).is_some_and(|old| words(base, old) == words(&ours, section))
+            // A heading that shares its line with other text cannot be deleted by line.
             && section.heading.is_some_and(|heading| heading.line.whole)
         {
             edits.push(Edit::delete(Span::new(gap_start(text, section.span.start()), section.span.end())));

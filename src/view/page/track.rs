@@ -52,8 +52,11 @@ pub fn attempts(child: Child<'_>, events: &[Event], now: Stamp) -> Vec<AttemptLa
         match (event.from, track.latest()) {
             // The event added the row, so any earlier events are of a deleted row that had the same id.
             (None, _) => track = LaneBuilder::default(),
+            // If the lane is not in the state that the event starts from, a hand edit moved the row in between.
             (Some(from), Some((earlier, since))) => track.infer(earlier, from, since),
+            // The history begins in the middle of the child's life, so the state before this event is inferred.
             (Some(from), None) => {
+                // The event of a `revise` or a `retry` has the new attempt's number, but leaves the attempt before it.
                 let is_rerun =
                     to == State::Running && (from == State::Submitted || from.status().is_closed());
                 let earlier = if is_rerun { (number - 1).max(1) } else { number };
@@ -61,6 +64,7 @@ pub fn attempts(child: Child<'_>, events: &[Event], now: Stamp) -> Vec<AttemptLa
             }
         }
         // A hook or an import may notice a loss months later. The child was then lost from the last that was heard of it.
+        // The `lost` command is another matter: its caller says that contact is lost now.
         let is_noticed_late =
             to == State::Indeterminate && event.from == Some(State::Running) && event.action != Action::Lost;
         let at = match track.latest() {
