@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -17,11 +17,23 @@ fn moment(usual: Duration, n: usize) -> Option<Duration> {
     (!n.is_multiple_of(3)).then(|| usual.mul_f64((n as f64 * 0.618).fract() * 2.0))
 }
 
+/// Starts `command`. While other processes are being killed, Wine now and then fails to start one, so that is tried again.
+fn start(command: &mut Command) -> Child {
+    const ERROR_INTERNAL_ERROR: i32 = 1359;
+    for _ in 0..5 {
+        match command.spawn() {
+            Err(error) if cfg!(windows) && error.raw_os_error() == Some(ERROR_INTERNAL_ERROR) => {}
+            started => return started.unwrap(),
+        }
+    }
+    panic!("{command:?} does not start");
+}
+
 /// Runs `command`, and kills it after `delay` if there is one. True if it succeeded first. It may not fail by itself.
 fn run_and_kill(command: &mut Command, delay: Option<Duration>) -> bool {
     /// A process that is killed has no exit code, except on Windows.
     const KILLED: Option<i32> = if cfg!(windows) { Some(1) } else { None };
-    let mut writer = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut writer = start(command.stdout(Stdio::null()).stderr(Stdio::null()));
     if let Some(delay) = delay {
         // Where a process is slow to start, as under Wine, waiting on after it has ended would add up to minutes.
         let deadline = Instant::now() + delay;
