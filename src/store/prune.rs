@@ -48,7 +48,7 @@ pub fn remove_family<Reason>(
         return Ok(PruneOutcome::Kept(reason));
     }
     before_removal()?;
-    Sidecar::of(path).remove_private_folders()?;
+    Sidecar::of(path).remove_private_folder()?;
     for file in own_files(path) {
         match fault::point("remove").and_then(|()| std::fs::remove_file(&file)) {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {

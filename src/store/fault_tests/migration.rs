@@ -61,8 +61,8 @@ fn every_answer_and_receipt_reads_whole_before_during_and_after() {
             assert_eq!(all_that_is_kept(&store), expected, "{release} {failing:?}");
             let sidecar = Sidecar::of(store.path());
             assert!(!sidecar.has_unmigrated_text(), "{release} {failing:?}");
-            sidecar.remove_private_folders().unwrap();
+            sidecar.remove_private_folder().unwrap();
         }
-        Sidecar::of(store.path()).remove_private_folders().unwrap();
+        Sidecar::of(store.path()).remove_private_folder().unwrap();
     }
 }

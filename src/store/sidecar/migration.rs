@@ -28,7 +28,7 @@ impl Sidecar {
     /// Migrates `family`, unless that has been done. The caller holds its lock.
     pub fn migrate(&self, family: &Family) -> Result<()> {
         let is_done =
-            || self.private_folders().is_none_or(|folders| folders.used.last() == Some(&folders.own));
+            || self.private_folders().is_none_or(|folders| folders.last_used.as_ref() == Some(&folders.own));
         if !self.folder.is_dir() || self.folder.is_symlink() || is_done() {
             return Ok(());
         }

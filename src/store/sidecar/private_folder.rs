@@ -5,8 +5,9 @@
 //!
 //! - `PROJECT` is a digest of the identity of the project's root folder, and `FAMILY` of the path from there. So the name
 //!   outlasts a rename of the project and a wipe of its work tree, and a copy of the project has another.
-//! - A pointer beside the family names the folders that it has used. If the name has changed after all, as after a move
-//!   to another disk, the last of them is read too, until a write has copied it.
+//! - A pointer beside the family names the folder that it last used. If the name has changed after all, as in a copy or
+//!   after a move to another disk, that folder is read too, until a write has copied it. It is never removed from here,
+//!   since the original family may still use it.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -48,8 +49,8 @@ struct Owner {
 #[derive(Debug)]
 pub(super) struct PrivateFolders {
     pub own: PrivateFolder,
-    /// Those that the pointer names, the latest last.
-    pub used: Vec<PrivateFolder>,
+    /// The one that the pointer names, if there is a pointer.
+    pub last_used: Option<PrivateFolder>,
     owner: Owner,
 }
 
@@ -126,13 +127,6 @@ impl PrivateFolder {
         last_line(&self.path.join(OWNER))
     }
 
-    /// Whether its family is still where it was, and points here. Another family that points here is then a copy.
-    fn is_in_use(&self) -> bool {
-        self.owner().is_some_and(|owner| {
-            Sidecar::of(&owner.project.join(owner.family)).pointer().last() == Some(self)
-        })
-    }
-
     /// The paths of all that is in it.
     pub(super) fn files(&self) -> Vec<PathBuf> {
         std::fs::read_dir(&self.path).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
@@ -153,9 +147,8 @@ impl PrivateFolder {
 }
 
 impl Sidecar {
-    fn pointer(&self) -> Vec<PrivateFolder> {
-        let keys: Option<Vec<[String; 2]>> = self.readable(POINTER).and_then(|path| last_line(&path));
-        keys.into_iter().flatten().filter_map(PrivateFolder::named).collect()
+    fn pointer(&self) -> Option<PrivateFolder> {
+        PrivateFolder::named(last_line(&self.readable(POINTER)?)?)
     }
 
     pub(super) fn has_private_folder(&self) -> bool {
@@ -176,13 +169,13 @@ impl Sidecar {
         let owner = Owner::of(&self.family, self.folder_cache.as_deref())?;
         let family_key = fingerprint(owner.family.as_os_str().as_encoded_bytes());
         let own = PrivateFolder::named([project_key(&owner.project)?, family_key])?;
-        Some(self.private.get_or_init(|| Arc::new(PrivateFolders { own, used: self.pointer(), owner })))
+        Some(self.private.get_or_init(|| Arc::new(PrivateFolders { own, last_used: self.pointer(), owner })))
     }
 
     /// The folder that was used last, if that is not the family's own.
     pub(super) fn earlier_private_folder(&self) -> Option<&PrivateFolder> {
         let folders = self.private_folders()?;
-        folders.used.last().filter(|folder| **folder != folders.own)
+        folders.last_used.as_ref().filter(|folder| **folder != folders.own)
     }
 
     /// The family's private folder, which is made if it is missing.
@@ -200,13 +193,11 @@ impl Sidecar {
         Ok(&own.path)
     }
 
-    /// Makes the family's own private folder the latest that the pointer names.
+    /// Makes the pointer name the family's own private folder.
     pub(super) fn point_to_own_folder(&self) -> io::Result<()> {
         let Some(folders) = self.private_folders() else { return Ok(()) };
         fs::fault::point("pointer")?;
-        let earlier = folders.used.iter().filter(|folder| **folder != folders.own);
-        let keys: Vec<&[String; 2]> = earlier.chain([&folders.own]).map(|folder| &folder.key).collect();
-        private::replace(&self.folder.join(POINTER), &serde_json::to_vec(&keys)?)
+        private::replace(&self.folder.join(POINTER), &serde_json::to_vec(&folders.own.key)?)
     }
 
     /// The places in the state folder at which the file `name` may be, the likeliest first.
@@ -228,13 +219,9 @@ impl Sidecar {
         self.wherever_kept(name).find(|path| path.is_file())
     }
 
-    /// Removes what the state folder has of this family.
-    pub fn remove_private_folders(&self) -> Result<()> {
-        let Some(folders) = self.private_folders() else { return Ok(()) };
-        for folder in folders.used.iter().filter(|folder| !folder.is_in_use()) {
-            folder.remove()?;
-        }
-        folders.own.remove()
+    /// Removes the family's own private folder.
+    pub fn remove_private_folder(&self) -> Result<()> {
+        self.private_folders().map_or(Ok(()), |folders| folders.own.remove())
     }
 }
 

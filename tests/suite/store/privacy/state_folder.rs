@@ -168,3 +168,26 @@ fn an_import_leaves_alone_a_family_that_is_no_threads() {
     project.write("home/.claude/projects/none", "");
     project.unchanged("import", 0);
 }
+
+#[test]
+fn pruning_a_copy_leaves_the_text_of_an_original_that_has_moved() {
+    let project = Project::new();
+    let run = |folder: &str, words: &str| {
+        Ran::of(project.command(words).current_dir(project.root.join(folder)), b"")
+    };
+    fs::create_dir_all(project.root.join("first/.git")).unwrap();
+    for event in ["SubagentStart", "SubagentStop"] {
+        let payload = json!({
+            "session_id": "s", "cwd": project.root.join("first"), "hook_event_name": event,
+            "agent_id": "a", "agent_type": "scout", "last_assistant_message": ANSWER,
+        });
+        Ran::of(&mut project.command("hook claude"), payload.to_string().as_bytes()).exits(0);
+    }
+    copy_folder(&project.root.join("first"), &project.root.join("copy"));
+    fs::rename(project.root.join("first"), project.root.join("renamed")).unwrap();
+    run("copy", "cancel a Unwanted --thread s").exits(0);
+    run("copy", "prune --older-than 0s --force").exits(0).says("removed 1");
+    run("renamed", "show a --result --thread s").exits(0).says("is private");
+    fs::remove_dir_all(project.root.join("renamed/.famfile")).unwrap();
+    run("renamed", "check --all --allow-missing").exits(2);
+}
