@@ -143,8 +143,12 @@ fn secret_in_url(url: &str) -> Option<Range<usize>> {
         None if authority[start..].bytes().all(|byte| byte.is_ascii_digit()) || url.starts_with('[') => {
             return None;
         }
-        // People leave a slash in a password unescaped.
-        None => url.find('@')?,
+        // People leave a slash in a password unescaped. It then runs to the last `@` before the path.
+        None => {
+            let first = url.find('@')?;
+            let path = url[first..].find('/').map_or(url.len(), |at| first + at);
+            url[..path].rfind('@')?
+        }
     };
     let password = url.get(start..end)?;
     (!super::values::is_placeholder(password)).then_some(start..end)

@@ -42,6 +42,9 @@ fn a_value_is_masked_for_what_stands_before_it() {
     for case in [
         "postgres://admin:«hunter2»@db.example.org:5432/prod",
         "redis://:«p@ss»@cache and amqp://u:«a/b»@queue",
+        "postgres://u:«hun/ter2@hunter2»@db/x/@scope",
+        "| PASSWORD | «hunter2hunter2» |",
+        "| db | `API_KEY` | `«a1b2c3d4e5»` | set |",
         "https://hooks.slack.com/services/«T000/B000/abcdefgh1234»",
         "curl -H 'Authorization: Bearer «abcdefgh»' example.org",
         "Authorization: Basic «dXNlcjpwYXNz»",
@@ -95,6 +98,7 @@ fn hashes_ids_code_and_sentences_stay() {
         "GITHUB_TOKEN: missing",
         "let token = lexer.next_token(); password: Option<String>; token::Kind",
         "if password == other1",
+        "| password | status |\n| token | 120 |\n| secret | src/auth.rs |\n| PASSWORD | rotated 2026 |",
         "Hard-coded secret: src/config.rs:12",
         "CACHE_KEY=9f86d081884c7d65",
         "sk-learn-pipeline-for-2026 task-Zq81mXw4Lr07TbVc52NkHy39 npm_config_registry",

@@ -51,7 +51,8 @@ pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
         }
         let candidate = after_scheme(text, &place)
             .or_else(|| after_program_flag(text, &place, program?))
-            .or_else(|| after_name(text, &place));
+            .or_else(|| after_name(text, &place))
+            .or_else(|| in_next_cell(text, &place));
         at = place.end;
         if let Some(Candidate { value, is_secret }) = candidate {
             // A short value that is no secret is searched again, since it may be a name itself, as in `token: PASSWORD=x`.
@@ -160,6 +161,26 @@ fn after_name(text: &str, place: &Range<usize>) -> Option<Candidate> {
     let is_count =
         kind == SecretKind::Token && word.len() < 8 && word.bytes().all(|byte| byte.is_ascii_digit());
     Some(Candidate { value, is_secret: is_secret && !is_count })
+}
+
+/// The cell after the one that holds only the secret's name at `place`, in a row of a table.
+///
+/// A header has the same form, as in `| password | status |`, so the value must be one word that is not prose.
+fn in_next_cell(text: &str, place: &Range<usize>) -> Option<Candidate> {
+    let is_padding = |c: char| matches!(c, ' ' | '*' | '`');
+    let after = run_from(text, place.end, is_padding).end;
+    if !text[after..].starts_with('|') || !text[..place.start].trim_end_matches(is_padding).ends_with('|') {
+        return None;
+    }
+    let kind = kind_of(&text[place.clone()])?;
+    let start = run_from(text, after + 1, is_padding).end;
+    let value = run_from(text, start, |c| !c.is_whitespace() && !matches!(c, '|' | '`'));
+    let word = &text[value.clone()];
+    let rest = &text[run_from(text, value.end, is_padding).end..];
+    let fills_its_cell = rest.is_empty() || rest.starts_with(['|', '\n', '\r']);
+    let is_long_enough = word.len() >= if kind == SecretKind::Token { 8 } else { 6 };
+    let is_secret = fills_its_cell && is_long_enough && !is_prose(word) && !is_code(word);
+    Some(Candidate { value, is_secret })
 }
 
 /// What a name such as `DB_PASSWORD`, `apiKey` or `--client-secret` holds, if that is a secret.
