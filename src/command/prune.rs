@@ -18,14 +18,13 @@ use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::text::{one_line, shorten, some_of};
 use crate::family::Child;
-use crate::family::authorship::has_notes;
 use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::stamp::Stamp;
 use crate::render::words::short_age;
 use crate::render::{Output, Render, Terminal};
 use crate::store::Loaded;
 use crate::store::index::Location;
-use crate::store::prune::{PruneOutcome, remove_family};
+use crate::store::prune::{PruneOutcome, has_work_of_a_person, remove_family};
 use crate::store::sidecar::private_folder::PrivateFolder;
 use crate::view::family::saved_at;
 
@@ -233,7 +232,7 @@ impl PruneArgs {
             Some(KeepReason::Open)
         } else if family.all_rows().any(Child::holds_claim) {
             Some(KeepReason::Claim)
-        } else if has_notes(family) {
+        } else if has_work_of_a_person(loaded) {
             Some(KeepReason::Notes)
         } else {
             None

@@ -1,12 +1,14 @@
-//! Whether a family holds anything that famfile would not have written.
+//! Whether a family holds anything that a person wrote or decided.
 //!
-//! `prune` asks this before it deletes one, so each line must be recognised as famfile's own. Whatever is not, including
-//! any form that a later release adds and this module has not learnt, counts as a person's.
+//! `prune` asks this before it deletes one, so each line must be recognised as famfile's own, and each row must be as
+//! the history recorded it. Whatever is not, including a row that the history does not know, counts as a person's.
 
 use std::collections::HashSet;
 
-use super::Family;
+use super::event::{Action, Event, cells_of};
 use super::fold::summary::Generated;
+use super::op::observe::{FROM_HOOK, FROM_TRANSCRIPT};
+use super::{Child, Family};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::dismissal::Dismissal;
@@ -29,6 +31,25 @@ pub fn has_notes(family: &Family) -> bool {
         let own: HashSet<usize> = own_lines(document, archive).iter().map(|line| line.number).collect();
         lines(document.text()).any(|line| !own.contains(&line.number) && !content(document, line).is_empty())
     })
+}
+
+/// Whether `row` holds just what the history last recorded of it. Its family must have loaded the row's past.
+pub fn is_as_recorded(row: Child<'_>) -> bool {
+    let Some(recorded) = row.row_history() else { return false };
+    row.timeline().is_some_and(|timeline| !timeline.was_closed_by_hand)
+        && recorded.latest.state == row.state()
+        && recorded.latest.attempt.max(1) == row.attempt()
+        && recorded.cells == cells_of(&row.record(), row.spawned_at())
+        && recorded.text == row.result().unwrap_or_default()
+}
+
+/// Whether `event` is a command's correction of a row that had ended, such as `close --amend`.
+pub fn is_correction(event: &Event) -> bool {
+    let source = event.detail("source").or(event.detail("evidence"));
+    let is_from_host = matches!(source, Some(FROM_HOOK | FROM_TRANSCRIPT)) || event.action == Action::Hook;
+    let was_closed = event.from.is_some_and(|from| from.status().is_closed());
+    let changes_result = event.detail("replaced").is_some() || event.from != Some(event.to);
+    was_closed && event.to.status().is_closed() && changes_result && !is_from_host
 }
 
 fn content(document: &Document, line: Line) -> &str {

@@ -141,8 +141,9 @@ fn a_removal_that_is_cut_short_leaves_a_family_for_the_next_one() {
     };
     let (store, _) = with_private_folder();
     let steps = inject(0..0, || remove(&store).unwrap()).1;
-    assert_eq!(steps, ["lock", "remove", "remove", "remove", "remove"]);
-    for failing in failures(steps.len()) {
+    assert_eq!(steps, ["lock", "remove", "remove", "remove", "remove", "remove"]);
+    // The last step only removes the marker, once the family has gone.
+    for failing in failures(steps.len() - 1) {
         let (store, log) = with_private_folder();
         assert!(inject(failing.clone(), || remove(&store)).0.is_err());
         assert!(rows(&store).contains(&"last open".to_owned()), "{failing:?}");

@@ -253,20 +253,31 @@ fn a_hook_that_is_killed_keeps_the_whole_answer_or_leaves_the_row_running() {
 fn a_prune_that_is_killed_spares_open_families_and_leaves_nothing_that_the_next_one_misses() {
     const PRUNE: &str = "prune --older-than 30d --lock-timeout 1s";
     let project = Project::new();
-    let write_old = |thread: &str, rows: &[String]| {
+    // Rows that the history does not know would be a person's, so the files are made by commands.
+    let made_by = |commands: &[&str]| {
+        let original = Project::new();
+        original.all(commands);
+        [
+            original.text().replace("2026-03-10T09:45:00Z\n", "2026-01-05T09:00:00Z\n"),
+            original.read("subagents.history.jsonl"),
+        ]
+    };
+    let finished = made_by(&["spawn a Work", "close a Done"]);
+    let write_old = |thread: &str, [text, history]: &[String; 2]| {
         let path = format!(".famfile/{thread}/subagents.md");
-        project.write(&path, family(rows).replace("2026-03-10", "2026-01-05"));
+        project.write(&path, text);
+        project.write(&format!(".famfile/{thread}/subagents.history.jsonl"), history);
         project.write(&format!(".famfile/{thread}/subagents.kept/a.1.md"), "The whole answer");
         project.write(&format!(".famfile/{thread}/subagents.kept/a.child.jsonl"), "{}");
         let file = File::options().write(true).open(project.root.join(path)).unwrap();
         file.set_modified(std::time::UNIX_EPOCH).unwrap();
     };
-    write_old("working", &[open("a")]);
+    write_old("working", &made_by(&["spawn a Work"]));
     let spared = project.files();
     let (mut usual, mut kills) = (Duration::ZERO, 0);
     for n in 0..18 {
         for thread in 0..30 {
-            write_old(&format!("t{thread}"), &[closed("a")]);
+            write_old(&format!("t{thread}"), &finished);
         }
         let began = Instant::now();
         kills += usize::from(!run_and_kill(&mut project.command(PRUNE), moment(usual / 2, n)));
@@ -274,9 +285,9 @@ fn a_prune_that_is_killed_spares_open_families_and_leaves_nothing_that_the_next_
             usual = began.elapsed();
         }
         project.ok(PRUNE).says("working");
-        // A kill just after the last file has gone can leave that family's lock file, which is empty.
+        // A kill just after the last file has gone can leave that family's lock file and its marker.
         let mut left = project.files();
-        left.retain(|name, _| !name.ends_with(".lock"));
+        left.retain(|name, _| !name.ends_with(".lock") && !name.ends_with(".pruning"));
         assert!(left == spared, "{n}: {:?}", left.keys());
     }
     assert!(kills > 0);

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::family::Child;
-use crate::family::event::{Action, Event, cells_of};
+use crate::family::authorship::is_as_recorded;
+use crate::family::event::{Action, Event};
 use crate::family::op::observe::{ConversationRows, FROM_HOOK, FROM_TRANSCRIPT};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
@@ -45,18 +46,11 @@ fn author_of(row: Child<'_>, is_imported: bool, events: &[Event]) -> Author {
             author = source;
         }
     }
-    if first.action == Action::Spawn && is_as_recorded(row) { author } else { Author::Person }
+    if first.action == Action::Spawn && is_untouched(row) { author } else { Author::Person }
 }
 
-/// Whether `row` holds just what the history last recorded of it.
-fn is_as_recorded(row: Child<'_>) -> bool {
-    let Some(recorded) = row.row_history() else { return false };
+/// Whether `row` is as the history recorded it, and has no comment or remark.
+fn is_untouched(row: Child<'_>) -> bool {
     let record = row.record();
-    row.timeline().is_some_and(|timeline| !timeline.was_closed_by_hand)
-        && recorded.latest.state == row.state()
-        && recorded.latest.attempt.max(1) == row.attempt()
-        && recorded.cells == cells_of(&record, row.spawned_at())
-        && recorded.text == row.result().unwrap_or_default()
-        && record.get(&Column::Comment).is_empty()
-        && trim_remark(record.remark()).is_empty()
+    is_as_recorded(row) && record.get(&Column::Comment).is_empty() && trim_remark(record.remark()).is_empty()
 }

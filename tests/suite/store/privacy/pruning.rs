@@ -35,6 +35,8 @@ fn whatever_a_person_added_keeps_the_family_until_force() {
         (FAMILY, "| closed |", "| closed (legal wants this) |"),
         (FAMILY, "| Done |", "| Done <!-- ask first --> |"),
         (FAMILY, "| Done |", "| Done | a cell too many |"),
+        (FAMILY, "| Done |", "| Done, but I checked it myself |"),
+        (FAMILY, "| Work |", "| Work on the old API |"),
         (FAMILY, "| role |", "| my notes |"),
         (FAMILY, "## Children\n", "## Children\n\nTo roll back, run X.\n"),
         (FAMILY, "**Parent (you)**: t", "**Parent (you)**: t (on call)"),
@@ -54,6 +56,28 @@ fn whatever_a_person_added_keeps_the_family_until_force() {
             prune(&project, "--force").says("removed 1");
         }
     }
+}
+
+#[test]
+fn an_amendment_a_title_and_a_row_that_the_history_does_not_know_keep_a_family() {
+    const IMPORTED: &str = ".famfile/7c1f02ab/subagents.md";
+    let reason_after = |edit: &dyn Fn(&Project)| {
+        let project = Project::new();
+        project.keep_the_example_session();
+        project.ok("import");
+        edit(&project);
+        prune(&project, "--json").json()["kept"][0]["reason"].clone()
+    };
+    assert_eq!(reason_after(&|_| {}), serde_json::Value::Null);
+    assert_eq!(
+        reason_after(&|project| drop(project.ok("close a41 Wrong --amend --thread 7c1f02ab"))),
+        "notes"
+    );
+    let retitle =
+        |project: &Project| project.write(IMPORTED, project.read(IMPORTED).replacen(" — ", " — Keep: ", 1));
+    assert_eq!(reason_after(&retitle), "notes");
+    let forget = |project: &Project| project.write(".famfile/7c1f02ab/subagents.history.jsonl", "");
+    assert_eq!(reason_after(&forget), "notes");
 }
 
 #[test]
