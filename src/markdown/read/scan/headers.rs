@@ -36,7 +36,7 @@ impl Scanner<'_> {
         }
         let lines_read = if delimiter.is_some() { LinesRead::Two } else { LinesRead::One };
         let columns = self.family_columns(line, &names, delimiter.is_some());
-        let is_exempt = self.exemption == Exemption::Pending;
+        let is_exempt = self.exemption == Exemption::NextBlock;
         match columns {
             Some(columns) if !is_exempt && self.may_start_here(&columns, open_section) => {
                 self.exemption = Exemption::None;
@@ -99,7 +99,7 @@ impl Scanner<'_> {
         names.iter().any(|name| Marker::opens(name))
             || (statuses > 0 && has_time)
             || (is_like_a_row
-                && self.exemption != Exemption::Pending
+                && self.exemption != Exemption::NextBlock
                 && names.iter().any(|name| signs::is_value(name)))
     }
 

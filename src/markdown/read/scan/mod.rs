@@ -166,7 +166,7 @@ impl Scanner<'_> {
         self.document.settings.read(words);
         self.section().has_aside = true;
         if is_exemption(words) {
-            self.exemption = Exemption::Pending;
+            self.exemption = Exemption::NextBlock;
         }
     }
 

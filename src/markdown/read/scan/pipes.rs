@@ -133,8 +133,11 @@ impl<'a> Scanner<'a> {
     /// Reads `line` as prose. `has_time` says that it has a time where a row would, which raises a doubt.
     fn prose_with_pipes(&mut self, line: Line, cells: &[&str], has_time: bool) {
         let doubts = self.document.doubts.len();
-        let context =
-            if self.exemption == Exemption::Pending { TableContext::Exempt } else { TableContext::Elsewhere };
+        let context = if self.exemption == Exemption::NextBlock {
+            TableContext::Exempt
+        } else {
+            TableContext::Elsewhere
+        };
         // A header that has lost its delimiter, or stands in a quote, still says what the lines below it are.
         let is_header = ForeignTable::new(cells, TableContext::Elsewhere).tracks_children();
         if is_header && context == TableContext::Exempt {

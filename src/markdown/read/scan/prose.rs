@@ -22,7 +22,7 @@ impl Scanner<'_> {
         let content = line.trimmed(self.text);
         let is_item = list_item(content).is_some();
         let is_exempt = match self.exemption {
-            Exemption::Pending => is_item,
+            Exemption::NextBlock => is_item,
             Exemption::List => is_item || line.indent(self.text) > 0,
             Exemption::None => false,
         };

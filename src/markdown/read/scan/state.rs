@@ -21,7 +21,7 @@ use crate::markdown::syntax::line::Line;
 pub enum Exemption {
     None,
     /// The comment was the last thing read, and applies to the block that comes next.
-    Pending,
+    NextBlock,
     /// It applies to the list that is being read.
     List,
 }
@@ -144,7 +144,7 @@ impl<'a> Scanner<'a> {
 
     /// Whether a comment exempts the block that starts now. That uses the comment up.
     pub fn take_exemption(&mut self) -> bool {
-        std::mem::replace(&mut self.exemption, Exemption::None) == Exemption::Pending
+        std::mem::replace(&mut self.exemption, Exemption::None) == Exemption::NextBlock
     }
 
     /// Fields count only above the first family table.

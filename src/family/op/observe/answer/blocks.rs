@@ -30,7 +30,7 @@ pub struct AnswerBlock {
 pub struct PlainLine {
     pub text: String,
     /// Whether any of it was code or in bold.
-    pub is_marked: bool,
+    pub has_code_or_bold: bool,
 }
 
 /// The blocks of `answer`, as far as a result could come from.
@@ -56,7 +56,7 @@ struct Splitter<'a> {
     /// The part of the source that the line being read covers, and the marks within it.
     span: Option<Range<usize>>,
     marks: Vec<Range<usize>>,
-    is_marked: bool,
+    has_code_or_bold: bool,
     is_verbatim: bool,
 }
 
@@ -106,7 +106,7 @@ impl Splitter<'_> {
         let is_a_name = text.starts_with("__") && text.chars().all(|c| c.is_ascii_lowercase() || c == '_');
         if !follows_a_name && !is_a_name {
             self.note_marks(range, width);
-            self.is_marked |= width == 2;
+            self.has_code_or_bold |= width == 2;
         }
     }
 
@@ -114,7 +114,7 @@ impl Splitter<'_> {
         self.extend(range.clone());
         let width = self.source[range.clone()].bytes().take_while(|&byte| byte == b'`').count();
         self.note_marks(range, width);
-        self.is_marked = true;
+        self.has_code_or_bold = true;
     }
 
     /// Leaves only the text of a link that is written `[text](address)`.
@@ -140,14 +140,14 @@ impl Splitter<'_> {
         let text: String = characters.filter(|(at, _)| !is_mark(span.start + at)).map(|(_, c)| c).collect();
         // Emphasis can end on a later line.
         self.marks.retain(|mark| mark.end > span.end);
-        let is_marked = std::mem::take(&mut self.is_marked);
-        self.add_line(&text, is_marked);
+        let has_code_or_bold = std::mem::take(&mut self.has_code_or_bold);
+        self.add_line(&text, has_code_or_bold);
     }
 
     /// A line with no letter or digit, such as a brace, says nothing.
-    fn add_line(&mut self, text: &str, is_marked: bool) {
+    fn add_line(&mut self, text: &str, has_code_or_bold: bool) {
         if text.contains(char::is_alphanumeric) {
-            self.lines.push(PlainLine { text: one_line(text), is_marked });
+            self.lines.push(PlainLine { text: one_line(text), has_code_or_bold });
         }
     }
 

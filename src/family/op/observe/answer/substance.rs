@@ -89,8 +89,8 @@ fn is_specific(paragraph: &AnswerBlock) -> bool {
         text.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default();
     let opens_with_token = first_word.len() > 3 && first_word.chars().all(|c| c.is_ascii_uppercase());
     let sentence = last_sentence(&text);
-    let is_marked = paragraph.lines.iter().any(|line| line.is_marked) && !announces(paragraph);
-    opens_with_token || is_marked || sentence.contains(|c: char| c.is_ascii_digit())
+    let has_code_or_bold = paragraph.lines.iter().any(|line| line.has_code_or_bold) && !announces(paragraph);
+    opens_with_token || has_code_or_bold || sentence.contains(|c: char| c.is_ascii_digit())
 }
 
 fn last_sentence(text: &str) -> &str {
