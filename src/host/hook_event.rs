@@ -16,7 +16,7 @@ pub struct HookEvent {
     pub conversation: String,
     /// A folder in the project. Without one, the working directory is meant.
     pub folder: Option<PathBuf>,
-    /// The host's process, if the host says it. It tells two terminals apart when both are cleared at once.
+    /// The host's process, if the host says it. It tells two terminals apart when both run `/clear` at once.
     pub process: Option<String>,
     /// What has happened to the root conversation, if anything.
     pub session_event: SessionEvent,

@@ -16,6 +16,8 @@ use crate::view::usage::{UsageGroup, UsageSummary};
 const WIDEST: usize = 110;
 /// The width of all the columns of figures.
 const FIGURES_WIDTH: usize = 52;
+/// The width of the last two of them, whose headings take a second line.
+const CACHE_COLUMNS_WIDTH: usize = 14;
 
 /// The columns to fill on `terminal`.
 pub fn screen_width(terminal: Terminal) -> usize {
@@ -45,7 +47,7 @@ pub fn table(summary: &UsageSummary, most_groups: usize, width: usize) -> String
     );
     let mut lines = vec![
         Styled::default()
-            .padded(name_width + FIGURES_WIDTH - 14)
+            .padded(name_width + FIGURES_WIDTH - CACHE_COLUMNS_WIDTH)
             .and(DIM, format!("{:>7}{:>7}", "cache", "cache")),
         Styled::default().and(DIM, heading).padded(name_width).and(DIM, headings),
     ];

@@ -55,7 +55,8 @@ impl<'a> Scanner<'a> {
         )
     }
 
-    /// `line` read with the columns of the table `owner`, or with the default columns.
+    /// `line` read with the columns of the table `owner`, or with the default columns. A table with no header of its own
+    /// borrows one, and the table that has the header is its owner.
     fn read(&self, line: Line, owner: Option<usize>) -> RowCandidate<'a> {
         RowCandidate::new(
             self.text,
@@ -109,16 +110,19 @@ impl<'a> Scanner<'a> {
         let has_family_shape = |candidate: &RowCandidate<'_>| {
             let is_open_at_a_time =
                 candidate.status.is_clearly_open() && signs::is_time(candidate.cell(&Column::Spawned));
-            Marker::opens(candidate.cell(&Column::Result))
-                || (is_open_at_a_time
-                    && table.status.is_some_and(|at| Some(at) != candidate.columns.position(&Column::Status)))
+            // If the open word is not in this table's own status column, the line was written for a family's table.
+            let family_status = candidate.columns.position(&Column::Status);
+            let is_in_another_column = table.status.is_some_and(|at| Some(at) != family_status);
+            Marker::opens(candidate.cell(&Column::Result)) || (is_open_at_a_time && is_in_another_column)
         };
+        // A `(pending)` counts anywhere but below a `famfile: not children` comment.
         let is_pending = table.context != TableContext::Exempt && self.is_pending_outside_a_row(line);
         let section = self.nesting.current().section;
         if is_pending || candidates.iter().any(has_family_shape) || table.says_open(cells) {
             self.unreadable(line, foreign::MESSAGE, foreign::REMEDY);
             self.sections_in_doubt.insert(section);
         } else if table.is_unclosed(cells) {
+            // It names a child without calling it open or closed. That is a doubt only if the id turns out to have no row.
             let id = cells.get(table.id).and_then(|cell| Id::from_cell(cell)).unwrap_or_else(|| "".into());
             self.document.mentions.push(Mention {
                 line,

@@ -1,6 +1,7 @@
 //! Lint rules on a row's status and result: the status must be known, and the result must fit it.
 //!
-//! The one fix changes how a status is spelt, and never what it means.
+//! The one fix changes how a status is spelt, and never what it means. A rule's `point` is its place in
+//! `lint --checklist`.
 
 use super::rewrite::change;
 use crate::base::advice::Remedy;
@@ -67,6 +68,7 @@ fn has_another_spelling(child: Child<'_>) -> bool {
 /// `partial` moves to the start of the result.
 fn respelt(child: Child<'_>) -> Record {
     let mut record = child.record();
+    // The standing is the state with its attempt. A marker such as `(partial)` holds it, and `result` is what follows that.
     let (standing, result) = child.document.standing(child.row);
     let cell = StatusCell::read(record.get(&Column::Status)).respelt();
     // The new word and the old remark may read as a different status. `set_status` then keeps the remark in a comment.
@@ -75,7 +77,9 @@ fn respelt(child: Child<'_>) -> Record {
     } else {
         record.set_status(child.status());
     }
-    if record.standing().0 != standing {
+    // The old word may have said more than the new one, as `partial` says more than `closed-failed`. A marker then says it.
+    let (new_standing, _) = record.standing();
+    if new_standing != standing {
         record.set(Column::Result, standing.cell(result));
     }
     record

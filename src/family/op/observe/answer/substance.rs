@@ -65,11 +65,15 @@ fn opening_chatter(blocks: &[AnswerBlock]) -> usize {
     let leads_up = |(place, paragraph): &(usize, &AnswerBlock)| {
         let next = blocks.get(place + 1);
         let exclaims = after_exclamation(&whole_text(paragraph)).is_some();
+        // In plain prose the first paragraph is usually the finding. It is passed over only if it is like "Got it! That
+        // settles it.": an exclamation with no facts, and shorter than the paragraph that it introduces.
         if !is_before_structure {
             return exclaims
                 && !is_specific(paragraph)
                 && next.is_some_and(|next| whole_text(next).len() > whole_text(paragraph).len());
         }
+        // Before a heading, a rule or a list, only facts keep it, as in "All 14 tests pass." Even those do not keep
+        // "Perfect! I read all 14 files." above a rule, since models draw one between their chatter and their report.
         let is_before_rule = next.is_some_and(|next| next.kind == BlockKind::Rule);
         !is_specific(paragraph) || (is_before_rule && (exclaims || announces(paragraph)))
     };
