@@ -30,8 +30,8 @@ const ROUNDS: usize = 101;
 /// The median milliseconds from sending a whole new text to having its diagnostics.
 fn after_an_edit(work: &Work, text: &str) -> f64 {
     let mut server = work.famfile("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut output) =
-        (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+    let mut input = server.stdin.take().unwrap();
+    let mut output = BufReader::new(server.stdout.take().unwrap());
     let uri = format!("file://{}", work.folder.path().join("subagents.md").display());
     let notification =
         |method: &str, params: Value| Message::from(Notification::new(method.to_owned(), params));

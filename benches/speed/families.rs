@@ -58,8 +58,9 @@ pub fn awkward(bytes: usize) -> Vec<(&'static str, String, i32)> {
         format!("{HEAD}{HEADER}| a | | Work | open | (pending) |\n| b | | Work | closed | {result} |\n")
     };
     let columns = |cell: &dyn Fn(usize) -> String| (0..bytes / 24).map(cell).collect::<String>();
-    let (names, rules, cells) =
-        (columns(&|n| format!(" c{n} |")), columns(&|_| "---|".into()), columns(&|n| format!(" v{n} |")));
+    let names = columns(&|n| format!(" c{n} |"));
+    let rules = columns(&|_| "---|".into());
+    let cells = columns(&|n| format!(" v{n} |"));
     vec![
         ("one long line", with_result("word ".repeat(bytes / 5)), 1),
         ("a cell of pipes", with_result("x|".repeat(bytes / 2)), 2),

@@ -14,7 +14,8 @@ use std::process::Command;
 use self::work::{FAMFILE, Work, floor, medians, ratio, tenfold};
 
 fn floors() {
-    let (usual, archive) = (families::wide(50, &|_| false), families::archive(10_000));
+    let usual = families::wide(50, &|_| false);
+    let archive = families::archive(10_000);
     let file = ("subagents.md", usual.as_str());
     // The write that makes a history or an archive also asks git whether the family is ignored. That is timed apart.
     let history = ("subagents.history.jsonl", "");
@@ -33,10 +34,12 @@ fn floors() {
             &[(".famfile/s/subagents.md", &usual), ("stdin", &payload.to_string())],
         )
     };
-    let (read, write) = (Work::new(floor("read"), "-", &[file]), Work::new(floor("write"), "-", &[file]));
-    let (check, close) =
-        (Work::new(FAMFILE, "check", &[file]), Work::new(FAMFILE, "close task-10 Ported", &[file, history]));
-    let (start, stop) = (hook("SubagentStart", "task-new"), hook("SubagentStop", "task-10"));
+    let read = Work::new(floor("read"), "-", &[file]);
+    let write = Work::new(floor("write"), "-", &[file]);
+    let check = Work::new(FAMFILE, "check", &[file]);
+    let close = Work::new(FAMFILE, "close task-10 Ported", &[file, history]);
+    let start = hook("SubagentStart", "task-new");
+    let stop = hook("SubagentStop", "task-10");
     let spawn =
         Work::new(FAMFILE, "spawn task-new Work", &[file, history, ("subagents.archive.md", &archive)]);
     let failures = families::with_failures(50);

@@ -20,7 +20,8 @@ for path in pathlib.Path('home').rglob('*.jsonl'):
 /// Writes a transcript of about `bytes`. Each step is a reply with a call, and a result of about 2 KB, which the host writes twice.
 fn write_transcript(path: &Path, folder: &Path, bytes: usize) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
-    let (mut file, mut written) = (BufWriter::new(File::create(path).unwrap()), 0);
+    let mut file = BufWriter::new(File::create(path).unwrap());
+    let mut written = 0;
     let output = "    let total = rows.iter().map(|row| row.cost(\"eur\")).sum::<u64>();\n".repeat(30);
     let usage = json!({"input_tokens": 12, "output_tokens": 340, "cache_read_input_tokens": 56_000, "cache_creation_input_tokens": 780});
     let line = |kind: &str, step: usize, message| {
@@ -29,7 +30,8 @@ fn write_transcript(path: &Path, folder: &Path, bytes: usize) {
     };
     writeln!(file, "{}", line("user", 0, json!({"content": "Port the importer"}))).unwrap();
     for step in 1.. {
-        let (id, source) = (format!("toolu_{step:024}"), folder.join(format!("src/{}.rs", step % 40)));
+        let id = format!("toolu_{step:024}");
+        let source = folder.join(format!("src/{}.rs", step % 40));
         let (tool, input) = match step % 3 {
             0 => ("Bash", json!({"command": "cargo test --quiet"})),
             1 => ("Read", json!({"file_path": source})),
@@ -80,7 +82,8 @@ fn hook(bytes: usize) -> Work {
 
 /// `count` sessions, each with a root of `bytes` and four children of half as much. They ran in `folder`, or else in the work's own.
 fn with_sessions(mut work: Work, count: usize, bytes: usize, folder: Option<&Path>) -> Work {
-    let (own, sessions) = (work.folder.path().canonicalize().unwrap(), work.folder.path().join(SESSIONS));
+    let own = work.folder.path().canonicalize().unwrap();
+    let sessions = work.folder.path().join(SESSIONS);
     for session in 0..count {
         let root = sessions.join(format!("s{session}.jsonl"));
         write_transcript(&root, folder.unwrap_or(&own), bytes);
@@ -183,7 +186,8 @@ pub fn all() {
         work.made = made;
         work
     };
-    let (first, again) = (import(100, Some(".famfile"), None), import(100, None, None));
+    let first = import(100, Some(".famfile"), None);
+    let again = import(100, None, None);
     let foreign = import(100, None, Some(Path::new("/elsewhere")));
     let python =
         with_sessions(Work::new("python3", "load.py", &[("load.py", LOAD_EACH_LINE)]), 100, MB, None);

@@ -272,7 +272,8 @@ impl Project {
 
     /// Puts `examples/session` where Claude Code would have kept it, had it run in this project.
     pub fn keep_the_example_session(&self) {
-        let (examples, folder) = (repository().join("examples"), serde_json::json!(self.root).to_string());
+        let examples = repository().join("examples");
+        let folder = serde_json::json!(self.root).to_string();
         for file in files_under(&examples.join("session")) {
             let text = fs::read_to_string(&file).unwrap().replace("\"/project", folder.trim_end_matches('"'));
             self.write(

@@ -112,7 +112,8 @@ impl Model {
         text: Text,
         candidate: Option<String>,
     ) -> (Op, Option<Row>) {
-        let (row, id) = (self.rows[at], famfile::Id::from(format!("t{at}").as_str()));
+        let row = self.rows[at];
+        let id = famfile::Id::from(format!("t{at}").as_str());
         let is = |states: &[State]| states.contains(&row.state);
         let to = |state: State| Row { state, detached: row.detached && !state.status().is_closed(), ..row };
         let again = Row { state: Running, attempt: row.attempt + 1, detached: false, ..row };

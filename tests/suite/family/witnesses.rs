@@ -88,7 +88,8 @@ fn a_deleted_file_is_no_missing_one_and_its_rows_can_be_ended() {
 fn a_rename_or_a_line_in_the_summary_is_a_persons_own_edit() {
     let project = Project::new();
     project.all(&["spawn a Audit", "spawn b Count", "close a fine"]);
-    let (text, summary) = (project.text(), "\n## Completed (summary)\n\n");
+    let text = project.text();
+    let summary = "\n## Completed (summary)\n\n";
     let without: String = text.split_inclusive('\n').filter(|line| !line.starts_with("| b |")).collect();
     for (edited, code) in [
         (text.replace("| b |", "| count |"), 1),
@@ -324,7 +325,8 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 fn op(step: Step, id: &str, store: &Store) -> Option<Op> {
-    let (text, id) = (|| "the same words".parse().unwrap(), famfile::Id::from(id));
+    let text = || "the same words".parse().unwrap();
+    let id = famfile::Id::from(id);
     let attempt = store.read().ok().and_then(|family| Some(family.get(&id)?.attempt()));
     let mut assignment = Assignment::new(id.clone(), text());
     let mut closing =
@@ -355,7 +357,8 @@ proptest! {
         let project = Project::new();
         let store = Store::at(project.file()).with_clock(now());
         project.ok("init");
-        let (mut copies, mut open) = (vec![project.text()], [false; 3]);
+        let mut copies = vec![project.text()];
+let mut open = [false; 3];
         for (step, child) in steps {
             let id = format!("t{child}");
             match (step, op(step, &id, &store)) {

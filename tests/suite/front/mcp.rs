@@ -254,8 +254,8 @@ fn a_server_outside_the_clients_roots_uses_the_first_of_them() {
         let stray = Project::with(family(&[open("stray")]));
         let roots = [&project.root].into_iter().chain(is_inside.then_some(&stray.root));
         let roots = json!({"roots": Vec::from_iter(roots.map(|root| json!({"uri": format!("file://{}", root.display())})))});
-        let (mut client, mut call) =
-            (Client::started(&stray, "mcp"), json!({"name": "check", "arguments": {}}));
+        let mut client = Client::started(&stray, "mcp");
+        let mut call = json!({"name": "check", "arguments": {}});
         let id = if is_modern {
             call["_meta"] = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {"roots": {}}});
             assert_eq!(

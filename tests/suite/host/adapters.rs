@@ -39,8 +39,10 @@ impl Session {
 
     /// The whole payload of an event that happens now.
     fn payload(&self, (name, fields): &Event) -> Value {
-        let (root, second) = (&self.project.root, self.clock.replace(self.clock.get() + 1));
-        let (time, transcript) = (format!("2026-03-10T09:00:{second:02}Z"), root.join(self.transcript()));
+        let root = &self.project.root;
+        let second = self.clock.replace(self.clock.get() + 1);
+        let time = format!("2026-03-10T09:00:{second:02}Z");
+        let transcript = root.join(self.transcript());
         let common = match self.host {
             "opencode" => json!({"hook_event_name": name, "session": "root", "directory": root}),
             "copilot" if name.contains("agentS") => {

@@ -43,10 +43,8 @@ fn settings_that_the_host_would_reject_are_refused_by_install_and_named_by_docto
         let project = Project::new();
         project.ok(&format!("install {host}"));
         let installed = project.read(file);
-        let (commented, trailing) = (
-            installed.replacen('{', "{ // mine", 1),
-            installed.trim_end().trim_end_matches('}').trim_end().to_owned() + ",}",
-        );
+        let commented = installed.replacen('{', "{ // mine", 1);
+        let trailing = installed.trim_end().trim_end_matches('}').trim_end().to_owned() + ",}";
         for (text, is_taken) in [(commented, takes_comments), (trailing, false)] {
             project.write(file, text);
             project.unchanged(&format!("install {host}"), if is_taken { 0 } else { 2 });
@@ -121,7 +119,8 @@ proptest! {
 
     #[test]
     fn waves_in_one_batch_start_the_rows_that_they_would_one_by_one(lines in prop::collection::vec(line(), 40)) {
-        let (singly, together) = (Project::with(family(&[])), Project::with(family(&[])));
+        let singly = Project::with(family(&[]));
+let together = Project::with(family(&[]));
         let mut taken = Vec::new();
         for line in lines {
             let ran = singly.run(&format!("{line} --json"));

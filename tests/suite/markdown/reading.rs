@@ -174,7 +174,8 @@ fn a_comment_hides_nothing_past_its_end() {
 
 #[test]
 fn a_row_appended_in_another_encoding_is_a_doubt() {
-    let (file, row) = (family(&[closed("a")]) + "\n## Notes\n\nText.\n", open("bb"));
+    let file = family(&[closed("a")]) + "\n## Notes\n\nText.\n";
+    let row = open("bb");
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     let even = format!("{row}{}", "\n".repeat(row.len() % 2));
     for bytes in [

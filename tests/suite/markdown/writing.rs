@@ -126,7 +126,9 @@ fn the_stamp_keeps_a_remark_and_a_persons_words() {
 
 #[test]
 fn rows_without_a_header_get_one_above_their_run_when_they_need_a_column() {
-    let (a, b, c) = (open("a"), open("b"), open("c"));
+    let a = open("a");
+    let b = open("b");
+    let c = open("c");
     let project = Project::with(format!("{HEAD}{a}\nA remark.\n\n{b}{c}{}", section("a", &[open("a1")])));
     project.write("out.md", "done");
     project.ok("close c ok --artifact out.md");

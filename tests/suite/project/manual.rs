@@ -129,8 +129,8 @@ fn each_command_has_an_example_that_works() {
         assert!(example.starts_with(&format!("famfile {name}")), "{name}");
         let (project, (setting, code)) = (Project::new(), setting_of(&name));
         batch(&project, setting).exits(0);
-        let (payload, run) =
-            (r#"{"session_id": "s", "hook_event_name": "Stop"}"#, r#"{"status": "running"}"#);
+        let payload = r#"{"session_id": "s", "hook_event_name": "Stop"}"#;
+        let run = r#"{"status": "running"}"#;
         let files = [
             ("payload.json", payload),
             (".agent/runs/R-1.json", run),

@@ -226,7 +226,8 @@ fn a_hook_that_is_killed_keeps_the_whole_answer_or_leaves_the_row_running() {
     let project = Project::new();
     let answer = format!("Found it\n{}", "and a line more\n".repeat(4000));
     let store = Store::at(project.root.join(".famfile/s/subagents.md"));
-    let (mut usual, mut kills) = (Duration::ZERO, 0);
+    let mut usual = Duration::ZERO;
+    let mut kills = 0;
     for n in 0..24 {
         let id = format!("c{n}");
         assert!(run_and_kill(&mut hook(&project, "SubagentStart", &id, ""), None));
@@ -274,7 +275,8 @@ fn a_prune_that_is_killed_spares_open_families_and_leaves_nothing_that_the_next_
     };
     write_old("working", &made_by(&["spawn a Work"]));
     let spared = project.files();
-    let (mut usual, mut kills) = (Duration::ZERO, 0);
+    let mut usual = Duration::ZERO;
+    let mut kills = 0;
     for n in 0..18 {
         for thread in 0..30 {
             write_old(&format!("t{thread}"), &finished);

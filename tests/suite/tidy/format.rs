@@ -81,7 +81,8 @@ fn a_doubtful_file_is_refused_and_someone_elses_is_skipped() {
 
 #[test]
 fn a_lone_cr_never_joins_a_later_lf_and_swallows_a_line() {
-    let (a, b) = (open("a"), open("b"));
+    let a = open("a");
+    let b = open("b");
     let cases = [
         (format!("{HEAD}A remark.\r{HEADER}{a}"), "fmt"),
         (format!("{HEAD}{HEADER}{a}\n## Notes\n\nA remark.\r{b}\nAnother.\n"), "fmt"),
@@ -92,7 +93,8 @@ fn a_lone_cr_never_joins_a_later_lf_and_swallows_a_line() {
         text.lines().filter(|line| !line.starts_with("**Last updated")).map(str::to_owned).collect()
     };
     for (text, command) in cases {
-        let (mixed, plain) = (Project::with(&text), Project::with(text.replace('\r', "\n")));
+        let mixed = Project::with(&text);
+        let plain = Project::with(text.replace('\r', "\n"));
         mixed.ok(command);
         plain.ok(command);
         assert_ne!(mixed.text(), text);
@@ -112,7 +114,8 @@ fn a_line_that_joins_a_flattened_table_is_formatted_in_the_same_run() {
 #[test]
 fn a_line_of_dashes_is_the_delimiter_only_above_every_row() {
     let (names, dashes) = HEADER.split_once('\n').unwrap();
-    let (a, empty) = (open("a"), "| | | | | |\n");
+    let a = open("a");
+    let empty = "| | | | | |\n";
     let as_row = format!("| {} |\n", dashes.trim().trim_matches('|').replace('|', " | "));
     for (body, expected) in [
         (format!("\n{dashes}{a}"), a.clone()),

@@ -53,7 +53,8 @@ fn neighbouring_changes_new_rows_and_prose_all_merge() {
 
 #[test]
 fn two_changes_to_one_value_leave_markers_around_that_row_alone() {
-    let (broke, other) = (row("b", "closed-failed", "broke"), open("n").replace("Work on n", "Other work"));
+    let broke = row("b", "closed-failed", "broke");
+    let other = open("n").replace("Work on n", "Other work");
     let text = merged(
         &family(&[open("a"), open("b")]),
         &family(&[open("a"), closed("b"), open("n")]),
@@ -99,7 +100,8 @@ fn a_changed_row_conflicts_with_a_fold_that_is_not_at_hand_and_may_have_changed_
 #[test]
 fn a_persons_bullets_in_the_summary_survive_a_merge() {
     let base = after(&family(&[numbered(8, closed), vec![open("a")]].concat()), &["fold"]);
-    let (plain, nested) = ("- ask about t1\n", "- t3 (closed): Work on t3 — ok\n  - but slow\n");
+    let plain = "- ask about t1\n";
+    let nested = "- t3 (closed): Work on t3 — ok\n  - but slow\n";
     let by_hand = base
         .replace("- t7", "- t1 (closed): mine\n- t7")
         .replace("t5 — ok\n", &format!("t5 — ok, twice\n{plain}"))
@@ -154,7 +156,8 @@ fn a_comment_on_the_header_of_a_section_that_the_other_side_folded_away_is_kept(
 
 #[test]
 fn an_open_row_that_one_side_deleted_stays() {
-    let (base, emptied) = (family(&[open("a")]), family(&[]));
+    let base = family(&[open("a")]);
+    let emptied = family(&[]);
     assert_eq!(merged(&base, &base, &emptied, 0), base);
     assert_eq!(merged(&base, &emptied, &base, 0), base);
 }

@@ -38,7 +38,8 @@ fn the_rules_page_is_current() {
 #[test]
 fn each_example_behaves_as_its_documentation_says() {
     for rule in RULES {
-        let (example, name) = (&rule.example, rule.name.to_owned());
+        let example = &rule.example;
+        let name = rule.name.to_owned();
         let project = project_for(rule, &whole(example.before));
         assert!(project.rules(example.arguments).contains(&name), "{name} misses its example");
         project.ok(&format!("lint --explain {name}")).says(example.before);
@@ -63,7 +64,8 @@ fn each_fixture_is_reported_as_its_snapshot_shows_and_its_fixes_converge() {
             .iter()
             .find(|(name, _)| name == rule.name)
             .unwrap_or_else(|| panic!("{} has no fixture", rule.name));
-        let (project, arguments) = (project_for(rule, text), rule.example.arguments);
+        let project = project_for(rule, text);
+        let arguments = rule.example.arguments;
         let report = project.run(&format!("lint {arguments}")).says(&format!("[{}]", rule.name)).out;
         // On Windows, a path is printed with backslashes.
         let report = report.replace(r".famfile\", ".famfile/").replace(r"\subagents", "/subagents");

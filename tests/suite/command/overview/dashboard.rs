@@ -46,7 +46,8 @@ fn frame(view: &mut Dashboard, width: u16, height: u16) -> Buffer {
 fn painted(frame: &Buffer, paint: fn(&Cell, &str) -> String) -> String {
     let mut lines = Vec::new();
     for row in frame.content.chunks(frame.area.width.into()) {
-        let (mut cells, mut at) = (Vec::new(), 0);
+        let mut cells = Vec::new();
+        let mut at = 0;
         // A wide character covers the cell after its own.
         while let Some(cell) = row.get(at) {
             cells.push(cell);

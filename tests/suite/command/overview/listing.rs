@@ -81,7 +81,8 @@ fn a_page_that_only_shares_the_name_is_no_family() {
 #[cfg(unix)]
 #[test]
 fn advice_runs_as_it_is_printed_from_where_ps_ran() {
-    let (project, other) = (Project::new(), Project::new());
+    let project = Project::new();
+    let other = Project::new();
     project.ok("plan --file subagents.md -- -a Work");
     project.ok("plan --thread one -- -a Work");
     project.ok("plan --file '.famfile/an odd name/subagents.md' a Work");

@@ -69,7 +69,8 @@ fn no_hook_of_gemini_or_copilot_fails_when_famfile_is_missing() {
 fn doctor_follows_gemini_clis_rules_of_trust() {
     let project = Project::new();
     project.ok("install gemini");
-    let (root, inside) = (project.root.to_str().unwrap(), project.root.join("inside"));
+    let root = project.root.to_str().unwrap();
+    let inside = project.root.join("inside");
     let above = project.root.parent().unwrap().to_str().unwrap();
     for (rules, code) in [
         (json!({}), 1),

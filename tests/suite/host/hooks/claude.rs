@@ -4,12 +4,10 @@ use super::*;
 
 #[test]
 fn a_background_child_is_accepted_in_every_order_of_its_events() {
-    let (start, launch, stop, notice) = (
-        start("a"),
-        agent("a", None, None),
-        stop("a", "draft"),
-        notice("a", "completed", "\n# Found:\n\n2 | 3\nmore"),
-    );
+    let start = start("a");
+    let launch = agent("a", None, None);
+    let stop = stop("a", "draft");
+    let notice = notice("a", "completed", "\n# Found:\n\n2 | 3\nmore");
     for order in [
         [&start, &launch, &stop, &notice],
         [&launch, &start, &stop, &notice],
@@ -149,7 +147,8 @@ fn a_workflow_answers_for_its_agents_until_it_ends() {
     ] {
         let host = Host::new("claude");
         host.1.write("s1/subagents/workflows/r1/agent-a.meta.json", r#"{"description": "audit a"}"#);
-        let (a, b) = (in_workflow(start("a")), in_workflow(start("b")));
+        let a = in_workflow(start("a"));
+        let b = in_workflow(start("b"));
         host.replay(&[first, &a, &b, &listed, &in_workflow(stop("a", "ok"))]);
         assert_eq!(host.states("s1"), ["w running", "w/a submitted", "w/b running"]);
         assert_eq!(host.replay(&[&end])[1], "w/a accepted 1: audit a = ok");

@@ -171,10 +171,9 @@ fn a_follow_up_that_fails_is_a_failure_even_if_it_was_sent_to_a_busy_child() {
         let host = Host::new("codex");
         let begin = v2_start(&host, "a", "worker");
         let follow_up = tool("collaborationfollowup_task", None, json!({"target": "worker"}), json!(""));
-        let (ended, wait) = (
-            with(stop("a", "one"), json!({"turn_id": "t1", "agent_transcript_path": host.1.root.join("a")})),
-            codex("wait_agent", None, json!({}), json!({"timed_out": false})),
-        );
+        let ended =
+            with(stop("a", "one"), json!({"turn_id": "t1", "agent_transcript_path": host.1.root.join("a")}));
+        let wait = codex("wait_agent", None, json!({}), json!({"timed_out": false}));
         let note = |payloads: &[Value]| {
             let lines: String =
                 payloads.iter().map(|payload| format!("{}\n", json!({"payload": payload}))).collect();

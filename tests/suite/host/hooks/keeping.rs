@@ -46,7 +46,8 @@ fn under_review_the_answer_is_the_artifact_unless_the_worker_submitted_its_own()
     host.replay(&[&start("a"), &start("b")]);
     host.1.ok("submit b Own --artifact report.md --evidence ran --thread s1");
     host.replay(&[&stop("a", "one\ntwo"), &agent("a", None, Some("other words")), &stop("b", "Bye")]);
-    let (a, b) = (host.1.show("a --thread s1"), host.1.show("b --thread s1"));
+    let a = host.1.show("a --thread s1");
+    let b = host.1.show("b --thread s1");
     assert!(
         a["artifact"].as_str().unwrap().starts_with("subagents.kept/a.1.md sha256:") && a["result"] == "one"
     );

@@ -24,8 +24,11 @@ fn refusal(host: &Host, flags: &str, description: &str) -> Option<String> {
 
 #[test]
 fn a_child_takes_its_planned_row_whenever_its_description_comes() {
-    let (launch, below) = (described("h1", "[map] Do it", None), agent("leaf", Some("h1"), Some("leaf")));
-    let (start, stop, notice) = (start("h1"), stop("h1", "ok\nmore"), notice("h1", "completed", "ok"));
+    let launch = described("h1", "[map] Do it", None);
+    let below = agent("leaf", Some("h1"), Some("leaf"));
+    let start = start("h1");
+    let stop = stop("h1", "ok\nmore");
+    let notice = notice("h1", "completed", "ok");
     for order in [[&launch, &start, &below, &stop, &notice], [&start, &below, &stop, &launch, &notice]] {
         let host = planned("claude");
         host.replay(&order);

@@ -26,7 +26,8 @@ fn conversation() -> Vec<Value> {
 
 /// Replays the events at these places, and checks each stop that lists a child.
 fn check(order: &[usize]) {
-    let (host, events) = (Host::new("claude"), conversation());
+    let host = Host::new("claude");
+    let events = conversation();
     for (sent, &at) in order.iter().enumerate() {
         let said = host.send("", &events[at]).to_string();
         assert!(!said.contains("nothing was recorded"), "{order:?}: {said}");

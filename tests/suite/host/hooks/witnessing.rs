@@ -100,10 +100,9 @@ fn an_interim_result_leaves_the_row_running() {
 
 #[test]
 fn a_failure_corrects_the_hosts_own_completed_in_either_order_but_not_a_persons_word() {
-    let (completed, failure) = (
-        agent("a", None, Some("Step 1")),
-        with(start("a"), json!({"hook_event_name": "StopFailure", "last_assistant_message": "429"})),
-    );
+    let completed = agent("a", None, Some("Step 1"));
+    let failure =
+        with(start("a"), json!({"hook_event_name": "StopFailure", "last_assistant_message": "429"}));
     for events in [[&completed, &failure], [&failure, &completed]] {
         assert_eq!(Host::new("claude").replay(&events), ["a failed 1: Job a = 429"]);
     }

@@ -158,9 +158,10 @@ fn the_readmes_picture_is_what_the_example_session_gives() {
 #[test]
 fn a_child_that_outlives_a_clear_is_read_from_both_sessions_by_hooks_and_by_import() {
     for is_hooked in [false, true] {
-        let (scene, meta) = (Scene::new(), json!({"description": "Job a", "requestShape": "background"}));
-        let (mut before, mut after) =
-            ([vec![ask("09:00", "Do it")], edit("09:01", "a.rs")].concat(), edit("09:05", "b.rs"));
+        let scene = Scene::new();
+        let meta = json!({"description": "Job a", "requestShape": "background"});
+        let mut before = [vec![ask("09:00", "Do it")], edit("09:01", "a.rs")].concat();
+        let mut after = edit("09:05", "b.rs");
         (before[0]["sessionId"], after[0]["sessionId"], after[0]["parentUuid"]) =
             (json!("s1"), json!("s0"), json!("u"));
         after.push(answer("09:06", "Done"));

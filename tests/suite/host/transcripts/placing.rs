@@ -9,7 +9,8 @@ fn a_session_belongs_to_the_project_of_its_folder() {
     scene.0.git("worktree add -q ../linked").exits(0);
     scene.0.write("src/a.rs", "");
     scene.0.write("vendor/other/.git/HEAD", "");
-    let (root, beside) = (&scene.0.root, |name: &str| scene.0.root.with_file_name(name));
+    let root = &scene.0.root;
+    let beside = |name: &str| scene.0.root.with_file_name(name);
     let folders = [
         root.join("src"),
         beside("linked"),

@@ -62,7 +62,8 @@ impl Change {
 }
 
 fn steps(most: usize) -> impl Strategy<Value = Vec<Step>> {
-    let (pick, column) = (|| 0..12_usize, || select(COLUMNS.to_vec()));
+    let pick = || 0..12_usize;
+    let column = || select(COLUMNS.to_vec());
     let step = prop_oneof![
         3 => prop::option::of(pick()).prop_map(Step::Spawn),
         3 => pick().prop_map(Step::Close),
@@ -107,7 +108,8 @@ struct Reading {
 
 impl Reading {
     fn of(project: &Project) -> Self {
-        let (family, mut facts) = (project.family(), BTreeMap::new());
+        let family = project.family();
+        let mut facts = BTreeMap::new();
         for child in family.all_rows() {
             let cell = |column: &str| {
                 let cells = child.extra().filter(|(name, _)| name.starts_with(column));
@@ -127,7 +129,8 @@ impl Reading {
                 assert!(twice.is_none(), "{} counts twice in\n{}", child.brief(), family.text());
             }
         }
-        let (mut heading, mut tables) = (String::new(), Vec::<Vec<String>>::new());
+        let mut heading = String::new();
+        let mut tables = Vec::<Vec<String>>::new();
         for line in family.text().lines() {
             if line.starts_with('#') {
                 heading = heading_by_brief(&family, line);
@@ -143,7 +146,8 @@ impl Reading {
             }
         }
         let archive = std::fs::read_to_string(project.root.join(ARCHIVE)).unwrap_or_default();
-        let (columns, archived_columns) = (column_names(family.text()), column_names(&archive));
+        let columns = column_names(family.text());
+        let archived_columns = column_names(&archive);
         Self { facts, tables, columns, archived_columns, has_folded: !archive.is_empty() }
     }
 
@@ -204,7 +208,8 @@ impl Repository {
 
     fn take(&mut self, step: Step) {
         self.writes += 1;
-        let (new, family) = (self.writes, self.project.family());
+        let new = self.writes;
+        let family = self.project.family();
         let ids: Vec<String> = family.all_rows().map(|child| child.id().to_string()).collect();
         let id = |pick: usize| &ids[pick % ids.len()];
         self.changes.push(change_by(step, &family));
@@ -317,7 +322,8 @@ fn merges_cleanly(common: &[Step], ours: &[Step], theirs: &[Step]) -> bool {
         assert!(is_justified, "{our_changes:?} conflicts with {their_changes:?} in\n{}", project.text());
         return false;
     }
-    let (merged, text) = (Reading::of(project), project.text());
+    let merged = Reading::of(project);
+    let text = project.text();
     assert_eq!(project.family().verdict().doubts.len(), 0, "{text}");
     // Where both sides took a column out, a cell stays that one of them had folded, or has put into a new column.
     let is_dropped_twice = |column: &str| {

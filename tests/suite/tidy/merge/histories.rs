@@ -206,7 +206,9 @@ impl Repository {
         self.project.git("checkout -q -B main").exits(0);
         let merged = self.cells();
         for cell in ours.keys().chain(theirs.keys()) {
-            let (base, ours, theirs) = (base.get(cell), ours.get(cell), theirs.get(cell));
+            let base = base.get(cell);
+            let ours = ours.get(cell);
+            let theirs = theirs.get(cell);
             // A pick may bring along a row that only an earlier commit of its branch added.
             let wanted = if theirs == base { ours } else { theirs };
             assert!(
@@ -254,10 +256,8 @@ fn changes_to_different_cells_of_a_row_join_cleanly_wherever_each_side_has_it() 
         for [base_folds, we_fold, they_fold] in (0..8).map(|bits| [1, 2, 4].map(|bit| bits & bit != 0)) {
             let mut repository = Repository::new();
             repository.commit(&with_fold(&Step::Rename("b"), base_folds));
-            let (ours, theirs) = (
-                with_fold(&Step::Rename("a"), we_fold),
-                with_fold(&Step::Close("a", Outcome::Failed), they_fold),
-            );
+            let ours = with_fold(&Step::Rename("a"), we_fold);
+            let theirs = with_fold(&Step::Close("a", Outcome::Failed), they_fold);
             assert!(
                 repository.diverge_and_join(&ours, &theirs, join),
                 "{join:?} {base_folds} {we_fold} {they_fold}"

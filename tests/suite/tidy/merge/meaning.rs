@@ -72,9 +72,11 @@ fn a_note_stays_in_its_section_whatever_the_other_side_adds_or_folds() {
 
 #[test]
 fn sections_that_are_added_reworded_moved_or_deleted_take_the_other_sides_lines_along() {
-    let (notes, risks) = ("\n## Notes\n\nOne.\n\nTwo.\n", "\n## Risks\n\nNone.\n");
+    let notes = "\n## Notes\n\nOne.\n\nTwo.\n";
+    let risks = "\n## Risks\n\nNone.\n";
     let with = |sections: &[&str]| family(&[open("a")]) + &sections.concat();
-    let (base, longer) = (with(&[notes, risks]), format!("{notes}\nThree.\n"));
+    let base = with(&[notes, risks]);
+    let longer = format!("{notes}\nThree.\n");
     let noted = with(&[&longer, risks]);
     let plan = "\n## Plan\n\nShip.\n";
     assert_merges(&base, &noted, &with(&[notes, plan, risks]), &with(&[&longer, plan, risks]));
@@ -148,7 +150,8 @@ fn a_column_that_is_renamed_moved_or_deleted_stays_so() {
 #[test]
 fn a_change_to_a_column_conflicts_with_one_that_it_would_lose() {
     let base = owned();
-    let (deleted, renamed) = (with_cells(&base, |cells| _ = cells.pop()), base.replace("owner", "staff"));
+    let deleted = with_cells(&base, |cells| _ = cells.pop());
+    let renamed = base.replace("owner", "staff");
     assert_conflicts(&base, &deleted, &after(&base, &["update a --set owner=al"]), &["| al |"]);
     assert_conflicts(&base, &deleted, &renamed, &["staff"]);
     assert_conflicts(&base, &renamed, &base.replace("owner", "lead"), &["staff", "lead"]);
