@@ -80,7 +80,7 @@ impl Adapter for CursorHost {
                 };
                 hook_event.facts = vec![Fact::Exists(child.clone()), started.into()];
                 hook_event.child_sessions.extend(payload.own_conversation().map(str::to_owned));
-                hook_event.session_event = SessionEvent::Spawning(child);
+                hook_event.session_event = SessionEvent::Spawning(Box::new(child));
             }
             "subagentStop" => hook_event.facts = payload.ending(),
             "stop" => {

@@ -53,7 +53,7 @@ pub enum SessionEvent {
     /// The user has said this.
     Prompt(String),
     /// This child is about to be started. If that is refused, the event's facts are dropped.
-    Spawning(ChildInfo),
+    Spawning(Box<ChildInfo>),
     /// The model's context is being compacted, and the start context is lost with it.
     Compaction,
     Stop {

@@ -50,7 +50,8 @@ pub fn read(call: &HookInput) -> Result<HookEvent> {
         }
         "PreToolUse" if matches!(event.payload.tool_name, Some("Agent" | "Task")) => {
             let brief = text(&event.json["tool_input"]["description"]);
-            hook_event.session_event = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            hook_event.session_event =
+                SessionEvent::Spawning(Box::new(ChildInfo { brief, ..ChildInfo::default() }));
         }
         "PostToolUse" => {
             hook_event.facts.extend(event.tool_used().unwrap_or_default());

@@ -45,7 +45,7 @@ pub fn read(call: &HookInput) -> Result<HookEvent> {
             let task_name = input["task_name"].as_str().map(str::to_owned);
             let brief = if task_name.is_none() { message(input) } else { None };
             hook_event.session_event =
-                SessionEvent::Spawning(ChildInfo { brief, task_name, ..ChildInfo::default() });
+                SessionEvent::Spawning(Box::new(ChildInfo { brief, task_name, ..ChildInfo::default() }));
         }
         "PostToolUse" => {
             let response = event.response();

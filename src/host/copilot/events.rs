@@ -51,7 +51,8 @@ pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
         }
         ("preToolUse", _) if payload.tool_name == Some("task") => {
             let brief = payload.argument("description");
-            hook_event.session_event = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            hook_event.session_event =
+                SessionEvent::Spawning(Box::new(ChildInfo { brief, ..ChildInfo::default() }));
         }
         ("postToolUse", caller) => {
             let text = json["toolResult"]["textResultForLlm"].as_str().unwrap_or_default();

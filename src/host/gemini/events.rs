@@ -40,7 +40,7 @@ pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
             let child = child_info(json);
             hook_event.spawned = Some(child.id.clone());
             hook_event.facts.push(Fact::Exists(child.clone()));
-            hook_event.session_event = SessionEvent::Spawning(child);
+            hook_event.session_event = SessionEvent::Spawning(Box::new(child));
         }
         "AfterTool" if is_of_a_child => {
             let child = child_info(json);

@@ -72,7 +72,8 @@ pub fn read(call: &HookInput) -> Result<Option<HookEvent>> {
                 return Ok(None);
             }
             let brief = input.description.text();
-            hook_event.session_event = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            hook_event.session_event =
+                SessionEvent::Spawning(Box::new(ChildInfo { brief, ..ChildInfo::default() }));
         }
         "message.part.updated" => {
             let part: MessagePart<'_> = data.parse().unwrap_or_default();

@@ -48,7 +48,8 @@ pub fn read(call: &HookInput) -> Result<HookEvent> {
         }
         ("PreToolUse", Some("agent")) => {
             let brief = input["description"].as_str().map(str::to_owned);
-            hook_event.session_event = SessionEvent::Spawning(ChildInfo { brief, ..ChildInfo::default() });
+            hook_event.session_event =
+                SessionEvent::Spawning(Box::new(ChildInfo { brief, ..ChildInfo::default() }));
         }
         ("PostToolUse", Some("agent")) => {
             hook_event.facts.extend(event.returned().unwrap_or_default());

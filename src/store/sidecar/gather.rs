@@ -121,7 +121,7 @@ impl<'a> Gatherer<'a> {
             .get(&id)
             .and_then(|note| note.planned_row.as_deref().or(note.same_row.as_deref()))
             .map(Id::from);
-        let worked_on = self.family.get(&id).is_none().then(|| lookup::worked_on_by(&self.family, &id));
+        let worked_on = self.family.get(&id).is_none().then(|| lookup::worked_on_by(self.family, &id));
         let ids: Vec<Id> = worked_on.into_iter().flatten().map(|row| row.id().clone()).chain(taken).collect();
         ids.iter().for_each(|id| self.load(id));
     }

@@ -147,7 +147,7 @@ fn a_line_that_may_tell_of_a_child_and_cannot_be_read_fails_the_import() {
 fn a_hook_goes_on_where_the_last_one_left_off_unless_the_transcript_was_rewritten() {
     let scene = Scene::new();
     let padding = ask("08:59", &"x".repeat(2 << 20));
-    scene.go_on(&[padding.clone()]);
+    scene.go_on(std::slice::from_ref(&padding));
     scene.unheard_child("a", &[ask("09:00", "Do it")]);
     scene.unheard_child("b", &[ask("09:00", "Do it")]);
     ["a", "b"].iter().for_each(|id| scene.start(id));
