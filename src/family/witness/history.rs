@@ -57,6 +57,14 @@ impl<'a> Child<'a> {
         row_history.is_some_and(|row_history| row_history.has_ended_as(written, &unescape(text)))
     }
 
+    /// Whether the history's child with this id was spawned after this row was, so that the row is an earlier child's.
+    /// The brief does not tell the two apart where one job repeats the work of the last.
+    fn predates_its_history(self) -> bool {
+        let exact = |cell: &str| cell.parse::<Stamp>().ok();
+        let in_history = self.row_history().and_then(|row| exact(row.cell(&Column::Spawned)));
+        exact(self.markdown(&Column::Spawned)).zip(in_history).is_some_and(|(own, recorded)| own < recorded)
+    }
+
     /// Whether its submission has replaced another in the same attempt, which a reviewer may have read instead.
     pub(crate) fn is_resubmitted(self) -> bool {
         self.row_history().is_some_and(|row| row.submissions > 1 && row.latest.attempt == self.attempt())
@@ -116,7 +124,7 @@ fn may_have_an_older_entry(family: &Family, id: &Id, row_history: &RowHistory) -
 pub fn closings_by_hand(family: &Family, now: Stamp) -> Vec<Event> {
     let closing = |child: Child<'_>| {
         let latest = child.row_history()?.latest;
-        if !latest.is_open() || child.has_reverted() {
+        if !latest.is_open() || child.has_reverted() || child.predates_its_history() {
             return None;
         }
         let text = child.result().unwrap_or_default().into_owned();
@@ -158,9 +166,12 @@ fn doubt_of_row(family: &Family, child: Child<'_>, row_history: &RowHistory) -> 
         let what = if child.is_open() { "shows an earlier attempt" } else { "shows an earlier ending" };
         return Some(doubt_of_lost_row(family, id, what));
     }
-    if row_history.latest.is_open() && child.row_history().is_none() && !child.is_open() {
+    let is_another_child = child.row_history().is_none() || child.predates_its_history();
+    if row_history.latest.is_open() && is_another_child && !child.is_open() {
         let brief = shorten(&row_history.brief(), 60);
-        let message = format!("`{id}` is open in the history, as `{brief}`, but its row is about other work");
+        let message = format!(
+            "`{id}` is open in the history, as `{brief}`, but its row is about other work or an earlier child"
+        );
         let advice = Advice::words("give that row another id; if it is the same child, say so with ")
             .call(Call::on("close", id, "RESULT --amend"));
         return Some(Doubt::of_file(DoubtCause::VanishedRow, message).with_advice(advice));

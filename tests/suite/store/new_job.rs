@@ -80,3 +80,23 @@ fn a_new_file_says_that_it_has_found_an_archive() {
     project.ok("fold").says("does not link to");
     project.ok("spawn a Work").omits("does not link to");
 }
+
+/// Runs `words` ten minutes after the usual time.
+fn later(project: &Project, words: &str) -> Ran {
+    Ran::of(project.command(words).env("FAMFILE_NOW", "2026-03-10T09:55:00Z"), b"").exits(0)
+}
+
+#[test]
+fn the_last_jobs_file_does_not_close_a_child_with_the_same_id_and_brief() {
+    let project = Project::new();
+    project.all(&["spawn t 'Run tests'", "close t ok"]);
+    let last_job = project.text();
+    later(&project, "init Two --new");
+    later(&project, "spawn t 'Run tests'");
+    project.write("subagents.md", last_job);
+    project.run("check").exits(2).says("an earlier child");
+    // Another write must not take the row for one that was closed by hand.
+    project.all(&["spawn u Other", "close u ok"]);
+    project.run("check").exits(2);
+    project.all(&["close t 'ran again' --amend", "check"]);
+}
