@@ -82,6 +82,8 @@ pub enum Warning {
         id: Id,
         archive_line: usize,
     },
+    /// A batch with `init --new` was taken for a repeat of the one that began this job.
+    SameJob,
     /// The file has no summary, and yet an archive of this name beside it has rows that count as its own.
     UnlinkedArchive {
         name: String,

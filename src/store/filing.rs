@@ -17,7 +17,9 @@ use super::{Loaded, Store, archive_path, beside, history, keeps_changing, may_ex
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::Family;
+use crate::family::op::arguments::Assignment;
 use crate::family::op::{self, Op, OpContext};
+use crate::family::warning::Warning;
 use crate::markdown::read::Document;
 use crate::markdown::read::section::FileKind;
 use crate::markdown::write::{head, summary};
@@ -45,9 +47,13 @@ pub fn start_next_job(store: &Store, mut plan: impl FnMut(&Family) -> Result<Vec
     empty.project_paths.look_around(&real);
     let ops = plan(&empty)?;
     let new = op::apply_all(&empty, &ops[..ops.len().min(1)], &context)?.family;
-    if is_unused_copy(&old.family, &new) {
+    if is_repeat(&old.family, &new, &ops) {
         drop(lock);
-        return store.update(plan);
+        let mut update = store.update(plan)?;
+        if old.family.all_rows().next().is_some() {
+            update.warnings.push(Warning::SameJob);
+        }
+        return Ok(update);
     }
     check_finished(&old).map_err(|error| error.in_file(&store.path))?;
     let tried = op::apply_all(&empty, &ops, &context)?;
@@ -100,12 +106,23 @@ fn destination(store: &Store, old: &Loaded) -> Result<Destination> {
     }
 }
 
-/// Whether `old` is what an earlier `init --new` made, with nothing added since. The command is then a repeat.
-fn is_unused_copy(old: &Family, new: &Family) -> bool {
-    old.title() == new.title()
-        && old.document.rows.is_empty()
-        && old.folded_count() == 0
-        && old.doubts().is_empty()
+/// Whether an earlier run of these very `ops` began `old`. `new` is the empty family that they would begin.
+///
+/// That is so if the titles are the same and `old` has each row that the ops add, or has no rows if they add none.
+fn is_repeat(old: &Family, new: &Family, ops: &[Op]) -> bool {
+    if old.title() != new.title() {
+        return false;
+    }
+    let mut added = Vec::new();
+    for op in ops {
+        if let Op::Plan(child) | Op::Spawn(child) = op {
+            added.push(child);
+        }
+    }
+    let is_unused = old.document.rows.is_empty() && old.folded_count() == 0 && old.doubts().is_empty();
+    let has_row =
+        |child: &&Assignment| old.get(&child.id).is_some_and(|row| row.brief() == child.brief.as_str());
+    is_unused || (!added.is_empty() && added.iter().all(has_row))
 }
 
 /// Refuses unless `check` would say that all children are closed, detached ones too.

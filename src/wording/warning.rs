@@ -65,6 +65,9 @@ impl fmt::Display for Warning {
             Self::SharedId { id, archive_line } => {
                 write!(f, "two children have the id `{id}`; one is on line {archive_line} of the archive")
             }
+            Self::SameJob => f.write_str(
+                "this job has that title and those rows already, so nothing was filed; to do the work again, give another title",
+            ),
             Self::UnlinkedArchive { name, rows } => write!(
                 f,
                 "this file does not link to {name}, whose {} it counts as its own; if they are an earlier job's, \

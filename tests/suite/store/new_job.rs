@@ -100,3 +100,17 @@ fn the_last_jobs_file_does_not_close_a_child_with_the_same_id_and_brief() {
     project.run("check").exits(2);
     project.all(&["close t 'ran again' --amend", "check"]);
 }
+
+#[test]
+fn a_batch_that_began_a_job_is_safe_to_repeat() {
+    let project = Project::new();
+    finish_a_job(&project);
+    let lines = "init Next --new\nplan a Work\nstart --ready";
+    batch(&project, lines).exits(0).says(FILED);
+    for step in ["progress a busy", "close a ok"] {
+        project.ok(step);
+        let before = project.files();
+        batch(&project, lines).exits(0).says("nothing was filed");
+        assert!(project.files() == before, "after `{step}`");
+    }
+}
