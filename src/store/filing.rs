@@ -55,6 +55,7 @@ pub fn start_next_job(store: &Store, mut plan: impl FnMut(&Family) -> Result<Vec
         }
         return Ok(update);
     }
+    check_not_a_hosts(&old).map_err(|error| error.in_file(&store.path))?;
     check_finished(&old).map_err(|error| error.in_file(&store.path))?;
     let tried = op::apply_all(&empty, &ops, &context)?;
     let destination = destination(store, &old)?;
@@ -70,8 +71,6 @@ pub fn start_next_job(store: &Store, mut plan: impl FnMut(&Family) -> Result<Vec
             filed: None,
         }
     } else {
-        // The state folder may not have heard of a row that was closed by hand, and would miss it in the new job.
-        Sidecar::of(&real).remember(&old.family, &[], &[], context.now)?;
         file(&old, &destination, &new)?;
         drop(lock);
         Update { changed: true, before: Family::parse("")?, ..store.update(plan)? }
@@ -123,6 +122,20 @@ fn is_repeat(old: &Family, new: &Family, ops: &[Op]) -> bool {
     let has_row =
         |child: &&Assignment| old.get(&child.id).is_some_and(|row| row.brief() == child.brief.as_str());
     is_unused || (!added.is_empty() && added.iter().all(has_row))
+}
+
+/// Refuses a family in which hooks or `import` record. What they keep of each child is found by the family's path, so the
+/// filed job would lose it and the new one would inherit it.
+fn check_not_a_hosts(old: &Loaded) -> Result<()> {
+    let sidecar = Sidecar::of(&old.real);
+    let is_reported = |child| sidecar.note_of(child).conversation.is_some();
+    if !old.family.all_rows().any(is_reported) {
+        return Ok(());
+    }
+    let message =
+        "a host has recorded children in this family, and their answers and receipts cannot be filed";
+    Err(Error::new(ErrorKind::Refused, message)
+        .hint("start a new conversation, or name another family with --thread"))
 }
 
 /// Refuses unless `check` would say that all children are closed, detached ones too.

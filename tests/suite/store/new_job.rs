@@ -114,3 +114,17 @@ fn a_batch_that_began_a_job_is_safe_to_repeat() {
         assert!(project.files() == before, "after `{step}`");
     }
 }
+
+/// Records the start of the child `a1` through a hook, in the thread `s1`.
+fn start_through_a_hook(project: &Project) {
+    let event = json!({"hook_event_name": "SubagentStart", "session_id": "s1", "agent_id": "a1", "cwd": project.root});
+    Ran::of(&mut project.command("hook claude"), event.to_string().as_bytes()).exits(0);
+}
+
+#[test]
+fn a_family_with_a_hosts_children_is_not_filed() {
+    let project = Project::new();
+    start_through_a_hook(&project);
+    project.ok("close a1 ok --thread s1");
+    project.unchanged("init Two --new --thread s1", 1).says("a host has recorded children");
+}
