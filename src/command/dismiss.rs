@@ -180,10 +180,10 @@ impl DismissOld {
             }
         }
         for id in witness::known_only_to_witnesses(family) {
+            let recorded = family.witnesses.past.rows.get(id).map(|row| row.latest.at);
             // A host's list has no time, so only a silent family shows it to be out of date.
-            let timeline = family.witnesses.timelines.rows.get(id);
             let is_listed = family.witnesses.listed.contains_key(id);
-            if is_old(if is_listed { None } else { timeline.map(|timeline| timeline.latest.at) }) {
+            if is_old(if is_listed { recorded.max(of_family) } else { recorded }) {
                 old.push((id.clone(), None));
             }
         }

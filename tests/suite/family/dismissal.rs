@@ -178,3 +178,19 @@ fn dismissing_the_last_child_of_a_deleted_file_leaves_an_empty_family() {
     project.all(&["dismiss a --reason wiped", "check --strict"]);
     assert_eq!(project.family().all_rows().count(), 0);
 }
+
+#[test]
+fn older_than_takes_a_child_that_only_the_state_folder_knows() {
+    let project = Project::new();
+    let event = json!({"hook_event_name": "SubagentStart", "session_id": "s1", "agent_id": "a1", "cwd": project.root});
+    Ran::of(&mut project.command("hook claude"), event.to_string().as_bytes()).exits(0);
+    std::fs::remove_dir_all(project.root.join(".famfile")).unwrap();
+    let dismiss = |age: &str| {
+        let mut command = project.command(&format!("dismiss --older-than {age} --reason old"));
+        Ran::of(command.env("FAMFILE_NOW", "2026-03-20T00:00:00Z"), b"").exits(0)
+    };
+    dismiss("30d");
+    project.run("check --all").exits(2);
+    dismiss("7d").says("a1");
+    project.ok("check --all --strict");
+}
