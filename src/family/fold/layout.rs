@@ -3,14 +3,17 @@
 //! It accounts for every closed row. A few rows each get a bullet. Of more, only failures that are still owed do, and the
 //! others are named in a list for each outcome. What does not fit into 20 lines and 4 KB is counted, oldest first and owed last.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::naming;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
+use crate::markdown::read::id::Id;
 use crate::markdown::read::outcome_list::ListLabel;
 use crate::markdown::read::stamp::Time;
+use crate::markdown::read::status::Status;
 use crate::markdown::read::table::Row;
 use crate::markdown::syntax::escape::escape;
 use crate::markdown::write::summary::bullet;
@@ -40,7 +43,32 @@ pub struct Folded<'a> {
 
 /// The closed rows of `archive`, in its order.
 pub fn closed_rows(archive: &Document) -> impl Iterator<Item = Folded<'_>> {
-    archive.rows.iter().filter_map(|row| Some(Folded { row, label: naming::label_of(archive, row)? }))
+    let by_id = LazyCell::new(|| archive.rows.iter().map(|row| (&row.id, row)).collect::<HashMap<_, _>>());
+    archive.rows.iter().filter_map(move |row| {
+        let mut label = naming::label_of(archive, row)?;
+        if label == ListLabel::Redone && has_redo_failed(archive, row, &by_id) {
+            label = naming::label(archive.standing(row).0.state, None)?;
+        }
+        Some(Folded { row, label })
+    })
+}
+
+/// Whether the rows that were to redo `row`, one after the other, end in a failure that is not dismissed, or in a circle.
+///
+/// Only the rows of `archive`, which `by_id` indexes, are looked at. A live row shows its own state in the table.
+fn has_redo_failed(archive: &Document, row: &Row, by_id: &HashMap<&Id, &Row>) -> bool {
+    let mut seen = HashSet::new();
+    let mut last = row;
+    while seen.insert(&last.id) {
+        let Some(dismissal) = archive.dismissal(last) else {
+            return last.by_status.status() == Status::ClosedFailed;
+        };
+        match dismissal.redone_by.and_then(|id| by_id.get(&id)) {
+            Some(next) => last = next,
+            None => return false,
+        }
+    }
+    true
 }
 
 /// About how many items the summary of such rows has. Their length is not known, so many rows are taken not to fit.
@@ -77,7 +105,10 @@ pub fn items(archive: &Document, tells: impl Fn(Folded<'_>) -> bool) -> Vec<Stri
 /// The items for more than a few `rows`, which must be in order of priority: the owed first, and then the newest.
 fn compact(archive: &Document, rows: &[Folded<'_>]) -> Vec<String> {
     let owed = rows.iter().take_while(|folded| folded.label == ListLabel::Owed).count();
-    let entry = |folded: &Folded<'_>| naming::entry(archive, folded.row);
+    let entry = |folded: &Folded<'_>| match folded.label {
+        ListLabel::Owed | ListLabel::Cancelled => naming::name(archive, folded.row),
+        _ => naming::entry(archive, folded.row),
+    };
     let mut room = ROOM;
     let mut entries: Vec<String> =
         rows[..owed].iter().map(entry).take_while(|it| take(&mut room, size(it))).collect();

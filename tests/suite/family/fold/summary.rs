@@ -84,3 +84,14 @@ fn two_branches_that_each_fold_merge_into_one_summary() {
     project.all(&["check --strict", "fold", "lint --strict"]);
     assert_snapshot!(summary(&project));
 }
+
+#[test]
+fn a_failure_is_owed_again_once_the_row_that_redid_it_has_failed() {
+    let project = folded_job(10);
+    project.all(&["dismiss port_5 --redone-by port_6", "fold"]);
+    project.all(&["close port_6 wrong --failed --amend", "fold", "lint --strict"]);
+    let owed = summary(&project);
+    assert!(owed.contains("- port_5 (closed-failed)") && !owed.contains("Failed and redone"), "{owed}");
+    project.all(&["close port_6 ok --amend", "fold", "lint --strict"]);
+    assert!(summary(&project).contains("Failed and redone (1): port_5 by port_6"));
+}
