@@ -13,9 +13,11 @@ use super::version::{Companion, RowKey, Version};
 use crate::family::copies::Duplicate;
 use crate::family::fold::summary::wording;
 use crate::markdown::read::Document;
+use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
+use crate::markdown::read::stamp::Time;
 use crate::markdown::read::summary::Bullet;
 use crate::markdown::read::table::Row;
 use crate::markdown::write;
@@ -99,6 +101,12 @@ fn is_closed(record: &Record) -> bool {
 pub fn in_family<'a>(versions: &Three<Version<'a>>, key: RowKey<'a>) -> Option<RowDecision> {
     let [live, archived] = rows_of(versions, key)?;
     let mut decision = merge_live(versions, key, &live, &archived)?;
+    if let (Some(ours), Some(theirs)) = (&live.ours, &live.theirs)
+        && are_of_different_jobs(versions, &live)
+    {
+        decision.record = ours.clone();
+        decision.conflict = Some(RowConflict::Changed(theirs.clone()));
+    }
     for side in [Side::Ours, Side::Theirs].into_iter().filter(|&side| live.side(side).is_none()) {
         // If this side has newly folded a row, the merged live row must still be recognisable as the same child.
         // Otherwise the family would have two children with one id.
@@ -111,6 +119,20 @@ pub fn in_family<'a>(versions: &Three<Version<'a>>, key: RowKey<'a>) -> Option<R
         }
     }
     Some(decision)
+}
+
+/// Whether one side has begun a new job and given this id to a new child, while the other changed the old child's row.
+/// A new title and a new start time together show that. Merging cell by cell would put the change on the wrong child.
+fn are_of_different_jobs(versions: &Three<Version<'_>>, live: &Three<Option<Record>>) -> bool {
+    let start_together = |one: &Record, other: &Record| {
+        Time::cells_match(one.get(&Column::Spawned), other.get(&Column::Spawned))
+    };
+    [Side::Ours, Side::Theirs].into_iter().any(|side| {
+        let (Some(new), Some(old)) = (live.side(side), live.side(side.other())) else { return false };
+        let is_retitled = versions.side(side).document.name() != versions.base.document.name();
+        let is_changed = |base: &Record| start_together(base, old) && !cells::is_unchanged(base, old);
+        is_retitled && !start_together(new, old) && live.base.as_ref().is_none_or(is_changed)
+    })
 }
 
 /// Whether `side` has spawned and folded a different child under the id of the other side's new row `key`.

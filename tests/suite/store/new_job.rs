@@ -128,3 +128,25 @@ fn a_family_with_a_hosts_children_is_not_filed() {
     project.ok("close a1 ok --thread s1");
     project.unchanged("init Two --new --thread s1", 1).says("a host has recorded children");
 }
+
+#[test]
+fn a_change_to_the_last_jobs_row_conflicts_with_the_new_jobs_namesake() {
+    let project = Project::in_git();
+    project.all(&["install git", "spawn t 'Run tests'", "close t ok"]);
+    let commit = || ["add -A", "commit -qm work"].map(|words| project.git(words).exits(0));
+    commit();
+    project.git("checkout -qb next").exits(0);
+    later(&project, "init Two --new");
+    later(&project, "spawn t 'Run tests'");
+    commit();
+    project.git("checkout -q main").exits(0);
+    project.ok("update t --set note=x");
+    commit();
+    project.git("merge next").exits(1);
+    let text = project.text();
+    let rows: Vec<&str> = text.lines().filter(|line| line.starts_with("| t |")).collect();
+    assert_eq!(
+        rows.iter().map(|row| (row.contains("| closed |"), row.contains("| x |"))).collect::<Vec<_>>(),
+        [(true, true), (false, false)]
+    );
+}
