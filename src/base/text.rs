@@ -54,6 +54,9 @@ impl fmt::Display for Text {
 
 /// Normalises as [`Text`] does, at any length.
 pub fn one_line(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.trim().to_owned();
+    }
     let breaks = ['\n', '\r', '\t', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
     let mut out = String::with_capacity(text.len());
     for piece in text.split(breaks).filter(|piece| !piece.is_empty()) {

@@ -22,7 +22,9 @@ pub fn inline(text: &str) -> String {
         let ends_a_word = |c: char| matches!(c, ' ' | '`' | '|' | '\\');
         let length = if ends_a_word(first) { 1 } else { rest.find(ends_a_word).unwrap_or(rest.len()) };
         let (word, after) = rest.split_at(length);
-        if is_linked(word) {
+        if word == " " || word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            markdown += word;
+        } else if is_linked(word) {
             push_code(&mut markdown, word);
         } else {
             push_escaped(&mut markdown, word);
