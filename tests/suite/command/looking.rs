@@ -130,13 +130,10 @@ fn a_digest_puts_the_most_urgent_first_and_stays_short() {
     let lines =
         "init --review\nplan map Map\nstart map --worker w7\nspawn sub Sub --parent map\nlost sub gone\n";
     batch(&project, &(lines.to_owned() + &many)).exits(0);
-    let digest = project
-        .ok("digest")
-        .says("review is required")
-        .says("worker w7")
-        .says("after map")
-        .says("more open")
-        .out;
-    assert!(digest.lines().nth(2).unwrap().starts_with("- sub (lost, under map): Sub. Next: never retry"));
+    let digest = project.ok("digest").out;
+    // The first line has the path, whose length decides how many of the planned rows fit.
+    let opening: Vec<&str> = digest.lines().skip(1).take(4).collect();
+    insta::assert_snapshot!("digest", opening.join("\n"));
+    assert!(digest.lines().last().unwrap().contains("more open"), "{digest}");
     assert!(digest.len() <= 1500);
 }
