@@ -24,7 +24,7 @@ use crate::family::warning::Warning;
 use crate::family::witness;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::render::{Output, Render, Terminal};
 use crate::store::index::{Freshness, Location};
 use crate::store::{Loaded, Store};
@@ -172,7 +172,7 @@ impl DismissOld {
         let snapshot = Snapshot::new(location.clone(), loaded, now, workspace.call_style(&location.store));
         let family = &snapshot.family;
         let is_old =
-            |sign: Option<Stamp>| sign.or(of_family).is_some_and(|at| at.age(now) >= self.older_than);
+            |sign: Option<Timestamp>| sign.or(of_family).is_some_and(|at| at.age(now) >= self.older_than);
         let mut old = Vec::new();
         for child in family.all_rows() {
             if is_old(last_sign_of_row(child, snapshot.sidecar())) && asks_for_dismissal(&snapshot, child) {

@@ -19,7 +19,7 @@ use crate::base::json;
 use crate::base::text::{one_line, shorten, some_of};
 use crate::family::Child;
 use crate::markdown::read::doubt::{Doubt, DoubtCause};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::render::words::short_age;
 use crate::render::{Output, Render, Terminal};
 use crate::store::Loaded;
@@ -151,7 +151,7 @@ impl PruneArgs {
             if location.store.exists() || only.as_ref().is_some_and(|only| only.path() != path) {
                 continue;
             }
-            let updated = folder.path().metadata().ok().as_ref().and_then(Stamp::of_file);
+            let updated = folder.path().metadata().ok().as_ref().and_then(Timestamp::of_file);
             if !self.is_old(updated, workspace.now()) {
                 pruned.younger += 1;
                 continue;
@@ -211,12 +211,12 @@ impl PruneArgs {
     }
 
     /// A family whose age is unknown is not old.
-    fn is_old(self, updated: Option<Stamp>, now: Stamp) -> bool {
+    fn is_old(self, updated: Option<Timestamp>, now: Timestamp) -> bool {
         updated.is_some_and(|updated| updated.age(now) >= self.older_than)
     }
 
     /// Why the `loaded` family must be kept, if it must.
-    fn objection(self, loaded: &Loaded, now: Stamp) -> Option<KeepReason> {
+    fn objection(self, loaded: &Loaded, now: Timestamp) -> Option<KeepReason> {
         let family = &loaded.family;
         let (of_children, others): (Vec<Doubt>, Vec<Doubt>) = family
             .doubts()

@@ -18,8 +18,8 @@ use crate::base::parallel::in_parallel;
 use crate::base::text::count;
 use crate::family::Child;
 use crate::family::warning::Warning;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::render::board::{BoardRow, last_seen, next_step};
 use crate::render::family::{doubts, family_facts, heading, tally_line, verdict_and_totals};
 use crate::render::shared_advice::SharedAdvice;
@@ -172,7 +172,7 @@ impl Request for PsArgs {
 /// How many children have failed in the past day, wholly or in part. Where the history has no time, the family's stands in.
 fn recent_failures(snapshot: &Snapshot) -> usize {
     let is_recent =
-        |time: Option<Stamp>| time.is_some_and(|time| time.age(snapshot.now) <= Duration::from_hours(24));
+        |time: Option<Timestamp>| time.is_some_and(|time| time.age(snapshot.now) <= Duration::from_hours(24));
     if !is_recent(snapshot.updated) {
         return 0;
     }

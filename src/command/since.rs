@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::shorten;
-use crate::markdown::read::stamp::{Stamp, Time};
+use crate::markdown::read::timestamp::{Time, Timestamp};
 
 /// How far back to look.
 #[derive(Debug, Clone, Copy)]
@@ -28,7 +28,7 @@ impl FromStr for Since {
 
 impl Since {
     /// Whether `time` is recent enough. An unknown time counts as recent, so that nothing is hidden for lack of one.
-    pub fn includes(self, time: Option<Stamp>, now: Stamp) -> bool {
+    pub fn includes(self, time: Option<Timestamp>, now: Timestamp) -> bool {
         time.is_none_or(|time| match self {
             Self::Ago(duration) => time.age(now) <= duration,
             Self::Moment(moment) => Some(time) >= moment.resolve(Some(now)),

@@ -11,7 +11,7 @@ use crate::base::advice::{CallStyle, FamilyName};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::Family;
 use crate::family::op::Op;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::env::variable;
 use crate::store::index::Location;
 use crate::store::locate::Project;
@@ -63,7 +63,7 @@ impl Purpose<'_> {
 pub struct Workspace {
     pub(crate) project: Project,
     pub settings: WorkspaceSettings,
-    clock: Option<Stamp>,
+    clock: Option<Timestamp>,
     /// Where the caller's relative paths start, if not in the working directory.
     caller_folder: Option<PathBuf>,
 }
@@ -82,7 +82,7 @@ impl Workspace {
 
     /// The same workspace with its clock stopped at `now`.
     #[must_use]
-    pub fn with_clock(self, now: Stamp) -> Self {
+    pub fn with_clock(self, now: Timestamp) -> Self {
         Self { clock: Some(now), ..self }
     }
 
@@ -115,8 +115,8 @@ impl Workspace {
         CallStyle { family: store.name_in_commands.clone(), folder, ..self.settings.call_style }
     }
 
-    pub fn now(&self) -> Stamp {
-        self.clock.unwrap_or_else(Stamp::now)
+    pub fn now(&self) -> Timestamp {
+        self.clock.unwrap_or_else(Timestamp::now)
     }
 
     /// The family that is meant. Where threads have families and none is named, it does not guess.
@@ -237,7 +237,7 @@ impl Workspace {
 }
 
 /// The time at which `FAMFILE_NOW` stops the clock.
-fn stopped_clock() -> Result<Option<Stamp>> {
+fn stopped_clock() -> Result<Option<Timestamp>> {
     let Some(now) = variable("FAMFILE_NOW") else { return Ok(None) };
     now.to_string_lossy().parse().map(Some).map_err(|error| Error::usage(format!("FAMFILE_NOW: {error}")))
 }

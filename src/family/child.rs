@@ -18,10 +18,10 @@ use crate::markdown::read::id::{Id, is_empty_or_dash};
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::{Marker, Standing};
 use crate::markdown::read::record::{Record, trim_remark};
-use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::status::{State, Status};
 use crate::markdown::read::status_cell::{StatusCell, is_plain_success};
 use crate::markdown::read::table::Row;
+use crate::markdown::read::timestamp::{Time, Timestamp};
 use crate::markdown::syntax::escape::unescape;
 
 /// The name of the column that names a row's reviewer.
@@ -93,7 +93,7 @@ impl<'a> Child<'a> {
     }
 
     /// When it was started, if its cell holds a time.
-    pub fn spawned_at(self) -> Option<Stamp> {
+    pub fn spawned_at(self) -> Option<Timestamp> {
         // No write dates a time of day in the archive, so it must not follow `Last updated`.
         let anchor = if self.is_archived() { None } else { self.family.anchor };
         Time::parse(self.markdown(&Column::Spawned))?.resolve(anchor)
@@ -187,7 +187,7 @@ impl<'a> Child<'a> {
     }
 
     /// Whether it was started longer than `limit` ago and is still open.
-    pub(crate) fn is_stale(self, now: Stamp, limit: Duration) -> bool {
+    pub(crate) fn is_stale(self, now: Timestamp, limit: Duration) -> bool {
         self.is_open()
             && self.state() != State::Allocated
             && self.spawned_at().is_some_and(|spawned| spawned.age(now) > limit)

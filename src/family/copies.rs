@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::{Stamp, Time};
+use crate::markdown::read::timestamp::{Time, Timestamp};
 use crate::markdown::syntax::escape::unescape;
 use crate::markdown::write::summary::{add_replaced_notes, replaced_note};
 use crate::markdown::write::verify::ExpectedRows;
@@ -41,7 +41,7 @@ impl Duplicate {
 /// Whether two rows with one id are the same child. An equal start time to the second settles it. A date, a time of
 /// day or an empty cell could be a coincidence, so then the brief or the result must match too.
 fn is_same_child(one: &Record, other: &Record) -> bool {
-    let is_exact = |record: &Record| record.get(&Column::Spawned).parse::<Stamp>().is_ok();
+    let is_exact = |record: &Record| record.get(&Column::Spawned).parse::<Timestamp>().is_ok();
     let share = |column: Column| unescape(one.get(&column)) == unescape(other.get(&column));
     share_a_start(one, other)
         && (is_exact(one) && is_exact(other) || share(Column::Brief) || share(Column::Result))

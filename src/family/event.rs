@@ -12,8 +12,8 @@ use serde_json::Value;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::{Time, Timestamp};
 use crate::markdown::syntax::escape::escape;
 
 /// What was done to a row. Each is named after its command.
@@ -60,7 +60,7 @@ pub const IN_SUMMARY: &str = "in_summary";
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "StoredEvent", into = "StoredEvent")]
 pub struct Event {
-    pub at: Stamp,
+    pub at: Timestamp,
     pub id: Id,
     pub action: Action,
     /// `None` where the row was added.
@@ -88,7 +88,7 @@ pub type RowCells = BTreeMap<String, String>;
 
 /// The cells of `record` that an event stores. A time of day gets its date from `anchor`, since the row may be put
 /// back on another day.
-pub fn cells_of(record: &Record, anchor: Option<Stamp>) -> RowCells {
+pub fn cells_of(record: &Record, anchor: Option<Timestamp>) -> RowCells {
     let is_wanted =
         |column: &Column| !matches!(column, Column::Id | Column::Status | Column::Result | Column::Comment);
     let cells = record.cells.iter().filter(|(column, _)| is_wanted(column)).map(|(column, cell)| {

@@ -56,8 +56,8 @@ use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::summary::FoldedTotals;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// What is needed to compare the paths that rows claim. The store fills it in.
 #[derive(Debug, Clone, Default)]
@@ -74,7 +74,7 @@ pub struct Family {
     pub(crate) document: Arc<Document>,
     pub(crate) archive: Arc<Archive>,
     /// The moment from which a live row's time of day takes its date.
-    anchor: Option<Stamp>,
+    anchor: Option<Timestamp>,
     /// The tree of the live rows alone, which is all that most writes need. `None` if a live row has a folded parent.
     live_tree: Option<Arc<Tree>>,
     /// The tree of the live and the folded rows, built on first use.
@@ -193,7 +193,7 @@ impl Family {
     ///
     /// If the family's state forbids the change, or a doubt stands in its way. It opens no file, so a step
     /// that depends on an artifact is refused: [`Store::update`](crate::Store::update) can take it.
-    pub fn apply(&self, op: &Op, now: Stamp) -> Result<Self> {
+    pub fn apply(&self, op: &Op, now: Timestamp) -> Result<Self> {
         let context = op::OpContext { now, name: "untitled", files: &NoFiles };
         Ok(op::apply_all(self, std::slice::from_ref(op), &context)?.family)
     }

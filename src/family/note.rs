@@ -11,7 +11,7 @@ use super::Child;
 use crate::base::names::{file_stem, fingerprint};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Time;
+use crate::markdown::read::timestamp::Time;
 
 /// An answer is cut at this length.
 const ANSWER_BYTES: usize = 4 << 20;

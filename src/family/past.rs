@@ -13,8 +13,8 @@ use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::{Time, Timestamp};
 use crate::markdown::syntax::cells::escape_pipes;
 use crate::markdown::syntax::escape::{escape, unescape};
 
@@ -56,7 +56,7 @@ pub struct RowHistory {
     /// Empty in a history from before events held them.
     pub cells: RowCells,
     /// The time of the event that added the row, if there was one.
-    pub added_at: Option<Stamp>,
+    pub added_at: Option<Timestamp>,
     /// How many different results have been submitted in the latest attempt.
     pub submissions: usize,
     /// Whether the summary named its id before it was added.

@@ -13,8 +13,8 @@ use super::Child;
 use super::claim::Claim;
 use super::note::{Note, TEAMMATE, Usage};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 
 pub const MOST_FILES: usize = 1000;
 pub const MOST_COMMANDS: usize = 200;
@@ -53,19 +53,19 @@ impl Tokens {
 
 /// A time during which a child was at work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "[Stamp; 2]", into = "[Stamp; 2]")]
+#[serde(from = "[Timestamp; 2]", into = "[Timestamp; 2]")]
 pub struct WorkPeriod {
-    pub from: Stamp,
-    pub to: Stamp,
+    pub from: Timestamp,
+    pub to: Timestamp,
 }
 
-impl From<[Stamp; 2]> for WorkPeriod {
-    fn from([from, to]: [Stamp; 2]) -> Self {
+impl From<[Timestamp; 2]> for WorkPeriod {
+    fn from([from, to]: [Timestamp; 2]) -> Self {
         Self { from, to }
     }
 }
 
-impl From<WorkPeriod> for [Stamp; 2] {
+impl From<WorkPeriod> for [Timestamp; 2] {
     fn from(run: WorkPeriod) -> Self {
         [run.from, run.to]
     }

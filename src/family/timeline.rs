@@ -8,15 +8,15 @@ use std::time::Duration;
 
 use super::event::Action;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
+use crate::markdown::read::timestamp::Timestamp;
 
 /// A place in the history, in bytes from its start.
 pub type Offset = u64;
 
 /// The part of an event that says when it moved its row, and where to.
 pub struct StateChange {
-    pub at: Stamp,
+    pub at: Timestamp,
     pub action: Action,
     /// `None` where the row was added.
     pub from: Option<State>,
@@ -27,7 +27,7 @@ pub struct StateChange {
 /// Where the latest event left a row.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Latest {
-    pub at: Stamp,
+    pub at: Timestamp,
     /// Unknown once the row has been taken out on purpose.
     pub state: State,
     pub attempt: u32,
@@ -35,7 +35,7 @@ pub struct Latest {
 
 impl Latest {
     /// Where an event with this `action` leaves its row.
-    pub fn after(action: &Action, at: Stamp, state: State, attempt: u32) -> Self {
+    pub fn after(action: &Action, at: Timestamp, state: State, attempt: u32) -> Self {
         Self { at, state: if *action == Action::Merged { State::Unknown } else { state }, attempt }
     }
 
@@ -62,17 +62,17 @@ pub struct Timeline {
     /// Whether a write has ever found the row closed by a person.
     pub was_closed_by_hand: bool,
     /// When it last began to run, or was found running after it had been lost.
-    pub running_since: Option<Stamp>,
+    pub running_since: Option<Timestamp>,
     /// The line that last set it running, and the line that ended that run if one has.
     pub last_run: Option<(Offset, Option<Offset>)>,
     /// Whether its last step was `accept`, so that its parent has read its result.
     pub is_reviewed: bool,
     /// The latest of a start, a progress note and a submission.
-    pub last_sign: Option<Stamp>,
+    pub last_sign: Option<Timestamp>,
     /// How long its latest attempt has been running, not counting a run that is still going on.
     pub time_at_work: Option<Duration>,
     /// When it failed, if that was its last change of state.
-    pub failed_at: Option<Stamp>,
+    pub failed_at: Option<Timestamp>,
     /// The last line that a waiting parent should hear of: a submission, an ending or a loss of contact.
     pub last_update_for_parent: Option<Offset>,
     /// Each of its lines, in file order.

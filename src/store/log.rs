@@ -11,11 +11,11 @@ use crate::family::event::{Action, Event};
 use crate::family::past::RowHistories;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// Events, oldest first. They are kept as their lines, which take a tenth of the memory, and parsed as they are asked for.
 #[derive(Debug, Default)]
-pub struct Log(Vec<(Stamp, Box<str>)>);
+pub struct Log(Vec<(Timestamp, Box<str>)>);
 
 impl Log {
     /// The log of the child `id`. `real` is the file of `family`.
@@ -59,7 +59,7 @@ impl Log {
         let earlier = self.0.len().saturating_sub(most);
         // The row's cells are in the history only so that it can be put back.
         let event =
-            |(_, line): &(Stamp, Box<str>)| Some(Event { row: None, ..serde_json::from_str(line).ok()? });
+            |(_, line): &(Timestamp, Box<str>)| Some(Event { row: None, ..serde_json::from_str(line).ok()? });
         (earlier, self.0[earlier..].iter().filter_map(event))
     }
 }

@@ -52,7 +52,7 @@ use crate::family::archive::Archive;
 use crate::family::witness::Leftovers;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::markdown::source::DecodedText;
 
 pub const FILE_NAME: &str = "subagents.md";
@@ -67,9 +67,9 @@ pub struct Store {
     /// How a command must name it. `None` if a command finds it without being told.
     pub(crate) name_in_commands: Option<FamilyName>,
     lock_timeout: Duration,
-    clock: Option<Stamp>,
+    clock: Option<Timestamp>,
     /// The modification time that a write gives the family file, in place of the present.
-    file_time: Option<Stamp>,
+    file_time: Option<Timestamp>,
     max_lines: Option<usize>,
     /// Where an op's relative paths start, if not in the working directory.
     pub(crate) caller_folder: Option<PathBuf>,
@@ -93,8 +93,8 @@ pub struct Loaded {
 
 impl Loaded {
     /// When the family last changed: the later of `Last updated` and the file's own time, which a hand edit moves too.
-    pub fn last_change(&self) -> Option<Stamp> {
-        self.family.document.last_updated().max(self.metadata.as_ref().and_then(Stamp::of_file))
+    pub fn last_change(&self) -> Option<Timestamp> {
+        self.family.document.last_updated().max(self.metadata.as_ref().and_then(Timestamp::of_file))
     }
 
     /// Whether the file and its witnesses are still as they were loaded, so that a verdict may rest on this.
@@ -135,12 +135,12 @@ impl Store {
 
     /// Stops the clock at `now`.
     #[must_use]
-    pub fn with_clock(self, now: Stamp) -> Self {
+    pub fn with_clock(self, now: Timestamp) -> Self {
         Self { clock: Some(now), ..self }
     }
 
     /// Makes writes as if at `time`, down to the file's modification time, from which a family's age is taken too.
-    pub(crate) fn backdated_to(self, time: Stamp) -> Self {
+    pub(crate) fn backdated_to(self, time: Timestamp) -> Self {
         Self { clock: Some(time), file_time: Some(time), ..self }
     }
 
@@ -205,8 +205,8 @@ impl Store {
         self.is_dry
     }
 
-    pub(crate) fn now(&self) -> Stamp {
-        self.clock.unwrap_or_else(Stamp::now)
+    pub(crate) fn now(&self) -> Timestamp {
+        self.clock.unwrap_or_else(Timestamp::now)
     }
 
     /// The error for a family whose file does not exist, with advice on what may have been meant.

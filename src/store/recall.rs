@@ -21,7 +21,7 @@ use crate::family::past::RowHistories;
 use crate::family::timeline::{Offset, Timeline};
 use crate::family::witness;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// A row that is at work was mostly added within this many bytes of the history's end, and so much is quick to read.
 const RECENT: u64 = 32 << 10;
@@ -130,7 +130,7 @@ fn used_before(real: &Path, mut new_ids: Vec<Id>) -> Vec<Id> {
 ///
 /// A write saves the history after it has written the family file, so a file that is older has had no edit since.
 /// The history is then not read, and a write's cost does not follow its length.
-pub fn closings_by_hand(loaded: &Loaded, now: Stamp) -> Vec<Event> {
+pub fn closings_by_hand(loaded: &Loaded, now: Timestamp) -> Vec<Event> {
     let may_be_edited = || {
         let history = history::path(&loaded.real).symlink_metadata().ok()?;
         Some(match loaded.metadata.as_ref()?.modified().ok()?.cmp(&history.modified().ok()?) {

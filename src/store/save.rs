@@ -20,7 +20,7 @@ use crate::family::event::{Action, Event};
 use crate::family::note::NotesToSave;
 use crate::family::warning::{SideTask, Warning};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// What a write did.
 #[derive(Debug, Clone)]
@@ -206,7 +206,12 @@ struct Texts<'a> {
 ///
 /// A row enters its new file before it leaves the old one: the archive takes the folded rows, the family file is
 /// replaced, and then the archive gives up the unfolded rows. A row in both files counts once.
-fn commit(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp, file_time: Option<Stamp>) -> Result<Saved> {
+fn commit(
+    loaded: &Loaded,
+    rewrite: &mut Rewrite,
+    now: Timestamp,
+    file_time: Option<Timestamp>,
+) -> Result<Saved> {
     let stage =
         |family: &Family| StagedFile::write(&loaded.real, family.text().as_bytes(), loaded.metadata.as_ref());
     // The family is staged before the archive is touched, so that a full disk leaves both files as they were.
@@ -329,7 +334,7 @@ fn keep_beside(loaded: &Loaded, rewrite: &mut Rewrite) {
 }
 
 /// Tells the state folder of the rows that `rewrite` has saved. A failure is a warning only for a host's report.
-fn remember_rows(sidecar: &Sidecar, rewrite: &mut Rewrite, now: Stamp) {
+fn remember_rows(sidecar: &Sidecar, rewrite: &mut Rewrite, now: Timestamp) {
     let moved: Vec<&Id> = rewrite.events.iter().map(|event| &event.id).collect();
     let noted: Vec<&Id> = rewrite.kept.notes.keys().collect();
     if let Err(error) = sidecar.remember(&rewrite.family, &moved, &noted, now)
@@ -341,7 +346,7 @@ fn remember_rows(sidecar: &Sidecar, rewrite: &mut Rewrite, now: Stamp) {
 
 /// Carries out the dismissals in a family of which only the state folder knows. A history would be a new doubt, since it
 /// shows that a family file is missing.
-fn forget_dismissed(loaded: &Loaded, rewrite: &Rewrite, now: Stamp) -> Result<()> {
+fn forget_dismissed(loaded: &Loaded, rewrite: &Rewrite, now: Timestamp) -> Result<()> {
     let dismissals = rewrite.events.iter().filter(|event| event.action == Action::Dismiss);
     let ids: Vec<&Id> = dismissals.map(|event| &event.id).collect();
     Sidecar::of(&loaded.real).remember(&rewrite.family, &ids, &[], now)
@@ -359,7 +364,7 @@ fn append_without_a_change(loaded: &Loaded, rewrite: &Rewrite) -> Result<()> {
 
 /// Appends the events of `rewrite`, and one for each row that a person has closed since the last write. The history
 /// closes nothing, so a failure is only a warning.
-fn append_history(loaded: &Loaded, rewrite: &mut Rewrite, now: Stamp) -> Option<history::Appended> {
+fn append_history(loaded: &Loaded, rewrite: &mut Rewrite, now: Timestamp) -> Option<history::Appended> {
     let mut seen = recall::closings_by_hand(loaded, now);
     // The write's own event says where it leaves such a row.
     seen.retain(|closing| rewrite.events.iter().all(|event| event.id != closing.id));

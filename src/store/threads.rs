@@ -6,7 +6,7 @@ use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::parallel::in_parallel;
 use crate::base::text::{shorten, some_of};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::index::Location;
 use crate::store::locate::Project;
 use crate::store::{Loaded, Store};
@@ -14,9 +14,9 @@ use crate::store::{Loaded, Store};
 struct Thread {
     id: String,
     is_closed: bool,
-    changed: Option<Stamp>,
+    changed: Option<Timestamp>,
     /// `Last updated` is only exact to the second, so this settles a tie.
-    saved: Option<Stamp>,
+    saved: Option<Timestamp>,
 }
 
 /// Each thread of `project` that has a family, the one that changed last first.
@@ -26,7 +26,7 @@ fn newest_first(project: &Project) -> Vec<Thread> {
         // A folder of threads that cannot be listed is named by its path.
         let id = location.thread.clone().unwrap_or_else(|| location.path().display().to_string());
         // A family that cannot be read may well be the one that is meant, so its file's time has to do.
-        let saved = location.path().metadata().ok().as_ref().and_then(Stamp::of_file);
+        let saved = location.path().metadata().ok().as_ref().and_then(Timestamp::of_file);
         let changed = loaded.as_ref().map_or(saved, Loaded::last_change);
         let is_closed = loaded.is_some_and(|loaded| loaded.family.verdict().gate().is_closed());
         Some(Thread { id, is_closed, changed, saved })

@@ -14,7 +14,7 @@ use crate::base::json;
 use crate::base::json::JsonError;
 use crate::family::verdict::{Answer, Gate};
 use crate::family::warning::Warning;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::index::Location;
 
 /// A family's verdict and totals, with those of its children that a command has chosen.
@@ -30,7 +30,7 @@ pub struct FamilyView {
     /// The host whose hooks last wrote it.
     pub host: Option<String>,
     #[serde(serialize_with = "json::optional_text")]
-    pub updated: Option<Stamp>,
+    pub updated: Option<Timestamp>,
     /// The time since `updated`.
     #[serde(rename = "age_seconds", serialize_with = "json::seconds")]
     pub age: Option<Duration>,
@@ -83,7 +83,7 @@ impl FamilyView {
     }
 
     /// A family that cannot be read. Its verdict is "cannot tell".
-    pub fn unreadable(location: &Location, error: &Error, now: Stamp) -> Self {
+    pub fn unreadable(location: &Location, error: &Error, now: Timestamp) -> Self {
         Self {
             verdict: Gate::UNKNOWN,
             error: Some(error.into()),
@@ -91,7 +91,7 @@ impl FamilyView {
         }
     }
 
-    fn at(location: &Location, updated: Option<Stamp>, now: Stamp) -> Self {
+    fn at(location: &Location, updated: Option<Timestamp>, now: Timestamp) -> Self {
         Self {
             thread: location.thread.clone(),
             path: location.path().to_owned(),
@@ -144,9 +144,9 @@ impl FamilyView {
 }
 
 /// When the family file at `location` was last saved.
-pub fn saved_at(location: &Location) -> Option<Stamp> {
+pub fn saved_at(location: &Location) -> Option<Timestamp> {
     let file = location.path().symlink_metadata().ok().filter(|file| !file.is_dir())?;
-    Stamp::of_file(&file)
+    Timestamp::of_file(&file)
 }
 
 /// The JSON of `family`, with its children in the lists `open`, `awaited` and `closed`.

@@ -8,18 +8,19 @@ use super::receipts::transcript_files;
 use crate::family::Child;
 use crate::host;
 use crate::host::transcript;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::Loaded;
 use crate::store::sidecar::Sidecar;
 
 /// The last sign of life in a family: a change to it, an event, a report that waits in its queue, or a sign
 /// from a child that is open, or that a host lists as running.
-pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
+pub fn last_sign(loaded: &Loaded) -> Option<Timestamp> {
     let family = &loaded.family;
     let in_history = family.witnesses.timelines.rows.values().map(|timeline| timeline.latest.at).max();
     let beside = loaded.sidecar.as_ref().and_then(|sidecar| {
-        let queued = sidecar.queued_files().into_iter().map(|file| Stamp::of_file(&file.metadata().ok()?));
+        let queued =
+            sidecar.queued_files().into_iter().map(|file| Timestamp::of_file(&file.metadata().ok()?));
         let at_work = family
             .all_rows()
             .filter(|child| child.is_open() || family.witnesses.listed.contains_key(child.id()));
@@ -29,7 +30,7 @@ pub fn last_sign(loaded: &Loaded) -> Option<Stamp> {
 }
 
 /// The last sign of life of one child, open or closed. The ending of a closed one counts, but a loss of contact does not.
-pub fn last_sign_of_row(child: Child<'_>, sidecar: Option<&Sidecar>) -> Option<Stamp> {
+pub fn last_sign_of_row(child: Child<'_>, sidecar: Option<&Sidecar>) -> Option<Timestamp> {
     if let Some(life) = Liveness::of(child, sidecar) {
         return life.last_sign;
     }
@@ -38,13 +39,13 @@ pub fn last_sign_of_row(child: Child<'_>, sidecar: Option<&Sidecar>) -> Option<S
 }
 
 /// When the child last wrote to its transcript. Hosts and backups touch old files, so this goes by its last lines.
-fn last_written(sidecar: &Sidecar, child: Child<'_>) -> Option<Stamp> {
+fn last_written(sidecar: &Sidecar, child: Child<'_>) -> Option<Timestamp> {
     let note = sidecar.note_of(child);
     let file = transcript_files(&note).pop()?;
     let host = note.host.or_else(|| sidecar.about().host);
     match host.and_then(|name| host::named(&name)?.transcripts()) {
         Some(host) => transcript::last_written(host, &file),
-        None => Stamp::of_file(&file.metadata().ok()?),
+        None => Timestamp::of_file(&file.metadata().ok()?),
     }
 }
 
@@ -52,7 +53,7 @@ fn last_written(sidecar: &Sidecar, child: Child<'_>) -> Option<Stamp> {
 #[derive(Debug, Clone, Copy)]
 pub struct Liveness {
     /// The latest of a start, a progress note, a submission and a line in its transcript.
-    pub last_sign: Option<Stamp>,
+    pub last_sign: Option<Timestamp>,
 }
 
 impl Liveness {
@@ -74,7 +75,7 @@ impl Liveness {
     }
 
     /// Whether the child has given no sign of life for longer than `limit`.
-    pub fn is_stale(&self, now: Stamp, limit: Duration) -> bool {
+    pub fn is_stale(&self, now: Timestamp, limit: Duration) -> bool {
         self.last_sign.is_some_and(|sign| sign.age(now) > limit)
     }
 }

@@ -11,8 +11,8 @@ use crate::family::note::{Note, Usage};
 use crate::family::receipt::Receipt;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::sidecar::Sidecar;
 
 #[derive(Debug, Clone, Serialize)]
@@ -36,7 +36,7 @@ pub struct RowView {
     pub brief: String,
     pub result: Option<String>,
     #[serde(serialize_with = "json::optional_text")]
-    pub spawned_at: Option<Stamp>,
+    pub spawned_at: Option<Timestamp>,
     pub line: usize,
     pub archived: bool,
     pub role: Option<String>,

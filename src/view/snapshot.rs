@@ -17,8 +17,8 @@ use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::doubt::Doubt;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::index::Location;
 use crate::store::sidecar::Sidecar;
 use crate::store::{Loaded, recall};
@@ -31,10 +31,10 @@ pub struct Snapshot {
     pub location: Location,
     /// The family file, with its symlinks resolved.
     pub real: PathBuf,
-    pub now: Stamp,
+    pub now: Timestamp,
     pub call_style: CallStyle,
     /// When the family last changed.
-    pub updated: Option<Stamp>,
+    pub updated: Option<Timestamp>,
     pub stale_after: Duration,
     verdict: OnceCell<(Gate, Vec<Doubt>)>,
     sidecar: Option<Sidecar>,
@@ -49,7 +49,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// `loaded` is the family at `location`. Its advice will be spelt in `call_style`.
-    pub fn new(location: Location, mut loaded: Loaded, now: Stamp, call_style: CallStyle) -> Self {
+    pub fn new(location: Location, mut loaded: Loaded, now: Timestamp, call_style: CallStyle) -> Self {
         // The next step for a submission depends on whether it has replaced another, which only the history tells.
         let submitted = loaded.family.rows().filter(|child| child.state() == State::Submitted);
         let submitted = submitted.map(|child| child.id().clone()).collect();

@@ -10,7 +10,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use famfile::{Family, Stamp};
+use famfile::{Family, Timestamp};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
@@ -50,7 +50,7 @@ pub fn with_slashes(text: &str) -> String {
     if cfg!(windows) { text.replace(r"\\", "/").replace('\\', "/") } else { text.to_owned() }
 }
 
-pub fn now() -> Stamp {
+pub fn now() -> Timestamp {
     NOW.parse().unwrap()
 }
 

@@ -12,7 +12,7 @@ use crate::command::Workspace;
 use crate::command::since::Since;
 use crate::host::Host;
 use crate::host::setup::SetupProblem;
-use crate::markdown::read::stamp::{Stamp, Time};
+use crate::markdown::read::timestamp::{Time, Timestamp};
 
 /// The conversations of `hosts`, or of all hosts if that is empty, that `import --since` would find. Nothing is written.
 pub fn past_conversations(
@@ -57,7 +57,7 @@ pub fn silent_hooks(
     hook_files: &[PathBuf],
     recent: &[ImportedConversation],
 ) -> Option<SetupProblem> {
-    let installed = hook_files.iter().filter_map(|file| Stamp::of_file(&file.metadata().ok()?)).min()?;
+    let installed = hook_files.iter().filter_map(|file| Timestamp::of_file(&file.metadata().ok()?)).min()?;
     let older;
     let latest = match latest_of(host, recent) {
         Some(latest) => latest,

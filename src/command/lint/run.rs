@@ -10,7 +10,7 @@ use crate::command::Workspace;
 use crate::command::workspace::Purpose;
 use crate::family::Family;
 use crate::markdown::read::Document;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::markdown::source::DecodedText;
 use crate::store::locate::Project;
 use crate::store::save::{Rewrite, rewrite_family};
@@ -120,7 +120,7 @@ fn lint_family(
     family: &Family,
     options: &LintOptions,
     context: Option<&FileContext>,
-    now: Stamp,
+    now: Timestamp,
 ) -> Option<LintedFamily> {
     if family.document.is_someone_elses(&path.file_name().unwrap_or_default().to_string_lossy()) {
         return None;
@@ -151,7 +151,7 @@ fn citation(project: &Project, absolute: &Path) -> String {
 fn is_summary_checked(family: &Family, options: &LintOptions, citation: Option<&str>) -> bool {
     let (Some(_), Some(citation)) = (&options.summary, citation) else { return false };
     let context = FileContext { citation: citation.to_owned(), ..FileContext::default() };
-    let input = LintInput::new(family, options, Some(&context), Stamp::now());
+    let input = LintInput::new(family, options, Some(&context), Timestamp::now());
 
     ALL.iter().filter(|rule| rule.point == SUMMARY_POINT).all(|rule| (rule.check)(&input).is_empty())
 }

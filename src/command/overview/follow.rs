@@ -17,8 +17,8 @@ use crate::family::event::{Action, Event, state_named};
 use crate::family::timeline::Offset;
 use crate::family::verdict::Answer;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::render::{Output, Render, Terminal};
 use crate::store::history;
 use crate::store::index::{Freshness, Location};
@@ -36,7 +36,7 @@ pub struct Transition {
     /// `None` where an open row has left the file.
     pub to: Option<&'static str>,
     #[serde(serialize_with = "json::text")]
-    pub at: Stamp,
+    pub at: Timestamp,
     #[serde(serialize_with = "json::path")]
     pub path: PathBuf,
     pub title: Option<String>,
@@ -191,7 +191,7 @@ impl FollowedFamily {
         &mut self,
         reading: &Result<Option<Snapshot>>,
         skipped: &HashSet<Id>,
-        now: Stamp,
+        now: Timestamp,
     ) -> Vec<Transition> {
         let snapshot = reading.as_ref().ok().and_then(Option::as_ref);
         let answer = match reading {
@@ -233,7 +233,7 @@ impl FollowedFamily {
     }
 
     /// A transition that names only this family. Callers fill in the rest.
-    fn of_family(&self, snapshot: Option<&Snapshot>, at: Stamp) -> Transition {
+    fn of_family(&self, snapshot: Option<&Snapshot>, at: Timestamp) -> Transition {
         Transition {
             thread: self.location.thread.clone(),
             id: None,
@@ -254,7 +254,7 @@ impl FollowedFamily {
         id: &Id,
         from: Option<State>,
         to: Option<State>,
-        at: Stamp,
+        at: Timestamp,
     ) -> Transition {
         let child = snapshot.and_then(|snapshot| snapshot.family.get(id));
         Transition {

@@ -6,7 +6,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::command::Workspace;
 use crate::command::since::Since;
 use crate::command::workspace::Purpose;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::index::{Freshness, Location};
 use crate::view::family::saved_at;
 use crate::view::life::last_sign;
@@ -75,7 +75,7 @@ pub fn name(workspace: &Workspace, location: &Location) -> String {
 pub fn read(workspace: &Workspace, location: &Location, since: Option<Since>) -> Option<Result<Snapshot>> {
     let loaded = location.load()?;
     if let Some(since) = since {
-        let is_recent = |time: Option<Stamp>| since.includes(time, workspace.now());
+        let is_recent = |time: Option<Timestamp>| since.includes(time, workspace.now());
         let counts = match &loaded {
             Ok(loaded) => is_recent(loaded.last_change()) || is_recent(last_sign(loaded)),
             Err(_) => is_recent(saved_at(location)),

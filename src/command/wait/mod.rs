@@ -34,8 +34,8 @@ use crate::family::warning::Warning;
 use crate::family::{Child, Family};
 use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::sidecar::Sidecar;
 use crate::store::watch::Watch;
 use crate::store::{archive_path, fs};
@@ -232,7 +232,7 @@ impl WaitArgs {
     }
 
     /// The `watched` rows that are running and have given no sign of life for `--stale-after`.
-    fn stale(&self, family: &Family, real: &Path, watched: &[Id], now: Stamp) -> Vec<Id> {
+    fn stale(&self, family: &Family, real: &Path, watched: &[Id], now: Timestamp) -> Vec<Id> {
         let Some(limit) = self.stale_after else { return Vec::new() };
         let sidecar = Sidecar::existing(real);
         let running =

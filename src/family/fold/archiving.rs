@@ -16,8 +16,8 @@ use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::Time;
 use crate::markdown::read::summary::CARRIED;
+use crate::markdown::read::timestamp::Time;
 use crate::markdown::write::{self, Changes, head};
 
 /// Returns an error if the archive is unreadable, damaged, or lacks rows that the summary counts. A fold could then

@@ -12,9 +12,9 @@ use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::outcome_list::ListLabel;
-use crate::markdown::read::stamp::Time;
 use crate::markdown::read::status::Status;
 use crate::markdown::read::table::Row;
+use crate::markdown::read::timestamp::Time;
 use crate::markdown::syntax::escape::escape;
 use crate::markdown::write::summary::bullet;
 

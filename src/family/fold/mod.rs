@@ -23,7 +23,7 @@ use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::{ByRow, RowIndex};
 use crate::markdown::read::section::FileKind;
-use crate::markdown::read::stamp::Time;
+use crate::markdown::read::timestamp::Time;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::{Line, lines};
 use crate::markdown::write::{self, Changes};

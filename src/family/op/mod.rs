@@ -43,8 +43,8 @@ use crate::family::note::NotesToSave;
 use crate::markdown::read::Document;
 use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// One change to a family. Each is safe to repeat: if the row already holds what it would write, nothing changes.
 #[derive(Debug, Clone)]
@@ -95,7 +95,7 @@ pub enum Op {
 
 /// What an [`Op`] needs from outside the family.
 pub struct OpContext<'a> {
-    pub now: Stamp,
+    pub now: Timestamp,
     /// The title and the parent of a family that has to be created.
     pub name: &'a str,
     pub files: &'a dyn ArtifactFiles,
@@ -141,7 +141,7 @@ impl Op {
     }
 
     /// The time at which it happened, if that was before it is applied.
-    fn own_time(&self) -> Option<Stamp> {
+    fn own_time(&self) -> Option<Timestamp> {
         if let Self::Observe(observation) = self { observation.imported_at } else { None }
     }
 
@@ -260,6 +260,6 @@ impl Op {
 }
 
 /// The new value of `Last updated`, if the file has that field.
-pub fn stamp(document: &Document, now: Stamp) -> Option<(FieldLabel, String)> {
+pub fn stamp(document: &Document, now: Timestamp) -> Option<(FieldLabel, String)> {
     document.fields.get(FieldLabel::LastUpdated).map(|_| (FieldLabel::LastUpdated, now.to_string()))
 }

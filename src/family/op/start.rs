@@ -19,8 +19,8 @@ use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::{State, Status};
+use crate::markdown::read::timestamp::Timestamp;
 
 pub fn start(decision: &mut Decision<'_>, id: &Id, worker: Option<&Text>) -> Result<()> {
     let child = decision.row(id)?;
@@ -38,7 +38,7 @@ pub fn start(decision: &mut Decision<'_>, id: &Id, worker: Option<&Text>) -> Res
 /// Puts `started` in the `spawned_at` of a planned `child` that has started, in place of the time of its `plan`.
 ///
 /// A clone has no history, so only that cell can tell it how long the child has run. A time that a person wrote stays.
-pub fn note_start_time(child: Child<'_>, started: Stamp, record: &mut Record) {
+pub fn note_start_time(child: Child<'_>, started: Timestamp, record: &mut Record) {
     let planned_at = child.row_history().and_then(|row_history| row_history.added_at);
     let has_time_of_plan =
         planned_at.is_some_and(|time| time.to_string() == child.markdown(&Column::Spawned));

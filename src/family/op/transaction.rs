@@ -20,8 +20,8 @@ use crate::family::{Child, Family};
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::markdown::write::{self, Changes, head};
 
 struct Transaction<'a> {
@@ -50,7 +50,7 @@ pub fn apply_all(family: &Family, ops: &[Op], context: &OpContext<'_>) -> Result
 }
 
 /// The same for ops that have waited in a queue, each with the time at which it was meant to be applied.
-pub fn apply_late(family: &Family, ops: &[(Stamp, Op)], context: &OpContext<'_>) -> Result<Applied> {
+pub fn apply_late(family: &Family, ops: &[(Timestamp, Op)], context: &OpContext<'_>) -> Result<Applied> {
     let mut transaction = Transaction::new(family, context);
     for (number, (at, op)) in ops.iter().enumerate() {
         transaction.apply(op, *at).map_err(|error| error.in_op(number))?;
@@ -84,7 +84,7 @@ impl<'a> Transaction<'a> {
 
     /// Applies `op` at the time `now`: restores the rows that it names if they were lost, decides it, and stages the
     /// result.
-    fn apply(&mut self, op: &Op, now: Stamp) -> Result<()> {
+    fn apply(&mut self, op: &Op, now: Timestamp) -> Result<()> {
         let is_recalled = |id: &Id| self.family.witnesses.past.rows.contains_key(id);
         // Where the file is gone, an op on a child that a witness remembers starts a new one.
         let names_a_recalled_row =

@@ -19,8 +19,8 @@ use crate::markdown::read::fields::{FieldLabel, REQUIRED};
 use crate::markdown::read::id::Id;
 use crate::markdown::read::record::Record;
 use crate::markdown::read::signs::is_value;
-use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::status::{State, Status};
+use crate::markdown::read::timestamp::{Time, Timestamp};
 
 use crate::family::claim::split_claims;
 use crate::markdown::syntax::escape::{escape, unescape};
@@ -85,7 +85,7 @@ pub fn set_cells(decision: &Decision<'_>, record: &mut Record, cells: &[(Text, T
 }
 
 /// The text of a `spawned_at` cell. A time of day is the latest one not after `now`.
-fn time_cell(text: &str, now: Stamp) -> Result<String> {
+fn time_cell(text: &str, now: Timestamp) -> Result<String> {
     let time = Time::parse(text).and_then(|time| time.resolve(Some(now)));
     time.map(|time| time.to_string()).ok_or_else(|| {
         Error::usage(format!("`{}` is not a time", shorten(text, 40))).hint(format!("write it like {now}"))

@@ -15,8 +15,8 @@ use crate::family::{Child, Family};
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::markdown::syntax::escape::unescape;
 
 impl<'a> Child<'a> {
@@ -60,7 +60,7 @@ impl<'a> Child<'a> {
     /// Whether the history's child with this id was spawned after this row was, so that the row is an earlier child's.
     /// The brief does not tell the two apart where one job repeats the work of the last.
     fn predates_its_history(self) -> bool {
-        let exact = |cell: &str| cell.parse::<Stamp>().ok();
+        let exact = |cell: &str| cell.parse::<Timestamp>().ok();
         let in_history = self.row_history().and_then(|row| exact(row.cell(&Column::Spawned)));
         exact(self.markdown(&Column::Spawned)).zip(in_history).is_some_and(|(own, recorded)| own < recorded)
     }
@@ -121,7 +121,7 @@ fn may_have_an_older_entry(family: &Family, id: &Id, row_history: &RowHistory) -
 
 /// An event for each live row that a person has closed while the history shows it as open. Once that is in the
 /// history, the row may be deleted without a doubt.
-pub fn closings_by_hand(family: &Family, now: Stamp) -> Vec<Event> {
+pub fn closings_by_hand(family: &Family, now: Timestamp) -> Vec<Event> {
     let closing = |child: Child<'_>| {
         let latest = child.row_history()?.latest;
         if !latest.is_open() || child.has_reverted() || child.predates_its_history() {

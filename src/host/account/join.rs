@@ -14,7 +14,7 @@ use crate::host::transcript::lines::{self, Extent};
 use crate::host::transcript::search::{ChildSource, Session};
 use crate::host::transcript::spawn::{SpawnCall, call_alias};
 use crate::host::transcript::work_log::WorkLog;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// A child, with what its own transcript and its parent's say of it.
 pub struct Joined {
@@ -23,7 +23,7 @@ pub struct Joined {
     pub log: Option<WorkLog>,
     pub bytes: u64,
     pub has_spawn: bool,
-    pub spawned_at: Option<Stamp>,
+    pub spawned_at: Option<Timestamp>,
     pub prompt_start: Option<String>,
     pub updates: Vec<ChildUpdate>,
 }
@@ -71,7 +71,7 @@ impl Joined {
     }
 
     /// When it was spawned, or else the time of its first line.
-    fn began(&self) -> Option<Stamp> {
+    fn began(&self) -> Option<Timestamp> {
         let first_line = || Some(self.log.as_ref()?.turns.front()?.run?.from);
         self.spawned_at.or_else(first_line)
     }
@@ -174,7 +174,7 @@ pub fn without_copies(mut spawns: Vec<SpawnCall>, session: &Session) -> Vec<Spaw
 
 /// Adds each of `updates` to the `children` that it is about, in the order of time. An update names one child, all
 /// below a child, or a parent's children that have an alias.
-pub fn hand_out(updates: Vec<(Option<Stamp>, ChildActivity)>, children: &mut [Joined]) {
+pub fn hand_out(updates: Vec<(Option<Timestamp>, ChildActivity)>, children: &mut [Joined]) {
     let mut named: HashMap<String, Vec<usize>> = HashMap::new();
     for (place, child) in children.iter().enumerate() {
         child.names().for_each(|name| named.entry(name.clone()).or_default().push(place));

@@ -23,7 +23,7 @@ use super::transcript::{self, find_in_head};
 use crate::base::error::Error;
 use crate::family::op::observe::text::without_markup;
 use crate::family::op::observe::{ChildActivity, ChildInfo, ChildSelector};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 #[derive(Default)]
 pub struct Account {
@@ -65,7 +65,7 @@ impl AccountedChild {
     }
 
     /// The time of the latest line by it or about it.
-    pub fn last_line(&self) -> Option<Stamp> {
+    pub fn last_line(&self) -> Option<Timestamp> {
         let own = self.log.as_ref().and_then(|log| log.last_line);
         own.max(self.turns.last().and_then(|turn| turn.ended))
     }
@@ -121,7 +121,7 @@ struct AccountBuilder<'a> {
     reader: Reader<'a>,
     account: Account,
     spawns: Vec<SpawnCall>,
-    updates: Vec<(Option<Stamp>, ChildActivity)>,
+    updates: Vec<(Option<Timestamp>, ChildActivity)>,
     children: Vec<Joined>,
     /// The logs in a transcript that all children share, and that transcript.
     shared_logs: BTreeMap<String, WorkLog>,

@@ -9,7 +9,7 @@ use crate::family::op::observe::answer::substance;
 use crate::host::report::{NO_ANSWER, interrupted_by_the_user};
 use crate::host::transcript::TurnEnding;
 use crate::host::transcript::work_log::{Turn, WorkLog};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// One update that a parent got about a child.
 ///
@@ -17,13 +17,13 @@ use crate::markdown::read::stamp::Stamp;
 /// delivers its answer if it has one, but does not show that it has ended.
 #[derive(Debug, Clone)]
 pub struct ChildUpdate {
-    pub at: Option<Stamp>,
+    pub at: Option<Timestamp>,
     pub activity: Activity,
     pub usage: Usage,
 }
 
 impl ChildUpdate {
-    pub fn new(at: Option<Stamp>, activity: Activity) -> Self {
+    pub fn new(at: Option<Timestamp>, activity: Activity) -> Self {
         Self { at, activity, usage: Usage::default() }
     }
 }
@@ -33,9 +33,9 @@ impl ChildUpdate {
 pub struct TurnOutcome {
     /// The host's id of the turn.
     pub id: Option<String>,
-    pub began: Option<Stamp>,
+    pub began: Option<Timestamp>,
     /// The time of its last line, whether or not that was an ending.
-    pub ended: Option<Stamp>,
+    pub ended: Option<Timestamp>,
     /// `None` if it has no ending.
     pub activity: Option<Activity>,
     /// What the host told the parent of its cost.
@@ -46,7 +46,7 @@ pub struct TurnOutcome {
 struct Evidence<'a> {
     /// `None` if the child's own transcript does not have the turn.
     own: Option<&'a Turn>,
-    began: Option<Stamp>,
+    began: Option<Timestamp>,
     updates: Vec<&'a ChildUpdate>,
 }
 
@@ -56,7 +56,7 @@ struct Evidence<'a> {
 /// A resume or a second result that the child's own transcript does not show adds a turn.
 pub fn of_turns(
     log: Option<&WorkLog>,
-    spawned_at: Option<Stamp>,
+    spawned_at: Option<Timestamp>,
     updates: &[ChildUpdate],
 ) -> Vec<TurnOutcome> {
     let own_turns = log.into_iter().flat_map(|log| &log.turns);
@@ -111,12 +111,12 @@ fn turn_of(update: &ChildUpdate, turns: &[Evidence<'_>]) -> usize {
 }
 
 impl Evidence<'_> {
-    fn last_own_line(&self) -> Option<Stamp> {
+    fn last_own_line(&self) -> Option<Timestamp> {
         self.own?.run.map(|run| run.to)
     }
 
     /// Whether the turn had written its last line by the time `at`.
-    fn is_over_by(&self, at: Option<Stamp>) -> bool {
+    fn is_over_by(&self, at: Option<Timestamp>) -> bool {
         at.is_none() || at >= self.last_own_line()
     }
 

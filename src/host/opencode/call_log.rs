@@ -9,7 +9,7 @@ use super::part::ToolCallPart;
 use crate::family::receipt::Tokens;
 use crate::host::transcript::json::Json;
 use crate::host::transcript::{CallOutcome, Dialect, ToolWork, TranscriptEntry, TranscriptLine, TurnEnding};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 #[derive(Serialize, Deserialize)]
 struct LogLine {
@@ -62,7 +62,7 @@ impl LogEvent {
 
     /// The event as a line of the log, dated now.
     pub fn into_line(self) -> Value {
-        serde_json::json!(LogLine { at: Stamp::now().to_the_millisecond(), event: self })
+        serde_json::json!(LogLine { at: Timestamp::now().to_the_millisecond(), event: self })
     }
 }
 

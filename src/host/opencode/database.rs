@@ -10,7 +10,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
 
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// Which of OpenCode's two sets of tables is meant. Version 2 copies the sessions of version 1 and keeps the old tables.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,8 +37,8 @@ pub struct SessionRow {
     pub title: Option<String>,
     /// The version of OpenCode that created it.
     pub version: String,
-    pub created: Option<Stamp>,
-    pub updated: Option<Stamp>,
+    pub created: Option<Timestamp>,
+    pub updated: Option<Timestamp>,
 }
 
 impl SessionRow {
@@ -51,8 +51,8 @@ impl SessionRow {
             directory: text(row, 2)?,
             title: optional_text(row, 3)?,
             version: text(row, 4)?,
-            created: Stamp::from_millis(row.get(5)?),
-            updated: Stamp::from_millis(row.get(6)?),
+            created: Timestamp::from_millis(row.get(5)?),
+            updated: Timestamp::from_millis(row.get(6)?),
         })
     }
 }

@@ -14,7 +14,7 @@ use crate::host::transcript::json::Json;
 use crate::host::transcript::spawn::{SpawnCall, call_alias};
 use crate::host::transcript::work_log::WorkLog;
 use crate::host::transcript::{ConversationTitle, TitleSource, TranscriptEntry, TranscriptLine, TurnEnding};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// What version 2 puts before a child's first prompt.
 const PROMPT_PREFIX: &str = "You are a subagent spawned by another session.\n";
@@ -151,7 +151,7 @@ impl<'a> MessageReader<'a> {
         self.is_root && message.time.began().is_some_and(|began| Some(began) < self.session.created)
     }
 
-    fn add(&mut self, at: Option<Stamp>, entry: TranscriptEntry) {
+    fn add(&mut self, at: Option<Timestamp>, entry: TranscriptEntry) {
         let folder = Some(self.session.directory.clone());
         self.log.take(TranscriptLine { at, folder, owner: None, entries: vec![entry] });
     }
@@ -205,7 +205,7 @@ impl<'a> MessageReader<'a> {
         calls.iter().all(Option::is_some).then_some(())
     }
 
-    fn read_call(&mut self, call: &ToolCallPart<'_>, began: Option<Stamp>) {
+    fn read_call(&mut self, call: &ToolCallPart<'_>, began: Option<Timestamp>) {
         let id = call.id.clone().unwrap_or_default();
         let ended = call.ended.or(began);
         self.add(

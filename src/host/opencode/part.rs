@@ -13,7 +13,7 @@ use crate::family::op::observe::{Activity, ChildInfo};
 use crate::family::receipt::Tokens;
 use crate::host::transcript::json::{Arguments, Json, files_in_patch};
 use crate::host::transcript::{CallOutcome, ToolWork};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::fs;
 
 /// The tool that starts a child, in version 1 and in version 2.
@@ -66,12 +66,12 @@ pub struct Times<'a> {
 }
 
 impl Times<'_> {
-    pub fn began(&self) -> Option<Stamp> {
-        Stamp::from_millis(self.created.parse()?)
+    pub fn began(&self) -> Option<Timestamp> {
+        Timestamp::from_millis(self.created.parse()?)
     }
 
-    pub fn ended(&self) -> Option<Stamp> {
-        Stamp::from_millis(self.completed.parse()?)
+    pub fn ended(&self) -> Option<Timestamp> {
+        Timestamp::from_millis(self.completed.parse()?)
     }
 }
 
@@ -125,8 +125,8 @@ pub struct ToolCallPart<'a> {
     pub tool: &'a str,
     pub status: CallStatus,
     pub input: CallInput<'a>,
-    pub began: Option<Stamp>,
-    pub ended: Option<Stamp>,
+    pub began: Option<Timestamp>,
+    pub ended: Option<Timestamp>,
     metadata: CallMetadata<'a>,
     state: &'a CallState<'a>,
 }

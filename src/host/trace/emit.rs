@@ -28,7 +28,7 @@ pub struct Emit<'a> {
 
 /// How an event stands to what is known of its child.
 enum EventStanding {
-    News,
+    New,
     /// A spawn that comes after the ending of the attempt that it began.
     LateSpawn,
     NextAttempt,
@@ -106,7 +106,7 @@ impl<'a> Emit<'a> {
     fn novelty(&self, run: &Object, store: &Store) -> TraceResult<EventStanding> {
         let TraceEvent { id, kind, .. } = self.event;
         let Some(child) = entries::children(run).into_iter().find(|child| child.id == id) else {
-            return Ok(EventStanding::News);
+            return Ok(EventStanding::New);
         };
         Ok(match (kind, child.role, child.ending) {
             (TraceEventKind::Spawned, None, Some(_)) => EventStanding::LateSpawn,
@@ -121,7 +121,7 @@ impl<'a> Emit<'a> {
             (TraceEventKind::Completed | TraceEventKind::Cancelled, _, Some(first)) => EventStanding::Repeat(
                 format!("{id} has ended already, as {}, and the run file keeps that", first.word()),
             ),
-            _ => EventStanding::News,
+            _ => EventStanding::New,
         })
     }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::event::TraceEvent;
 use crate::base::error::{Error, Result};
 use crate::host::json_file::Object;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::fs;
 
 const FOLDER: &str = ".agent/inbox";
@@ -25,7 +25,7 @@ pub struct InboxMessage {
 
 /// Writes the message that the child of `event` has failed in the run `run_id`. Several in one second get a suffix
 /// each.
-pub fn notify(run_id: &str, run: &Object, event: &TraceEvent<'_>, now: Stamp) -> Result<InboxMessage> {
+pub fn notify(run_id: &str, run: &Object, event: &TraceEvent<'_>, now: Timestamp) -> Result<InboxMessage> {
     let folder = std::path::absolute(FOLDER)
         .map_err(|cause| Error::io("find the inbox", Path::new(FOLDER), &cause))?;
     fs::create_folder(&folder)?;

@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 
 use super::ToolWork;
 use crate::host::payload::without_lone_surrogates;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// Any JSON value, as its text. A missing one is empty.
 #[derive(Debug, Clone, Copy, Default)]
@@ -55,7 +55,7 @@ impl<'a> Json<'a> {
         self.0.parse().unwrap_or(0)
     }
 
-    pub fn time(self) -> Option<Stamp> {
+    pub fn time(self) -> Option<Timestamp> {
         Some(self.word()).filter(|time| !time.is_empty())?.parse().ok()
     }
 }

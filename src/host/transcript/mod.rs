@@ -29,7 +29,7 @@ use super::setup::InstallSite;
 use crate::base::error::Result;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo};
 use crate::family::receipt::Tokens;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// What famfile needs to know of a host's transcripts.
 pub trait Transcripts: Sync {
@@ -107,7 +107,7 @@ impl<T: Serialize + DeserializeOwned> Resumable for T {
 /// What one line of a transcript says.
 #[derive(Debug, Default)]
 pub struct TranscriptLine {
-    pub at: Option<Stamp>,
+    pub at: Option<Timestamp>,
     /// The child whose line it is, in a shared transcript.
     pub owner: Option<String>,
     /// The working directory.
@@ -274,10 +274,10 @@ pub fn for_each_in_tail(host: &dyn Transcripts, path: &Path, mut visit: impl FnM
 /// When a line was last added to the transcript at `path`.
 ///
 /// Hosts and backups touch old files, so the file's own time is used only if its last lines have none.
-pub fn last_written(host: &dyn Transcripts, path: &Path) -> Option<Stamp> {
+pub fn last_written(host: &dyn Transcripts, path: &Path) -> Option<Timestamp> {
     let mut latest = None;
     for_each_in_tail(host, path, |line| latest = latest.max(line.at));
-    latest.or_else(|| Stamp::of_file(&path.metadata().ok()?))
+    latest.or_else(|| Timestamp::of_file(&path.metadata().ok()?))
 }
 
 /// The length of a transcript that is in `files`.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::base::error::Error;
 use crate::family::op::observe::{Activity, ChildInfo};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// A conversation that a host has kept.
 #[derive(Debug, Clone, Default)]
@@ -22,7 +22,7 @@ pub struct Session {
     /// The address of its repository's remote, if the host recorded one.
     pub repository: Option<String>,
     /// The time of its first line.
-    pub began: Option<Stamp>,
+    pub began: Option<Timestamp>,
     /// The root's transcripts, in order.
     pub roots: Vec<PathBuf>,
     /// The files of its children.
@@ -43,7 +43,7 @@ pub struct InDatabase {
     /// The write-ahead log, which takes each change before `file` does.
     pub log: PathBuf,
     /// When the conversation or one of its children last changed.
-    pub updated: Option<Stamp>,
+    pub updated: Option<Timestamp>,
 }
 
 impl Session {
@@ -113,7 +113,7 @@ pub struct Teammate {
     /// The alias that its spawn has too.
     pub alias: String,
     /// The time of the file's first line.
-    pub began: Option<Stamp>,
+    pub began: Option<Timestamp>,
 }
 
 impl ChildSource {

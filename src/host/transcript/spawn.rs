@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::names::fingerprint;
 use crate::family::op::observe::{Activity, ChildInfo};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// Only this much of a call's prompt is kept, since a conversation can have thousands of them.
 const PROMPT_BYTES: usize = 400;
@@ -16,7 +16,7 @@ const PROMPT_BYTES: usize = 400;
 pub struct SpawnCall {
     /// The id of the call.
     pub call: String,
-    pub at: Option<Stamp>,
+    pub at: Option<Timestamp>,
     /// The child as the call and its result describe it. Until the host names the child, its id is the call's.
     pub child: ChildInfo,
     /// Whether the host has named the child, which shows that it did start.
@@ -24,7 +24,7 @@ pub struct SpawnCall {
     pub prompt_start: Option<String>,
     prompt_digest: Option<String>,
     /// What the call's error means for its child, and when it came.
-    pub error: Option<(Option<Stamp>, Activity)>,
+    pub error: Option<(Option<Timestamp>, Activity)>,
 }
 
 /// The alias of the child that the call `id` started.
@@ -46,7 +46,7 @@ impl SpawnCall {
     }
 
     #[must_use]
-    pub fn made_at(self, at: Option<Stamp>) -> Self {
+    pub fn made_at(self, at: Option<Timestamp>) -> Self {
         Self { at, ..self }
     }
 

@@ -17,7 +17,7 @@ use crate::family::op::observe::ChildActivity;
 use crate::family::receipt::{
     MOST_COMMANDS, MOST_FILES, Receipt, ReceiptDetails, ShellCommand, Tokens, WorkPeriod,
 };
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// These bound the memory that any transcript can take.
 const MOST_TURNS: usize = 400;
@@ -75,11 +75,11 @@ pub struct WorkLog {
     pub turns: VecDeque<Turn>,
     pub spawns: Vec<SpawnCall>,
     /// The updates that it got about its children, each with its time.
-    pub updates: Vec<(Option<Stamp>, ChildActivity)>,
+    pub updates: Vec<(Option<Timestamp>, ChildActivity)>,
     pub title: Option<ConversationTitle>,
     pub has_unattributed_lines: bool,
     /// The time of the latest line.
-    pub last_line: Option<Stamp>,
+    pub last_line: Option<Timestamp>,
     /// Its latest tool call, in a few words such as `Bash: cargo test`.
     pub activity: Option<String>,
     pub unread_lines: u64,
@@ -154,7 +154,7 @@ impl WorkLog {
         }
     }
 
-    fn take_entry(&mut self, entry: TranscriptEntry, at: Option<Stamp>) {
+    fn take_entry(&mut self, entry: TranscriptEntry, at: Option<Timestamp>) {
         match entry {
             TranscriptEntry::Prompt(prompt) => {
                 self.end_turn_at_prompt();

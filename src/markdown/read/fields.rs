@@ -2,7 +2,7 @@
 //!
 //! A field is kept as byte ranges, so that a write can replace its value and leave a person's remark after it alone.
 
-use super::stamp::Time;
+use super::timestamp::Time;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::Line;
 use crate::markdown::syntax::visible::after_list_marker;

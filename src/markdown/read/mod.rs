@@ -16,12 +16,12 @@ pub mod record;
 mod scan;
 pub mod section;
 pub mod signs;
-pub mod stamp;
 pub mod status;
 pub mod status_cell;
 pub mod summary;
 pub mod table;
 pub mod terms;
+pub mod timestamp;
 mod vocabulary;
 
 use std::borrow::Cow;
@@ -37,9 +37,9 @@ use self::index::{ByRow, RowIndex};
 use self::marker::Standing;
 use self::record::Record;
 use self::section::{FileKind, FileTitle, Section, Topic};
-use self::stamp::{Stamp, Time};
 use self::summary::{FoldSummary, FoldedTotals};
 use self::table::{Cells, Row, Table};
+use self::timestamp::{Time, Timestamp};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::markdown::edit::{Edit, splice};
 use crate::markdown::source::Span;
@@ -225,12 +225,12 @@ impl Document {
             .filter(|value| !value.is_empty())
     }
 
-    pub fn last_updated(&self) -> Option<Stamp> {
+    pub fn last_updated(&self) -> Option<Timestamp> {
         Time::parse(self.fields.get(FieldLabel::LastUpdated)?.value.of(&self.text))?.resolve(None)
     }
 
     /// The moment from which a time of day in this file takes its date. See [`Time::anchor`].
-    pub fn anchor(&self) -> Option<Stamp> {
+    pub fn anchor(&self) -> Option<Timestamp> {
         Time::anchor(self.fields.get(FieldLabel::LastUpdated)?.value.of(&self.text))
     }
 

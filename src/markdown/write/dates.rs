@@ -8,12 +8,12 @@ use crate::markdown::edit::Edit;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::index::RowIndex;
-use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::table::Row;
+use crate::markdown::read::timestamp::{Time, Timestamp};
 
 /// The edits that add a date to each time of day which would mean another moment under `new_anchor`. With no new
 /// anchor, that is all of them.
-pub fn add_dates(document: &Document, new_anchor: Option<Stamp>) -> Vec<Edit> {
+pub fn add_dates(document: &Document, new_anchor: Option<Timestamp>) -> Vec<Edit> {
     let anchor = document.anchor();
     let dated = |(at, row): (RowIndex, &Row)| {
         if row.is_garbled {

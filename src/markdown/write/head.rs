@@ -9,13 +9,13 @@ use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::section::FileKind;
-use crate::markdown::read::stamp::{Stamp, Time};
+use crate::markdown::read::timestamp::{Time, Timestamp};
 use crate::markdown::source::Span;
 use crate::markdown::syntax::escape::escape;
 use crate::markdown::syntax::line::{Line, start_of_text};
 
 /// The text of an empty family that has `name` as its title and its parent.
-pub fn new_family(name: &str, now: Stamp) -> String {
+pub fn new_family(name: &str, now: Timestamp) -> String {
     let [header, delimiter] = TableLayout::default().header(&names(&Column::FIVE));
     let parent = field(FieldLabel::Parent, &word(name));
     let updated = field(FieldLabel::LastUpdated, &now.to_string());

@@ -4,10 +4,10 @@
 
 use crate::markdown::read::id::Id;
 use crate::markdown::read::item::{ListItem, fields, starts_with_separator, trim_separators};
-use crate::markdown::read::stamp::Time;
 use crate::markdown::read::status::{State, Status};
 use crate::markdown::read::status_cell::StatusCell;
 use crate::markdown::read::terms::{Term, terms};
+use crate::markdown::read::timestamp::Time;
 use crate::markdown::syntax::key;
 
 /// The cells of the row that an item certainly means, as Markdown.

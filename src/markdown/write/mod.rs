@@ -33,7 +33,7 @@ use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::Time;
+use crate::markdown::read::timestamp::Time;
 use crate::markdown::source::Span;
 use crate::markdown::syntax::line::{Line, end_of_text_before};
 

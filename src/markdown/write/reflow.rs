@@ -15,8 +15,8 @@ use crate::markdown::edit::append;
 use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::index::RowIndex;
-use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::table::{Cells, Table};
+use crate::markdown::read::timestamp::{Time, Timestamp};
 use crate::markdown::source::Span;
 use crate::markdown::syntax::cells::{self, escape_pipes};
 use crate::markdown::syntax::escape::escape_lone_emphasis;
@@ -38,7 +38,7 @@ pub struct Reflow {
     /// `None` keeps each table as it was.
     pub style: Option<Style>,
     /// What a time alone takes its date from; `None` adds no dates.
-    pub dates_from: Option<Stamp>,
+    pub dates_from: Option<Timestamp>,
 }
 
 /// Moves stray rows into the tables of their parents.

@@ -15,10 +15,10 @@ use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::marker::Standing;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::{Stamp, Time};
 use crate::markdown::read::status::State;
 use crate::markdown::read::status_cell::StatusCell;
 use crate::markdown::read::table::Row;
+use crate::markdown::read::timestamp::{Time, Timestamp};
 use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::unescape;
 
@@ -28,7 +28,7 @@ pub struct ExpectedRows {
     rows: Vec<u64>,
     doubts: Vec<DoubtCause>,
     /// What a time alone was measured from before the edit.
-    anchor: Option<Stamp>,
+    anchor: Option<Timestamp>,
 }
 
 impl ExpectedRows {
@@ -104,7 +104,7 @@ fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
 }
 
 /// The fingerprint of `row`. Only the id of a garbled row counts.
-fn row_fingerprint(document: &Document, row: &Row, anchor: Option<Stamp>) -> u64 {
+fn row_fingerprint(document: &Document, row: &Row, anchor: Option<Timestamp>) -> u64 {
     if row.is_garbled {
         return hash(&row.id);
     }
@@ -119,7 +119,7 @@ fn fingerprint<'a>(
     parent: Option<&Id>,
     (standing, result): (Standing, &str),
     cells: impl Iterator<Item = (&'a Column, &'a str)>,
-    anchor: Option<Stamp>,
+    anchor: Option<Timestamp>,
 ) -> u64 {
     let of_cell = |(column, cell): (&Column, &str)| match column {
         Column::Id | Column::Parent | Column::Result => 0,

@@ -4,8 +4,8 @@
 use super::text;
 use super::text::{escaped, words};
 use crate::base::text::shorten;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::render::style::glyph;
 use crate::render::words::{event_line, long_duration};
 use crate::view::page::{AttemptLane, Page, RowDetails, StateSpan};
@@ -42,7 +42,7 @@ pub fn section(page: &Page) -> String {
 }
 
 /// A row's name and lanes, which open to its events in words.
-fn track(row: &RowView, details: &RowDetails, origin: Stamp) -> String {
+fn track(row: &RowView, details: &RowDetails, origin: Timestamp) -> String {
     let mut lanes: String = details.attempts.iter().map(|attempt| lane(details, attempt, origin)).collect();
     if lanes.is_empty() {
         lanes = format!("<span class=\"untimed\">{} with no time recorded</span>", text::state(row.state));
@@ -61,7 +61,7 @@ fn track(row: &RowView, details: &RowDetails, origin: Stamp) -> String {
 }
 
 /// The marks and the duration of one attempt. Times are in seconds from `origin`.
-fn lane(details: &RowDetails, attempt: &AttemptLane, origin: Stamp) -> String {
+fn lane(details: &RowDetails, attempt: &AttemptLane, origin: Timestamp) -> String {
     let marks: String = attempt.stretches.iter().map(|stretch| mark(stretch, origin)).collect();
     let has_number = details.attempts.len() > 1 || attempt.number > 1;
     let number = if has_number { format!("#{}: ", attempt.number) } else { String::new() };
@@ -74,7 +74,7 @@ fn lane(details: &RowDetails, attempt: &AttemptLane, origin: Stamp) -> String {
 }
 
 /// A bar for an open state, and the state's own sign for an ending.
-fn mark(stretch: &StateSpan, origin: Stamp) -> String {
+fn mark(stretch: &StateSpan, origin: Timestamp) -> String {
     let StateSpan { state, from, to, is_inferred } = *stretch;
     let (shape, sign) = if stretch.is_ending() { ("ending", glyph(state)) } else { ("bar", "") };
     let title = match (is_inferred, stretch.is_ending()) {

@@ -14,7 +14,7 @@ use super::{Sidecar, append_line, last_line};
 use crate::base::error::{Error, Result};
 use crate::base::names::fingerprint;
 use crate::family::op::observe::Observation;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::fs::{self, fault, save};
 
 const PREFIX: &str = "queued-";
@@ -32,7 +32,7 @@ struct Taken {
 /// What one call of a hook had to say.
 pub struct Queued {
     pub path: PathBuf,
-    pub at: Stamp,
+    pub at: Timestamp,
     pub observations: Vec<Observation>,
 }
 
@@ -78,7 +78,7 @@ impl Sidecar {
 
     /// Queues `observations`, which were made `at` that time. The file is made before it is filled, so that even a
     /// full disk leaves a mark.
-    pub fn enqueue(&self, observations: &[Observation], at: Stamp) -> Result<()> {
+    pub fn enqueue(&self, observations: &[Observation], at: Timestamp) -> Result<()> {
         self.create()?;
         let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let path = self.queue_folder().join(format!(

@@ -17,7 +17,7 @@ use crate::family::event::{Action, Event, cells_of};
 use crate::family::note::Note;
 use crate::family::{Child, Family};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::fs::{self, private};
 
 const ROW_ENDING: &str = ".row.json";
@@ -65,7 +65,7 @@ impl Sidecar {
 
     /// Brings the state folder up to date with `family`, after a write at `now` that had events for the ids in `moved` and
     /// saved notes for those in `noted`. The caller holds the family's lock.
-    pub fn remember(&self, family: &Family, moved: &[&Id], noted: &[&Id], now: Stamp) -> Result<()> {
+    pub fn remember(&self, family: &Family, moved: &[&Id], noted: &[&Id], now: Timestamp) -> Result<()> {
         if !self.folder.is_dir() && !self.has_private_folder() {
             return Ok(());
         }
@@ -101,7 +101,7 @@ impl Sidecar {
     }
 
     /// Remembers the row of `child` if a host has worked on it, and forgets `id` if it has no row. True if it is open.
-    fn remember_row(&self, id: &Id, child: Option<Child<'_>>, now: Stamp) -> io::Result<bool> {
+    fn remember_row(&self, id: &Id, child: Option<Child<'_>>, now: Timestamp) -> io::Result<bool> {
         let Some(child) = child else {
             if let Some(folders) = self.private_folders() {
                 let _ = fs::remove_file(&folders.own.path().join(row_file(id)));

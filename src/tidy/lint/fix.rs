@@ -7,7 +7,7 @@ use super::rules::FIX_ORDER;
 use super::violation::FixTarget;
 use crate::family::Family;
 use crate::family::warning::{SideTask, Warning};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 pub struct Fixed {
     pub family: Family,
@@ -17,7 +17,7 @@ pub struct Fixed {
 }
 
 /// `family` with every fix applied. A fix that fails gives a warning, and is tried again if another then changes the file.
-pub fn fix(family: &Family, options: &LintOptions, context: Option<&FileContext>, now: Stamp) -> Fixed {
+pub fn fix(family: &Family, options: &LintOptions, context: Option<&FileContext>, now: Timestamp) -> Fixed {
     /// One fix can reveal a finding for another, so several passes are needed. This limit keeps two fixes from looping.
     const PASSES: usize = 8;
     let mut fixed = Fixed { family: family.clone(), count: 0, warnings: Vec::new() };

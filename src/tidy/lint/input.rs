@@ -13,7 +13,7 @@ use crate::markdown::read::doubt::{Doubt, DoubtCause};
 use crate::markdown::read::fields::FieldLabel;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::section::FileKind;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// What lint is asked to check beyond the file itself.
 #[derive(Debug, Default)]
@@ -67,7 +67,7 @@ pub struct LintInput<'a> {
     pub options: &'a LintOptions,
     /// `None` for a text that is not on disk, and so has no archive to miss.
     pub context: Option<&'a FileContext>,
-    pub now: Stamp,
+    pub now: Timestamp,
     doubts: Vec<Doubt>,
     /// Whether folding would shorten the file enough to suggest it. Two rules need this, and it is costly to compute.
     pub(super) folding_helps: OnceCell<bool>,
@@ -78,7 +78,7 @@ impl<'a> LintInput<'a> {
         family: &'a Family,
         options: &'a LintOptions,
         context: Option<&'a FileContext>,
-        now: Stamp,
+        now: Timestamp,
     ) -> Self {
         let mut input = Self {
             family,

@@ -14,7 +14,7 @@ pub mod violation;
 use self::finding::Finding;
 pub use self::input::{ArchiveLeftOut, FileContext, LintInput, LintOptions};
 use crate::family::Family;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 impl LintInput<'_> {
     /// Every finding, by file and line.
@@ -33,6 +33,6 @@ impl LintInput<'_> {
 impl Family {
     /// What `famfile lint` finds in the text, by line. Every doubt is among the errors.
     pub fn lint(&self) -> Vec<Finding> {
-        LintInput::new(self, &LintOptions::default(), None, Stamp::now()).findings()
+        LintInput::new(self, &LintOptions::default(), None, Timestamp::now()).findings()
     }
 }

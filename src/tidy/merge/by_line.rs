@@ -14,8 +14,8 @@ use crate::markdown::read::Document;
 use crate::markdown::read::column::Column;
 use crate::markdown::read::doubt::DoubtCause;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Time;
 use crate::markdown::read::table::Row;
+use crate::markdown::read::timestamp::Time;
 use crate::markdown::syntax::line::lines;
 
 /// The merged text, and whether it has conflicts. If the lines merge cleanly and `is_safe` does not hold for the

@@ -7,8 +7,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::markdown::read::column::Column;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::Time;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Time;
 use crate::markdown::syntax::comment;
 use crate::markdown::syntax::escape::unescape;
 

@@ -17,9 +17,9 @@ use crate::markdown::read::column::Column;
 use crate::markdown::read::id::Id;
 use crate::markdown::read::index::RowIndex;
 use crate::markdown::read::record::Record;
-use crate::markdown::read::stamp::Time;
 use crate::markdown::read::summary::Bullet;
 use crate::markdown::read::table::Row;
+use crate::markdown::read::timestamp::Time;
 use crate::markdown::write;
 
 /// What the merge does with one child's row.

@@ -14,7 +14,7 @@ use super::snapshot::Snapshot;
 use crate::family::Child;
 use crate::family::event::Event;
 use crate::markdown::read::column::Column;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::markdown::syntax::escape::unescape;
 use crate::store::log::Log;
 use crate::store::sidecar::Sidecar;
@@ -28,7 +28,7 @@ pub struct Page {
     pub family: FamilyView,
     /// What the page adds to each of those children, in the same order.
     pub details: Vec<RowDetails>,
-    pub now: Stamp,
+    pub now: Timestamp,
     /// Whether hooks may have kept something that only `--full` would add.
     pub withholds: bool,
     /// How many rows are in the totals and not among the children, because their archive is missing.

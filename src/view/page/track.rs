@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use crate::family::Child;
 use crate::family::event::{Action, Event};
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 
 #[derive(Debug)]
 pub struct AttemptLane {
@@ -19,8 +19,8 @@ pub struct AttemptLane {
 #[derive(Debug)]
 pub struct StateSpan {
     pub state: State,
-    pub from: Stamp,
-    pub to: Stamp,
+    pub from: Timestamp,
+    pub to: Timestamp,
     /// Whether no event tells when the state began, so that `from` is only the earliest that it can have been.
     pub is_inferred: bool,
 }
@@ -43,7 +43,7 @@ impl StateSpan {
 }
 
 /// The attempts of `child`, from its events, oldest first. There are none if neither they nor the row give a time.
-pub fn attempts(child: Child<'_>, events: &[Event], now: Stamp) -> Vec<AttemptLane> {
+pub fn attempts(child: Child<'_>, events: &[Event], now: Timestamp) -> Vec<AttemptLane> {
     let mut track = LaneBuilder::default();
     for event in events {
         let at = event.at;
@@ -89,12 +89,12 @@ struct LaneBuilder(Vec<AttemptLane>);
 
 impl LaneBuilder {
     /// The latest attempt's number, and the latest time that is known.
-    fn latest(&self) -> Option<(u32, Stamp)> {
+    fn latest(&self) -> Option<(u32, Timestamp)> {
         let attempt = self.0.last()?;
         Some((attempt.number, attempt.stretches.last()?.to))
     }
 
-    fn infer(&mut self, number: u32, state: State, since: Stamp) {
+    fn infer(&mut self, number: u32, state: State, since: Timestamp) {
         self.enter(number, StateSpan { state, from: since, to: since, is_inferred: true });
     }
 
@@ -113,7 +113,7 @@ impl LaneBuilder {
     }
 
     /// Lets the latest state last until `at`, if it is an open one.
-    fn last_until(&mut self, at: Stamp) {
+    fn last_until(&mut self, at: Timestamp) {
         let last = self.0.last_mut().and_then(|attempt| attempt.stretches.last_mut());
         if let Some(last) = last.filter(|last| !last.is_ending()) {
             last.to = last.to.max(at);
@@ -121,7 +121,7 @@ impl LaneBuilder {
     }
 
     /// Follows the row's `spawned_at`, which a person may have corrected.
-    fn begin_at(&mut self, spawned: Stamp) {
+    fn begin_at(&mut self, spawned: Timestamp) {
         let first = self.0.first_mut().and_then(|attempt| attempt.stretches.first_mut());
         if let Some(first) = first.filter(|first| !first.is_ending() && spawned < first.to) {
             first.from = spawned;

@@ -18,7 +18,7 @@ use crate::host::transcript::reader::Reader;
 use crate::host::transcript::search::{Session, SessionSearch};
 use crate::host::transcript::{Transcripts, last_written};
 use crate::host::{HOSTS, Host};
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::locate::Project;
 use crate::store::sidecar::Sidecar;
 use crate::store::sidecar::receipts::are_on;
@@ -35,7 +35,7 @@ pub struct SessionSource {
     /// The root of its project's main checkout.
     pub top: PathBuf,
     /// When the last of its files was written, and a digest that any change to them alters.
-    pub written: Option<Stamp>,
+    pub written: Option<Timestamp>,
     pub digest: String,
 }
 
@@ -166,11 +166,11 @@ impl Finder<'_> {
     /// Whether the session has a line within `--since`. A file that was last changed before that cannot have one.
     fn is_recent(&self, host: &dyn Transcripts, session: &Session) -> bool {
         let Some(since) = self.since else { return true };
-        let includes = |time: Option<Stamp>| since.includes(time, self.workspace.now());
+        let includes = |time: Option<Timestamp>| since.includes(time, self.workspace.now());
         if let Some(database) = &session.database {
             return includes(database.updated);
         }
-        let changed = |file: &Path| Stamp::of_file(&file.metadata().ok()?);
+        let changed = |file: &Path| Timestamp::of_file(&file.metadata().ok()?);
         session.files().any(|file| includes(changed(file)) && includes(last_written(host, file)))
     }
 }
@@ -199,13 +199,13 @@ fn thread_id(workspace: &Workspace, name: &str) -> Result<String> {
 }
 
 /// When the last of the session's files was changed, and a digest of their names, lengths and times.
-fn time_and_digest(session: &Session) -> (Option<Stamp>, String) {
+fn time_and_digest(session: &Session) -> (Option<Timestamp>, String) {
     /// It is raised whenever famfile comes to read transcripts differently, so that each session is read again.
     const READER: u32 = 2;
     let mut written = None;
     let mut listing = format!("{READER} {} {}", env!("CARGO_PKG_VERSION"), are_on());
     for path in session.files() {
-        let file = path.metadata().ok().map(|file| (file.len(), Stamp::of_file(&file)));
+        let file = path.metadata().ok().map(|file| (file.len(), Timestamp::of_file(&file)));
         written = written.max(file.and_then(|(_, time)| time));
         listing += &format!("\n{} {file:?}", path.display());
     }

@@ -23,8 +23,8 @@ use crate::family::{Child, Family};
 use crate::host::account::Account;
 use crate::host::transcript::reader::Reader;
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 use crate::store::privacy::create_family_folder;
 use crate::store::sidecar::gather::Gatherer;
 use crate::store::sidecar::imported::LastImport;
@@ -46,7 +46,7 @@ pub struct ImportedConversation {
     pub unrecognised: Vec<String>,
     /// For `doctor`: when its latest child was started, and whether a hook has recorded any of them.
     #[serde(skip)]
-    pub last_spawn: Option<Stamp>,
+    pub last_spawn: Option<Timestamp>,
     #[serde(skip)]
     pub has_row_from_hooks: bool,
 }
@@ -82,7 +82,7 @@ fn not_understood(root: &Path, lines: u64) -> Error {
 struct Importer<'a> {
     source: &'a SessionSource,
     sidecar: Sidecar,
-    now: Stamp,
+    now: Timestamp,
 }
 
 impl Importer<'_> {
@@ -152,7 +152,7 @@ impl Importer<'_> {
         let active = turns.filter_map(|turn| turn.ended).max().or(*written).unwrap_or(self.now).min(self.now);
         // A family's age is its session's, unless something has changed it since.
         let before = store.read().ok();
-        let saved = store.path().metadata().ok().as_ref().and_then(Stamp::of_file);
+        let saved = store.path().metadata().ok().as_ref().and_then(Timestamp::of_file);
         let time = before
             .and_then(|family| family.document.last_updated())
             .max(saved)

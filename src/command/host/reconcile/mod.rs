@@ -19,11 +19,11 @@ use crate::family::op::observe::text::row_id;
 use crate::family::op::observe::{ChildInfo, ChildSelector, ConversationRows, Fact};
 use crate::host::account::{Account, AccountedChild};
 use crate::markdown::read::id::Id;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 pub struct Reconciler<'a> {
     pub view: ConversationRows<'a>,
-    pub now: Stamp,
+    pub now: Timestamp,
     pub mode: ReconcileMode<'a>,
 }
 
@@ -32,7 +32,7 @@ pub enum ReconcileMode<'a> {
     Hook,
     Import {
         /// When the session's last file was written, which stands in for a time that no line gives.
-        written: Option<Stamp>,
+        written: Option<Timestamp>,
         /// The children that an earlier import has given rows. `None` if there is no family.
         seen: Option<&'a BTreeSet<String>>,
         authors: &'a HashMap<Id, Author>,
@@ -42,7 +42,7 @@ pub enum ReconcileMode<'a> {
 #[derive(Default)]
 pub struct Reconciled {
     /// Each with its time.
-    pub facts: Vec<(Stamp, Fact)>,
+    pub facts: Vec<(Timestamp, Fact)>,
     /// For each of the account's children, the name by which the family knows it. `None` if it has no row.
     pub host_ids: Vec<Option<String>>,
     /// Whether a folded row is being taken out, which takes a second pass.
@@ -141,12 +141,12 @@ impl Reconciler<'_> {
     }
 
     /// When each child, or one below it, last wrote a line.
-    fn last_signs(&self, children: &[AccountedChild]) -> Vec<Stamp> {
+    fn last_signs(&self, children: &[AccountedChild]) -> Vec<Timestamp> {
         let written = match self.mode {
             ReconcileMode::Import { written, .. } => written,
             ReconcileMode::Hook => None,
         };
-        let mut below: HashMap<&str, Stamp> = HashMap::new();
+        let mut below: HashMap<&str, Timestamp> = HashMap::new();
         let mut signs = Vec::new();
         for child in children.iter().rev() {
             let names = [&child.child_info.id].into_iter().chain(&child.child_info.aliases);

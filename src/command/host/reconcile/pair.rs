@@ -8,8 +8,8 @@ use super::{ReconcileMode, Reconciler};
 use crate::family::Child;
 use crate::family::op::observe::{Activity, ChildActivity, ChildInfo, Fact, TurnPosition, lacks_brief};
 use crate::host::account::{AccountedChild, TurnOutcome};
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// An imported child with no ending is taken for running until it has been silent for this long.
 const FRESH: Duration = Duration::from_hours(1);
@@ -21,13 +21,13 @@ pub struct RowReconciler<'a> {
     /// The child under the names that the family knows.
     pub child_info: ChildInfo,
     pub row: Option<Child<'a>>,
-    pub last_sign: Stamp,
+    pub last_sign: Timestamp,
 }
 
 impl RowReconciler<'_> {
     /// The time to record for a fact that a transcript dates to `time`. For an imported row it is never before the
     /// row's last step, since the history would then take the fact for an outdated one.
-    fn at(&self, time: Option<Stamp>) -> Stamp {
+    fn at(&self, time: Option<Timestamp>) -> Timestamp {
         let time = time.unwrap_or(self.last_sign).min(self.reconciler.now);
         match self.row {
             Some(row) if self.reconciler.author(row) == Some(Author::Import) => {
@@ -45,7 +45,7 @@ impl RowReconciler<'_> {
     }
 
     /// The facts that add the row, or that fill in its brief and the place of its transcript.
-    pub fn descriptions(&self, missing: &MissingTurns) -> Vec<(Stamp, Fact)> {
+    pub fn descriptions(&self, missing: &MissingTurns) -> Vec<(Timestamp, Fact)> {
         let first_turn =
             if let MissingTurns::From(first) = missing { self.child.turns.get(*first) } else { None };
         let began = self.at(first_turn.or(self.child.turns.first()).and_then(|turn| turn.began));
@@ -67,7 +67,7 @@ impl RowReconciler<'_> {
     }
 
     /// The facts that take the row through the `missing` turns: a start and an ending for each.
-    pub fn steps(&self, missing: &MissingTurns) -> Vec<(Stamp, Fact)> {
+    pub fn steps(&self, missing: &MissingTurns) -> Vec<(Timestamp, Fact)> {
         let turns = &self.child.turns;
         let (first, is_begun) = match *missing {
             MissingTurns::Nothing => return self.late_figures(),
@@ -158,7 +158,7 @@ impl RowReconciler<'_> {
     }
 
     /// The fact that adds a closed child's cost, which a host may report only after the row has closed.
-    fn late_figures(&self) -> Vec<(Stamp, Fact)> {
+    fn late_figures(&self) -> Vec<(Timestamp, Fact)> {
         let is_last_attempt = self.row.is_some_and(|row| row.attempt() as usize == self.child.turns.len());
         let last = self.child.turns.last().filter(|turn| is_last_attempt && self.has_new_figures(turn));
         let fact = |turn: &TurnOutcome| {

@@ -5,8 +5,8 @@ use crate::family::Child;
 use crate::family::note::Note;
 use crate::family::op::observe::{Activity, ConversationRows};
 use crate::host::account::{AccountedChild, TurnOutcome};
-use crate::markdown::read::stamp::Stamp;
 use crate::markdown::read::status::State;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// Which of a child's turns its row does not show yet. A number is a turn's index among all its turns.
 pub enum MissingTurns {
@@ -20,7 +20,7 @@ pub enum MissingTurns {
 }
 
 /// The time of the row's latest step in the history.
-pub fn last_step(row: Child<'_>) -> Option<Stamp> {
+pub fn last_step(row: Child<'_>) -> Option<Timestamp> {
     row.row_history().map(|past| past.latest.at)
 }
 

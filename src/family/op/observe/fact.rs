@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::family::note::Usage;
-use crate::markdown::read::stamp::Stamp;
+use crate::markdown::read::timestamp::Timestamp;
 
 /// A fact, and the conversation that reported it. It can be queued, and applied later by any writer.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub struct Observation {
     pub fact: Fact,
     /// When it happened, if `import` found it in a transcript. Such a fact is never queued.
     #[serde(skip)]
-    pub imported_at: Option<Stamp>,
+    pub imported_at: Option<Timestamp>,
 }
 
 impl Observation {

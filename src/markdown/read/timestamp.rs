@@ -1,4 +1,4 @@
-//! Times: `Stamp` is an exact moment, and `Time` is what a person may have typed into a cell.
+//! Times: `Timestamp` is an exact moment, and `Time` is what a person may have typed into a cell.
 //!
 //! A time of day without a date takes its date from the file's `Last updated`. Times give ages and order, and never
 //! affect whether a child counts as closed.
@@ -15,9 +15,9 @@ use crate::markdown::syntax::escape::unwrapped;
 
 /// A moment. It parses from RFC 3339, and displays in UTC to the second.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Stamp(DateTime<Utc>);
+pub struct Timestamp(DateTime<Utc>);
 
-impl Stamp {
+impl Timestamp {
     /// The system's clock.
     pub fn now() -> Self {
         Self(Utc::now())
@@ -58,7 +58,7 @@ impl Stamp {
     }
 }
 
-impl FromStr for Stamp {
+impl FromStr for Timestamp {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -69,7 +69,7 @@ impl FromStr for Stamp {
     }
 }
 
-impl fmt::Display for Stamp {
+impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0.to_rfc3339_opts(SecondsFormat::Secs, true))
     }
@@ -78,7 +78,7 @@ impl fmt::Display for Stamp {
 /// A time in a cell or a field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Time {
-    Dated(Stamp),
+    Dated(Timestamp),
     /// A time of day, in UTC.
     Alone(NaiveTime),
 }
@@ -91,7 +91,7 @@ impl Time {
             return None;
         }
         if let Ok(time) = DateTime::parse_from_rfc3339(&text) {
-            return Some(Self::Dated(Stamp(time.to_utc())));
+            return Some(Self::Dated(Timestamp(time.to_utc())));
         }
         let has_four_digit_year = text.find('-') == Some(4);
         let dated =
@@ -103,21 +103,21 @@ impl Time {
             Some(time) => time_of_day(time)?,
             None => (rest.is_empty().then_some(NaiveTime::MIN)?, FixedOffset::east_opt(0)?),
         };
-        Some(Self::Dated(Stamp(date.and_time(time).checked_sub_offset(zone)?.and_utc())))
+        Some(Self::Dated(Timestamp(date.and_time(time).checked_sub_offset(zone)?.and_utc())))
     }
 
     /// The moment that it means. For a time of day that is its latest occurrence not after `anchor`, or `None`
     /// without an anchor.
-    pub fn resolve(self, anchor: Option<Stamp>) -> Option<Stamp> {
+    pub fn resolve(self, anchor: Option<Timestamp>) -> Option<Timestamp> {
         match self {
             Self::Dated(stamp) => Some(stamp),
             Self::Alone(time) => {
                 let anchor = anchor?.0;
                 let same_day = anchor.date_naive().and_time(time).and_utc();
                 if same_day <= anchor {
-                    return Some(Stamp(same_day));
+                    return Some(Timestamp(same_day));
                 }
-                same_day.checked_sub_signed(TimeDelta::days(1)).map(Stamp)
+                same_day.checked_sub_signed(TimeDelta::days(1)).map(Timestamp)
             }
         }
     }
@@ -126,10 +126,10 @@ impl Time {
     ///
     /// People add rows without touching that field, so this is eight hours after it. If the field is only a date, it
     /// is the end of that day.
-    pub fn anchor(last_updated: &str) -> Option<Stamp> {
+    pub fn anchor(last_updated: &str) -> Option<Timestamp> {
         let is_a_date = !last_updated.contains(':');
         let ahead = if is_a_date { TimeDelta::days(1) - TimeDelta::seconds(1) } else { TimeDelta::hours(8) };
-        Self::parse(last_updated)?.resolve(None)?.0.checked_add_signed(ahead).map(Stamp)
+        Self::parse(last_updated)?.resolve(None)?.0.checked_add_signed(ahead).map(Timestamp)
     }
 
     /// The time in a cell, if it is a time of day with no date.
@@ -144,7 +144,7 @@ impl Time {
     }
 
     /// If `markdown` is a time of day, the full time that it means given `anchor`.
-    pub fn with_date(markdown: &str, anchor: Option<Stamp>) -> Option<String> {
+    pub fn with_date(markdown: &str, anchor: Option<Timestamp>) -> Option<String> {
         Some(Self::alone(markdown)?.resolve(anchor)?.to_string())
     }
 
@@ -175,13 +175,13 @@ fn time_of_day(text: &str) -> Option<(NaiveTime, FixedOffset)> {
     Some((time, zone?))
 }
 
-impl serde::Serialize for Stamp {
+impl serde::Serialize for Timestamp {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.to_the_millisecond())
     }
 }
 
-impl<'de> serde::Deserialize<'de> for Stamp {
+impl<'de> serde::Deserialize<'de> for Timestamp {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         <String as serde::Deserialize>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
