@@ -68,10 +68,8 @@ fn each_releases_family_archive_and_history_open_whole_and_take_writes() {
         assert_rows_are_as_meant();
         // Any write moves the answers and the receipts to the state folder. `fmt` leaves a queued report waiting.
         project.ok("fmt");
-        assert_eq!(
-            project.private_files("h1.1.md").len(),
-            usize::from(release.join("subagents.kept").exists())
-        );
+        assert_eq!(project.private_files("h1.1.md").is_empty(), !release.join("subagents.kept").exists());
+        assert!(!project.root.join("subagents.kept/h1.1.md").exists());
         assert_rows_are_as_meant();
         let before = values(&project.family());
         // The first write takes in any report that the release left queued.
