@@ -12,7 +12,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -57,16 +56,24 @@ pub(super) struct PrivateFolders {
 /// A name for the project whose root is `top`. It is the same after a rename, where the file system tells when a folder
 /// was made. Without that time an inode's number is no use, since a later folder can get it.
 pub(super) fn project_key(top: &Path) -> Option<String> {
-    let folder = top.metadata().ok()?;
-    #[cfg(unix)]
-    let inode = std::os::unix::fs::MetadataExt::ino(&folder);
-    #[cfg(not(unix))]
-    let inode = 0;
-    let made = folder.created().ok().and_then(|made| made.duration_since(SystemTime::UNIX_EPOCH).ok());
-    Some(match made.filter(|made| !made.is_zero()) {
-        Some(made) => fingerprint(format!("{inode} {}", made.as_nanos())),
+    Some(match identity(&top.metadata().ok()?) {
+        Some(identity) => fingerprint(identity),
         None => fingerprint(fs::canonical(top).as_os_str().as_encoded_bytes()),
     })
+}
+
+/// What tells `folder` from every other, whatever its name: its inode, and when it was made.
+#[cfg(unix)]
+fn identity(folder: &std::fs::Metadata) -> Option<String> {
+    let made = folder.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    let inode = std::os::unix::fs::MetadataExt::ino(folder);
+    (!made.is_zero()).then(|| format!("{inode} {}", made.as_nanos()))
+}
+
+/// Without an inode there is none, since a copy can be given the time of its original. The pointer then follows a rename.
+#[cfg(not(unix))]
+fn identity(_folder: &std::fs::Metadata) -> Option<String> {
+    None
 }
 
 impl Owner {
