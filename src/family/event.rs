@@ -76,7 +76,26 @@ pub struct Event {
     pub op: Option<usize>,
 }
 
+/// The id of the event with which `init --new` begins a history. No row can have it.
+pub const JOB_START: &str = "";
+
 impl Event {
+    /// The event that marks the start of a new job at the time `at`.
+    pub fn job_start(at: Timestamp) -> Self {
+        Self {
+            at,
+            id: JOB_START.into(),
+            action: Action::Init,
+            from: None,
+            to: State::Unknown,
+            attempt: 1,
+            epoch: 1,
+            details: BTreeMap::new(),
+            row: None,
+            op: None,
+        }
+    }
+
     /// The text of one of its details.
     pub fn detail(&self, name: &str) -> Option<&str> {
         self.details.get(name)?.as_str()

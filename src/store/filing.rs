@@ -17,6 +17,7 @@ use super::{Loaded, Store, archive_path, beside, history, keeps_changing, may_ex
 use crate::base::advice::{Advice, Call};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::family::Family;
+use crate::family::event::Event;
 use crate::family::op::arguments::Assignment;
 use crate::family::op::{self, Op, OpContext};
 use crate::family::warning::Warning;
@@ -72,6 +73,9 @@ pub fn start_next_job(store: &Store, mut plan: impl FnMut(&Family) -> Result<Vec
         }
     } else {
         file(&old, &destination, &new)?;
+        // By this mark the last job's file is recognised, should a checkout or a stash bring it back.
+        history::append(&real, [Event::job_start(context.now)].iter(), old.metadata.as_ref())
+            .map_err(|cause| Error::io("write the history", &history::path(&real), &cause))?;
         drop(lock);
         Update { changed: true, before: Family::parse("")?, ..store.update(plan)? }
     };
@@ -248,7 +252,8 @@ mod tests {
             let filed = folder.path().join("subagents.2026-03-10.md");
             assert_eq!(Store::at(&filed).read().unwrap().all_rows().count(), 2, "{step}");
             assert_eq!(std::fs::read(history::path(&filed)).unwrap(), history, "{step}");
-            assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 4, "{step}");
+            assert!(!folder.path().join("subagents.2026-03-10-2.md").exists(), "{step}");
+            assert!(!archive_path(store.path()).exists(), "{step}");
         }
     }
 }

@@ -14,7 +14,7 @@ use super::history::{self, WHOLE};
 use super::sidecar::Sidecar;
 use super::sidecar::gather::Gatherer;
 use crate::family::Family;
-use crate::family::event::Event;
+use crate::family::event::{Event, JOB_START};
 use crate::family::op::Op;
 use crate::family::op::observe::{ChildActivity, ChildSelector, ConversationRows, Fact, Observation};
 use crate::family::past::RowHistories;
@@ -153,11 +153,12 @@ pub fn closings_by_hand(loaded: &Loaded, now: Timestamp) -> Vec<Event> {
     if closed.is_empty() {
         return Vec::new();
     }
-    let timelines = history::timelines(&loaded.real, WHOLE, |id| closed.contains(id));
+    let timelines = history::timelines(&loaded.real, WHOLE, |id| closed.contains(id) || id == JOB_START);
     keep(
         &mut family,
         read(&loaded.real, timelines.rows.values().filter(|timeline| timeline.latest.is_open())),
     );
+    family.witnesses.timelines = Arc::new(timelines);
     witness::history::closings_by_hand(&family, now)
 }
 

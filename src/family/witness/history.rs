@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::base::advice::{Advice, Call};
 use crate::base::text::shorten;
-use crate::family::event::{Action, Event};
+use crate::family::event::{Action, Event, JOB_START};
 use crate::family::past::RowHistory;
 use crate::family::timeline::Timeline;
 use crate::family::witness::summary::ids_heading_a_summary_line;
@@ -57,12 +57,14 @@ impl<'a> Child<'a> {
         row_history.is_some_and(|row_history| row_history.has_ended_as(written, &unescape(text)))
     }
 
-    /// Whether the history's child with this id was spawned after this row was, so that the row is an earlier child's.
+    /// Whether this row is from before `init --new` began the present job, and the history's child with its id is from after.
     /// The brief does not tell the two apart where one job repeats the work of the last.
-    fn predates_its_history(self) -> bool {
+    fn is_of_an_earlier_job(self) -> bool {
+        let Some(job) = self.family.witnesses.timelines.rows.get(JOB_START) else { return false };
         let exact = |cell: &str| cell.parse::<Timestamp>().ok();
+        let Some(own) = exact(self.markdown(&Column::Spawned)) else { return false };
         let in_history = self.row_history().and_then(|row| exact(row.cell(&Column::Spawned)));
-        exact(self.markdown(&Column::Spawned)).zip(in_history).is_some_and(|(own, recorded)| own < recorded)
+        own <= job.latest.at && in_history.is_some_and(|recorded| own < recorded)
     }
 
     /// Whether its submission has replaced another in the same attempt, which a reviewer may have read instead.
@@ -124,7 +126,7 @@ fn may_have_an_older_entry(family: &Family, id: &Id, row_history: &RowHistory) -
 pub fn closings_by_hand(family: &Family, now: Timestamp) -> Vec<Event> {
     let closing = |child: Child<'_>| {
         let latest = child.row_history()?.latest;
-        if !latest.is_open() || child.has_reverted() || child.predates_its_history() {
+        if !latest.is_open() || child.has_reverted() || child.is_of_an_earlier_job() {
             return None;
         }
         let text = child.result().unwrap_or_default().into_owned();
@@ -166,7 +168,7 @@ fn doubt_of_row(family: &Family, child: Child<'_>, row_history: &RowHistory) -> 
         let what = if child.is_open() { "shows an earlier attempt" } else { "shows an earlier ending" };
         return Some(doubt_of_lost_row(family, id, what));
     }
-    let is_another_child = child.row_history().is_none() || child.predates_its_history();
+    let is_another_child = child.row_history().is_none() || child.is_of_an_earlier_job();
     if row_history.latest.is_open() && is_another_child && !child.is_open() {
         let brief = shorten(&row_history.brief(), 60);
         let message = format!(

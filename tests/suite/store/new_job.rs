@@ -150,3 +150,11 @@ fn a_change_to_the_last_jobs_row_conflicts_with_the_new_jobs_namesake() {
         [(true, true), (false, false)]
     );
 }
+
+#[test]
+fn within_one_job_a_row_may_be_closed_by_hand_with_an_earlier_time() {
+    let project = Project::new();
+    project.ok("spawn a 'Work on a'");
+    project.write("subagents.md", family(&[closed("a")]));
+    project.ok("check");
+}
