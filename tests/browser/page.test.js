@@ -24,8 +24,8 @@ test("who is open and what to do is on the first screen, the most pressing first
     assert.equal(await page.locator("#tree > li").count(), 20);
     assert.equal(await shown("#open"), "backfill-eu review backfill load watch cutover");
     assert.ok(await isInView(page.locator("#open .next").nth(2)));
-    assert.match(await page.locator("#open li").nth(2).innerText(), /review it, then famfile accept review/);
-    assert.match(await page.locator("#open li").first().innerText(), /stale silent for 1h 30m/);
+    assert.match(await page.locator("#open li").nth(1).innerText(), /review it, then famfile accept review/);
+    assert.match(await page.locator("#open li").nth(2).innerText(), /stale for 1h 30m/);
   }
 });
 
@@ -161,7 +161,7 @@ test("the timeline agrees with the file after hand edits", async () => {
 test("a row shows its cost and opens to its whole answer, which the search covers", async () => {
   const { page, row, shown, search } = await open(hooked, PHONE);
   assert.equal(await row("a1").locator(".cost").innerText(), "1,234,567 tokens · 14 tool calls · Explore · model-small");
-  assert.match(await page.locator("#totals").innerText(), /1,235,467 tokens for 2 rows/);
+  assert.match(await page.locator("#totals").innerText(), /1,236,167 tokens for 3 rows/);
   assert.equal(await row("a2").locator(".answer").count(), 0);
   assert.match(await row("a3").innerText(), /attempt 2 30m/);
   await row("a3").getByText("Answer of attempt 1").click();
