@@ -94,7 +94,7 @@ fn write_database(path: &Path, folders: &[PathBuf]) {
 pub fn import() {
     const DATABASE: &str = "home/.local/share/opencode/opencode.db";
     let mut one = Work::new(FAMFILE, "import opencode", &[]);
-    one.made = Some(".famfile");
+    one.made = crate::work::IMPORTED;
     one.worst_code = 0;
     let mut all = Work::new(FAMFILE, "import opencode --everywhere --dry-run", &[]);
     all.worst_code = 0;

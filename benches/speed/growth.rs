@@ -51,7 +51,7 @@ fn resumptions() {
         let script =
             format!("for n in $(seq {count}); do\n{}{}done\n", hook("SubagentStart"), hook("SubagentStop"));
         let mut work = Work::new("sh", "script", &[("script", &script)]);
-        work.made = Some(".famfile");
+        work.made = crate::work::IMPORTED;
         work
     };
     tenfold("The hooks of a resumed child, 400 attempts against 40", [40, 400].map(work));

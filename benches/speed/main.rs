@@ -133,7 +133,7 @@ fn dismissing() {
     tenfold("`dismiss --older-than`, 50,000 rows against 5,000", [5_000, 50_000].map(in_one));
     let in_many = |count| {
         let mut work = threads(FAMFILE, WORDS, ".famfile/", count, &|_| families::with_failures(10));
-        work.made = Some(".famfile");
+        work.made = crate::work::IMPORTED;
         work
     };
     tenfold("`dismiss --older-than`, 200 families against 20", [20, 200].map(in_many));

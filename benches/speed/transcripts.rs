@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::families;
-use crate::work::{FAMFILE, Work, floor, medians, ratio, tenfold};
+use crate::work::{FAMFILE, IMPORTED, Work, floor, medians, ratio, tenfold};
 
 const MB: usize = 1_000_000;
 const SESSIONS: &str = "home/.claude/projects/p";
@@ -67,7 +67,7 @@ fn hook(bytes: usize) -> Work {
     let payload = json!({"hook_event_name": "SubagentStop", "session_id": "s", "agent_id": "task-new", "agent_type": "scout",
         "last_assistant_message": "Ported", "transcript_path": "s.jsonl", "agent_transcript_path": "s/subagents/agent-task-new.jsonl"});
     let family = families::wide(50, &|_| false);
-    let work = Work::new(
+    let mut work = Work::new(
         FAMFILE,
         "hook claude",
         &[
@@ -76,6 +76,8 @@ fn hook(bytes: usize) -> Work {
             ("stdin", &payload.to_string()),
         ],
     );
+    // With the last run's bookmark, the hook would read nothing.
+    work.made = &["home/state"];
     write_transcript(&work.folder.path().join("s/subagents/agent-task-new.jsonl"), work.folder.path(), bytes);
     work
 }
@@ -159,14 +161,14 @@ fn beside_a_large_past() {
 
 /// The commands that read each child's receipt.
 pub fn usage() {
-    for words in ["usage", "report --all"] {
-        let work = |count| {
-            let work = with_sessions(Work::new(FAMFILE, words, &[]), count, MB / 20, None);
-            work.prepare("import claude", "");
-            work
-        };
-        tenfold(&format!("`{words}`, 1,000 imported sessions against 100"), [100, 1000].map(work));
-    }
+    let work = |words| {
+        let work = with_sessions(Work::new(FAMFILE, words, &[]), 1000, MB / 200, None);
+        work.prepare("import claude", "");
+        work
+    };
+    let [usage_ms, report_ms, ps_ms] = medians([&work("usage"), &work("report --all"), &work("ps --all")], 9);
+    ratio("`usage` on 1,000 imported sessions, against `ps --all`", usage_ms, ps_ms, "ms", 2.0);
+    ratio("`report --all` on those, against `ps --all`", report_ms, ps_ms, "ms", 2.0);
 }
 
 pub fn all() {
@@ -186,9 +188,9 @@ pub fn all() {
         work.made = made;
         work
     };
-    let first = import(100, Some(".famfile"), None);
-    let again = import(100, None, None);
-    let foreign = import(100, None, Some(Path::new("/elsewhere")));
+    let first = import(100, IMPORTED, None);
+    let again = import(100, &[], None);
+    let foreign = import(100, &[], Some(Path::new("/elsewhere")));
     let python =
         with_sessions(Work::new("python3", "load.py", &[("load.py", LOAD_EACH_LINE)]), 100, MB, None);
     let [first_ms, again_ms, foreign_ms, python_ms] = medians([&first, &again, &foreign, &python], 5);
@@ -198,5 +200,5 @@ pub fn all() {
     ratio("The same with nothing new, against the first", again_ms, first_ms, "ms", 0.05);
     ratio("The same of another project's sessions, against the first", foreign_ms, first_ms, "ms", 0.05);
     drop((again, foreign, python));
-    tenfold("`import`, 100 sessions against 10", [import(10, Some(".famfile"), None), first]);
+    tenfold("`import`, 100 sessions against 10", [import(10, IMPORTED, None), first]);
 }

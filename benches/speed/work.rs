@@ -14,6 +14,9 @@ pub const FAMFILE: &str = match option_env!("FAMFILE") {
     None => env!("CARGO_BIN_EXE_famfile"),
 };
 
+/// All that a first `import` writes: the families, and the state folder.
+pub const IMPORTED: &[&str] = &[".famfile", "home/state"];
+
 /// A command in a folder of its own, whose files are put back before each run.
 pub struct Work {
     program: PathBuf,
@@ -22,8 +25,8 @@ pub struct Work {
     pub folder: TempDir,
     /// The highest exit code that is no failure of the benchmark.
     pub worst_code: i32,
-    /// A folder that is removed before each run.
-    pub made: Option<&'static str>,
+    /// The folders that are removed before each run.
+    pub made: &'static [&'static str],
 }
 
 impl Work {
@@ -36,13 +39,13 @@ impl Work {
             files: files.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect(),
             folder,
             worst_code: 1,
-            made: None,
+            made: &[],
         }
     }
 
     /// Synced, so that no run pays for writing out what was prepared for it.
     pub fn reset(&self) {
-        if let Some(made) = self.made {
+        for made in self.made {
             let _ = fs::remove_dir_all(self.folder.path().join(made));
         }
         for made in ["subagents.archive.md", "subagents.history.jsonl"] {
