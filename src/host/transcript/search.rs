@@ -75,7 +75,9 @@ impl SessionSearch {
         let listed =
             std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = listed.unwrap_or_else(|cause| {
-            if !matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
+            let is_missing = matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
+            // Systems differ in the error that they give for a file.
+            if !is_missing && !folder.is_file() {
                 self.errors.push(Error::io("list the folder", folder, &cause));
             }
             Vec::new()
