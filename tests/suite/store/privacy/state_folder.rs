@@ -169,6 +169,7 @@ fn an_import_leaves_alone_a_family_that_is_no_threads() {
     project.unchanged("import", 0);
 }
 
+#[cfg(unix)]
 #[test]
 fn pruning_a_copy_leaves_the_text_of_an_original_that_has_moved() {
     let project = Project::new();
