@@ -31,6 +31,7 @@ pub struct Lookups {
 #[derive(Debug, Clone, Default)]
 struct Index {
     by_work: HashMap<BriefKey, Vec<RowIndex>>,
+    /// Only accepted rows are in this one.
     by_claims: HashMap<Vec<String>, Vec<RowIndex>>,
     by_input: HashMap<Id, Vec<RowIndex>>,
     by_worker: HashMap<Id, Vec<RowIndex>>,
@@ -54,7 +55,7 @@ impl Index {
         for key in child.optional(&Column::Brief).iter().flat_map(|brief| wording::keys(brief)) {
             list(self.by_work.entry((child.parent_id().cloned(), key)).or_default(), child.at);
         }
-        if child.optional(&Column::Owns).is_some() {
+        if child.state() == State::Accepted && child.optional(&Column::Owns).is_some() {
             list(self.by_claims.entry(normal_forms(&child.claims())).or_default(), child.at);
         }
         if let Some(worker) = child.optional(&Column::Worker) {
@@ -124,12 +125,18 @@ pub fn with_same_brief<'a>(
     })
 }
 
-/// The accepted rows that owned just what `owns`, the text of an `owns` cell, names.
-pub fn accepted_owners<'a>(family: &'a Family, owns: &str) -> Vec<Child<'a>> {
+/// The first accepted row that owned just what `owns`, the text of an `owns` cell, names.
+pub fn accepted_owner<'a>(family: &'a Family, owns: &str) -> Option<Child<'a>> {
     let forms = normal_forms(&Claim::all(owns, &family.project_paths));
     let indexes = indexes(family, family.archive.may_have_cell(owns));
-    let rows = listed(family, indexes.filter_map(|index| index.by_claims.get(&forms)));
-    rows.filter(|row| row.state() == State::Accepted && normal_forms(&row.claims()) == forms).collect()
+    let mut rows = listed(family, indexes.filter_map(|index| index.by_claims.get(&forms)));
+    rows.find(|&row| is_accepted_owner(row, owns))
+}
+
+/// Whether `child` is accepted, and owned just what `owns` names.
+pub fn is_accepted_owner(child: Child<'_>, owns: &str) -> bool {
+    child.state() == State::Accepted
+        && normal_forms(&child.claims()) == normal_forms(&Claim::all(owns, &child.family.project_paths))
 }
 
 /// The rows whose worker is `worker`, live ones first.

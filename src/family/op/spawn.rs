@@ -61,12 +61,10 @@ fn warn_of_same_claims(decision: &mut Decision<'_>, record: &Record, assignment:
     if owns.is_empty() || has_warned {
         return;
     }
-    let owners = lookup::accepted_owners(decision.family, &owns);
-    let is_followed = |owner: &Child<'_>| {
-        assignment.after.contains(owner.id()) || assignment.parent.as_ref() == Some(owner.id())
-    };
-    if let Some(owner) = owners.first()
-        && !owners.iter().any(is_followed)
+    let family = decision.family;
+    let mut followed = assignment.after.iter().chain(&assignment.parent).filter_map(|id| family.get(id));
+    if let Some(owner) = lookup::accepted_owner(family, &owns)
+        && !followed.any(|row| lookup::is_accepted_owner(row, &owns))
     {
         let brief = owner.brief().into_owned();
         decision.warnings.push(Warning::SameClaims { accepted: owner.id().clone(), brief });
